@@ -1,0 +1,17 @@
+/* Finding what is wrong with a function. */
+#pragma once
+
+#include "ir/history.h"
+
+typedef struct Fault {
+    Block *block;
+    Instr *instr;     /* NULL for a fault of the block */
+    int operand;      /* or -1 */
+    const char *kind; /* a fixed word for the broken rule, such as "undefined-read" */
+    char *message;
+} Fault;
+
+/* An array of Fault, in layout order, that frees its messages. */
+GArray *verify_function(Function *fn);
+/* The faults at and around what the current revision touched, at a cost that follows its size. */
+GArray *verify_last_step(Function *fn);

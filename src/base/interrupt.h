@@ -1,0 +1,20 @@
+/* How long work learns of Ctrl-C, and says how far it is. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Safe in a signal handler. */
+void interrupt_request(void);
+void interrupt_clear(void);
+bool interrupt_requested(void);
+
+/* Call this in long loops; it is cheap. After Ctrl-C it sets the error and returns false. */
+bool interrupt_check(GError **error);
+
+/* Tells the interface what is going on; total is 0 when unknown. The listener hears of it a few
+ * times a second at most, and never for work that ends quickly. */
+void progress_report(const char *activity, size_t done, size_t total);
+
+typedef void ProgressListener(const char *activity, size_t done, size_t total, void *data);
+void progress_listen(ProgressListener *listener, void *data);

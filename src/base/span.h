@@ -1,0 +1,47 @@
+/* A slice of text that someone else owns. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+typedef struct Span {
+    const char *start, *end;
+} Span;
+
+/* For printf's "%.*s". */
+#define SPAN_ARGS(span) (int)span_length(span), (span).start
+
+static inline size_t span_length(Span span)
+{
+    return span.end - span.start;
+}
+
+static inline Span span_of(const char *text)
+{
+    return (Span){text, text + strlen(text)};
+}
+
+static inline bool span_equals(Span a, Span b)
+{
+    return span_length(a) == span_length(b) &&
+           (a.start == a.end || memcmp(a.start, b.start, span_length(a)) == 0);
+}
+
+static inline bool span_is(Span span, const char *text)
+{
+    return span_equals(span, span_of(text));
+}
+
+static inline bool span_starts(Span span, const char *prefix)
+{
+    return span_length(span) >= strlen(prefix) && memcmp(span.start, prefix, strlen(prefix)) == 0;
+}
+
+/* Where the text first occurs in the span, or NULL. */
+const char *span_find(Span span, const char *text);
+Span span_trim(Span span);
+/* Takes the first line, with its newline, off the front of *rest. */
+Span span_take_line(Span *rest);
+/* Orders a span against a C string as strcmp would. */
+int span_compare(Span span, const char *text);

@@ -1,0 +1,21 @@
+/* Naming instructions in commands, and describing things in results. */
+#pragma once
+
+#include "command/command.h"
+
+/* A shown line number; "bb.2:5", counting from 0; "bb.2"; a register, for its first definition;
+ * or "." for the cursor, which NULL means too. */
+Instr *place_find(const Call *call, const char *word, GError **error);
+/* "bb.2" or "%bb.2". */
+Block *place_find_block(const Function *fn, const char *word, GError **error);
+
+/* A JSON string of any bytes, with those that are not UTF-8 replaced. */
+json_t *result_string(const char *text);
+/* {"line": 12, "block": 2, "text": "..."} */
+json_t *result_instr(const Function *fn, const Instr *mi);
+/* Prints one of those as a line of a listing. */
+void result_show_instr(const json_t *instr, GString *out);
+
+/* Short ways to read a member of a result. A missing one is "" or 0. */
+const char *result_text(const json_t *result, const char *key);
+long result_number(const json_t *result, const char *key);

@@ -1,0 +1,103 @@
+/* The debugger's state. */
+#pragma once
+
+#include "ir/module.h"
+#include "pass/driver.h"
+
+#include <jansson.h>
+
+typedef struct Command Command;
+typedef struct Session Session;
+
+typedef enum Status {
+    STATUS_FINE = 0,
+    STATUS_FAULT = 1,
+    STATUS_BAD_INPUT = 2,
+    STATUS_UNDECIDED = 3,
+} Status;
+
+typedef enum Channel { CHANNEL_RESULT, CHANNEL_WARNING, CHANNEL_ERROR } Channel;
+
+/* What an interface does for the commands. Any of the functions may be NULL. */
+typedef struct Frontend {
+    /* The text is whole lines, and safe to show. By default it goes to stdout or stderr. */
+    void (*print)(Channel channel, const char *text, void *data);
+    /* Without it, nobody is there to ask. */
+    bool (*confirm)(const char *question, void *data);
+    void *data;
+} Frontend;
+
+/* What script/ does for the commands. */
+typedef struct Scripting {
+    bool (*run_file)(Session *session, const char *path, GError **error);
+    /* Whether a Lua expression holds, with `mi` naming the instruction, which may be NULL. */
+    bool (*holds)(Session *session, const char *expression, Function *fn, Instr *mi, bool *result,
+                  GError **error);
+    /* Extra listing columns. The title is lent and is NULL past the last; the caller frees a cell.
+     */
+    const char *(*column_title)(Session *session, unsigned column);
+    char *(*column_cell)(Session *session, unsigned column, Function *fn, Instr *mi);
+} Scripting;
+
+/* Hears of each step that a pass commits. Returning false with an error fails the command. */
+typedef bool StepHook(Session *session, Function *fn, Revision *step, void *data, GError **error);
+
+struct Session {
+    Module *module; /* NULL until a file is open */
+    Function *fn;
+    Instr *cursor;         /* what the place "." means; commands that lead somewhere move it */
+    char *path;            /* the .mir file that `write` may replace unasked, or NULL */
+    unsigned opened_count; /* rises whenever the module is replaced, and its functions freed */
+
+    TargetFlags flags;
+    char *llc;         /* from --llc, or NULL */
+    char **extra_args; /* what follows "--": flags for llc, or a script's arguments */
+    PassSet passes;
+
+    bool json, interactive, quitting;
+    Status status;
+    Frontend frontend;
+    const Scripting *scripting;
+    /* What a key does in the TUI, where init.lua has said: key name -> command line. */
+    GHashTable *bindings;
+
+    GPtrArray *commands; /* of const Command * */
+    GPtrArray *log;      /* of strings: the command lines that replay this session's changes */
+    GArray *step_hooks;
+    GHashTable *saved; /* Function -> the Revision last written */
+    GData *parts;      /* state that one group of commands keeps: see session_part */
+    unsigned depth;    /* of commands that run commands */
+};
+
+Session *session_new(void);
+void session_free(Session *session);
+
+/* Takes over the module, and reports its errors and warnings. The path may be NULL. */
+void session_set_module(Session *session, Module *module, const char *path);
+/* Opens any kind of file that mirdbg reads. On failure the session is as it was. */
+bool session_open(Session *session, const char *path, GError **error);
+void session_select(Session *session, Function *fn);
+bool session_has_unsaved(const Session *session);
+/* Asks, if there is someone to ask and something to lose. */
+bool session_may_discard(Session *session);
+
+/* Zeroed on first use. `clear`, which may be NULL, runs when the session ends or, if the part is
+ * per_module, just before the module is freed. */
+typedef struct SessionPart {
+    const char *name;
+    size_t size;
+    void (*clear)(void *part);
+    bool per_module;
+} SessionPart;
+
+void *session_part(Session *session, const SessionPart *part);
+
+/* Makes the text safe to show, and ends it with a newline. */
+void session_print(Session *session, Channel channel, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Prints an error, as JSON if need be, and raises the exit status. */
+void session_report(Session *session, const GError *error);
+/* Bad input outranks a fault, and a fault outranks undecided. */
+void session_raise_status(Session *session, Status status);
+
+void session_on_step(Session *session, StepHook *hook, void *data);
+bool session_announce_step(Session *session, Function *fn, Revision *step, GError **error);

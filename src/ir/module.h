@@ -1,0 +1,26 @@
+/* The functions of one file. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* What llc's -mcpu, -mattr, -mtriple and -march say; each may be NULL. */
+typedef struct TargetFlags {
+    char *cpu, *attributes, *triple, *arch;
+} TargetFlags;
+
+typedef struct Module {
+    Source *source;
+    Span ir;              /* the embedded IR module as written, or empty */
+    TargetFlags flags;    /* the user's, filled in from the first llc RUN line */
+    GPtrArray *functions; /* in file order; it owns them */
+    GPtrArray *errors;    /* a GError for each function that could not be read, which stays text */
+    GPtrArray *warnings;  /* of strings */
+    bool keeps_text;      /* whether the source is .mir, so that writing can copy from it */
+} Module;
+
+Module *module_new(Source *source);
+void module_free(Module *module);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Module, module_free)
+
+void module_add(Module *module, Function *fn);
+Function *module_find(const Module *module, const char *name);

@@ -1,0 +1,29 @@
+/* What a function's YAML keys and IR attributes say. Values are parsed when first asked for. */
+#pragma once
+
+#include "ir/ir.h"
+
+#include <jansson.h>
+
+/* NULL if the document lacks the key. */
+const Section *header_section(const Function *fn, const char *key);
+/* The value of a top-level key, in which every scalar is a string; NULL if it is absent or is not
+ * YAML. It is lent until the header changes. */
+json_t *header_value(Function *fn, const char *key);
+/* A top-level boolean such as tracksRegLiveness. */
+bool header_flag(const Function *fn, const char *key, bool fallback);
+/* A scalar under machineFunctionInfo, or NULL; and one that names a register, or NO_REG. */
+const char *header_info(Function *fn, const char *key);
+Reg header_info_reg(Function *fn, const char *key);
+/* The physical register in a scalar such as '$sgpr4', or NO_REG. */
+Reg header_reg(const json_t *scalar);
+
+/* A pending edit that replaces or adds a section. The text is all of it: "isSSA: false\n".
+ * NULL removes the section. */
+void header_set(Function *fn, const char *key, const char *text);
+
+/* The value of a string attribute of its IR function, such as "amdgpu-ieee"; NULL if it has none.
+ * The caller frees it. */
+char *header_attribute(const Function *fn, const char *name);
+/* "amdgpu_kernel", "amdgpu_ps" and so on, or "" for an ordinary function. */
+Label header_calling_convention(const Function *fn);

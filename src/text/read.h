@@ -1,0 +1,26 @@
+/* Reading MIR. */
+#pragma once
+
+#include "ir/edit.h"
+#include "ir/module.h"
+
+/* A .mir file, or a bare function body. It fails only if no function can be read: the faults of
+ * single functions are in module->errors. */
+Module *read_module(Source *source, const TargetFlags *flags, GError **error);
+
+/* Fills an empty function from the text of a body, which starts on that line of the source.
+ * Instructions may also be spelled as in llc's dumps: see parse_instr. */
+bool read_body(Function *fn, Source *source, Span body, unsigned first_line, GError **error);
+
+/* Decides fn->gpu from its module's flags and its IR attributes. */
+void read_choose_gpu(Function *fn, bool cpu_from_run_line);
+
+/* One instruction, for a function that exists. Registers that are new to it are declared, and
+ * written classes applied, as pending edits. Implicit operands are not added.
+ *
+ * It also takes what llc's dumps have: classes on uses, all ties, <regmask ...> and the bracketed
+ * operands of inline asm. A dump's slot index is the caller's to strip. */
+bool parse_instr(Function *fn, Source *source, Span text, Draft *draft, GError **error);
+bool parse_operand(Function *fn, Source *source, Span text, Operand *operand, GError **error);
+/* "%5", "%foo" or "$vgpr0", which must exist. */
+bool parse_reg(const Function *fn, const char *text, Reg *reg, GError **error);
