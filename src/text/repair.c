@@ -1,0 +1,230 @@
+#include "text/repair.h"
+
+#include "ir/edit.h"
+#include "text/header.h"
+
+#include <stdlib.h>
+
+/* Instructions. */
+
+static bool holds_whole_wave(Function *fn, const Operand *op)
+{
+    if (operand_is_virtual(op))
+        return vreg_of(fn, op->reg)->kind.whole_wave;
+    if (!operand_is_physical(op))
+        return false;
+    json_t *reserved = json_object_get(header_value(fn, "machineFunctionInfo"), "wwmReservedRegs");
+    for (size_t i = 0; i < json_array_size(reserved); i++)
+        if (reg_overlaps(header_reg(json_array_get(reserved, i)), op->reg))
+            return true;
+    return false;
+}
+
+/* PRED_COPY never landed in LLVM, which tells the two kinds of copy apart by opcode. */
+static void replace_pred_copy(Function *fn, Instr *mi)
+{
+    Draft draft;
+    draft_copy(&draft, fn, mi);
+    draft.instr.opcode = OP_COPY;
+    FOR_OPERANDS (op, mi)
+        if (holds_whole_wave(fn, op))
+            draft.instr.opcode = OP_WWM_COPY;
+    edit_replace(fn, mi, &draft);
+}
+
+static int find_implicit(const Instr *mi, Reg reg, bool is_def)
+{
+    FOR_OPERANDS (op, mi)
+        if (operand_is_reg(op) && op->reg == reg && op->flags & REG_IMPLICIT &&
+            operand_is_def(op) == is_def)
+            return (int)(op - mi->operands);
+    return -1;
+}
+
+/* On wave32 llc narrows an implicit $vcc once it has read it, but insists on reading $vcc. */
+static void widen_implicit_vcc(Function *fn, Instr *mi)
+{
+    const Implicits *implicits = opcode_implicits(mi->opcode);
+    for (int i = 0; i < implicits->def_count + implicits->use_count; i++) {
+        bool is_def = i < implicits->def_count;
+        if (implicits->regs[i] != REG_VCC || find_implicit(mi, REG_VCC, is_def) >= 0)
+            continue;
+        int index = find_implicit(mi, REG_VCC_LO, is_def);
+        if (index >= 0) {
+            Operand wide = mi->operands[index];
+            wide.reg = REG_VCC;
+            edit_set_operand(fn, mi, index, wide);
+        }
+    }
+}
+
+static const char *unreadable_because(const Operand *op)
+{
+    if (op->kind == OPERAND_REG_MASK && span_starts(op->mask->text, "<regmask"))
+        return "a dump does not give the whole of a call's register mask";
+    if (op->kind != OPERAND_SYMBOL && op->kind != OPERAND_TEXT)
+        return NULL;
+    if (strstr(op->symbol->text, "<unknown") || strstr(op->symbol->text, "<mcsymbol >"))
+        return "llc prints the symbols of a long branch without their names";
+    return NULL;
+}
+
+static bool repair_instr(Function *fn, Instr *mi, GError **error)
+{
+    FOR_OPERANDS (op, mi) {
+        const char *reason = unreadable_because(op);
+        if (reason)
+            return diag_fail(error, "%s cannot go back to llc: %s (line %u, %s)", fn->name, reason,
+                             mi->line, opcode_name(mi->opcode));
+    }
+    if (mi->opcode == OP_PRED_COPY)
+        replace_pred_copy(fn, mi);
+    widen_implicit_vcc(fn, mi);
+    return true;
+}
+
+/* Stack ids. llc numbers the objects afresh as it reads them, which closes the gaps that dead ones
+ * left. It follows that in operands but not in scavengeFI, so we close the gaps for it. */
+
+typedef struct Renumbering {
+    GHashTable *positions; /* by id, plus one */
+    GRegex *reference;
+} Renumbering;
+
+static gboolean append_position(const GMatchInfo *match, GString *out, gpointer positions)
+{
+    g_autofree char *prefix = g_match_info_fetch(match, 1);
+    g_autofree char *id = g_match_info_fetch(match, 2);
+    unsigned position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, id));
+    if (position)
+        g_string_append_printf(out, "%s%u", prefix, position - 1);
+    else
+        g_string_append_printf(out, "%s%s", prefix, id);
+    return false;
+}
+
+static const char *renumbered(Function *fn, const Renumbering *renumbering, Span text)
+{
+    g_autofree char *result =
+        g_regex_replace_eval(renumbering->reference, text.start, (gssize)span_length(text), 0, 0,
+                             append_position, renumbering->positions, NULL);
+    return arena_string(&fn->arena, result ? span_of(result) : text);
+}
+
+static void renumber_instr(Function *fn, const Renumbering *renumbering, Instr *mi)
+{
+    Draft draft;
+    draft_copy(&draft, fn, mi);
+    bool changed = mi->memory && strstr(mi->memory, "%stack.");
+    if (changed)
+        draft.instr.memory = renumbered(fn, renumbering, span_of(mi->memory));
+    for (int i = 0; i < mi->count; i++) {
+        Operand *op = &draft.operands[i];
+        if (op->kind != OPERAND_FRAME || op->symbol->fixed)
+            continue;
+        Symbol *symbol = arena_copy(&fn->arena, op->symbol, sizeof *symbol);
+        symbol->text = renumbered(fn, renumbering, span_of(symbol->text));
+        symbol->number = strtoll(symbol->text + strlen("%stack."), NULL, 10);
+        op->symbol = symbol;
+        changed = true;
+    }
+    if (changed)
+        edit_replace(fn, mi, &draft);
+}
+
+static void renumber_section(Function *fn, const Renumbering *renumbering, const char *key)
+{
+    const Section *section = header_section(fn, key);
+    if (section)
+        header_set(fn, key, renumbered(fn, renumbering, section->text));
+}
+
+/* The slot itself may be dead, and then there is nothing to point at. */
+static void drop_scavenge_slot(Function *fn)
+{
+    g_autoptr(GRegex) entry =
+        g_regex_new("^ +scavengeFI:.*\n", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    Span text = header_section(fn, "machineFunctionInfo")->text;
+    g_autofree char *rest =
+        g_regex_replace_literal(entry, text.start, (gssize)span_length(text), 0, "", 0, NULL);
+    header_set(fn, "machineFunctionInfo", rest);
+}
+
+static void close_stack_gaps(Function *fn)
+{
+    const Section *info = header_section(fn, "machineFunctionInfo");
+    const char *slot =
+        info && span_find(info->text, "scavengeFI") ? header_info(fn, "scavengeFI") : NULL;
+    if (!slot || !g_str_has_prefix(slot, "%stack."))
+        return;
+
+    g_autoptr(GHashTable) positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    json_t *objects = header_value(fn, "stack");
+    bool has_gaps = false;
+    for (unsigned i = 0; i < json_array_size(objects); i++) {
+        const char *id = json_string_value(json_object_get(json_array_get(objects, i), "id"));
+        g_hash_table_insert(positions, g_strdup(id ? id : ""), GUINT_TO_POINTER(i + 1));
+        has_gaps |= id && strtoul(id, NULL, 10) != i;
+    }
+    if (!g_hash_table_contains(positions, slot + strlen("%stack.")))
+        drop_scavenge_slot(fn);
+    if (!has_gaps)
+        return;
+
+    g_autoptr(GRegex) reference =
+        g_regex_new("(%stack\\.|(?<![\\w-])id: +)(\\d+)", G_REGEX_RAW, 0, NULL);
+    Renumbering renumbering = {positions, reference};
+    renumber_section(fn, &renumbering, "stack");
+    renumber_section(fn, &renumbering, "frameInfo");
+    renumber_section(fn, &renumbering, "machineFunctionInfo");
+    FOR_ALL_INSTRS (mi, fn)
+        renumber_instr(fn, &renumbering, mi);
+}
+
+/* Properties. llc refuses a function that claims one which edits have made untrue. */
+
+static bool has_phis(const Function *fn)
+{
+    FOR_ALL_INSTRS (mi, fn)
+        if (instr_is_phi(mi))
+            return true;
+    return false;
+}
+
+static bool has_vregs(const Function *fn)
+{
+    for (unsigned i = 0; i < vreg_count(fn); i++) {
+        const VReg *vreg = vreg_of(fn, reg_of_index(i));
+        if (vreg->defs.next != &vreg->defs || vreg->uses.next != &vreg->uses)
+            return true;
+    }
+    return false;
+}
+
+static bool breaks_ssa(const Function *fn)
+{
+    for (unsigned i = 0; i < vreg_count(fn); i++) {
+        const Mention *defs = &vreg_of(fn, reg_of_index(i))->defs;
+        if (defs->next != defs && (defs->next->next != defs || mention_operand(defs->next)->subreg))
+            return true;
+    }
+    return false;
+}
+
+static void withdraw_claim(Function *fn, const char *key, bool (*is_untrue)(const Function *fn))
+{
+    if (header_flag(fn, key, false) && is_untrue(fn))
+        header_set(fn, key, label_printf("%s: false\n", key).text);
+}
+
+bool repair_for_llc(Function *fn, GError **error)
+{
+    FOR_ALL_INSTRS (mi, fn)
+        if (!repair_instr(fn, mi, error))
+            return false;
+    close_stack_gaps(fn);
+    withdraw_claim(fn, "noPhis", has_phis);
+    withdraw_claim(fn, "noVRegs", has_vregs);
+    withdraw_claim(fn, "isSSA", breaks_ssa);
+    return true;
+}
