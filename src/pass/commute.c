@@ -1,0 +1,61 @@
+#include "pass/commute.h"
+
+/* With VOP3's op_sel, this bit of src0's modifiers chooses the half of the result. */
+enum { MODIFIER_DST_OP_SEL = 8 };
+
+static Opcode commuted_opcode(const Gpu *gpu, Opcode opcode)
+{
+    /* The lane shuffle of DPP applies to src0 alone. */
+    if (!opcode_is(opcode, IS_COMMUTABLE) || opcode_is(opcode, IS_DPP))
+        return NO_OPCODE;
+    Opcode other = opcode_form(opcode, FORM_COMMUTED);
+    if (!other)
+        return opcode;
+    return opcode_exists_on(other, gpu) ? other : NO_OPCODE;
+}
+
+int commute_partner(const Gpu *gpu, const Instr *mi, int index)
+{
+    if (!commuted_opcode(gpu, mi->opcode))
+        return -1;
+    int first = opcode_operand_index(mi->opcode, OPND_SRC0);
+    int second = opcode_operand_index(mi->opcode, OPND_SRC1);
+    if (first < 0 || second < 0 || MAX(first, second) >= mi->count)
+        return -1;
+    return index == first ? second : index == second ? first : -1;
+}
+
+static void swap_named(Draft *draft, OperandName first, OperandName second)
+{
+    Operand *a = draft_operand(draft, first), *b = draft_operand(draft, second);
+    if (!a || !b)
+        return;
+    Operand saved = *a;
+    *a = *b;
+    *b = saved;
+}
+
+static void restore_result_half(Draft *draft)
+{
+    Operand *first = draft_operand(draft, OPND_SRC0_MODIFIERS);
+    Operand *second = draft_operand(draft, OPND_SRC1_MODIFIERS);
+    if (!first || !second || !operand_is_imm(first) || !operand_is_imm(second) ||
+        instr_is(&draft->instr, IS_VOP3P | IS_SDWA))
+        return;
+    int64_t moved = (first->imm ^ second->imm) & MODIFIER_DST_OP_SEL;
+    first->imm ^= moved;
+    second->imm ^= moved;
+}
+
+bool commute_draft(Draft *draft)
+{
+    Instr *mi = &draft->instr;
+    if (commute_partner(&draft->fn->gpu, mi, opcode_operand_index(mi->opcode, OPND_SRC0)) < 0)
+        return false;
+    swap_named(draft, OPND_SRC0, OPND_SRC1);
+    swap_named(draft, OPND_SRC0_MODIFIERS, OPND_SRC1_MODIFIERS);
+    swap_named(draft, OPND_SRC0_SEL, OPND_SRC1_SEL);
+    restore_result_half(draft);
+    mi->opcode = commuted_opcode(&draft->fn->gpu, mi->opcode);
+    return true;
+}
