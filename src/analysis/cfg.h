@@ -12,6 +12,10 @@ typedef struct BlockList {
 /* As listed, or else as llc infers them from the branches and the layout. */
 BlockList cfg_successors(Function *fn, const Block *block);
 BlockList cfg_predecessors(Function *fn, const Block *block);
+/* Whether control can run off its end, because its last instruction is no barrier. */
+bool cfg_falls_through(const Block *block);
+/* How many blocks come before it. */
+unsigned cfg_layout_position(Function *fn, const Block *block);
 /* The blocks that the entry reaches, in the orders of a depth-first walk. */
 BlockList cfg_preorder(Function *fn);
 BlockList cfg_reverse_postorder(Function *fn);
@@ -19,7 +23,7 @@ bool cfg_is_reachable(Function *fn, const Block *block);
 
 /* NULL for the entry and for unreachable blocks. */
 Block *cfg_immediate_dominator(Function *fn, const Block *block);
-/* A block dominates itself, and so does an instruction. */
+/* A block dominates itself, and so does an instruction. No other dominates an unreachable block. */
 bool cfg_dominates(Function *fn, const Block *a, const Block *b);
 bool cfg_instr_dominates(Function *fn, const Instr *a, const Instr *b);
 
@@ -27,7 +31,7 @@ typedef struct Loop {
     Block *header;
     const struct Loop *parent;
     unsigned depth;   /* 1 for an outermost loop */
-    BlockList blocks; /* with those of inner loops */
+    BlockList blocks; /* the header first; with those of inner loops */
 } Loop;
 
 /* The innermost loop that holds the block, or NULL. */

@@ -12,20 +12,30 @@ PartMask live_parts(Function *fn, Reg reg, Point point);
 PartMask live_needed_parts(Function *fn, Reg reg, Point point);
 PartMask live_defined_parts(Function *fn, Reg reg, Point point);
 
+/* Why a register is live at a point: the nearest def and use of a part that is live there. */
+typedef struct LiveCause {
+    PartMask parts; /* all that are live; 0 if none is, and then the rest means nothing */
+    Instr *def;     /* NULL if the value is there when `def_block` begins */
+    Block *def_block;
+    Instr *use;
+} LiveCause;
+
+LiveCause live_cause(Function *fn, Reg reg, Point point);
+
 typedef struct LiveReg {
     Reg reg; /* a virtual register, or one physical dword */
     PartMask parts;
 } LiveReg;
 
 /* Replaces the contents of an array of LiveReg: physical dwords in order, then virtual registers
- * by index. Registers that the allocator never hands out, such as exec, are left out; scc, vcc and
- * m0 are not. */
+ * by index. Special registers such as exec are left out, but for scc, vcc and m0, and so are
+ * callee-saved registers that the function never names. */
 void live_at(Function *fn, Point point, GArray *live);
 
 /* Whether a physical register is set aside in this function: exec, the stack pointer, and so on. */
 bool live_is_reserved(Function *fn, Reg physical);
 
-/* In dwords. av_* registers count as VGPRs. */
+/* In dwords. av_* registers count as VGPRs and vcc as SGPRs; scc and m0 do not count. */
 typedef struct Pressure {
     unsigned sgprs, vgprs, agprs;
 } Pressure;
@@ -33,11 +43,29 @@ typedef struct Pressure {
 typedef enum Counted { COUNT_VIRTUAL = 1, COUNT_PHYSICAL = 2, COUNT_ALL = 3 } Counted;
 
 Pressure pressure_at(Function *fn, Point point, Counted counted);
+/* While an instruction runs, its dead results and early clobbers take room too. */
+Pressure pressure_during(Function *fn, Instr *mi, Counted counted);
+/* Whether a register counts at all, and the bank that it counts towards. */
+bool pressure_counts(Reg reg);
+Bank pressure_bank(const Function *fn, Reg reg);
+/* How many dwords hold those parts. */
+unsigned pressure_of_parts(PartMask parts);
 
 typedef struct Peak {
     Pressure pressure;                  /* each bank's own maximum */
     Instr *sgpr_at, *vgpr_at, *agpr_at; /* the first instruction after which it is reached */
     unsigned waves;                     /* the occupancy that it allows */
+    /* Where exactly. A peak that is reached only on entry to a block is at its first instruction
+     * above, and before it here. The block is NULL if the function has none. */
+    Point sgpr_point, vgpr_point, agpr_point;
 } Peak;
 
 Peak pressure_peak(Function *fn, Counted counted);
+
+/* Cuts the function, in layout order, into `count` slices of about the same number of instructions,
+ * and gives the highest pressure in each. Its cost follows `count`, not the function's size. */
+void pressure_overview(Function *fn, Counted counted, Pressure *slices, unsigned count);
+/* Which of those slices holds a point; and the first point of a slice. The function must have a
+ * block. */
+unsigned pressure_slice_of(Function *fn, Point point, unsigned count);
+Point pressure_slice_start(Function *fn, unsigned slice, unsigned count);

@@ -1,0 +1,99 @@
+#include "analysis/conventions.h"
+
+#include "ir/cache.h"
+#include "text/header.h"
+
+static unsigned end_dword(Reg physical)
+{
+    return MIN(phys_first_dword(physical) + phys_dwords(physical), DWORD_COUNT);
+}
+
+static void add_dwords(uint64_t *set, unsigned first, unsigned end)
+{
+    for (unsigned dword = first; dword < end; dword++)
+        bitset_add(set, dword);
+}
+
+static void add_register(uint64_t *set, Reg reg)
+{
+    if (reg_is_physical(reg))
+        add_dwords(set, phys_first_dword(reg), end_dword(reg));
+}
+
+static void add_listed(uint64_t *set, Function *fn, const char *key)
+{
+    const json_t *list = json_object_get(header_value(fn, "machineFunctionInfo"), key);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        add_register(set, header_reg(json_array_get(list, i)));
+}
+
+static void find_reserved(uint64_t *reserved, Function *fn)
+{
+    static const char *const keys[] = {"scratchRSrcReg",    "frameOffsetReg",
+                                       "stackPtrOffsetReg", "sgprForEXECCopy",
+                                       "vgprForAGPRCopy",   "longBranchReservedReg"};
+    add_dwords(reserved, DWORD_SGPR0 + fn->gpu.addressable_sgprs, DWORD_VGPR0);
+    bitset_remove(reserved, phys_first_dword(REG_SCC));
+    bitset_remove(reserved, phys_first_dword(REG_VCC_LO));
+    bitset_remove(reserved, phys_first_dword(REG_VCC_HI));
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        add_register(reserved, header_info_reg(fn, keys[i]));
+    add_listed(reserved, fn, "wwmReservedRegs");
+}
+
+/* NULL for kernels and shaders, which have no caller. */
+static const char *callee_saved_mask_name(Function *fn)
+{
+    Label convention = header_calling_convention(fn);
+    bool has_agprs = gpu_has(&fn->gpu, FEATURE_GFX90A_INSTS);
+    if (g_strcmp0(header_info(fn, "isEntryFunction"), "true") == 0)
+        return NULL;
+    if (g_str_has_prefix(convention.text, "amdgpu_gfx"))
+        return has_agprs ? "csr_amdgpu_si_gfx_gfx90ainsts" : "csr_amdgpu_si_gfx";
+    if (g_str_equal(convention.text, "amdgpu_cs_chain_preserve"))
+        return "csr_amdgpu_cs_chainpreserve";
+    if (g_str_has_prefix(convention.text, "amdgpu_"))
+        return NULL;
+    return has_agprs ? "csr_amdgpu_gfx90ainsts" : "csr_amdgpu";
+}
+
+static void find_callee_saved(uint64_t *saved, Function *fn)
+{
+    const json_t *valid = json_object_get(header_value(fn, "frameInfo"), "isCalleeSavedInfoValid");
+    if (g_strcmp0(json_string_value(valid), "true") != 0)
+        return;
+    const char *name = callee_saved_mask_name(fn);
+    const RegMask *mask = name ? regmask_find(span_of(name)) : NULL;
+    if (mask)
+        memcpy(saved, mask->preserved, sizeof mask->preserved);
+}
+
+static void *make_conventions(Function *fn)
+{
+    Conventions *conventions = g_new0(Conventions, 1);
+    conventions->lists_live_ins = header_flag(fn, "tracksRegLiveness", false);
+    find_reserved(conventions->reserved, fn);
+    add_listed(conventions->whole_wave, fn, "wwmReservedRegs");
+    add_listed(conventions->spill_lanes, fn, "spillPhysVGPRs");
+    find_callee_saved(conventions->callee_saved, fn);
+    return conventions;
+}
+
+static bool observe_header(G_GNUC_UNUSED void *value, const Event *event)
+{
+    return event->kind != EVENT_HEADER;
+}
+
+const Conventions *conventions_of(Function *fn)
+{
+    static const CacheKind kind = {make_conventions, g_free, observe_header};
+    return cache_get(fn, &kind);
+}
+
+bool conventions_include(const uint64_t *set, Reg physical)
+{
+    for (unsigned dword = phys_first_dword(physical); dword < end_dword(physical); dword++)
+        if (bitset_has(set, dword))
+            return true;
+    return false;
+}

@@ -1,0 +1,122 @@
+#include "analysis/liveness.h"
+
+#include "analysis/flow.h"
+#include "analysis/tracker.h"
+
+typedef PartMask Question(RangeContext *context, Range *range, Spot spot);
+
+/* Moves a dword's parts to where they lie in a physical register. */
+static PartMask place_in(Reg physical, unsigned dword, PartMask parts)
+{
+    int offset = (int)(2 * dword) - (int)phys_first_part(physical);
+    parts &= tracker_dword_parts(physical, dword);
+    return offset < 0 ? parts >> 1 : parts << offset;
+}
+
+static PartMask ask_range(Tracker *tracker, Reg reg, Point point, Question *question)
+{
+    Range *range = tracker_range(tracker, reg);
+    return question(&tracker->context, range, range_spot(&tracker->context, range, point));
+}
+
+static PartMask ask(Function *fn, Reg reg, Point point, Question *question)
+{
+    Tracker *tracker = tracker_of(fn);
+    if (reg_is_virtual(reg))
+        return ask_range(tracker, reg, point, question);
+    PartMask parts = 0;
+    FOR_DWORDS(dword, reg)
+    parts |= place_in(reg, dword, ask_range(tracker, REG_OF_DWORDS(dword, 1), point, question));
+    return parts;
+}
+
+/* The runs follow a value only where it is needed, so other parts take a search. */
+static PartMask defined_parts(RangeContext *context, Range *range, Spot spot)
+{
+    if (range->always_defined)
+        return range->all;
+    const Access *behind = range_behind(range, spot);
+    PartMask defined = behind ? behind->defined_behind & range->all : 0;
+    PartMask open = range->all & ~defined & ~(behind ? behind->ended_behind : 0);
+    if (!open)
+        return defined;
+    defined |= range_live(context, range, spot);
+    open &= ~range_needed(context, range, spot);
+    Spot start = range_block_start(range, spot.block);
+    return open ? defined | flow_search(context, range, start, open, TOWARDS_DEFS).parts : defined;
+}
+
+PartMask live_parts(Function *fn, Reg reg, Point point)
+{
+    return ask(fn, reg, point, range_live);
+}
+
+PartMask live_needed_parts(Function *fn, Reg reg, Point point)
+{
+    return ask(fn, reg, point, range_needed);
+}
+
+PartMask live_defined_parts(Function *fn, Reg reg, Point point)
+{
+    return ask(fn, reg, point, defined_parts);
+}
+
+/* A live-in list further on only repeats a value, so the search goes on past it. */
+static const Access *find_def(RangeContext *context, const Range *range, Spot spot, PartMask parts)
+{
+    const Access *def = flow_search(context, range, spot, parts, TOWARDS_WRITES).nearest;
+    return def ? def : flow_search(context, range, spot, parts, TOWARDS_DEFS).nearest;
+}
+
+LiveCause live_cause(Function *fn, Reg reg, Point point)
+{
+    LiveCause cause = {.parts = live_parts(fn, reg, point)};
+    if (!cause.parts)
+        return cause;
+    Tracker *tracker = tracker_of(fn);
+    RangeContext *context = &tracker->context;
+    PartMask parts = cause.parts;
+    if (!reg_is_virtual(reg)) {
+        unsigned part = phys_first_part(reg) + __builtin_ctzll(parts);
+        reg = REG_OF_DWORDS(part / 2, 1);
+        parts = 1 << part % 2;
+    }
+    const Range *range = tracker_range(tracker, reg);
+    Spot spot = range_spot(context, range, point);
+    const Access *use = flow_search(context, range, spot, parts, TOWARDS_USES).nearest;
+    const Access *def = find_def(context, range, spot, parts & use->effect.reads);
+    cause.use = use->instr;
+    cause.def = def ? def->instr : NULL;
+    cause.def_block = def ? context->graph->blocks[def->block] : fn->first;
+    return cause;
+}
+
+static void add_if_live(Tracker *tracker, Reg reg, Range *range, Point point, GArray *live)
+{
+    RangeContext *context = &tracker->context;
+    LiveReg entry = {reg, range_live(context, range, range_spot(context, range, point))};
+    if (entry.parts)
+        g_array_append_val(live, entry);
+}
+
+void live_at(Function *fn, Point point, GArray *live)
+{
+    Tracker *tracker = tracker_of(fn);
+    tracker_profile(tracker, COUNT_ALL);
+    g_array_set_size(live, 0);
+    for (unsigned dword = 0; dword < DWORD_COUNT; dword++) {
+        Range *range = tracker->dwords[dword];
+        if (range && range->named_count && tracker_is_ordinary(dword))
+            add_if_live(tracker, REG_OF_DWORDS(dword, 1), range, point, live);
+    }
+    const GArray *nearby = tracker_nearby(tracker, point);
+    for (unsigned i = 0; i < nearby->len; i++) {
+        Reg reg = g_array_index(nearby, Reg, i);
+        add_if_live(tracker, reg, tracker->virtuals->pdata[reg_index(reg)], point, live);
+    }
+}
+
+bool live_is_reserved(Function *fn, Reg physical)
+{
+    return conventions_include(conventions_of(fn)->reserved, physical);
+}

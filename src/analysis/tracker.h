@@ -1,0 +1,54 @@
+/* A function's ranges. Each is built when first asked for, and then follows every edit. */
+#pragma once
+
+#include "analysis/conventions.h"
+#include "analysis/range.h"
+
+typedef struct Extents {
+    unsigned first, last;
+} Extents;
+
+typedef struct Tracker {
+    RangeContext context;
+    Function *fn;
+    unsigned edition; /* of the graph */
+
+    GPtrArray *virtuals; /* of Range *, by index */
+
+    /* These stay NULL until a physical register is asked about. */
+    const Conventions *conventions;
+    Range **dwords;
+    GArray *tracked_dwords;        /* those that have a range */
+    GHashTable *calls_and_returns; /* which touch registers that they do not name */
+
+    /* What the profile holds, and the registers that it is behind on. */
+    Counted counted;
+    GArray *queue; /* of Reg */
+
+    /* The zones that each virtual register may be live in, and in order those that may be live in
+     * or beside one zone. */
+    GArray *extents, *nearby;
+    unsigned nearby_zone;
+} Tracker;
+
+Tracker *tracker_of(Function *fn);
+/* The settled range of a virtual register or of one physical dword. */
+Range *tracker_range(Tracker *tracker, Reg reg);
+/* With at least those registers counted and up to date. */
+Profile *tracker_profile(Tracker *tracker, Counted counted);
+/* Of Reg, in order: the virtual registers that may be live at a point. It is lent. */
+const GArray *tracker_nearby(Tracker *tracker, Point point);
+
+/* Whether it is an SGPR, VGPR or AGPR, or else vcc, scc or m0. */
+bool tracker_is_ordinary(unsigned dword);
+
+/* The physical register that an operand really touches, cut off at the last dword. In wave32 an
+ * implicit $vcc means $vcc_lo. */
+Reg tracker_physical(const Function *fn, const Instr *mi, const Operand *op);
+/* The parts of one dword that a physical register covers. */
+PartMask tracker_dword_parts(Reg physical, unsigned dword);
+
+#define FOR_DWORDS(dword, physical)                                                                \
+    for (unsigned dword = phys_first_dword(physical);                                              \
+         2 * (dword) < phys_first_part(physical) + phys_parts(physical) && (dword) < DWORD_COUNT;  \
+         (dword)++)
