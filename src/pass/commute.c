@@ -1,7 +1,6 @@
 #include "pass/commute.h"
 
-/* With VOP3's op_sel, this bit of src0's modifiers chooses the half of the result. */
-enum { MODIFIER_DST_OP_SEL = 8 };
+#include "target/modifiers.h"
 
 static Opcode commuted_opcode(const Gpu *gpu, Opcode opcode)
 {

@@ -2,13 +2,15 @@
  * the literal dword and the constant bus. */
 #include "target/legal.h"
 
+#include "target/modifiers.h"
+
 #include <inttypes.h>
 
 /* An expression that is false, and words the reason only if it is wanted. */
 #define REFUSE(why, ...) ((why) ? (*(why) = label_printf(__VA_ARGS__), false) : false)
 #define NAME(candidate, index) legal_operand_label((candidate)->opcode, index).text
 
-enum { MOST_BUS_SLOTS = 2, MODIFIER_ABS = 2, MODIFIER_OP_SEL = 4, MODIFIER_OP_SEL_HI = 8 };
+enum { MOST_BUS_SLOTS = 2 };
 
 typedef enum Standard { AS_VERIFIER, AS_PASS } Standard;
 
@@ -96,9 +98,16 @@ static bool is_half_scalar_transcendental(Opcode opcode)
            opcode == OP_V_S_SQRT_F16_e64;
 }
 
-static bool check_inline_errata(const Candidate *candidate, int index, Label *why)
+static bool check_inline(const Candidate *candidate, int index, Label *why)
 {
     const Gpu *gpu = candidate->gpu;
+    ValueType type = opcode_operand(candidate->opcode, index)->type;
+    int64_t value = candidate->operands[index].imm;
+    if ((type == TYPE_V2I32 || type == TYPE_V2F32) && (value < 0 || value > INT32_MAX) &&
+        !legal_inline_constant(gpu, TYPE_NONE, value))
+        return REFUSE(why,
+                      "a constant in %s gives only the low 32 bits, and 0x%" PRIx64 " needs all 64",
+                      NAME(candidate, index), value);
     bool misreads =
         (gpu_has(gpu, FEATURE_MFMA_INLINE_LITERAL_BUG) && opcode_is(candidate->opcode, IS_MAI) &&
          opcode_operand(candidate->opcode, index)->name == OPND_SRC2) ||
@@ -115,7 +124,7 @@ static bool check_source_constant(const Candidate *candidate, int index, Standar
     if (opcode_is(candidate->opcode, IS_SDWA))
         return REFUSE(why, "%s of an SDWA instruction must be a register", NAME(candidate, index));
     if (is_inline(candidate, info, op))
-        return standard == AS_VERIFIER || check_inline_errata(candidate, index, why);
+        return standard == AS_VERIFIER || check_inline(candidate, index, why);
     if (info->takes == TAKES_INLINE)
         return REFUSE(why, "%s of %s takes only registers and inline constants, and %s is neither",
                       NAME(candidate, index), opcode_name(candidate->opcode),

@@ -1,0 +1,153 @@
+/* What must hold between a move and its user for the two to be merged. */
+#include "analysis/cfg.h"
+#include "pass/fold/fold.h"
+
+/* As far as LLVM looks. The limits also keep the pass linear. */
+enum { EXEC_WINDOW = 20, VCC_WINDOW = 16 };
+
+static bool refuse_at(Label *why, const char *cause, const Instr *mi)
+{
+    if (why)
+        *why = label_printf("%s line %u", cause, mi->line);
+    return false;
+}
+
+bool guard_same_exec(const Instr *from, const Instr *to, Label *why)
+{
+    if (from->block != to->block || !instr_precedes(from, to))
+        return refuse_at(why, "exec may differ here from the block of", from);
+    int distance = 0;
+    for (const Instr *mi = from->next; mi != to; mi = mi->next) {
+        if (instr_is_debug(mi))
+            continue;
+        if (++distance > EXEC_WINDOW)
+            return refuse_at(why, "exec is followed for only 20 instructions after", from);
+        if (instr_writes(mi, REG_EXEC))
+            return refuse_at(why, "exec is written on the way, at", mi);
+    }
+    return true;
+}
+
+/* Loops that lanes leave at different times. */
+
+static bool writes_exec_for_good(const Instr *mi)
+{
+    bool is_paired = mi->opcode == OP_SI_IF || mi->opcode == OP_SI_ELSE ||
+                     mi->opcode == OP_SI_END_CF || instr_is(mi, IS_CALL);
+    return !is_paired && instr_writes(mi, REG_EXEC);
+}
+
+static void note_divergence(Fold *fold, const Block *block, const Loop *loop)
+{
+    bool branches_on_exec = false;
+    FOR_INSTRS (mi, block) {
+        if (writes_exec_for_good(mi))
+            g_hash_table_add(fold->divergent_loops, loop->header);
+        branches_on_exec |= instr_is(mi, IS_TERMINATOR) && instr_writes(mi, REG_EXEC);
+    }
+    BlockList successors = cfg_successors(fold->fn, block);
+    for (unsigned i = 0; branches_on_exec && i < successors.count; i++)
+        for (const Loop *left = loop;
+             left && !cfg_loop_contains(fold->fn, left, successors.blocks[i]); left = left->parent)
+            g_hash_table_add(fold->divergent_loops, left->header);
+}
+
+static bool is_divergent(Fold *fold, const Loop *loop)
+{
+    if (!fold->divergent_loops) {
+        fold->divergent_loops = g_hash_table_new(NULL, NULL);
+        FOR_BLOCKS (block, fold->fn)
+            if (cfg_loop_of(fold->fn, block))
+                note_divergence(fold, block, cfg_loop_of(fold->fn, block));
+    }
+    return g_hash_table_contains(fold->divergent_loops, loop->header);
+}
+
+bool guard_loop_exit(Fold *fold, const Operand *source, const Instr *copy, const Instr *user,
+                     Label *why)
+{
+    Function *fn = fold->fn;
+    if (copy->block == user->block || !fold_is_in(fold, source, BANK_SGPR))
+        return true;
+    const Instr *def = fold_def(fold, source);
+    for (const Loop *loop = def ? cfg_loop_of(fn, copy->block) : NULL;
+         loop && !cfg_loop_contains(fn, loop, user->block); loop = loop->parent) {
+        if (!cfg_loop_contains(fn, loop, def->block) || !is_divergent(fold, loop))
+            continue;
+        if (why)
+            *why = label_printf("lanes leave the loop at bb.%u at different times, and %s keeps "
+                                "only the value of the last trip",
+                                loop->header->head->number, fold_label(fold, source).text);
+        return false;
+    }
+    return true;
+}
+
+/* Whether vcc is free, judged from the flags and live-ins nearby. */
+
+typedef enum Verdict { UNKNOWN, LIVE, DEAD } Verdict;
+
+static bool covers_vcc(const Fold *fold, const Operand *op)
+{
+    return op->reg == REG_VCC || op->reg == gpu_vcc(fold->gpu);
+}
+
+static bool vcc_is_live_in(const Block *block)
+{
+    for (unsigned i = 0; i < block->head->live_in_count; i++)
+        if (reg_overlaps(block->head->live_ins[i].reg, REG_VCC))
+            return true;
+    return false;
+}
+
+static Verdict look_ahead(Fold *fold, const Instr *mi)
+{
+    BlockList successors = cfg_successors(fold->fn, mi->block);
+    for (int left = VCC_WINDOW; mi; mi = mi->next) {
+        if (!instr_is_debug(mi) && !left--)
+            return UNKNOWN;
+        if (instr_reads(mi, REG_VCC))
+            return LIVE;
+        FOR_OPERANDS (op, mi)
+            if (operand_is_def(op) && covers_vcc(fold, op))
+                return DEAD;
+    }
+    for (unsigned i = 0; i < successors.count; i++)
+        if (vcc_is_live_in(successors.blocks[i]))
+            return LIVE;
+    return DEAD;
+}
+
+static Verdict state_after(const Fold *fold, const Instr *mi)
+{
+    Verdict read = UNKNOWN;
+    FOR_OPERANDS (op, mi) {
+        if (!operand_is_reg(op) || !reg_overlaps(op->reg, REG_VCC))
+            continue;
+        Verdict verdict = covers_vcc(fold, op) && op->flags & (REG_DEAD | REG_KILLED) ? DEAD : LIVE;
+        if (operand_is_def(op))
+            return verdict;
+        if (operand_reads(op) && read != DEAD)
+            read = verdict;
+    }
+    return read;
+}
+
+static Verdict look_back(const Fold *fold, const Instr *before)
+{
+    int left = VCC_WINDOW;
+    for (const Instr *mi = before->prev; mi; mi = mi->prev) {
+        if (!instr_is_debug(mi) && !left--)
+            return UNKNOWN;
+        Verdict verdict = state_after(fold, mi);
+        if (verdict)
+            return verdict;
+    }
+    return vcc_is_live_in(before->block) ? LIVE : DEAD;
+}
+
+bool guard_vcc_is_dead(Fold *fold, const Instr *before)
+{
+    Verdict ahead = look_ahead(fold, before);
+    return (ahead ? ahead : look_back(fold, before)) == DEAD;
+}

@@ -1,0 +1,236 @@
+/* Clamping and scaling, which the instruction that makes a value can do on its way out. */
+#include "pass/fold/fold.h"
+#include "target/modifiers.h"
+#include "text/header.h"
+
+typedef enum Omod { OMOD_NONE, OMOD_TIMES_2, OMOD_TIMES_4, OMOD_HALF, OMOD_COUNT } Omod;
+typedef enum Precision { HALF, SINGLE, DOUBLE } Precision;
+typedef enum Shape { NO_SHAPE, SHAPE_MAX, SHAPE_MULTIPLY, SHAPE_ADD } Shape;
+
+typedef struct Pattern {
+    Shape shape;
+    Precision precision;
+} Pattern;
+
+static Pattern pattern_of(Opcode opcode)
+{
+    switch (opcode) {
+    case OP_V_MAX_F16_e64:
+    case OP_V_MAX_F16_t16_e64:
+    case OP_V_MAX_F16_fake16_e64:
+    case OP_V_MAX_BF16_PSEUDO_e64:
+    case OP_V_PK_MAX_F16:
+    case OP_V_PK_MAX_NUM_BF16: return (Pattern){SHAPE_MAX, HALF};
+    case OP_V_MAX_F32_e64: return (Pattern){SHAPE_MAX, SINGLE};
+    case OP_V_MAX_F64_e64:
+    case OP_V_MAX_NUM_F64_e64: return (Pattern){SHAPE_MAX, DOUBLE};
+    case OP_V_MUL_F16_e64:
+    case OP_V_MUL_F16_t16_e64:
+    case OP_V_MUL_F16_fake16_e64: return (Pattern){SHAPE_MULTIPLY, HALF};
+    case OP_V_MUL_F32_e64: return (Pattern){SHAPE_MULTIPLY, SINGLE};
+    case OP_V_MUL_F64_e64:
+    case OP_V_MUL_F64_pseudo_e64: return (Pattern){SHAPE_MULTIPLY, DOUBLE};
+    case OP_V_ADD_F16_e64:
+    case OP_V_ADD_F16_t16_e64:
+    case OP_V_ADD_F16_fake16_e64: return (Pattern){SHAPE_ADD, HALF};
+    case OP_V_ADD_F32_e64: return (Pattern){SHAPE_ADD, SINGLE};
+    case OP_V_ADD_F64_e64:
+    case OP_V_ADD_F64_pseudo_e64: return (Pattern){SHAPE_ADD, DOUBLE};
+    default: return (Pattern){NO_SHAPE, HALF};
+    }
+}
+
+/* The first type in an opcode's name is that of its result: F32 in V_CVT_F32_U32. */
+static Span result_type(Opcode opcode)
+{
+    for (const char *word = opcode_name(opcode); (word = strchr(word, '_'));) {
+        word++;
+        size_t letters = strspn(word, "BFIU"), digits = strspn(word + letters, "0123456789");
+        if (letters && digits)
+            return (Span){word, word + letters + digits};
+    }
+    return span_of("");
+}
+
+static bool may_trap(const Instr *mi)
+{
+    return instr_is(mi, IS_FP_EXCEPTION) && !(mi->flags & INSTR_NOFPEXCEPT);
+}
+
+/* The instruction that makes the operand, if it can take on a modifier for `mi`; else NULL. */
+static Instr *find_producer(Fold *fold, const Instr *mi, const Operand *source, OperandName field)
+{
+    const char *name = operand_name_text(field), *obstacle = NULL;
+    const Instr *reader = mi;
+    Instr *def;
+    /* With true 16-bit registers, a copy may stand between the two. */
+    while ((def = fold_def(fold, source)) && !source->subreg &&
+           fold_has_sole_user(fold, source->reg, reader) && field == OPND_CLAMP &&
+           def->opcode == OP_COPY && move_source(def) && operand_is_virtual(move_source(def))) {
+        reader = def;
+        source = move_source(def);
+    }
+    if (!def || source->subreg || !instr_is_understood(def) || def->operands[0].reg != source->reg)
+        obstacle = "is not the whole result of one instruction";
+    else if (!fold_has_sole_user(fold, source->reg, reader))
+        obstacle = "has other users";
+    else if (!instr_operand(def, field))
+        obstacle = "comes from an instruction that has no such field";
+    else if (!span_equals(result_type(def->opcode), result_type(mi->opcode)))
+        obstacle = "comes from an instruction with another type of result";
+    else if (may_trap(def))
+        obstacle = "comes from an instruction that lacks nofpexcept";
+    else if (fold_is_bundled(def))
+        obstacle = "is made in a bundle";
+    if (obstacle)
+        pass_refuse(fold->run, "%s is not folded: %s %s", name, fold_label(fold, source).text,
+                    obstacle);
+    return obstacle ? NULL : def;
+}
+
+/* A modifier needs the long encoding, so an accumulator has no reason to stay tied. */
+static void move_modifier(Fold *fold, Instr *mi, Instr *def, OperandName field, int64_t value)
+{
+    Operand result = operand_use(def->operands[0].reg);
+    if (fold_is_in(fold, &result, BANK_SGPR) || !fold_bypass(fold, mi, result.reg)) {
+        fold_become(fold, mi, OP_COPY, result);
+        fold_clear_kills(fold, &result);
+    }
+    Draft draft;
+    draft_copy(&draft, fold->fn, def);
+    *draft_operand(&draft, field) = operand_imm(value);
+    fold_untie_accumulator(&draft);
+    edit_replace(fold->fn, def, &draft);
+}
+
+static bool fold_clamp(Fold *fold, Instr *mi)
+{
+    const OpcodeFlags kinds = IS_FP_CLAMP | IS_INT_CLAMP | IS_CLAMP_LO | IS_CLAMP_HI;
+    const Operand *source = instr_operand(mi, OPND_SRC0);
+    if (!fold_field(mi, OPND_CLAMP) || !operand_is_reg(source) ||
+        !operand_same(source, instr_operand(mi, OPND_SRC1)))
+        return false;
+    int64_t plain = instr_is(mi, IS_PACKED) ? MODIFIER_OP_SEL_HI : 0;
+    if (fold_field(mi, OPND_SRC0_MODIFIERS) != plain ||
+        fold_field(mi, OPND_SRC1_MODIFIERS) != plain || fold_field(mi, OPND_OMOD))
+        return pass_refuse(fold->run,
+                           "clamp is not folded: a modifier makes this more than a clamp");
+    if (may_trap(mi))
+        return pass_refuse(fold->run, "clamp is not folded: it lacks nofpexcept");
+    Instr *def = find_producer(fold, mi, source, OPND_CLAMP);
+    if (!def)
+        return false;
+    if ((opcode_flags(def->opcode) ^ opcode_flags(mi->opcode)) & kinds)
+        return pass_refuse(fold->run, "clamp is not folded: %s clamps in another way",
+                           opcode_name(def->opcode));
+    move_modifier(fold, mi, def, OPND_CLAMP, 1);
+    return pass_rewrote(fold->run, def, label_printf("clamp -> %s", fold_name(fold, def).text),
+                        "Set clamp on %s: its one user, %s, did nothing but clamp it.",
+                        fold_name(fold, def).text, fold_name(fold, mi).text);
+}
+
+/* The function's floating-point mode. machineFunctionInfo, if there is one, overrides the IR. */
+
+static bool mode_flag(Function *fn, const char *key)
+{
+    const json_t *mode = json_object_get(header_value(fn, "machineFunctionInfo"), "mode");
+    return g_strcmp0(json_string_value(json_object_get(mode, key)), "false") != 0;
+}
+
+static bool is_ieee_mode(Function *fn)
+{
+    if (header_section(fn, "machineFunctionInfo"))
+        return mode_flag(fn, "ieee");
+    g_autofree char *attribute = header_attribute(fn, "amdgpu-ieee");
+    if (attribute)
+        return g_str_equal(attribute, "true");
+    Label convention = header_calling_convention(fn);
+    return !g_str_has_prefix(convention.text, "amdgpu_") ||
+           g_str_equal(convention.text, "amdgpu_kernel") ||
+           g_str_equal(convention.text, "amdgpu_gfx");
+}
+
+static bool keeps_denormals(Function *fn, Precision precision)
+{
+    if (header_section(fn, "machineFunctionInfo"))
+        return mode_flag(fn, precision == SINGLE ? "fp32-output-denormals"
+                                                 : "fp64-fp16-output-denormals");
+    g_autofree char *own =
+        precision == SINGLE ? header_attribute(fn, "denormal-fp-math-f32") : NULL;
+    g_autofree char *general = header_attribute(fn, "denormal-fp-math");
+    const char *attribute = own ? own : general;
+    return !attribute || !g_str_has_prefix(attribute, "preserve-sign");
+}
+
+static bool ignores_signed_zeros(Function *fn, const Instr *mi)
+{
+    if (mi->flags & INSTR_NSZ)
+        return true;
+    if (header_section(fn, "machineFunctionInfo"))
+        return g_strcmp0(header_info(fn, "noSignedZerosFPMath"), "true") == 0;
+    g_autofree char *attribute = header_attribute(fn, "no-signed-zeros-fp-math");
+    return g_strcmp0(attribute, "true") == 0;
+}
+
+static Omod omod_for(Precision precision, const Operand *factor)
+{
+    static const uint64_t factors[][OMOD_COUNT] = {
+        [HALF] = {0, 0x4000, 0x4400, 0x3800},
+        [SINGLE] = {0, 0x40000000, 0x40800000, 0x3f000000},
+        [DOUBLE] = {0, 0x4000000000000000, 0x4010000000000000, 0x3fe0000000000000},
+    };
+    uint64_t bits = factor->imm & low_bits(16 << precision);
+    for (Omod omod = OMOD_TIMES_2; operand_is_imm(factor) && omod < OMOD_COUNT; omod++)
+        if (bits == factors[precision][omod])
+            return omod;
+    return OMOD_NONE;
+}
+
+static const char *scale_obstacle(Fold *fold, const Instr *mi, Pattern pattern)
+{
+    if (is_ieee_mode(fold->fn))
+        return "the hardware ignores it in IEEE mode, which this function is in";
+    if (!ignores_signed_zeros(fold->fn, mi))
+        return "it loses the sign of a zero, and this instruction lacks nsz";
+    if (keeps_denormals(fold->fn, pattern.precision))
+        return "the hardware ignores it unless denormal results are flushed";
+    if (pattern.shape == SHAPE_MULTIPLY && may_trap(mi))
+        return "this instruction lacks nofpexcept";
+    if (fold_field(mi, OPND_SRC0_MODIFIERS) || fold_field(mi, OPND_SRC1_MODIFIERS) ||
+        fold_field(mi, OPND_CLAMP) || fold_field(mi, OPND_OMOD))
+        return "this instruction has a modifier of its own";
+    return NULL;
+}
+
+static bool fold_scale(Fold *fold, Instr *mi, Pattern pattern)
+{
+    static const char *const factors[] = {"1", "2", "4", "0.5"};
+    const Operand *first = instr_operand(mi, OPND_SRC0), *second = instr_operand(mi, OPND_SRC1);
+    const Operand *source = operand_is_imm(first) ? second : first;
+    Omod omod = pattern.shape == SHAPE_ADD
+                    ? (operand_same(first, second) ? OMOD_TIMES_2 : OMOD_NONE)
+                    : omod_for(pattern.precision, source == first ? second : first);
+    if (!omod || !operand_is_virtual(source))
+        return false;
+    const char *obstacle = scale_obstacle(fold, mi, pattern);
+    if (obstacle)
+        return pass_refuse(fold->run, "omod is not folded: %s", obstacle);
+    Instr *def = find_producer(fold, mi, source, OPND_OMOD);
+    if (!def)
+        return false;
+    if (fold_field(def, OPND_OMOD) || fold_field(def, OPND_CLAMP))
+        return pass_refuse(fold->run, "omod is not folded: %s is already scaled or clamped",
+                           fold_name(fold, def).text);
+    move_modifier(fold, mi, def, OPND_OMOD, omod);
+    return pass_rewrote(fold->run, def, label_printf("omod -> %s", fold_name(fold, def).text),
+                        "Set omod on %s: its one user, %s, did nothing but multiply it by %s.",
+                        fold_name(fold, def).text, fold_name(fold, mi).text, factors[omod]);
+}
+
+bool fold_output_modifier(Fold *fold, Instr *mi)
+{
+    Pattern pattern = pattern_of(mi->opcode);
+    if (!pattern.shape || !instr_is_understood(mi) || fold_is_bundled(mi))
+        return false;
+    return pattern.shape == SHAPE_MAX ? fold_clamp(fold, mi) : fold_scale(fold, mi, pattern);
+}
