@@ -1,0 +1,24 @@
+#include "pass/spare.h"
+
+#include "analysis/liveness.h"
+#include "analysis/whole_wave.h"
+
+bool spare_is_occupied(Function *fn, Reg reg, Instr *mi)
+{
+    return instr_writes(mi, reg) || live_needed_parts(fn, reg, point_before(mi));
+}
+
+static bool is_free(Function *fn, Reg reg, Instr *mi)
+{
+    return !live_is_reserved(fn, reg) && !spare_is_occupied(fn, reg, mi) &&
+           !whole_wave_reason(fn, reg);
+}
+
+Reg spare_find(Function *fn, Instr *mi, Reg first, unsigned end)
+{
+    unsigned width = phys_dwords(first);
+    for (unsigned dword = phys_first_dword(first); dword + width <= end; dword += width)
+        if (is_free(fn, REG_OF_DWORDS(dword, width), mi))
+            return REG_OF_DWORDS(dword, width);
+    return NO_REG;
+}

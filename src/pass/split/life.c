@@ -1,0 +1,148 @@
+#include "pass/split/life.h"
+
+#include "analysis/cfg.h"
+
+Instr *life_bundle_start(Instr *mi)
+{
+    while (mi->flags & INSTR_BUNDLED && mi->prev)
+        mi = mi->prev;
+    return mi;
+}
+
+Instr *life_bundle_end(Instr *mi)
+{
+    do
+        mi = mi->next;
+    while (mi && mi->flags & INSTR_BUNDLED);
+    return mi;
+}
+
+static uint64_t access_position(const LifeAccess *access)
+{
+    return access->phi_operand ? UINT64_MAX : access->instr->order;
+}
+
+static int compare_accesses(const void *left, const void *right)
+{
+    const LifeAccess *a = left, *b = right;
+    if (a->block != b->block)
+        return a->block->id < b->block->id ? -1 : 1;
+    return (access_position(a) > access_position(b)) - (access_position(a) < access_position(b));
+}
+
+static int compare_stretches(const void *left, const void *right)
+{
+    const Stretch *a = *(Stretch *const *)left, *b = *(Stretch *const *)right;
+    return (a->block->id > b->block->id) - (a->block->id < b->block->id);
+}
+
+static void add_use(Life *life, const Mention *use)
+{
+    Instr *mi = use->instr;
+    LifeAccess access = {.instr = life_bundle_start(mi), .block = mi->block, .reads = true};
+    if (!operand_reads(mention_operand(use)) || instr_is_debug(mi))
+        return;
+    const Operand *source = mention_operand(use) + 1;
+    if (instr_is_phi(mi) && use->index > 0 && use->index + 1 < mi->count &&
+        source->kind == OPERAND_BLOCK && source->block->placed)
+        access = (LifeAccess){mi, source->block, .phi_operand = use->index, .reads = true};
+    g_array_append_val(life->accesses, access);
+}
+
+static void add_def(Life *life, const Mention *def, bool defs_read)
+{
+    const Operand *op = mention_operand(def);
+    LifeAccess access = {life_bundle_start(def->instr), def->instr->block, .writes = true};
+    access.reads = (op->subreg && !(op->flags & REG_UNDEF)) ||
+                   (defs_read && def->instr->opcode != OP_IMPLICIT_DEF);
+    g_array_append_val(life->accesses, access);
+}
+
+static void merge_same_instruction(GArray *accesses)
+{
+    LifeAccess *all = (LifeAccess *)accesses->data;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < accesses->len; i++) {
+        LifeAccess *last = kept ? &all[kept - 1] : NULL;
+        if (last && last->instr == all[i].instr && !last->phi_operand && !all[i].phi_operand) {
+            last->reads |= all[i].reads;
+            last->writes |= all[i].writes;
+        } else {
+            all[kept++] = all[i];
+        }
+    }
+    g_array_set_size(accesses, kept);
+}
+
+Stretch *life_stretch(const Life *life, const Block *block)
+{
+    return g_hash_table_lookup(life->by_block, block);
+}
+
+static Stretch *stretch_for(Life *life, Block *block)
+{
+    Stretch *stretch = life_stretch(life, block);
+    if (!stretch) {
+        stretch = g_new0(Stretch, 1);
+        stretch->block = block;
+        g_ptr_array_add(life->stretches, stretch);
+        g_hash_table_insert(life->by_block, block, stretch);
+    }
+    return stretch;
+}
+
+/* A block with accesses is live on entry if the first one reads; any other, if it is found at all.
+ */
+static void spread_upward(Life *life)
+{
+    for (unsigned i = 0; i < life->stretches->len; i++) {
+        Stretch *stretch = life->stretches->pdata[i];
+        stretch->live_in = !stretch->access_count || stretch->accesses[0].reads;
+        if (!stretch->live_in)
+            continue;
+        BlockList predecessors = cfg_predecessors(life->fn, stretch->block);
+        for (unsigned p = 0; p < predecessors.count; p++)
+            stretch_for(life, predecessors.blocks[p])->live_out = true;
+    }
+}
+
+void life_init(Life *life, Function *fn, Reg reg, bool defs_read)
+{
+    *life = (Life){fn, reg, g_array_new(false, false, sizeof(LifeAccess)),
+                   g_ptr_array_new_full(1, g_free), g_hash_table_new(NULL, NULL)};
+    FOR_USES (use, fn, reg)
+        add_use(life, use);
+    FOR_DEFS (def, fn, reg)
+        add_def(life, def, defs_read);
+    g_array_sort(life->accesses, compare_accesses);
+    merge_same_instruction(life->accesses);
+
+    for (unsigned i = 0; i < life->accesses->len; i++) {
+        LifeAccess *access = &g_array_index(life->accesses, LifeAccess, i);
+        Stretch *stretch = stretch_for(life, access->block);
+        if (stretch->access_count++ == 0)
+            stretch->accesses = access;
+    }
+    spread_upward(life);
+    g_ptr_array_sort(life->stretches, compare_stretches);
+}
+
+void life_clear(Life *life)
+{
+    g_clear_pointer(&life->accesses, g_array_unref);
+    g_clear_pointer(&life->stretches, g_ptr_array_unref);
+    g_clear_pointer(&life->by_block, g_hash_table_unref);
+}
+
+unsigned life_accesses_before(const Stretch *stretch, Point point)
+{
+    unsigned low = 0, high = stretch->access_count;
+    while (low < high) {
+        unsigned middle = low + (high - low) / 2;
+        if (access_position(&stretch->accesses[middle]) < life_position(point))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,0 +1,71 @@
+/* One virtual register's life, block by block, in the form that splitting cuts up. */
+#pragma once
+
+#include "ir/edit.h"
+
+/* An instruction or bundle that reads or writes the register, or one input of a PHI. */
+typedef struct LifeAccess {
+    Instr *instr;
+    Block *block;    /* a PHI reads at the end of its input's block */
+    int phi_operand; /* 0 unless it is a PHI's input */
+    bool reads, writes;
+    unsigned value; /* see web.h */
+} LifeAccess;
+
+/* A place where the register is copied to a new one. */
+typedef struct Cut {
+    Point point;
+    PartMask parts;
+    const Instr *restore; /* of exec, if the cut had to move below one */
+    unsigned from, to;    /* values */
+} Cut;
+
+enum { STRETCH_MAX_CUTS = 2 };
+
+/* The part of the range that lies in one block. */
+typedef struct Stretch {
+    Block *block;
+    LifeAccess *accesses; /* in order */
+    unsigned access_count;
+    bool live_in, live_out;
+
+    Cut cuts[STRETCH_MAX_CUTS]; /* in order */
+    unsigned cut_count;
+    unsigned value_in, value_out;
+    bool in_region, enters_inside, leaves_inside; /* see shapes.c */
+} Stretch;
+
+typedef struct Life {
+    Function *fn;
+    Reg reg;
+    GArray *accesses;
+    GPtrArray *stretches; /* by block id */
+    GHashTable *by_block;
+} Life;
+
+#define FOR_STRETCHES(stretch, life)                                                               \
+    for (Stretch **stretch##_at = (Stretch **)(life)->stretches->pdata, *stretch;                  \
+         stretch##_at != life_stretches_end(life) && ((stretch) = *stretch##_at); stretch##_at++)
+
+static inline Stretch **life_stretches_end(const Life *life)
+{
+    return (Stretch **)life->stretches->pdata + life->stretches->len;
+}
+
+/* With `defs_read`, a def keeps the old value in inactive lanes and so counts as reading it. */
+void life_init(Life *life, Function *fn, Reg reg, bool defs_read);
+void life_clear(Life *life);
+/* NULL if the register is neither live nor named in the block. */
+Stretch *life_stretch(const Life *life, const Block *block);
+/* How many of a stretch's accesses come before a point in its block. */
+unsigned life_accesses_before(const Stretch *stretch, Point point);
+
+/* The first instruction of the bundle that holds this one, and the one after its last. */
+Instr *life_bundle_start(Instr *mi);
+Instr *life_bundle_end(Instr *mi);
+
+/* Rises along a block. */
+static inline uint64_t life_position(Point point)
+{
+    return point.before ? point.before->order : UINT64_MAX;
+}

@@ -1,0 +1,250 @@
+/* split: cuts each range that crosses a pressure peak, so that the piece at the peak can be spilled
+ * or assigned by itself. The pressure stays as it was; lowering it is the allocator's job. */
+#include "analysis/liveness.h"
+#include "pass/pass.h"
+#include "pass/split/split.h"
+
+/* A shorter gap between two accesses is not worth two copies. */
+enum { SHORTEST_GAP = 4 };
+
+typedef struct Summit {
+    const char *bank;
+    unsigned pressure;
+    Instr *after; /* NULL if the bank has no virtual register */
+} Summit;
+
+enum { SUMMIT_VGPR, SUMMIT_AGPR, SUMMIT_SGPR, SUMMIT_COUNT };
+
+typedef struct State {
+    Summit summits[SUMMIT_COUNT];
+    GArray *crossers; /* of Reg; NULL until the first is wanted */
+    unsigned taken;
+    size_t size_before; /* the function's, which any split of the crosser in hand raises */
+} State;
+
+static const Summit *summit_of(const PassRun *run, Reg reg)
+{
+    const State *state = run->state;
+    Bank banks = reg_banks(run->fn, reg);
+    return &state->summits[banks == BANK_SGPR   ? SUMMIT_SGPR
+                           : banks == BANK_AGPR ? SUMMIT_AGPR
+                                                : SUMMIT_VGPR];
+}
+
+static Point after_access(const LifeAccess *access)
+{
+    return (Point){access->block, access->phi_operand ? NULL : life_bundle_end(access->instr)};
+}
+
+static Point before_access(const LifeAccess *access)
+{
+    return (Point){access->block, access->phi_operand ? NULL : access->instr};
+}
+
+/* The gap before a stretch's access of that index; one past the last gives the block's tail. */
+static void find_gap(const Stretch *stretch, unsigned index, Point *from, Point *to)
+{
+    Block *block = stretch->block;
+    *from = index ? after_access(&stretch->accesses[index - 1]) : (Point){block, block->first};
+    *to = index < stretch->access_count ? before_access(&stretch->accesses[index])
+                                        : (Point){block, NULL};
+}
+
+static bool is_long_gap(const Stretch *stretch, unsigned index)
+{
+    Point from, to;
+    find_gap(stretch, index, &from, &to);
+    unsigned length = 0;
+    for (const Instr *mi = from.before; mi && mi != to.before && length < SHORTEST_GAP;
+         mi = mi->next)
+        length += !instr_is(mi, IS_META | IS_TERMINATOR) && !instr_is_phi(mi) && !instr_is_copy(mi);
+    return length == SHORTEST_GAP;
+}
+
+static bool is_accessed_in(const Life *life, const Loop *loop)
+{
+    for (unsigned i = 0; i < life->accesses->len; i++)
+        if (cfg_loop_contains(life->fn, loop, g_array_index(life->accesses, LifeAccess, i).block))
+            return true;
+    return false;
+}
+
+static const Loop *outermost_idle_loop(const Life *life, const Block *block)
+{
+    const Loop *idle = NULL;
+    for (const Loop *loop = cfg_loop_of(life->fn, block); loop && !is_accessed_in(life, loop);
+         loop = loop->parent)
+        idle = loop;
+    return idle;
+}
+
+static bool split_idle_blocks(Split *split, Block *block, Label *shape)
+{
+    const Loop *loop = outermost_idle_loop(&split->life, block);
+    if (loop) {
+        *shape = label_printf("is idle in the loop at bb.%u, so it is split around the loop",
+                              loop->header->head->number);
+        return split_around_loop(split, loop);
+    }
+    unsigned count;
+    bool done = split_around_idle_region(split, block, &count);
+    *shape =
+        count == 1
+            ? label_printf("is idle in bb.%u, so it is split around the block", block->head->number)
+            : label_printf("is idle in %u blocks there, so it is split around them", count);
+    return done;
+}
+
+static bool split_gap(Split *split, const Stretch *stretch, unsigned index, Label *shape)
+{
+    Point from, to;
+    find_gap(stretch, index, &from, &to);
+    const Instr *last = to.before ? to.before->prev : stretch->block->last;
+    *shape = label_printf("is idle from line %u to line %u, so it is split around that gap",
+                          from.before->line, last->line);
+    return split_between(split, from, to);
+}
+
+static bool split_run(Split *split, const Stretch *stretch, unsigned index, Label *shape)
+{
+    unsigned first = index ? index - 1 : 0, last = MIN(index, stretch->access_count - 1);
+    while (first > 0 && !is_long_gap(stretch, first))
+        first--;
+    while (last + 1 < stretch->access_count && !is_long_gap(stretch, last + 1))
+        last++;
+    const LifeAccess *opening = &stretch->accesses[first], *closing = &stretch->accesses[last];
+    if (first == last)
+        *shape = label_printf("is needed there by line %u alone, so it is split around that "
+                              "instruction",
+                              opening->instr->line);
+    else
+        *shape = label_printf("is busy there, so it is split around its run of uses from line %u "
+                              "to line %u",
+                              opening->instr->line, closing->instr->line);
+    if (last - first + 1 == split->life.accesses->len && !stretch->live_in)
+        return split_refuse(split, "all its uses lie close together, from line %u to line %u",
+                            opening->instr->line, closing->instr->line);
+    return split_between(split, before_access(opening), after_access(closing));
+}
+
+/* Such a range is what an earlier split leaves. */
+static bool is_only_copied(const Life *life)
+{
+    for (unsigned i = 0; i < life->accesses->len; i++) {
+        const Instr *mi = g_array_index(life->accesses, LifeAccess, i).instr;
+        if (!instr_is_copy(mi) || mi->count < 2 || !operand_is_virtual(&mi->operands[0]) ||
+            !operand_is_virtual(&mi->operands[1]))
+            return false;
+    }
+    return true;
+}
+
+static bool split_at_peak(Split *split, Point peak, Label *shape)
+{
+    const Stretch *stretch = life_stretch(&split->life, peak.block);
+    if (!stretch || is_only_copied(&split->life))
+        return split_refuse(split, "only copies touch it, so it is a piece of its own already");
+    if (!stretch->access_count)
+        return split_idle_blocks(split, peak.block, shape);
+    unsigned index = life_accesses_before(stretch, peak);
+    return is_long_gap(stretch, index) ? split_gap(split, stretch, index, shape)
+                                       : split_run(split, stretch, index, shape);
+}
+
+static bool split_crosser(PassRun *run, Reg reg)
+{
+    const Summit *summit = summit_of(run, reg);
+    Label name = reg_label(run->fn, reg), shape;
+    if (!summit->after)
+        return false;
+    if (!live_parts(run->fn, reg, point_after(summit->after)))
+        return pass_refuse(run, "%s does not cross the %s peak, which is after line %u", name.text,
+                           summit->bank, summit->after->line);
+
+    g_auto(Split) split;
+    if (!split_begin(&split, run->fn, reg, run->switches) ||
+        !split_at_peak(&split, point_after(summit->after), &shape))
+        return pass_refuse(run, "%s crosses the %s peak, but %s", name.text, summit->bank,
+                           split.refusal.text);
+    g_autoptr(GString) account = g_string_new(NULL);
+    split_explain(&split, account);
+    return pass_rewrote(run, split.copies->pdata[0], split_summary(&split),
+                        "%s crosses the %s peak (%u after line %u) and %s.%s", name.text,
+                        summit->bank, summit->pressure, summit->after->line, shape.text,
+                        account->str);
+}
+
+static GArray *find_crossers(const PassRun *run)
+{
+    const State *state = run->state;
+    GArray *crossers = g_array_new(false, false, sizeof(Reg));
+    g_autoptr(GArray) live = g_array_new(false, false, sizeof(LiveReg));
+    for (const Summit *summit = state->summits; summit < state->summits + SUMMIT_COUNT; summit++) {
+        if (!summit->after)
+            continue;
+        live_at(run->fn, point_after(summit->after), live);
+        for (unsigned i = 0; i < live->len; i++) {
+            Reg reg = g_array_index(live, LiveReg, i).reg;
+            if (reg_is_virtual(reg) && summit_of(run, reg) == summit)
+                g_array_append_val(crossers, reg);
+        }
+    }
+    return crossers;
+}
+
+/* Each crosser is visited at its first def. */
+static Instr *next(PassRun *run)
+{
+    State *state = run->state;
+    if (!state->crossers)
+        state->crossers = find_crossers(run);
+    state->size_before = run->fn->size;
+    while (state->taken < state->crossers->len) {
+        Reg reg = g_array_index(state->crossers, Reg, state->taken++);
+        FOR_DEFS (def, run->fn, reg)
+            return def->instr;
+    }
+    return NULL;
+}
+
+static bool visit(PassRun *run, G_GNUC_UNUSED Instr *def)
+{
+    const State *state = run->state;
+    return run->fn->size == state->size_before &&
+           split_crosser(run, g_array_index(state->crossers, Reg, state->taken - 1));
+}
+
+static bool explain(PassRun *run, Instr *mi)
+{
+    FOR_OPERANDS (op, mi)
+        if (operand_is_def(op) && operand_is_virtual(op) && split_crosser(run, op->reg))
+            return true;
+    return false;
+}
+
+static bool begin(PassRun *run)
+{
+    Peak peak = pressure_peak(run->fn, COUNT_VIRTUAL);
+    State *state = run->state = g_new0(State, 1);
+    state->summits[SUMMIT_VGPR] = (Summit){"VGPR", peak.pressure.vgprs, peak.vgpr_at};
+    state->summits[SUMMIT_AGPR] = (Summit){"AGPR", peak.pressure.agprs, peak.agpr_at};
+    state->summits[SUMMIT_SGPR] = (Summit){"SGPR", peak.pressure.sgprs, peak.sgpr_at};
+    return true;
+}
+
+static void end(PassRun *run)
+{
+    State *state = run->state;
+    g_clear_pointer(&state->crossers, g_array_unref);
+    g_free(state);
+}
+
+const Pass pass_split = {
+    .name = "split",
+    .help = "Split the live ranges that cross the pressure peak",
+    .begin = begin,
+    .next = next,
+    .visit = visit,
+    .explain = explain,
+    .end = end,
+};

@@ -1,0 +1,234 @@
+/* Where the cuts go for each shape of split. */
+#include "analysis/liveness.h"
+#include "analysis/whole_wave.h"
+#include "pass/split/lanes.h"
+#include "pass/split/split.h"
+#include "text/header.h"
+
+static bool is_vector(const Split *split)
+{
+    return reg_banks(split->fn, split->reg) != BANK_SGPR;
+}
+
+static Opcode copy_opcode(const Split *split, const Switches *switches)
+{
+    if (!is_vector(split))
+        return OP_COPY;
+    if (!switches->split_with_wwm_copy)
+        return OP_PRED_COPY;
+    return *split->whole_wave.text ? OP_WWM_COPY : OP_COPY;
+}
+
+bool split_begin(Split *split, Function *fn, Reg reg, const Switches *switches)
+{
+    *split = (Split){.fn = fn, .reg = reg, .ssa = header_flag(fn, "isSSA", true) && cfg_is_ssa(fn)};
+    Label name = reg_label(fn, reg);
+    if (!reg_is_virtual(reg))
+        return split_refuse(split, "%s is not a virtual register", name.text);
+    RegClass rc = reg_class(fn, reg);
+    if (rc == NO_CLASS || class_is_generic(rc))
+        return split_refuse(split, "%s has no register class yet", name.text);
+    if (!class_is_known(rc))
+        return split_refuse(split, "the target table lacks %s, the class of %s", class_name(rc),
+                            name.text);
+    if (rc == CLASS_vreg_1)
+        return split_refuse(split, "%s is a vreg_1, which is not yet a lane mask", name.text);
+
+    const char *whole_wave = is_vector(split) ? whole_wave_reason(fn, reg) : NULL;
+    split->whole_wave = label_printf("%s", whole_wave ? whole_wave : "");
+    split->opcode = copy_opcode(split, switches);
+    split->new_regs = g_array_new(false, false, sizeof(Reg));
+    split->copies = g_ptr_array_new();
+    split->remarks = g_string_new(NULL);
+    life_init(&split->life, fn, reg, whole_wave && !split->ssa);
+    return true;
+}
+
+void split_clear(Split *split)
+{
+    life_clear(&split->life);
+    g_clear_pointer(&split->new_regs, g_array_unref);
+    g_clear_pointer(&split->copies, g_ptr_array_unref);
+    if (split->remarks)
+        g_string_free(g_steal_pointer(&split->remarks), true);
+}
+
+static Point block_start(Block *block)
+{
+    return (Point){block, block->first};
+}
+
+static Point block_end(Block *block)
+{
+    return (Point){block, NULL};
+}
+
+/* The nearest place to a point at which a copy may stand. A scalar one needs no lanes, but even so
+ * stays below the restore unless asked otherwise: LLVM looks for that at the top of the block. */
+static Cut place_cut(const Split *split, const Window *window, Point wanted)
+{
+    Block *block = wanted.block;
+    Point top = window->top, bottom = window->bottom;
+    if (!is_vector(split)) {
+        Point first = {block, block_first_after_phis(block)};
+        top = life_position(wanted) > life_position(first) ? first : top;
+        bottom.before = block_first_terminator(block);
+    }
+    Cut cut = {.point = life_position(wanted) > life_position(bottom) ? bottom : wanted};
+    if (cut.point.before)
+        cut.point.before = life_bundle_start(cut.point.before);
+    if (life_position(cut.point) < life_position(top)) {
+        cut.point = top;
+        cut.restore = is_vector(split) ? window->restore : NULL;
+    }
+    return cut;
+}
+
+/* Cuts must be added down the block. One that cannot be made leaves its reason as the refusal. */
+static bool add_cut(Split *split, Point wanted)
+{
+    Block *block = wanted.block;
+    Stretch *stretch = life_stretch(&split->life, block);
+    Window window = lanes_window(split->fn, block);
+    if (is_vector(split) && window.closer)
+        return split_refuse(split,
+                            "a vector copy must come after the restore of exec, but in bb.%u "
+                            "that is the terminator %s",
+                            block->head->number, opcode_name(window.closer->opcode));
+
+    Cut cut = place_cut(split, &window, wanted);
+    cut.parts = stretch ? live_parts(split->fn, split->reg, cut.point) : 0;
+    if (!cut.parts)
+        return split_refuse(split, "%s is not live %s", reg_label(split->fn, split->reg).text,
+                            cut.restore ? "below the block's restore of exec" : "there");
+    if (!stretch->cut_count ||
+        life_position(stretch->cuts[stretch->cut_count - 1].point) < life_position(cut.point))
+        stretch->cuts[stretch->cut_count++] = cut;
+    return true;
+}
+
+bool split_at(Split *split, Point point)
+{
+    if (!add_cut(split, point))
+        return false;
+    if (split_rewrite(split))
+        return true;
+    /* The two pieces may meet again further on, which a copy back prevents. */
+    Label first_refusal = split->refusal;
+    if (add_cut(split, block_end(point.block)) && split_rewrite(split)) {
+        g_string_append_printf(split->remarks,
+                               " The value is copied back at the end of bb.%u, since the pieces "
+                               "would otherwise meet again.",
+                               point.block->head->number);
+        return true;
+    }
+    split->refusal = first_refusal;
+    return false;
+}
+
+bool split_between(Split *split, Point from, Point to)
+{
+    unsigned made = add_cut(split, from);
+    made += add_cut(split, to);
+    if (!made && !(is_vector(split) && lanes_window(split->fn, from.block).closer))
+        return split_refuse(split, "%s is live neither before nor after that stretch",
+                            reg_label(split->fn, split->reg).text);
+    return made && split_rewrite(split);
+}
+
+bool split_around_block(Split *split, Block *block)
+{
+    return split_between(split, block_start(block), block_end(block));
+}
+
+static void mark_side(bool *side, Stretch *stretch, GPtrArray *work)
+{
+    if (!*side)
+        g_ptr_array_add(work, stretch);
+    *side = true;
+}
+
+static void spread_over_edges(const Life *life, const Stretch *stretch, GPtrArray *work)
+{
+    BlockList predecessors = cfg_predecessors(life->fn, stretch->block);
+    for (unsigned i = 0; stretch->live_in && stretch->enters_inside && i < predecessors.count;
+         i++) {
+        Stretch *above = life_stretch(life, predecessors.blocks[i]);
+        mark_side(&above->leaves_inside, above, work);
+    }
+    BlockList successors = cfg_successors(life->fn, stretch->block);
+    for (unsigned i = 0; stretch->leaves_inside && i < successors.count; i++) {
+        Stretch *below = life_stretch(life, successors.blocks[i]);
+        if (below && below->live_in)
+            mark_side(&below->enters_inside, below, work);
+    }
+}
+
+/* No edge is split, so the two ends of each must agree on which piece it carries. That can draw in
+ * more edges, and any block that has no room for a copy. */
+static void settle_edges(Split *split)
+{
+    g_autoptr(GPtrArray) work = g_ptr_array_new();
+    FOR_STRETCHES(stretch, &split->life)
+    if (stretch->in_region)
+        g_ptr_array_add(work, stretch);
+    while (work->len) {
+        Stretch *stretch = g_ptr_array_steal_index_fast(work, work->len - 1);
+        if (is_vector(split) && lanes_window(split->fn, stretch->block).closer)
+            stretch->in_region = true;
+        stretch->enters_inside |= stretch->in_region;
+        stretch->leaves_inside |= stretch->in_region;
+        spread_over_edges(&split->life, stretch, work);
+    }
+}
+
+/* Isolates the stretches that are marked in_region. */
+static bool split_around_region(Split *split, const char *what)
+{
+    settle_edges(split);
+    unsigned made = 0;
+    FOR_STRETCHES(stretch, &split->life)
+    {
+        if (stretch->in_region ||
+            (stretch->enters_inside && stretch->leaves_inside && !stretch->access_count))
+            continue;
+        if (stretch->enters_inside)
+            made += add_cut(split, block_start(stretch->block));
+        if (stretch->leaves_inside)
+            made += add_cut(split, block_end(stretch->block));
+    }
+    if (!made)
+        return split_refuse(split,
+                            "%s is not live at any place for a copy on the way into or out of %s",
+                            reg_label(split->fn, split->reg).text, what);
+    return split_rewrite(split);
+}
+
+bool split_around_loop(Split *split, const Loop *loop)
+{
+    FOR_STRETCHES(stretch, &split->life)
+    stretch->in_region = cfg_loop_contains(split->fn, loop, stretch->block);
+    return split_around_region(split, "the loop");
+}
+
+static void add_idle(const Life *life, BlockList blocks, GPtrArray *region)
+{
+    for (unsigned i = 0; i < blocks.count; i++) {
+        Stretch *stretch = life_stretch(life, blocks.blocks[i]);
+        if (stretch && !stretch->access_count)
+            mark_side(&stretch->in_region, stretch, region);
+    }
+}
+
+bool split_around_idle_region(Split *split, Block *block, unsigned *block_count)
+{
+    g_autoptr(GPtrArray) region = g_ptr_array_new();
+    add_idle(&split->life, (BlockList){1, &block}, region);
+    for (unsigned i = 0; i < region->len; i++) {
+        const Stretch *stretch = region->pdata[i];
+        add_idle(&split->life, cfg_predecessors(split->fn, stretch->block), region);
+        add_idle(&split->life, cfg_successors(split->fn, stretch->block), region);
+    }
+    *block_count = region->len;
+    return split_around_region(split, "the blocks where it is idle");
+}
