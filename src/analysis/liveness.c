@@ -5,14 +5,6 @@
 
 typedef PartMask Question(RangeContext *context, Range *range, Spot spot);
 
-/* Moves a dword's parts to where they lie in a physical register. */
-static PartMask place_in(Reg physical, unsigned dword, PartMask parts)
-{
-    int offset = (int)(2 * dword) - (int)phys_first_part(physical);
-    parts &= tracker_dword_parts(physical, dword);
-    return offset < 0 ? parts >> 1 : parts << offset;
-}
-
 static PartMask ask_range(Tracker *tracker, Reg reg, Point point, Question *question)
 {
     Range *range = tracker_range(tracker, reg);
@@ -26,7 +18,8 @@ static PartMask ask(Function *fn, Reg reg, Point point, Question *question)
         return ask_range(tracker, reg, point, question);
     PartMask parts = 0;
     FOR_DWORDS(dword, reg)
-    parts |= place_in(reg, dword, ask_range(tracker, REG_OF_DWORDS(dword, 1), point, question));
+    parts |= tracker_place_parts(reg, dword,
+                                 ask_range(tracker, REG_OF_DWORDS(dword, 1), point, question));
     return parts;
 }
 
@@ -59,6 +52,20 @@ PartMask live_needed_parts(Function *fn, Reg reg, Point point)
 PartMask live_defined_parts(Function *fn, Reg reg, Point point)
 {
     return ask(fn, reg, point, defined_parts);
+}
+
+static PartMask declared_parts(G_GNUC_UNUSED RangeContext *context, Range *range, Spot spot)
+{
+    const Access *behind = range_behind(range, spot);
+    Claim claim = behind ? behind->claim_behind : (Claim){0};
+    if (range->always_defined)
+        return range->all;
+    return claim.held | (range->callee_saved ? range->all & ~claim.dropped : 0);
+}
+
+PartMask live_declared_parts(Function *fn, Reg physical, Point point)
+{
+    return ask(fn, physical, point, declared_parts);
 }
 
 /* A live-in list further on only repeats a value, so the search goes on past it. */
@@ -114,6 +121,32 @@ void live_at(Function *fn, Point point, GArray *live)
         Reg reg = g_array_index(nearby, Reg, i);
         add_if_live(tracker, reg, tracker->virtuals->pdata[reg_index(reg)], point, live);
     }
+}
+
+/* The first run of parts, cut down to one that has a name. */
+static SubReg first_subreg(PartMask parts)
+{
+    unsigned first = __builtin_ctzll(parts), count = 1;
+    while (first + count < 64 && parts >> (first + count) & 1)
+        count++;
+    while (count > 1 && !subreg_exists(SUBREG_OF_PARTS(first, count)))
+        count--;
+    return SUBREG_OF_PARTS(first, count);
+}
+
+Label live_label(const Function *fn, Reg reg, PartMask parts)
+{
+    if (!parts || parts == low_bits(reg_parts(fn, reg)))
+        return reg_label(fn, reg);
+    Label label = reg_is_virtual(reg) ? label_printf("%s.", reg_label(fn, reg).text) : (Label){0};
+    for (const char *joint = ""; parts; joint = "+") {
+        SubReg subreg = first_subreg(parts);
+        Label part =
+            reg_is_virtual(reg) ? subreg_label(subreg) : phys_label(phys_subreg(reg, subreg));
+        label = label_printf("%s%s%s", label.text, joint, part.text);
+        parts &= ~subreg_mask(subreg);
+    }
+    return label;
 }
 
 bool live_is_reserved(Function *fn, Reg physical)

@@ -12,6 +12,10 @@ PartMask live_parts(Function *fn, Reg reg, Point point);
 PartMask live_needed_parts(Function *fn, Reg reg, Point point);
 PartMask live_defined_parts(Function *fn, Reg reg, Point point);
 
+/* The parts of a physical register that LLVM's verifier takes to hold a value. It goes by the
+ * block's live-in list and by kill and dead flags, and never looks at other blocks. */
+PartMask live_declared_parts(Function *fn, Reg physical, Point point);
+
 /* Why a register is live at a point: the nearest def and use of a part that is live there. */
 typedef struct LiveCause {
     PartMask parts; /* all that are live; 0 if none is, and then the rest means nothing */
@@ -31,6 +35,9 @@ typedef struct LiveReg {
  * by index. Special registers such as exec are left out, but for scc, vcc and m0, and so are
  * callee-saved registers that the function never names. */
 void live_at(Function *fn, Point point, GArray *live);
+
+/* Some parts of a register as MIR would name them: "%5", "%5.sub1", "%5.sub0+sub2", "$vgpr1". */
+Label live_label(const Function *fn, Reg reg, PartMask parts);
 
 /* Whether a physical register is set aside in this function: exec, the stack pointer, and so on. */
 bool live_is_reserved(Function *fn, Reg physical);

@@ -85,6 +85,8 @@ static void merge(Range *range, Access *into, const Access *access)
     into->effect.reads |= access->effect.reads;
     into->effect.ends |= access->effect.ends;
     into->effect.defines |= access->effect.defines;
+    into->claim.held |= access->claim.held;
+    into->claim.dropped |= access->claim.dropped;
     range->named_count += access->named && !into->named;
     into->named |= access->named;
 }
@@ -346,8 +348,14 @@ static unsigned sum_behind(Range *range, Window window)
         const Effect *effect = &access->effect;
         PartMask defined = effect->defines | (last ? last->defined_behind & ~effect->ends : 0);
         PartMask ended = effect->ends | (last ? last->ended_behind : 0);
-        if (i > window.end && defined == access->defined_behind && ended == access->ended_behind)
+        Claim claim = access->claim;
+        claim.held |= last ? last->claim_behind.held & ~claim.dropped : 0;
+        claim.dropped |= last ? last->claim_behind.dropped : 0;
+        if (i > window.end && defined == access->defined_behind && ended == access->ended_behind &&
+            claim.held == access->claim_behind.held &&
+            claim.dropped == access->claim_behind.dropped)
             break;
+        access->claim_behind = claim;
         access->defined_behind = defined;
         access->ended_behind = ended;
     }

@@ -19,11 +19,17 @@ typedef struct Effect {
     PartMask defines; /* those that it leaves a value in */
 } Effect;
 
+/* What flags and live-in lists say of a physical dword's two parts. Being held wins. */
+typedef struct __attribute__((packed)) Claim {
+    uint8_t held : 2, dropped : 2;
+} Claim;
+
 typedef struct Access {
     Instr *instr;   /* NULL at the head */
     unsigned block; /* its position */
-    Stage stage;
-    bool named;     /* by an operand or a live-in list, and not only by convention */
+    Stage stage : 2;
+    bool named : 1; /* by an operand or a live-in list, and not only by convention */
+    Claim claim, claim_behind;
     int8_t counted; /* the change that the profile holds for it */
     Effect effect;
     PartMask read_ahead, ended_ahead;      /* from just before it to the end of the block */
@@ -49,7 +55,8 @@ typedef struct Range {
     unsigned run_count;
     PartMask all;
     Counter counter : 8; /* the one that the profile holds it in */
-    bool always_defined, settled, solved;
+    bool always_defined, callee_saved;
+    bool settled, solved;
     bool queued, gathering; /* for the tracker */
 } Range;
 

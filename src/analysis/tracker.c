@@ -30,6 +30,13 @@ PartMask tracker_dword_parts(Reg physical, unsigned dword)
            reg_overlaps(physical, REG_OF_PARTS(2 * dword + 1, 1)) << 1;
 }
 
+PartMask tracker_place_parts(Reg physical, unsigned dword, PartMask parts)
+{
+    int offset = (int)(2 * dword) - (int)phys_first_part(physical);
+    parts &= tracker_dword_parts(physical, dword);
+    return offset < 0 ? parts >> 1 : parts << offset;
+}
+
 /* Accesses. */
 
 static Access access_in_body(const Tracker *tracker, Instr *mi)
@@ -46,6 +53,10 @@ static bool operand_access(const Tracker *tracker, Instr *mi, const Operand *op,
         return false;
     *access = access_in_body(tracker, mi);
     access->named = true;
+    if (op->flags & (REG_KILLED | REG_DEAD))
+        access->claim.dropped = parts & DWORD_PARTS;
+    else if (operand_is_def(op))
+        access->claim.held = parts & DWORD_PARTS;
     if (operand_is_def(op)) {
         bool ends_all = op->flags & REG_UNDEF && reg_is_virtual(op->reg);
         access->effect = (Effect){.ends = ends_all ? UINT64_MAX : parts, .defines = parts};
@@ -95,7 +106,7 @@ static void send_unnamed(Tracker *tracker, Instr *mi, unsigned dword, AccessSink
     FOR_OPERANDS (op, mi)
         if (op->kind == OPERAND_REG_MASK && !bitset_has(op->mask->preserved, dword) &&
             !bitset_has(conventions->reserved, dword))
-            access.effect.ends = DWORD_PARTS;
+            access.effect.ends = access.claim.dropped = DWORD_PARTS;
     if (access.effect.reads | access.effect.ends)
         sink(tracker, REG_OF_DWORDS(dword, 1), &access);
 }
@@ -112,6 +123,7 @@ static void send_live_ins(Tracker *tracker, const Block *block, AccessSink *sink
             unsigned offset = 2 * (dword - phys_first_dword(live_in->reg));
             PartMask listed = phys_parts(live_in->reg) > 2 ? live_in->parts >> offset : DWORD_PARTS;
             access.effect.defines = listed & tracker_dword_parts(live_in->reg, dword);
+            access.claim.held = access.effect.defines;
             if (access.effect.defines)
                 sink(tracker, REG_OF_DWORDS(dword, 1), &access);
         }
@@ -162,9 +174,9 @@ static Range *start_dword(Tracker *tracker, unsigned dword)
     const Conventions *conventions = tracker->conventions;
     Range *range = tracker->dwords[dword] = range_new(DWORD_PARTS, 0);
     range->always_defined = bitset_has(conventions->reserved, dword);
+    range->callee_saved = bitset_has(conventions->callee_saved, dword);
     g_array_append_val(tracker->tracked_dwords, dword);
-    if (tracker->fn->first &&
-        (!conventions->lists_live_ins || bitset_has(conventions->callee_saved, dword)))
+    if (tracker->fn->first && (!conventions->lists_live_ins || range->callee_saved))
         range_append(range, &(Access){.stage = STAGE_HEAD, .effect.defines = DWORD_PARTS});
     GHashTableIter iterator;
     void *mi;

@@ -47,6 +47,8 @@ bool tracker_is_ordinary(unsigned dword);
 Reg tracker_physical(const Function *fn, const Instr *mi, const Operand *op);
 /* The parts of one dword that a physical register covers. */
 PartMask tracker_dword_parts(Reg physical, unsigned dword);
+/* Moves some parts of a dword to where they lie in a physical register. */
+PartMask tracker_place_parts(Reg physical, unsigned dword, PartMask parts);
 
 #define FOR_DWORDS(dword, physical)                                                                \
     for (unsigned dword = phys_first_dword(physical);                                              \

@@ -1,0 +1,154 @@
+#include "analysis/undefined.h"
+
+#include "analysis/tracker.h"
+
+enum { LOW_DWORD = 0x3, HIGH_DWORD = 0xc, BOTH_DWORDS = 0xf };
+enum { SELECT_FOR_LOW = 1 << 2, SELECT_FOR_HIGH = 1 << 3 }; /* op_sel, in a source's modifiers */
+
+/* Some parts of a use, counted from the operand's own first part. */
+typedef struct Taint {
+    Instr *instr;
+    const Operand *op;
+    PartMask parts;
+} Taint;
+
+typedef enum Handling {
+    CONSUMES,
+    IGNORES,
+    MOVES,   /* each part goes to the same part of the result */
+    CARRIES, /* and to the parts above it */
+    SELECTS, /* each dword of the result takes the dword that op_sel names */
+    INSERTS, /* the operand goes to a subregister of the result */
+} Handling;
+
+static Handling handling_of(const Instr *mi, const Operand *op)
+{
+    if (op->flags & REG_IMPLICIT)
+        return instr_is(mi, IS_RETURN | IS_CALL) || mi->opcode == OP_S_NOP ? CONSUMES : IGNORES;
+    if (instr_is_copy(mi))
+        return MOVES;
+    switch (mi->opcode) {
+    case OP_REG_SEQUENCE: return INSERTS;
+    case OP_S_MOV_B64:
+    case OP_S_MOV_B64_term:
+    case OP_V_MOV_B64_e32:
+    case OP_V_MOV_B64_PSEUDO:
+    case OP_V_CNDMASK_B64_PSEUDO:
+    case OP_S_CSELECT_B64:
+    case OP_S_NOT_B64:
+    case OP_S_AND_B64:
+    case OP_S_OR_B64:
+    case OP_S_XOR_B64: return MOVES;
+    case OP_V_MAD_U64_U32_e64:
+    case OP_V_MAD_U64_U32_gfx11_e64:
+    case OP_V_MAD_I64_I32_e64:
+    case OP_V_MAD_I64_I32_gfx11_e64:
+    case OP_V_LSHL_ADD_U64_e64:
+    case OP_V_LSHLREV_B64_e64:
+    case OP_S_LSHL_B64:
+    case OP_S_ADD_U64:
+    case OP_S_SUB_U64:
+    case OP_S_MUL_U64: return CARRIES;
+    default: break;
+    }
+    if (opcode_operand(mi->opcode, (int)(op - mi->operands))->type == TYPE_V2F32 ||
+        mi->opcode == OP_V_PK_MOV_B32)
+        return SELECTS;
+    if (instr_is(mi, IS_SPILL | IS_META) || instr_is_phi(mi) || !opcode_is_known(mi->opcode))
+        return IGNORES;
+    return CONSUMES;
+}
+
+static PartMask selected_parts(Taint taint)
+{
+    const Instr *mi = taint.instr;
+    if (taint.op == mi->operands || !operand_is_imm(taint.op - 1))
+        return BOTH_DWORDS;
+    int64_t modifiers = taint.op[-1].imm;
+    bool low = taint.parts & (modifiers & SELECT_FOR_LOW ? HIGH_DWORD : LOW_DWORD);
+    bool high = taint.parts & (modifiers & SELECT_FOR_HIGH ? HIGH_DWORD : LOW_DWORD);
+    if (mi->opcode == OP_V_PK_MOV_B32)
+        return !low ? 0 : taint.op == instr_operand(mi, OPND_SRC0) ? LOW_DWORD : HIGH_DWORD;
+    return (low ? LOW_DWORD : 0) | (high ? HIGH_DWORD : 0);
+}
+
+/* The parts of the first result that the taint reaches. */
+static PartMask result_parts(Taint taint, Handling handling)
+{
+    const Operand *next = taint.op + 1;
+    switch (handling) {
+    case MOVES: return taint.parts;
+    case CARRIES: return taint.parts | -taint.parts;
+    case SELECTS: return selected_parts(taint);
+    case INSERTS:
+        return next < taint.instr->operands + taint.instr->count &&
+                       next->kind == OPERAND_SUBREG_INDEX
+                   ? taint.parts << subreg_first(next->subreg) & subreg_mask(next->subreg)
+                   : 0;
+    default: return 0;
+    }
+}
+
+/* `reg` is a virtual register or one physical dword. */
+static void taint_uses(GArray *work, Instr *mi, Reg reg, PartMask parts)
+{
+    FOR_OPERANDS (op, mi) {
+        if (!operand_reads(op) || !reg_overlaps(op->reg, reg))
+            continue;
+        Taint taint = {mi, op, (parts & subreg_mask(op->subreg)) >> subreg_first(op->subreg)};
+        if (!reg_is_virtual(reg))
+            taint.parts = tracker_place_parts(op->reg, phys_first_dword(reg), parts);
+        if (taint.parts)
+            g_array_append_val(work, taint);
+    }
+}
+
+/* It stops where other values may join, since a path that leaves a part undefined may well be one
+ * that never uses it. */
+static void taint_readers(Function *fn, GArray *work, Instr *def, Reg reg, PartMask parts)
+{
+    Tracker *tracker = tracker_of(fn);
+    const Range *range = tracker_range(tracker, reg);
+    bool everywhere = reg_is_virtual(reg) && vreg_sole_def(fn, reg);
+    Spot spot = range_spot(&tracker->context, range, point_after(def));
+    for (unsigned i = everywhere ? 0 : spot.index; parts && i < range->count; i++) {
+        const Access *access = range_access(range, i);
+        if (!everywhere && access->block != spot.block)
+            break;
+        if (access->effect.reads & parts)
+            taint_uses(work, access->instr, reg, parts);
+        if (!everywhere)
+            parts &= ~access->effect.ends;
+    }
+}
+
+static void taint_result(Function *fn, GArray *work, Instr *mi, PartMask parts)
+{
+    const Operand *result = &mi->operands[0];
+    if (operand_is_virtual(result))
+        taint_readers(fn, work, mi, result->reg,
+                      parts << subreg_first(result->subreg) & operand_parts(fn, result));
+    else if (operand_is_physical(result))
+        FOR_DWORDS(dword, result->reg)
+    taint_readers(fn, work, mi, REG_OF_DWORDS(dword, 1),
+                  parts >> 2 * (dword - phys_first_dword(result->reg)) & LOW_DWORD);
+}
+
+Instr *undefined_consumer(Function *fn, Instr *mi, const Operand *op, PartMask parts)
+{
+    g_autoptr(GArray) work = g_array_new(false, false, sizeof(Taint));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Taint first = {mi, op, operand_is_virtual(op) ? parts >> subreg_first(op->subreg) : parts};
+    g_array_append_val(work, first);
+    for (unsigned next = 0; next < work->len; next++) {
+        Taint taint = g_array_index(work, Taint, next);
+        Handling handling = handling_of(taint.instr, taint.op);
+        if (handling == CONSUMES)
+            return taint.instr;
+        PartMask reached = result_parts(taint, handling);
+        if (reached && operand_is_def(&taint.instr->operands[0]) &&
+            g_hash_table_add(seen, (void *)taint.op))
+            taint_result(fn, work, taint.instr, reached);
+    }
+    return NULL;
+}

@@ -1,0 +1,29 @@
+/* The checks behind verify.h. Each looks at one instruction or block, and answers from the cached
+ * analyses, so checking a step and checking the function are the same code. */
+#pragma once
+
+#include "analysis/verify.h"
+
+typedef struct Verifier {
+    Function *fn;
+    GArray *faults;
+    /* What the function's header declares. */
+    bool tracks_liveness, declares_ssa, declares_no_phis, declares_no_vregs, is_selected;
+} Verifier;
+
+/* The operand may be NULL. */
+void verifier_report(Verifier *verifier, Instr *mi, const Operand *op, const char *kind,
+                     const char *format, ...) G_GNUC_PRINTF(5, 6);
+void verifier_report_block(Verifier *verifier, Block *block, const char *kind, const char *format,
+                           ...) G_GNUC_PRINTF(4, 5);
+
+/* Its operands taken alone. */
+void verify_operands(Verifier *verifier, Instr *mi);
+/* Where it stands in its block, and a PHI's inputs. */
+void verify_position(Verifier *verifier, Instr *mi);
+/* Its successors against its terminators, and its live-ins. */
+void verify_edges(Verifier *verifier, Block *block);
+/* Whether a register operand has the value, and the flags, that it should. */
+void verify_value(Verifier *verifier, Instr *mi, const Operand *op);
+/* Whether it copies whole-wave data and loses lanes. */
+void verify_lanes(Verifier *verifier, Instr *mi);

@@ -1,0 +1,166 @@
+/* What can be wrong with an instruction whatever surrounds it. */
+#include "analysis/verifier.h"
+#include "text/print.h"
+
+static void check_encoding(Verifier *verifier, Instr *mi)
+{
+    Candidate candidate = instr_candidate(verifier->fn, mi);
+    int culprit;
+    Label why;
+    if (!legal_encoding(&candidate, &culprit, &why))
+        verifier_report(verifier, mi, culprit < 0 ? NULL : &mi->operands[culprit],
+                        "illegal-operand", "%s", why.text);
+}
+
+static bool has_implicit(const Instr *mi, Reg reg, bool as_def)
+{
+    FOR_OPERANDS (op, mi)
+        if (operand_is_physical(op) && op->flags & REG_IMPLICIT && operand_is_def(op) == as_def &&
+            (op->reg == reg || (reg == REG_VCC && op->reg == REG_VCC_LO)))
+            return true;
+    return false;
+}
+
+/* A call's operands are whatever its convention needs. */
+static void check_implicits(Verifier *verifier, Instr *mi)
+{
+    const Implicits *implicits = opcode_implicits(mi->opcode);
+    if (instr_is(mi, IS_CALL))
+        return;
+    for (int i = 0; i < implicits->def_count + implicits->use_count; i++) {
+        bool is_def = i < implicits->def_count;
+        if (!has_implicit(mi, implicits->regs[i], is_def))
+            verifier_report(verifier, mi, NULL, "missing-implicit",
+                            "%s needs the operand 'implicit%s %s'", opcode_name(mi->opcode),
+                            is_def ? "-def" : "", phys_label(implicits->regs[i]).text);
+    }
+}
+
+static void check_class(Verifier *verifier, Instr *mi, const Operand *op)
+{
+    const Function *fn = verifier->fn;
+    const VRegKind *kind = &vreg_of(fn, op->reg)->kind;
+    Label name = {0};
+    if (!kind->rc || class_is_generic(kind->rc) || op->subreg)
+        name = reg_label(fn, op->reg);
+    if (!kind->rc && !kind->type)
+        verifier_report(verifier, mi, op, "no-class", "%s has no register class", name.text);
+    else if (class_is_generic(kind->rc) && !kind->type)
+        verifier_report(verifier, mi, op, "no-class", "the generic register %s has no type",
+                        name.text);
+    else if (class_is_generic(kind->rc) && verifier->is_selected && !(op->flags & REG_DEBUG))
+        verifier_report(verifier, mi, op, "no-class",
+                        "%s has no register class, though the function is selected", name.text);
+    else if (op->subreg && class_is_generic(kind->rc))
+        verifier_report(verifier, mi, op, "bad-subregister",
+                        "the generic register %s can have no subregister", name.text);
+    else if (op->subreg && class_is_known(kind->rc) &&
+             class_narrow(kind->rc, op->subreg, NO_CLASS) != kind->rc)
+        verifier_report(verifier, mi, op, "bad-subregister", "%s is in class %s, which has no %s",
+                        name.text, class_name(kind->rc), subreg_label(op->subreg).text);
+}
+
+static void check_virtual(Verifier *verifier, Instr *mi, const Operand *op)
+{
+    const Function *fn = verifier->fn;
+    check_class(verifier, mi, op);
+    if (verifier->declares_no_vregs)
+        verifier_report(verifier, mi, op, "wrong-property", "%s is virtual, but noVRegs is true",
+                        reg_label(fn, op->reg).text);
+    if (!operand_is_def(op))
+        return;
+    if (op->flags & REG_UNDEF && !op->subreg && verifier->tracks_liveness)
+        verifier_report(verifier, mi, op, "bad-flag",
+                        "undef on a def of the whole of %s means nothing",
+                        reg_label(fn, op->reg).text);
+    if (op->subreg && verifier->declares_ssa)
+        verifier_report(verifier, mi, op, "not-ssa",
+                        "only part of %s is defined, but isSSA is true",
+                        reg_label(fn, op->reg).text);
+}
+
+static void check_tie(Verifier *verifier, Instr *mi, const Operand *use)
+{
+    const Function *fn = verifier->fn;
+    int index = instr_tied_def(mi, (int)(use - mi->operands));
+    if (index < 0 || index >= mi->count)
+        return;
+    const Operand *def = &mi->operands[index];
+    if (!operand_is_reg(use) || !operand_is_reg(def))
+        verifier_report(verifier, mi, use, "broken-tie",
+                        "%s is tied to %s, so both must be registers", operand_label(fn, use).text,
+                        operand_label(fn, def).text);
+    else if (operand_is_physical(use) && operand_is_physical(def) && use->reg != def->reg &&
+             !(use->flags & REG_IMPLICIT))
+        verifier_report(verifier, mi, use, "broken-tie",
+                        "%s is tied to %s, so they must be the same", operand_label(fn, use).text,
+                        operand_label(fn, def).text);
+}
+
+static const char *type_of(const Function *fn, const Operand *op)
+{
+    return operand_is_virtual(op) ? vreg_of(fn, op->reg)->kind.type : NULL;
+}
+
+static void check_generic_types(Verifier *verifier, Instr *mi)
+{
+    const Function *fn = verifier->fn;
+    int count = MIN(mi->count, opcode_operand_count(mi->opcode));
+    for (int i = 0; i < count; i++) {
+        const Operand *op = &mi->operands[i];
+        unsigned group = opcode_operand(mi->opcode, i)->generic_type;
+        if (group && !type_of(fn, op)) {
+            verifier_report(verifier, mi, op, "wrong-type",
+                            "%s of %s must be a register with a type",
+                            legal_operand_label(mi->opcode, i).text, opcode_name(mi->opcode));
+            return;
+        }
+        int first = 0;
+        while (opcode_operand(mi->opcode, first)->generic_type != group)
+            first++;
+        const Operand *model = &mi->operands[first];
+        if (group && !g_str_equal(type_of(fn, model), type_of(fn, op)))
+            verifier_report(verifier, mi, op, "wrong-type",
+                            "%s is %s and %s is %s, but %s needs them alike",
+                            operand_label(fn, model).text, type_of(fn, model),
+                            operand_label(fn, op).text, type_of(fn, op), opcode_name(mi->opcode));
+    }
+}
+
+static bool is_vector(const Function *fn, const Operand *op)
+{
+    return operand_is_reg(op) && op->reg && reg_banks(fn, op->reg) &&
+           !(reg_banks(fn, op->reg) & BANK_SGPR);
+}
+
+/* Instruction selection leaves these for si-fix-sgpr-copies, so they are wrong only once the
+ * registers are physical. A copy to vcc compares each lane with zero. */
+static void check_copy(Verifier *verifier, Instr *mi)
+{
+    const Function *fn = verifier->fn;
+    const Operand *to = &mi->operands[0], *from = &mi->operands[1];
+    if (operand_is_physical(to) && operand_is_physical(from) && is_vector(fn, from) &&
+        !is_vector(fn, to) && !reg_overlaps(to->reg, REG_VCC))
+        verifier_report(verifier, mi, from, "illegal-copy",
+                        "no move copies the vector register %s to %s", operand_label(fn, from).text,
+                        operand_label(fn, to).text);
+}
+
+void verify_operands(Verifier *verifier, Instr *mi)
+{
+    check_encoding(verifier, mi);
+    check_implicits(verifier, mi);
+    FOR_OPERANDS (op, mi) {
+        if (operand_is_virtual(op))
+            check_virtual(verifier, mi, op);
+        if (operand_is_physical(op) && op->subreg)
+            verifier_report(verifier, mi, op, "bad-subregister",
+                            "a physical register takes no subregister index");
+        if (!operand_is_def(op))
+            check_tie(verifier, mi, op);
+    }
+    if (instr_is(mi, IS_GENERIC))
+        check_generic_types(verifier, mi);
+    if (instr_is_copy(mi) && mi->count >= 2)
+        check_copy(verifier, mi);
+}

@@ -1,0 +1,200 @@
+/* Reads of values that are not there, and flags that say otherwise than the code does. */
+#include "analysis/flow.h"
+#include "analysis/tracker.h"
+#include "analysis/undefined.h"
+#include "analysis/verifier.h"
+#include "text/print.h"
+
+static Point read_point(Instr *mi, const Operand *op)
+{
+    if (instr_is_phi(mi) && op + 1 < mi->operands + mi->count && op[1].kind == OPERAND_BLOCK &&
+        op[1].block->placed)
+        return (Point){op[1].block, NULL};
+    return point_before(mi);
+}
+
+static void check_undefined_parts(Verifier *verifier, Instr *mi, const Operand *op, Reg reg,
+                                  PartMask missing)
+{
+    Function *fn = verifier->fn;
+    if (!missing)
+        return;
+    bool wholly = reg_is_virtual(reg) && missing == operand_parts(fn, op) && !instr_is_phi(mi) &&
+                  !(op->flags & REG_IMPLICIT);
+    const Instr *consumer = wholly ? mi : undefined_consumer(fn, mi, op, missing);
+    if (consumer == mi)
+        verifier_report(verifier, mi, op, "undefined-read", "%s is read, but nothing defines it",
+                        live_label(fn, reg, missing).text);
+    else if (consumer)
+        verifier_report(verifier, mi, op, "undefined-read",
+                        "nothing defines %s, and line %u uses what is made of it",
+                        live_label(fn, reg, missing).text, consumer->line);
+}
+
+/* Virtual registers. */
+
+static void check_ssa_def(Verifier *verifier, Instr *mi, const Operand *op)
+{
+    const Mention *first = vreg_of(verifier->fn, op->reg)->defs.next;
+    if (verifier->declares_ssa && mention_operand(first) != op && mi->opcode != OP_BUNDLE &&
+        first->instr->opcode != OP_BUNDLE)
+        verifier_report(verifier, mi, op, "not-ssa",
+                        "%s is also defined on line %u, but isSSA is true",
+                        reg_label(verifier->fn, op->reg).text, first->instr->line);
+}
+
+static Instr *bundle_end(Instr *mi)
+{
+    while (mi->next && mi->next->flags & INSTR_BUNDLED)
+        mi = mi->next;
+    return mi;
+}
+
+static bool bundle_writes(const Instr *from, const Instr *to, Reg reg)
+{
+    while (from != to && !instr_writes(from, reg))
+        from = from->next;
+    return instr_writes(from, reg);
+}
+
+/* A kill flag speaks of the whole register, and takes effect at the end of a bundle. */
+static void check_ending_flag(Verifier *verifier, Instr *mi, const Operand *op)
+{
+    Function *fn = verifier->fn;
+    Instr *last = bundle_end(mi);
+    bool is_def = operand_is_def(op);
+    PartMask parts = is_def ? operand_parts(fn, op) : UINT64_MAX;
+    if (!(live_parts(fn, op->reg, point_after(last)) & parts) ||
+        (is_def ? last != mi : instr_is_phi(mi) || bundle_writes(mi, last, op->reg)))
+        return;
+    verifier_report(verifier, mi, op, is_def ? "wrong-dead" : "wrong-kill",
+                    "%s is marked %s, but line %u still reads it", reg_label(fn, op->reg).text,
+                    is_def ? "dead" : "killed",
+                    live_cause(fn, op->reg, point_after(last)).use->line);
+}
+
+static bool reached_without_def(Function *fn, const Instr *mi, const Operand *op, Point point)
+{
+    const Instr *def = vreg_sole_def(fn, op->reg);
+    if (!cfg_is_reachable(fn, point.block))
+        return false;
+    if (def && def->block == point.block)
+        return point.before && !instr_precedes(def, point.before);
+    if (def)
+        return !cfg_dominates(fn, def->block, point.block);
+    Tracker *tracker = tracker_of(fn);
+    Range *range = tracker_range(tracker, op->reg);
+    Spot entry = range_block_start(range, 0);
+    PartMask exposed = range_needed(&tracker->context, range, entry) & operand_parts(fn, op) &
+                       live_parts(fn, op->reg, point);
+    return exposed &&
+           flow_search(&tracker->context, range, entry, exposed, TOWARDS_USES).nearest->instr == mi;
+}
+
+static void check_virtual_read(Verifier *verifier, Instr *mi, const Operand *op)
+{
+    Function *fn = verifier->fn;
+    const Mention *defs = &vreg_of(fn, op->reg)->defs;
+    Point point = read_point(mi, op);
+    if (defs->next == defs)
+        verifier_report(verifier, mi, op, "undefined-read", "%s is read, but nothing defines it",
+                        reg_label(fn, op->reg).text);
+    else if (reached_without_def(fn, mi, op, point))
+        verifier_report(verifier, mi, op, "not-dominated",
+                        "%s is read, but a path leads here that does not define it",
+                        reg_label(fn, op->reg).text);
+    else if (cfg_is_reachable(fn, point.block) &&
+             (defs->next != defs->prev || mention_operand(defs->next)->subreg))
+        check_undefined_parts(verifier, mi, op, op->reg,
+                              operand_parts(fn, op) & ~live_parts(fn, op->reg, point));
+}
+
+static void check_virtual(Verifier *verifier, Instr *mi, const Operand *op)
+{
+    if (operand_is_def(op))
+        check_ssa_def(verifier, mi, op);
+    if (!verifier->tracks_liveness || mi->opcode == OP_BUNDLE)
+        return;
+    if (operand_reads(op))
+        check_virtual_read(verifier, mi, op);
+    if (op->flags & (REG_KILLED | REG_DEAD) && (operand_is_def(op) || operand_reads(op)))
+        check_ending_flag(verifier, mi, op);
+}
+
+/* Physical registers. */
+
+/* An implicit use of a larger register answers for all of it: that is how an expanded copy of a
+ * partly defined tuple is written. */
+static bool is_covered(const Instr *mi, Reg reg)
+{
+    FOR_OPERANDS (op, mi)
+        if (operand_is_physical(op) && operand_is_use(op) && op->flags & REG_IMPLICIT &&
+            phys_parts(op->reg) > phys_parts(reg) && reg_overlaps(op->reg, reg))
+            return true;
+    return false;
+}
+
+/* The last instruction in the block whose flags or mask ended the register, or NULL. */
+static const Instr *dropped_by(Function *fn, Reg reg, Point point)
+{
+    Tracker *tracker = tracker_of(fn);
+    const Range *range = tracker_range(tracker, REG_OF_DWORDS(phys_first_dword(reg), 1));
+    Spot spot = range_spot(&tracker->context, range, point);
+    for (const Access *access; (access = range_behind(range, spot)) && access->claim_behind.dropped;
+         spot.index--)
+        if (access->claim.dropped)
+            return access->instr;
+    return NULL;
+}
+
+static void report_undeclared(Verifier *verifier, Instr *mi, const Operand *op, Reg reg)
+{
+    Function *fn = verifier->fn;
+    const Instr *dropper = dropped_by(fn, reg, point_before(mi));
+    bool is_defined = live_parts(fn, reg, point_before(mi));
+    Label name = phys_label(reg);
+    if (dropper && is_defined)
+        verifier_report(verifier, mi, op, instr_writes(dropper, reg) ? "wrong-dead" : "wrong-kill",
+                        "%s is read, but line %u marks it %s", name.text, dropper->line,
+                        instr_writes(dropper, reg) ? "dead" : "killed");
+    else if (dropper && instr_writes(dropper, reg))
+        verifier_report(verifier, mi, op, "undefined-read", "%s is read, but line %u clobbers it",
+                        name.text, dropper->line);
+    else if (is_defined)
+        verifier_report(verifier, mi, op, "missing-live-in",
+                        "%s is read, but is not among the live-ins of bb.%u", name.text,
+                        mi->block->head->number);
+    else
+        verifier_report(verifier, mi, op, "undefined-read", "%s is read, but nothing defines it",
+                        name.text);
+}
+
+static bool is_declared(Function *fn, Instr *mi, Reg reg)
+{
+    if (live_declared_parts(fn, reg, point_before(mi)))
+        return true;
+    while (mi->flags & INSTR_BUNDLED && mi->prev)
+        mi = mi->prev;
+    return live_declared_parts(fn, reg, point_before(mi));
+}
+
+static void check_physical_read(Verifier *verifier, Instr *mi, const Operand *op)
+{
+    Function *fn = verifier->fn;
+    Reg reg = tracker_physical(fn, mi, op);
+    if (live_is_reserved(fn, reg) || instr_is_phi(mi) || mi->opcode == OP_BUNDLE)
+        return;
+    if (op->flags & REG_INTERNAL || is_declared(fn, mi, reg) || is_covered(mi, reg))
+        check_undefined_parts(verifier, mi, op, reg,
+                              low_bits(phys_parts(reg)) & ~live_parts(fn, reg, point_before(mi)));
+    else
+        report_undeclared(verifier, mi, op, reg);
+}
+
+void verify_value(Verifier *verifier, Instr *mi, const Operand *op)
+{
+    if (operand_is_virtual(op))
+        check_virtual(verifier, mi, op);
+    else if (verifier->tracks_liveness && operand_reads(op))
+        check_physical_read(verifier, mi, op);
+}

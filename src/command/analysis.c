@@ -1,0 +1,270 @@
+#include "command/analysis.h"
+
+#include "analysis/tracker.h"
+#include "command/groups.h"
+#include "command/place.h"
+
+static Reg find_virtual(const Function *fn, Span name)
+{
+    g_autofree char *text = g_strndup(name.start, span_length(name));
+    guint64 number;
+    if (g_ascii_string_to_unsigned(text, 10, 0, UINT32_MAX, &number, NULL))
+        return vreg_find_number(fn, number);
+    return vreg_find_name(fn, name);
+}
+
+bool analysis_find_register(const Function *fn, const char *word, Operand *found, GError **error)
+{
+    *found = operand_use(NO_REG);
+    if (word[0] != '%' && word[0] != '$')
+        return diag_fail(error, "'%s' is not a register; write %%5 or $vgpr0", word);
+    if (word[0] == '$')
+        return (phys_parse(span_of(word + 1), &found->reg) && found->reg) ||
+               diag_fail(error, "there is no register %s", word);
+    Span name = {word + 1, word + strcspn(word, ".")};
+    if (!(found->reg = find_virtual(fn, name)))
+        return diag_fail(error, "%s has no register %%%.*s", fn->name, SPAN_ARGS(name));
+    if (*name.end && !(found->subreg = subreg_parse(span_of(name.end + 1))))
+        return diag_fail(error, "there is no subregister '%s'", name.end + 1);
+    return true;
+}
+
+/* defs and uses. */
+
+static bool overlaps(const Function *fn, const Instr *mi, const Operand *op, const Operand *wanted)
+{
+    if (operand_is_physical(op))
+        return reg_overlaps(tracker_physical(fn, mi, op), wanted->reg);
+    return operand_is_reg(op) && op->reg == wanted->reg &&
+           subreg_mask(op->subreg) & subreg_mask(wanted->subreg);
+}
+
+/* NULL if the instruction has no such mention. */
+static json_t *describe_mention(const Function *fn, const Instr *mi, const Operand *wanted,
+                                bool as_def)
+{
+    json_t *operands = NULL;
+    FOR_OPERANDS (op, mi)
+        if (operand_is_def(op) == as_def && overlaps(fn, mi, op, wanted)) {
+            operands = operands ?: json_array();
+            json_array_append_new(operands, json_integer(op - mi->operands));
+        }
+    bool clobbers = !operands && as_def && instr_is(mi, IS_CALL) && instr_writes(mi, wanted->reg);
+    if (!operands && !clobbers)
+        return NULL;
+    json_t *mention = result_instr(fn, mi);
+    json_object_set_new(mention, "operands", operands ?: json_array());
+    return mention;
+}
+
+static json_t *blocks_with_live_in(const Function *fn, Reg reg)
+{
+    json_t *blocks = json_array();
+    FOR_BLOCKS (block, fn)
+        for (unsigned i = 0; i < block->head->live_in_count; i++)
+            if (reg_overlaps(block->head->live_ins[i].reg, reg)) {
+                json_array_append_new(blocks, json_integer(block->head->number));
+                break;
+            }
+    return blocks;
+}
+
+static int compare_layout(const void *a, const void *b, void *fn)
+{
+    const Instr *first = *(Instr *const *)a, *second = *(Instr *const *)b;
+    if (first->block != second->block)
+        return (int)cfg_layout_position(fn, first->block) -
+               (int)cfg_layout_position(fn, second->block);
+    return instr_precedes(second, first) - instr_precedes(first, second);
+}
+
+/* In layout order, with repeats: the instructions that may mention a register. */
+static GPtrArray *candidates(Function *fn, Reg reg, bool as_def)
+{
+    GPtrArray *found = g_ptr_array_new();
+    if (reg_is_virtual(reg)) {
+        const Mention *ring = as_def ? &vreg_of(fn, reg)->defs : &vreg_of(fn, reg)->uses;
+        FOR_MENTIONS(mention, ring)
+        g_ptr_array_add(found, mention->instr);
+        g_ptr_array_sort_with_data(found, compare_layout, fn);
+    } else {
+        FOR_ALL_INSTRS (mi, fn)
+            g_ptr_array_add(found, mi);
+    }
+    return found;
+}
+
+static json_t *list_mentions(Call *call, bool as_def, GError **error)
+{
+    Operand wanted;
+    if (!analysis_find_register(call->fn, call->words[0], &wanted, error))
+        return NULL;
+    g_autoptr(GPtrArray) instrs = candidates(call->fn, wanted.reg, as_def);
+    json_t *mentions = json_array();
+    for (unsigned i = 0; i < instrs->len; i++) {
+        if (i && instrs->pdata[i] == instrs->pdata[i - 1])
+            continue;
+        json_t *mention = describe_mention(call->fn, instrs->pdata[i], &wanted, as_def);
+        if (mention)
+            json_array_append_new(mentions, mention);
+    }
+    json_t *result = json_pack("{so so}", "register", result_string(call->words[0]),
+                               as_def ? "defs" : "uses", mentions);
+    if (as_def && reg_is_physical(wanted.reg))
+        json_object_set_new(result, "live_in", blocks_with_live_in(call->fn, wanted.reg));
+    return result;
+}
+
+static json_t *run_defs(Call *call, GError **error)
+{
+    return list_mentions(call, true, error);
+}
+
+static json_t *run_uses(Call *call, GError **error)
+{
+    return list_mentions(call, false, error);
+}
+
+static void show_mentions(const json_t *result, GString *out)
+{
+    const json_t *defs = json_object_get(result, "defs");
+    const json_t *mentions = defs ?: json_object_get(result, "uses");
+    const json_t *live_in = json_object_get(result, "live_in"), *each;
+    size_t i;
+    if (!json_array_size(mentions))
+        g_string_append_printf(out, "No instruction %s %s.\n", defs ? "defines" : "uses",
+                               result_text(result, "register"));
+    json_array_foreach (mentions, i, each)
+        result_show_instr(each, out);
+    json_array_foreach (live_in, i, each)
+        g_string_append_printf(out, "%sbb.%lld%s", i ? ", " : "It is listed as live into ",
+                               json_integer_value(each),
+                               i + 1 == json_array_size(live_in) ? ".\n" : "");
+}
+
+/* verify. */
+
+json_t *analysis_fault(const Function *fn, const Fault *fault)
+{
+    json_t *result =
+        json_pack("{ss so}", "kind", fault->kind, "message", result_string(fault->message));
+    if (fault->block) {
+        json_object_set_new(result, "block", json_integer(fault->block->head->number));
+        json_object_set_new(result, "line",
+                            json_integer(fault->instr ? fault->instr->line : fault->block->line));
+    }
+    if (fault->instr)
+        json_object_set_new(result, "instr", result_instr(fn, fault->instr));
+    if (fault->operand >= 0)
+        json_object_set_new(result, "operand", json_integer(fault->operand));
+    return result;
+}
+
+void analysis_show_fault(const json_t *fault, GString *out)
+{
+    if (json_object_get(fault, "block"))
+        g_string_append_printf(out, "line %ld, bb.%ld: ", result_number(fault, "line"),
+                               result_number(fault, "block"));
+    g_string_append_printf(out, "%s [%s]\n", result_text(fault, "message"),
+                           result_text(fault, "kind"));
+    if (json_object_get(fault, "instr"))
+        result_show_instr(json_object_get(fault, "instr"), out);
+}
+
+static json_t *run_verify(Call *call, G_GNUC_UNUSED GError **error)
+{
+    g_autoptr(GArray) faults = verify_function(call->fn);
+    json_t *list = json_array();
+    for (unsigned i = 0; i < faults->len; i++)
+        json_array_append_new(list, analysis_fault(call->fn, &g_array_index(faults, Fault, i)));
+    if (faults->len) {
+        session_raise_status(call->session, STATUS_FAULT);
+        call->session->cursor = g_array_index(faults, Fault, 0).instr ?: call->session->cursor;
+    }
+    return json_pack("{so}", "faults", list);
+}
+
+static void show_verify(const json_t *result, GString *out)
+{
+    const json_t *faults = json_object_get(result, "faults"), *fault;
+    size_t i, count = json_array_size(faults);
+    json_array_foreach (faults, i, fault)
+        analysis_show_fault(fault, out);
+    if (count)
+        g_string_append_printf(out, "%zu fault%s", count, count == 1 ? "" : "s");
+    else
+        g_string_append(out, "No faults");
+    g_string_append_printf(out, " in %s.\n", result_text(result, "function"));
+}
+
+const Command analysis_commands[] = {
+    {.name = "live",
+     .usage = "[--before] [--virtual] [--physical] [PLACE]",
+     .summary = "List the registers that are live after an instruction",
+     .details =
+         "Liveness is by 16-bit part. A part is live where it is both needed later and possibly "
+         "defined, so the half of a tuple that nothing wrote takes no room. A PHI reads each input "
+         "at the end of the block that it comes from.\n\n"
+         "--before looks just before the instruction. --virtual and --physical keep to one kind of "
+         "register. The result also gives the pressure while the instruction runs, which counts "
+         "its dead results and early clobbers.",
+     .flags = NEEDS_FUNCTION,
+     .run = analysis_run_live,
+     .show = analysis_show_live},
+    {.name = "pressure",
+     .usage = "[--virtual] [--physical]",
+     .summary = "Count the live SGPRs, VGPRs and AGPRs after each instruction",
+     .details = "The counts are in dwords. Registers of an av_ class count as VGPRs and vcc as "
+                "SGPRs. With --virtual they are those of llc's amdgpu-print-rp.\n\n"
+                "In JSON, \"after\" holds [sgpr, vgpr, agpr] for each instruction but DBG_ ones.",
+     .flags = NEEDS_FUNCTION,
+     .run = analysis_run_pressure},
+    {.name = "peak",
+     .usage = "[--virtual] [--physical]",
+     .summary = "Show where each bank's pressure is highest, and what is live there",
+     .details = "Lists each live register with the instruction that defines it, and moves the "
+                "cursor to the VGPR peak. The occupancy is the most that this pressure allows: an "
+                "allocator may need more registers, and LDS use is not counted.",
+     .flags = NEEDS_FUNCTION,
+     .run = analysis_run_peak,
+     .show = analysis_show_peak},
+    {.name = "defs",
+     .usage = "REG",
+     .summary = "List the instructions that write a register",
+     .details = "REG may name a part, as in %5.sub1. For a physical register the list has every "
+                "write that overlaps it, the calls that clobber it, and the blocks that name it as "
+                "a live-in.",
+     .flags = NEEDS_FUNCTION,
+     .run = run_defs,
+     .show = show_mentions},
+    {.name = "uses",
+     .usage = "REG",
+     .summary = "List the instructions that read a register",
+     .details = "REG may name a part, as in %5.sub1. Undef and debug uses are listed too.",
+     .flags = NEEDS_FUNCTION,
+     .run = run_uses,
+     .show = show_mentions},
+    {.name = "cfg",
+     .usage = "[--dot] [--brief] [--force] [FILE]",
+     .summary = "Show the blocks with their edges, dominators and loops",
+     .details =
+         "--dot gives the graph in Graphviz's language, with each block's instructions "
+         "unless --brief is given. FILE takes that graph instead of the screen; only --force "
+         "replaces a file that exists.",
+     .flags = NEEDS_FUNCTION,
+     .run = analysis_run_cfg,
+     .show = analysis_show_cfg},
+    {.name = "verify",
+     .usage = "",
+     .summary = "Find what is wrong with the function",
+     .details =
+         "Checks operands, register classes, ties, SSA form, PHIs, terminators, successor lists, "
+         "live-ins and kill flags, as LLVM's verifier does. It also finds two faults that LLVM's "
+         "lets through: using a part of a tuple that nothing defines, and copying whole-wave data "
+         "while exec may have lanes switched off.\n\n"
+         "A fault moves the cursor to it and makes the exit status 1.",
+     .flags = NEEDS_FUNCTION,
+     .run = run_verify,
+     .show = show_verify},
+    {0},
+};
