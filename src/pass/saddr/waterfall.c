@@ -1,0 +1,317 @@
+#include "pass/saddr/waterfall.h"
+
+#include "analysis/cfg.h"
+#include "analysis/liveness.h"
+#include "pass/saddr/bridge.h"
+#include "text/print.h"
+
+#define ALWAYS UINT32_C(0x80000000)
+
+static int bridged_index(const Fixer *fixer, const Instr *mi, OperandName name)
+{
+    const Operand *op = instr_operand(mi, name);
+    return op && bridge_of(fixer, op) ? (int)(op - mi->operands) : -1;
+}
+
+int waterfall_operand(const Fixer *fixer, const Instr *mi)
+{
+    static const OperandName names[] = {OPND_SRSRC, OPND_RSRC, OPND_SSAMP, OPND_SAMP, OPND_SOFFSET};
+    if (mi->opcode == OP_SI_CALL_ISEL)
+        return bridge_of(fixer, &mi->operands[0]) ? 0 : -1;
+    int index = -1;
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && index < 0; i++)
+        if (instr_is(mi, IS_MUBUF | IS_MTBUF | IS_IMAGE))
+            index = bridged_index(fixer, mi, names[i]);
+    return index;
+}
+
+/* The four blocks that one becomes. */
+typedef struct Waterfall {
+    Block *head, *pick, *body, *rest;
+    Instr *first, *last; /* of the body */
+} Waterfall;
+
+/* A call takes along its stack adjustments, its arguments and the copies of its results. */
+static bool find_body(Instr *mi, Waterfall *loop)
+{
+    loop->first = loop->last = mi;
+    if (!instr_is(mi, IS_CALL))
+        return true;
+    while (loop->first && loop->first->opcode != OP_ADJCALLSTACKUP)
+        loop->first = loop->first->prev;
+    while (loop->last && loop->last->opcode != OP_ADJCALLSTACKDOWN)
+        loop->last = loop->last->next;
+    if (!loop->first || !loop->last)
+        return false;
+    for (Instr *next = loop->last->next; next && fixer_is_copy(next); next = next->next) {
+        if (!operand_is_physical(&next->operands[1]) || !instr_writes(mi, next->operands[1].reg))
+            break;
+        loop->last = next;
+    }
+    return true;
+}
+
+/* Physical registers. New blocks must list those that are live into them. */
+
+typedef struct Dwords {
+    uint64_t set[BITSET_WORDS(DWORD_COUNT)];
+} Dwords;
+
+static void mark(Dwords *live, Reg reg, bool is_live)
+{
+    for (unsigned i = 0; i < phys_dwords(reg); i++)
+        (is_live ? bitset_add : bitset_remove)(live->set, phys_first_dword(reg) + i);
+}
+
+static void step_back(Dwords *live, const Instr *mi)
+{
+    FOR_OPERANDS (op, mi)
+        if (operand_is_physical(op) && operand_is_def(op) && phys_parts(op->reg) > 1)
+            mark(live, op->reg, false);
+    FOR_OPERANDS (op, mi)
+        if (operand_is_physical(op) && operand_reads(op))
+            mark(live, op->reg, true);
+}
+
+static void set_head(Function *fn, Block *block, BlockHead head, const Dwords *live)
+{
+    g_autoptr(GArray) live_ins = g_array_new(false, false, sizeof(LiveIn));
+    for (unsigned dword = 0; dword < DWORD_COUNT; dword++) {
+        LiveIn in = {REG_OF_DWORDS(dword, 1), UINT64_MAX};
+        if (bitset_has(live->set, dword) && in.reg != REG_M0 && !live_is_reserved(fn, in.reg) &&
+            !(in.reg == REG_VCC_HI && fn->gpu.wave_size == 32))
+            g_array_append_val(live_ins, in);
+    }
+    head.number = block->head->number;
+    head.label = block->head->label;
+    head.live_in_count = live_ins->len;
+    head.live_ins = (const LiveIn *)live_ins->data;
+    edit_set_head(fn, block, &head);
+}
+
+/* Blocks. */
+
+/* Asking the CFG after each new loop would rebuild it each time. */
+static GPtrArray *successors_of(Function *fn, const Block *block)
+{
+    GPtrArray *successors = g_ptr_array_new();
+    BlockList implied = block->head->lists_successors ? (BlockList){0} : cfg_successors(fn, block);
+    for (unsigned i = 0; i < implied.count; i++)
+        g_ptr_array_add(successors, implied.blocks[i]);
+    for (unsigned i = 0; i < block->head->successor_count; i++)
+        g_ptr_array_add(successors, block->head->successors[i].to);
+    return successors;
+}
+
+static void enter_from_rest(Function *fn, const Waterfall *loop, Block *successor, Dwords *live)
+{
+    for (unsigned i = 0; i < successor->head->live_in_count; i++)
+        mark(live, successor->head->live_ins[i].reg, true);
+    for (Instr *phi = successor->first; phi && instr_is_phi(phi); phi = phi->next)
+        for (int index = 0; index < phi->count; index++)
+            if (phi->operands[index].kind == OPERAND_BLOCK &&
+                phi->operands[index].block == loop->head)
+                edit_set_operand(fn, phi, index, operand_block(loop->rest));
+}
+
+/* Moves `first` and all after it to an empty block, and takes `live` back over them. */
+static void move_tail(Function *fn, Instr *first, Block *to, Dwords *live)
+{
+    bool follower_was_bundled = false;
+    while (first && first->block != to) {
+        Instr *mi = first->block->last;
+        bool was_bundled = mi->flags & INSTR_BUNDLED;
+        step_back(live, mi);
+        edit_move(fn, mi, (Point){to, to->first});
+        if (follower_was_bundled)
+            edit_set_bundled(fn, mi->next, true);
+        follower_was_bundled = was_bundled;
+    }
+}
+
+/* What the body reads it reads again in the next round. */
+static void clear_kills(Function *fn, Instr *mi)
+{
+    for (int index = 0; index < mi->count; index++) {
+        Operand op = mi->operands[index];
+        if (op.flags & REG_KILLED) {
+            op.flags &= ~REG_KILLED;
+            edit_set_operand(fn, mi, index, op);
+        }
+    }
+}
+
+/* Returns whether SCC is live across the loop. */
+static bool split_block(Function *fn, Waterfall *loop)
+{
+    g_autoptr(GPtrArray) successors = successors_of(fn, loop->head);
+    loop->pick = edit_new_block(fn, loop->head);
+    loop->body = edit_new_block(fn, loop->pick);
+    loop->rest = edit_new_block(fn, loop->body);
+    Dwords live = {0};
+    for (unsigned i = 0; i < successors->len; i++)
+        enter_from_rest(fn, loop, successors->pdata[i], &live);
+
+    move_tail(fn, loop->last->next, loop->rest, &live);
+    bool needs_scc = bitset_has(live.set, phys_first_dword(REG_SCC));
+    mark(&live, REG_SCC, false);
+    set_head(fn, loop->rest, *loop->head->head, &live);
+
+    move_tail(fn, loop->first, loop->body, &live);
+    FOR_INSTRS (mi, loop->body)
+        clear_kills(fn, mi);
+    Edge to_pick = {loop->pick, ALWAYS}, to_body = {loop->body, ALWAYS};
+    Edge from_body[] = {{loop->pick, ALWAYS / 2}, {loop->rest, ALWAYS / 2}};
+    BlockHead head = {.lists_successors = true, .successor_count = 2, .successors = from_body};
+    set_head(fn, loop->body, head, &live);
+    head.successor_count = 1;
+    head.successors = &to_body;
+    set_head(fn, loop->pick, head, &live);
+
+    head = *loop->head->head;
+    head.lists_successors = true;
+    head.successor_count = 1;
+    head.successors = &to_pick;
+    edit_set_head(fn, loop->head, &head);
+    return needs_scc;
+}
+
+/* The loop. */
+
+static Operand new_mask(Site *site)
+{
+    return operand_use(edit_new_vreg(site->fixer->fn, fixer_mask_class(site->fixer)));
+}
+
+/* Narrows `matching`, which starts as no register, to the lanes where the two are equal. */
+static void require_equal(Site *site, Operand scalar, Operand vector, Operand *matching)
+{
+    bool is_wide = fixer_bits(site->fixer, &scalar) == 64;
+    Operand equal =
+        emit_value(site, EXPR(is_wide ? OP_V_CMP_EQ_U64_e64 : OP_V_CMP_EQ_U32_e64, scalar, vector));
+    if (matching->reg) {
+        Operand both = new_mask(site);
+        EMIT_INSTR(site, BY_WAVE_SIZE(site->fixer->gpu, S_AND), operand_def(both.reg), *matching,
+                   equal);
+        equal = both;
+    }
+    *matching = equal;
+}
+
+/* Reads the first active lane's value, and finds the lanes that share it. */
+static Operand pick_value(Site *site, Operand vector, RegClass wanted, Operand *matching)
+{
+    unsigned dwords = CLAMP(fixer_bits(site->fixer, &vector) / 32, 1, MOST_DWORDS);
+    Operand pieces[MOST_DWORDS];
+    for (unsigned first = 0; first < dwords; first += 2) {
+        unsigned count = MIN(dwords - first, 2);
+        for (unsigned i = first; i < first + count; i++) {
+            Operand dword = emit_part(vector, dwords > 1 ? SUBREG_DWORD(i) : 0);
+            pieces[i] = emit_value(site, EXPR(OP_V_READFIRSTLANE_B32, dword));
+        }
+        Operand scalar =
+            count == 2 ? emit_sequence(site, CLASS_sgpr_64, &pieces[first], count) : pieces[first];
+        require_equal(site, scalar,
+                      emit_part(vector, dwords > 2 ? SUBREG_OF_DWORDS(first, count) : 0), matching);
+    }
+    RegClass rc = fixer_class(site->fixer, BANK_SGPR, 32 * dwords);
+    Operand value = dwords > 1 && rc ? emit_sequence(site, rc, pieces, dwords) : pieces[0];
+    if (!fixer_constrain(site->fixer, &value, wanted))
+        emit_object(site, "the operand has the wrong size");
+    return value;
+}
+
+static void pick_operand(Site *site, Instr *mi, int index, Operand *matching)
+{
+    Fixer *fixer = site->fixer;
+    Operand vector = bridge_bypass(fixer, mi->operands[index]);
+    RegClass wanted = opcode_operand_class(mi->opcode, index, fixer->gpu);
+    edit_set_operand(fixer->fn, mi, index, pick_value(site, vector, wanted, matching));
+}
+
+static Site *at_end(Site *site, Block *block)
+{
+    site->point = (Point){block, NULL};
+    return site;
+}
+
+static void emit_rounds(Site *site, const Waterfall *loop, Instr *mi, int index)
+{
+    const Gpu *gpu = site->fixer->gpu;
+    Operand matching = {0};
+    pick_operand(at_end(site, loop->pick), mi, index, &matching);
+    int offset = bridged_index(site->fixer, mi, OPND_SOFFSET);
+    if (offset >= 0)
+        pick_operand(site, mi, offset, &matching);
+    Operand waiting = new_mask(site);
+    EMIT_INSTR(site, BY_WAVE_SIZE(gpu, S_AND_SAVEEXEC), operand_def(waiting.reg), matching);
+
+    EMIT_INSTR(at_end(site, loop->body),
+               gpu->wave_size == 32 ? OP_S_XOR_B32_term : OP_S_XOR_B64_term,
+               operand_def(gpu_exec(gpu)), operand_use(gpu_exec(gpu)), waiting);
+    EMIT_INSTR(site, OP_SI_WATERFALL_LOOP, operand_block(loop->pick));
+}
+
+static void emit_save_and_restore(Site *site, const Waterfall *loop, bool needs_scc)
+{
+    Fixer *fixer = site->fixer;
+    Reg scc = needs_scc ? edit_new_vreg(fixer->fn, CLASS_sreg_32) : NO_REG;
+    Opcode move = BY_WAVE_SIZE(fixer->gpu, S_MOV);
+    at_end(site, loop->head);
+    if (needs_scc)
+        EMIT_INSTR(site, OP_S_CSELECT_B32, operand_def(scc), operand_imm(1), operand_imm(0));
+    Operand exec =
+        emit_move(site, move, fixer_mask_class(fixer), operand_use(gpu_exec(fixer->gpu)));
+
+    site->point = (Point){loop->rest, loop->rest->first};
+    if (needs_scc)
+        EMIT_INSTR(site, OP_S_CMP_LG_U32, operand_use(scc), operand_imm(0));
+    EMIT_INSTR(site, move, operand_def(gpu_exec(fixer->gpu)), exec);
+}
+
+/* The save is a reader that the survey has not listed. */
+static void note_scc_escapes(Fixer *fixer, const Block *head)
+{
+    Instr *writer = head->last;
+    while (writer && !instr_writes(writer, REG_SCC))
+        writer = writer->prev;
+    if (writer && writer->prev && fixer_peek(fixer, writer->prev)->scc_bridge == writer)
+        writer = writer->prev;
+    if (writer)
+        fixer_note(fixer, writer)->scc_escapes = true;
+}
+
+/* The loop reads the callee before the body runs. */
+static bool is_defined_in_body(const Waterfall *loop, const Instr *def)
+{
+    return def->block == loop->head && !instr_precedes(def, loop->first);
+}
+
+bool waterfall_wrap(Fixer *fixer, Instr *mi)
+{
+    int index = waterfall_operand(fixer, mi);
+    Operand vector = bridge_bypass(fixer, mi->operands[index]);
+    Waterfall loop = {.head = mi->block};
+    if (!find_body(mi, &loop))
+        return pass_warn(fixer->run, mi,
+                         "the call gets no waterfall loop, as its block lacks ADJCALLSTACKUP or "
+                         "ADJCALLSTACKDOWN");
+    if (is_defined_in_body(&loop, fixer_def(fixer, &vector)))
+        return pass_warn(fixer->run, mi, "it gets no waterfall loop, as %s is set inside its body",
+                         reg_label(fixer->fn, vector.reg).text);
+    Site site = emit_before(fixer, mi);
+    bool needs_scc = split_block(fixer->fn, &loop);
+    if (needs_scc)
+        note_scc_escapes(fixer, loop.head);
+    emit_save_and_restore(&site, &loop, needs_scc);
+    emit_rounds(&site, &loop, mi, index);
+    if (emit_objects(&site))
+        return pass_warn(fixer->run, mi, "it gets no waterfall loop: %s", site.obstacle.text);
+    return pass_rewrote(fixer->run, mi,
+                        label_printf("waterfall on %s", reg_label(fixer->fn, vector.reg).text),
+                        "%s %s needs %s in SGPRs, and its lanes may differ. A waterfall loop runs "
+                        "it once for each value, on the lanes that hold that value%s.",
+                        bridge_cause(fixer).text, opcode_name(mi->opcode),
+                        legal_operand_label(mi->opcode, index).text,
+                        needs_scc ? ", and SCC is saved across the loop" : "");
+}
