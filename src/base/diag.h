@@ -27,7 +27,7 @@ char *diag_printable(Span text);
 
 /* A short text that is returned by value: printf("%s", reg_label(reg).text). */
 typedef struct Label {
-    char text[320];
+    char text[320]; /* room for the name of a 32-register tuple */
 } Label;
 
 Label label_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);

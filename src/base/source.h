@@ -18,6 +18,8 @@ Source *source_from_text(const char *name, const char *text);
 Source *source_ref(Source *source);
 void source_unref(Source *source);
 
+/* The text after any byte-order mark. */
+Span source_content(const Source *source);
 /* Counts from 1, and reads the text up to there: for errors, not for loops. */
 unsigned source_line_number(const Source *source, const char *at);
 

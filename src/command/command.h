@@ -8,7 +8,8 @@ enum {
     NEEDS_FUNCTION = 1 << 1, /* so `all` can repeat it, and its result gets a "function" key */
     EDITS = 1 << 2,          /* what it leaves pending is committed; see also LOGGED */
     LOGGED = 1 << 3,         /* needed, like those that edit, to replay a session */
-    REPEATS = 1 << 4,        /* Enter runs it again */
+    UNGROUPED = 1 << 5, /* the commands that it runs are each undone, and kept, by themselves */
+    REPEATS = 1 << 4,   /* Enter runs it again */
 };
 
 typedef struct Call {
@@ -41,8 +42,16 @@ struct Command {
 
 /* The rows end with one that has no name. They are copied; a row replaces its namesake. */
 void command_add_group(Session *session, const char *group, const Command *rows);
+/* Its row stays readable, as it may be running. */
+void command_remove(Session *session, const char *name);
 /* By name or unique prefix. */
 const Command *command_find(const Session *session, const char *name, GError **error);
+
+/* The command that a line starts with, and the rest of the line. */
+const Command *command_of_line(const Session *session, const char *line, const char **arguments,
+                               GError **error);
+/* Appends a result as whole lines of text. */
+void command_show(const Command *command, const json_t *result, GString *out);
 
 /* Runs a line as one undoable change, and returns the result. `all` gives {"results": [...]}. */
 json_t *command_run(Session *session, const char *line, GError **error);
@@ -50,6 +59,9 @@ json_t *command_run(Session *session, const char *line, GError **error);
 bool command_execute(Session *session, const char *line);
 /* Runs a .lua file, or else a file of command lines up to its first error. */
 bool command_source(Session *session, const char *path, GError **error);
+
+/* Makes a word safe to put in a command line. The caller frees it. */
+char *command_quote(const char *word);
 
 /* The value of "--name=value", "" for a plain "--name", or NULL. Give the name without dashes. */
 const char *call_option(const Call *call, const char *name);

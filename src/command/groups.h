@@ -6,7 +6,10 @@
 extern const Command file_commands[];     /* open functions function write source quit */
 extern const Command list_commands[];     /* list */
 extern const Command analysis_commands[]; /* live pressure peak defs uses cfg verify */
-extern const Command pass_commands[];     /* step run next continue skip break why set */
+extern const Command pass_commands[];     /* step run next continue skip */
+extern const Command break_commands[];    /* break */
+extern const Command why_commands[];      /* why */
+extern const Command set_commands[];      /* set */
 extern const Command split_commands[];    /* split */
 extern const Command edit_commands[];     /* edit insert erase */
 extern const Command history_commands[];  /* undo redo history goto */

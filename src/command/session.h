@@ -50,8 +50,9 @@ struct Session {
     unsigned opened_count; /* rises whenever the module is replaced, and its functions freed */
 
     TargetFlags flags;
-    char *llc;         /* from --llc, or NULL */
-    char **extra_args; /* what follows "--": flags for llc, or a script's arguments */
+    char *llc;              /* from --llc, or NULL */
+    char **extra_args;      /* what follows "--": flags for llc, or a script's arguments */
+    unsigned write_options; /* from --for-llc and --reprint */
     PassSet passes;
 
     bool json, interactive, quitting;
@@ -62,11 +63,15 @@ struct Session {
     GHashTable *bindings;
 
     GPtrArray *commands; /* of const Command * */
-    GPtrArray *log;      /* of strings: the command lines that replay this session's changes */
+    GPtrArray *removed_commands;
+    GPtrArray *log; /* of strings: the command lines that replay this session's changes */
     GArray *step_hooks;
-    GHashTable *saved; /* Function -> the Revision last written */
-    GData *parts;      /* state that one group of commands keeps: see session_part */
-    unsigned depth;    /* of commands that run commands */
+    Journal journal;
+    const Function *logged_fn; /* the one that the log has last selected */
+    const Instr *used_cursor;  /* the cursor, if the running command has read it */
+    bool in_pass;              /* a pass is at work, so its scripts may only look */
+    GArray *parts;             /* state that one group of commands keeps: see session_part */
+    unsigned depth;            /* of commands that run commands */
 };
 
 Session *session_new(void);
@@ -77,7 +82,21 @@ void session_set_module(Session *session, Module *module, const char *path);
 /* Opens any kind of file that mirdbg reads. On failure the session is as it was. */
 bool session_open(Session *session, const char *path, GError **error);
 void session_select(Session *session, Function *fn);
-bool session_has_unsaved(const Session *session);
+/* The cursor, moved to a neighbour if it has been erased. NULL if there is no instruction. */
+Instr *session_cursor(Session *session);
+
+/* Declares that the states which the functions have now came from a file, and so are no work. */
+void session_mark_opened(Session *session);
+/* Declares that every function's present state is in that file, which may be NULL. */
+void session_mark_written(Session *session, const char *path);
+/* Declares that every function's present state is what the file at session->path holds. */
+void session_mark_saved(Session *session);
+/* Whether that file has changed since it was read or last marked as saved. */
+bool session_file_changed(Session *session);
+/* Writes any unsaved work to the XDG state folder, where the next start finds it. */
+void session_rescue(Session *session);
+void session_mention_rescued(Session *session);
+bool session_has_unsaved(Session *session);
 /* Asks, if there is someone to ask and something to lose. */
 bool session_may_discard(Session *session);
 
@@ -94,6 +113,7 @@ void *session_part(Session *session, const SessionPart *part);
 
 /* Makes the text safe to show, and ends it with a newline. */
 void session_print(Session *session, Channel channel, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void session_print_json(Session *session, const json_t *value);
 /* Prints an error, as JSON if need be, and raises the exit status. */
 void session_report(Session *session, const GError *error);
 /* Bad input outranks a fault, and a fault outranks undecided. */

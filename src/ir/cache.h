@@ -26,6 +26,9 @@ typedef struct CacheKind {
     bool (*observe)(void *value, const Event *event);
 } CacheKind;
 
+/* An observer for a value that no edit affects. */
+bool cache_always_holds(void *value, const Event *event);
+
 /* A stale value is freed and made anew by the next call for its kind, and not before. */
 void *cache_get(Function *fn, const CacheKind *kind);
 /* NULL if there is no value that still holds. */

@@ -31,9 +31,13 @@ void history_start_command(Function *fn);
 Revision *history_commit(Function *fn, const char *pass, const char *summary, const char *reason,
                          Instr *focus);
 bool history_has_pending(const Function *fn);
+/* The first instruction that the pending edits touch, or NULL. */
+Instr *history_pending_focus(const Function *fn);
 
 /* There must be no pending edits. It costs as much as the changes on the way. */
 void history_goto(Function *fn, Revision *target);
+/* The same, for a look that comes back: `redo` does not notice it. */
+void history_visit(Function *fn, Revision *target);
 /* Where undoing or redoing a whole command leads, or NULL. */
 Revision *history_undo_target(const Function *fn);
 Revision *history_redo_target(const Function *fn);
@@ -50,6 +54,8 @@ typedef struct Touch {
 /* The instructions that differ between two states, as an array of Touch in the order first touched.
  * The `prev` of an erased one tells where it stood. It leaves the function as it was. */
 GArray *history_touches(Function *fn, Revision *from, Revision *to);
+/* The same for the pending edits. */
+GArray *history_pending_touches(Function *fn);
 /* Calls back for each instruction that a revision inserted, changed, moved or erased, maybe more
  * than once. It reads only the record, so it is quick and works from any state. */
 void history_each_instr(const Function *fn, const Revision *revision,

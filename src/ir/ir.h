@@ -87,12 +87,20 @@ typedef struct VRegKind {
     const char *type; /* "s32", "p4", "<2 x s16>", or NULL */
 } VRegKind;
 
+static inline bool vreg_kind_same(const VRegKind *a, const VRegKind *b)
+{
+    return a->rc == b->rc && a->whole_wave == b->whole_wave &&
+           (a->type == b->type || g_strcmp0(a->type, b->type) == 0);
+}
+
 typedef struct VReg {
     VRegKind kind;
+    bool exists;        /* false once its making is undone; its index is never used again */
     uint32_t number;    /* unless it has a name */
     const char *name;   /* "foo" for %foo */
     Mention defs, uses; /* the heads of rings, oldest first; uses include undef and debug ones */
     VRegKind kind_as_read;
+    bool defined_as_read;
     Span entry; /* its entry under `registers:`, if it has one */
 } VReg;
 
@@ -143,8 +151,8 @@ struct Function {
 #define FOR_OPERANDS(op, mi)                                                                       \
     for (const Operand *op = (mi)->operands; (op) < (mi)->operands + (mi)->count; (op)++)
 #define FOR_MENTIONS(m, ring) for (const Mention *m = (ring)->next; (m) != (ring); (m) = (m)->next)
-#define FOR_DEFS(m, fn, reg) FOR_MENTIONS(m, &vreg_of(fn, reg)->defs)
-#define FOR_USES(m, fn, reg) FOR_MENTIONS(m, &vreg_of(fn, reg)->uses)
+#define FOR_DEFS(m, fn, reg) FOR_MENTIONS (m, &vreg_of(fn, reg)->defs)
+#define FOR_USES(m, fn, reg) FOR_MENTIONS (m, &vreg_of(fn, reg)->uses)
 
 /* Functions. */
 

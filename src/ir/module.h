@@ -2,11 +2,14 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "ir/journal.h"
 
 /* What llc's -mcpu, -mattr, -mtriple and -march say; each may be NULL. */
 typedef struct TargetFlags {
     char *cpu, *attributes, *triple, *arch;
 } TargetFlags;
+
+void target_flags_clear(TargetFlags *flags);
 
 typedef struct Module {
     Source *source;
@@ -16,6 +19,9 @@ typedef struct Module {
     GPtrArray *errors;    /* a GError for each function that could not be read, which stays text */
     GPtrArray *warnings;  /* of strings */
     bool keeps_text;      /* whether the source is .mir, so that writing can copy from it */
+    bool is_bare_body;    /* whether it is a body alone, round which writing makes a document */
+    GHashTable *by_name;
+    Journal *journal; /* lent by whoever runs commands on it, or NULL */
 } Module;
 
 Module *module_new(Source *source);

@@ -17,6 +17,8 @@ Revision *pass_step(PassRun *run, GError **error);
  */
 bool pass_propose(PassRun *run, GError **error);
 Revision *pass_accept(PassRun *run);
+/* Proposes a rewrite at that instruction alone, as `why` would find it. The run must be new. */
+bool pass_propose_at(PassRun *run, Instr *mi, GError **error);
 /* Takes back the pending rewrite. The pass proposes it again, unless it is told to move on. */
 void pass_decline(PassRun *run, bool move_on);
 

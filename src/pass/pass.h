@@ -50,8 +50,9 @@ struct PassRun {
     const Pass *pass;
     const PassSet *set;
     const Switches *switches;
-    void *state;   /* the pass's own */
-    GError *error; /* a pass that cannot go on sets this and returns false or NULL */
+    void *state;     /* the pass's own */
+    GData *attached; /* what others keep for the length of the run */
+    GError *error;   /* a pass that cannot go on sets this and returns false or NULL */
 
     /* The driver's. */
     bool words_steps;    /* false in a filter, where nobody reads reasons */
@@ -61,7 +62,10 @@ struct PassRun {
     Label summary;
     GString *reason;
     GPtrArray *warnings; /* of strings */
-    bool started, finished;
+    Block *upcoming_block;
+    unsigned first_new_id;
+    EditMark mark; /* where the proposed rewrite starts */
+    bool started, began, finished;
 };
 
 /* Both are expressions, true and false, that evaluate their text only if someone will read it.

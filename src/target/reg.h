@@ -138,7 +138,7 @@ Label phys_label(Reg reg);
 
 /* What a call leaves alone. */
 typedef struct RegMask {
-    const char *name; /* NULL for a CustomRegMask, which has text instead */
+    const char *name; /* NULL unless the table has it; then it has text instead */
     Span text;
     uint64_t preserved[BITSET_WORDS(DWORD_COUNT)]; /* by dword */
 } RegMask;

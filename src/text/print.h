@@ -8,7 +8,8 @@ enum {
     PRINT_NO_MEMORY = 1 << 1,
     PRINT_NO_TAIL = 1 << 2,
     PRINT_SHORT_MASKS = 1 << 3, /* CustomRegMask(...) for a list that can be megabytes long */
-    PRINT_FOR_PEOPLE = PRINT_SHORT_MASKS,
+    PRINT_PLAIN_USES = 1 << 4, /* no class on the use of a register whose def is gone */
+    PRINT_FOR_PEOPLE = PRINT_SHORT_MASKS | PRINT_PLAIN_USES,
 };
 
 typedef struct Extent {
@@ -21,6 +22,8 @@ void print_instr(GString *out, const Function *fn, const Instr *mi, unsigned sty
                  Extent *extents);
 /* One operand with no flags or class: "%5.sub0", "64", "%bb.2". */
 void print_operand(GString *out, const Function *fn, const Operand *op);
+/* In decimal, several times quicker than printf. */
+void print_number(GString *out, int64_t value);
 /* "bb.2.loop (align 64):" */
 void print_block_label(GString *out, const Block *block);
 /* "successors: ..." and "liveins: ...". They print nothing, and return false, if it has none. */

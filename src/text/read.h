@@ -12,6 +12,8 @@ Module *read_module(Source *source, const TargetFlags *flags, GError **error);
  * Instructions may also be spelled as in llc's dumps: see parse_instr. */
 bool read_body(Function *fn, Source *source, Span body, unsigned first_line, GError **error);
 
+/* Sets module->flags from those given, and where they are silent from the first llc RUN line. */
+void read_target_flags(Module *module, const TargetFlags *given);
 /* Decides fn->gpu from its module's flags and its IR attributes. */
 void read_choose_gpu(Function *fn, bool cpu_from_run_line);
 

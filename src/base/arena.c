@@ -1,0 +1,50 @@
+#include "base/arena.h"
+
+#include <glib.h>
+
+typedef struct ArenaChunk {
+    struct ArenaChunk *older;
+    char data[];
+} ArenaChunk;
+
+enum { SMALLEST_CHUNK = 2048, LARGEST_CHUNK = 1 << 20 };
+
+/* Chunks grow with the arena, so that 10,000 small functions waste little and a huge one is quick.
+ */
+static void add_chunk(Arena *arena, size_t needed)
+{
+    size_t size = MAX(needed, CLAMP(arena->size / 4, SMALLEST_CHUNK, LARGEST_CHUNK));
+    ArenaChunk *chunk = g_malloc0(sizeof *chunk + size);
+    chunk->older = arena->chunks;
+    *arena = (Arena){chunk->data, chunk->data + size, chunk, arena->size + size};
+}
+
+void *arena_alloc(Arena *arena, size_t size)
+{
+    size = (MAX(size, 1) + sizeof(void *) - 1) & -sizeof(void *);
+    if (size > (size_t)(arena->end - arena->next))
+        add_chunk(arena, size);
+    arena->next += size;
+    return arena->next - size;
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size)
+{
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+char *arena_string(Arena *arena, Span text)
+{
+    char *copy = arena_alloc(arena, span_length(text) + 1);
+    return text.start ? memcpy(copy, text.start, span_length(text)) : copy;
+}
+
+void arena_free(Arena *arena)
+{
+    for (ArenaChunk *chunk = arena->chunks, *older; chunk; chunk = older) {
+        older = chunk->older;
+        g_free(chunk);
+    }
+    *arena = (Arena){0};
+}

@@ -1,0 +1,63 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_to_write(const char *path, GError **error)
+{
+    return diag_fail(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+bool file_overwrite(const char *path, const GString *text, GError **error)
+{
+    bool is_stdout = g_str_equal(path, "-");
+    FILE *stream = is_stdout ? stdout : fopen(path, "wbe");
+    if (!stream)
+        return fail_to_write(path, error);
+    bool written = fwrite(text->str, 1, text->len, stream) == text->len;
+    written &= (is_stdout ? fflush(stream) : fclose(stream)) == 0;
+    return written || fail_to_write(is_stdout ? "the output" : path, error);
+}
+
+bool file_replace(const char *path, const GString *text, GError **error)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (g_str_equal(path, "-") || (exists && !S_ISREG(status.st_mode)))
+        return file_overwrite(path, text, error);
+    if (exists && access(path, W_OK) != 0)
+        return fail_to_write(path, error);
+
+    /* A link stays a link, and a signal waits until no temporary file is left. */
+    g_autofree char *target = exists ? realpath(path, NULL) : NULL;
+    sigset_t all, former;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &former);
+    bool written = g_file_set_contents_full(
+        target ? target : path, text->str, text->len, G_FILE_SET_CONTENTS_CONSISTENT,
+        exists ? status.st_mode & ACCESSPERMS : DEFFILEMODE, error);
+    if (written && exists)
+        chmod(path, status.st_mode & ACCESSPERMS);
+    sigprocmask(SIG_SETMASK, &former, NULL);
+    if (!written)
+        g_prefix_error(error, "cannot write %s: ", path);
+    return written;
+}
+
+bool file_create(const char *path, const GString *text, bool force, GError **error)
+{
+    if (!force && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return diag_fail(error, "%s exists; add --force to replace it", path);
+    return file_replace(path, text, error);
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

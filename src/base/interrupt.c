@@ -1,0 +1,57 @@
+#include "base/interrupt.h"
+
+#include "base/diag.h"
+
+#include <signal.h>
+
+/* A signal belongs to the process, so this state does too. */
+static volatile sig_atomic_t requested;
+
+static struct {
+    ProgressListener *listener;
+    void *data;
+    gint64 due; /* 0 until the work first reports */
+} progress;
+
+void interrupt_request(void)
+{
+    requested = true;
+}
+
+void interrupt_clear(void)
+{
+    requested = false;
+    progress.due = 0;
+}
+
+bool interrupt_requested(void)
+{
+    return requested;
+}
+
+bool interrupt_check(GError **error)
+{
+    if (!requested)
+        return true;
+    g_set_error_literal(error, DIAG_ERROR, DIAG_INTERRUPTED, "interrupted");
+    return false;
+}
+
+void progress_report(const char *activity, size_t done, size_t total)
+{
+    const gint64 interval = G_TIME_SPAN_SECOND / 5;
+    if (!progress.listener)
+        return;
+    gint64 now = g_get_monotonic_time();
+    if (progress.due && now < progress.due)
+        return;
+    if (progress.due)
+        progress.listener(activity, done, total, progress.data);
+    progress.due = now + interval;
+}
+
+void progress_listen(ProgressListener *listener, void *data)
+{
+    progress.listener = listener;
+    progress.data = data;
+}

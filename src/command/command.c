@@ -1,0 +1,253 @@
+/* Finding a command, and running it as a transaction. */
+#include "base/interrupt.h"
+#include "base/limits.h"
+#include "command/arguments.h"
+#include "command/place.h"
+
+static Command *find_exact(const Session *session, const char *name)
+{
+    for (unsigned i = 0; i < session->commands->len; i++)
+        if (g_str_equal(((Command *)session->commands->pdata[i])->name, name))
+            return session->commands->pdata[i];
+    return NULL;
+}
+
+void command_add_group(Session *session, const char *group, const Command *rows)
+{
+    for (const Command *row = rows; row->name; row++) {
+        Command *slot = find_exact(session, row->name);
+        if (!slot)
+            g_ptr_array_add(session->commands, slot = g_new(Command, 1));
+        *slot = *row;
+        slot->group = group;
+        slot->usage = row->usage ? row->usage : "";
+    }
+}
+
+void command_remove(Session *session, const char *name)
+{
+    unsigned index;
+    if (g_ptr_array_find(session->commands, find_exact(session, name), &index))
+        g_ptr_array_add(session->removed_commands,
+                        g_ptr_array_steal_index(session->commands, index));
+}
+
+/* As in gdb, these stay short however many other commands come to share their first letters. */
+static const char *expand_abbreviation(const char *name)
+{
+    static const char *const favoured[] = {"break", "continue", "diff", "function", "help", "list",
+                                           "next",  "quit",     "run",  "step",     "undo"};
+    for (size_t i = 0; *name && i < G_N_ELEMENTS(favoured); i++)
+        if (g_str_has_prefix(favoured[i], name))
+            return favoured[i];
+    return name;
+}
+
+const Command *command_find(const Session *session, const char *name, GError **error)
+{
+    const Command *found = find_exact(session, name);
+    if (found || (found = find_exact(session, expand_abbreviation(name))))
+        return found;
+    const char *nearest = NULL;
+    g_autoptr(GString) matches = g_string_new(NULL);
+    for (unsigned i = 0; i < session->commands->len; i++) {
+        const Command *command = session->commands->pdata[i];
+        diag_consider(&nearest, name, command->name);
+        if (g_str_has_prefix(command->name, name)) {
+            g_string_append_printf(matches, "%s%s", found ? ", " : "", command->name);
+            found = command;
+        }
+    }
+    if (found && g_str_equal(matches->str, found->name))
+        return found;
+    if (found)
+        diag_fail(error, "'%s' could be any of %s", name, matches->str);
+    else
+        diag_fail(error, "there is no command '%s'%s", name,
+                  nearest ? diag_suggestion(nearest).text : "; try 'help'");
+    return NULL;
+}
+
+const Command *command_of_line(const Session *session, const char *line, const char **arguments,
+                               GError **error)
+{
+    line += strspn(line, " \t\r\n");
+    *arguments = line + strcspn(line, " \t\r\n");
+    g_autofree char *name = g_strndup(line, *arguments - line);
+    return command_find(session, name, error);
+}
+
+static bool may_run(const Session *session, const Command *command, GError **error)
+{
+    if (session->depth >= LIMIT_NESTING)
+        return diag_fail(error, "commands are nested past the limit of %d", LIMIT_NESTING);
+    if (command->flags & (NEEDS_FILE | NEEDS_FUNCTION) && !session->module)
+        return diag_fail(error, "no file is open; try 'open FILE'");
+    if (command->flags & NEEDS_FUNCTION && !session->fn)
+        return diag_fail(error, "%s has no machine function", session->module->source->name);
+    if (session->in_pass && command->flags & (EDITS | LOGGED | UNGROUPED))
+        return diag_fail(error, "'%s' cannot run while a pass is at work", command->name);
+    if (session->in_pass && journal_has_pending(&session->journal))
+        return diag_fail(error, "'%s' cannot run in the middle of a rewrite", command->name);
+    return interrupt_check(error);
+}
+
+/* The log also says which function, and which instruction, a command took for granted. */
+static void log_line(Session *session, const Function *fn, const char *line)
+{
+    if (fn && fn != session->logged_fn) {
+        g_autofree char *name = command_quote(fn->name);
+        g_ptr_array_add(session->log, g_strdup_printf("function %s", name));
+        session->logged_fn = fn;
+    }
+    if (session->used_cursor)
+        g_ptr_array_add(session->log, g_strdup_printf("cursor %u", session->used_cursor->line));
+    g_ptr_array_add(session->log, g_strstrip(g_strdup(line)));
+}
+
+static json_t *run_grouped(Call *call, const char *line, GError **error)
+{
+    enum { LONGEST_SUMMARY = 60 };
+    Session *session = call->session;
+    journal_commit(&session->journal, "lua", "edits by a script");
+    size_t opened = journal_open(&session->journal);
+    json_t *result = call->command->run(call, error);
+    line += strspn(line, " \t");
+    if (result)
+        journal_commit(
+            &session->journal, call->command->name,
+            label_printf("%.*s", (int)MIN(strcspn(line, "\n"), LONGEST_SUMMARY), line).text);
+    else
+        journal_abort(&session->journal, opened);
+    journal_close(&session->journal);
+    return result;
+}
+
+static json_t *name_function(json_t *result, const Function *fn)
+{
+    json_t *named = json_pack("{so}", "function", result_string(fn->name));
+    json_object_update_new(named, result);
+    return named;
+}
+
+json_t *command_run(Session *session, const char *line, GError **error)
+{
+    const char *arguments;
+    const Command *command = command_of_line(session, line, &arguments, error);
+    g_auto(Call) call = {.session = session, .command = command, .fn = session->fn};
+    if (!command || !arguments_parse(&call, arguments, error) || !may_run(session, command, error))
+        return NULL;
+
+    unsigned flags = command->flags, opened_count = session->opened_count;
+    bool is_outermost = session->journal.depth == 0;
+    if (is_outermost)
+        session->used_cursor = NULL;
+    session->depth++;
+    json_t *result =
+        flags & UNGROUPED ? command->run(&call, error) : run_grouped(&call, line, error);
+    session->depth--;
+    if (!result)
+        return NULL;
+
+    const Function *fn = opened_count == session->opened_count ? call.fn : NULL;
+    if (is_outermost && flags & (EDITS | LOGGED))
+        log_line(session, flags & (NEEDS_FUNCTION | EDITS) ? fn : NULL, line);
+    return fn && flags & NEEDS_FUNCTION ? name_function(result, fn) : result;
+}
+
+void command_show(const Command *command, const json_t *result, GString *out)
+{
+    if (command->show)
+        command->show(result, out);
+    else
+        g_string_append(out, result_text(result, "text"));
+    if (out->len && out->str[out->len - 1] != '\n')
+        g_string_append_c(out, '\n');
+}
+
+static void print_result(Session *session, const Command *command, const json_t *result)
+{
+    if (session->json) {
+        const json_t *each =
+            g_str_equal(command->name, "all") ? json_object_get(result, "results") : NULL;
+        for (size_t i = 0; i < json_array_size(each); i++)
+            session_print_json(session, json_array_get(each, i));
+        if (!each)
+            session_print_json(session, result);
+        return;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    command_show(command, result, text);
+    if (text->len)
+        session_print(session, CHANNEL_RESULT, "%s", text->str);
+}
+
+static bool run_and_print(Session *session, const char *line, GError **error)
+{
+    line += strspn(line, " \t\r\n");
+    if (!*line || *line == '#')
+        return true;
+    const char *arguments;
+    const Command *command = command_of_line(session, line, &arguments, NULL);
+    json_auto_t *result = command_run(session, line, error);
+    if (result)
+        print_result(session, command, result);
+    return result;
+}
+
+bool command_execute(Session *session, const char *line)
+{
+    g_autoptr(GError) error = NULL;
+    if (!run_and_print(session, line, &error))
+        session_report(session, error);
+    return !error;
+}
+
+static bool run_lines(Session *session, const Source *source, GError **error)
+{
+    for (Span rest = source_content(source); rest.start < rest.end && !session->quitting;) {
+        Span line = span_trim(span_take_line(&rest));
+        while (span_length(line) && *line.start != '#' && line.end[-1] == '\\' &&
+               rest.start < rest.end)
+            line = span_trim((Span){line.start, span_take_line(&rest).end});
+        g_autoptr(GString) text = g_string_new_len(line.start, span_length(line));
+        g_string_replace(text, "\r\n", "\n", 0);
+        g_string_replace(text, "\\\n", "\n", 0);
+        g_autoptr(GError) cause = NULL;
+        if (run_and_print(session, text->str, &cause))
+            continue;
+        if (cause->domain == DIAG_ERROR && cause->code == DIAG_INTERRUPTED)
+            g_propagate_error(error, g_steal_pointer(&cause));
+        else
+            diag_at(error, source, line, "%s", cause->message);
+        return false;
+    }
+    return true;
+}
+
+static bool run_lua_file(Session *session, const char *path, GError **error)
+{
+    bool is_outermost = session->journal.depth == 0;
+    unsigned opened_count = session->opened_count;
+    const Function *fn = session->fn;
+    g_autofree char *quoted = command_quote(path), *line = g_strdup_printf("source %s", quoted);
+    journal_commit(&session->journal, "lua", "edits by a script");
+    size_t opened = journal_open(&session->journal);
+    bool ran = session->scripting->run_file(session, path, error);
+    if (ran)
+        journal_commit(&session->journal, "lua", line);
+    else
+        journal_abort(&session->journal, opened);
+    journal_close(&session->journal);
+    if (ran && is_outermost)
+        log_line(session, opened_count == session->opened_count ? fn : NULL, line);
+    return ran;
+}
+
+bool command_source(Session *session, const char *path, GError **error)
+{
+    if (g_str_has_suffix(path, ".lua"))
+        return run_lua_file(session, path, error);
+    g_autoptr(Source) source = source_read(path, error);
+    return source && run_lines(session, source, error);
+}

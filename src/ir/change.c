@@ -1,0 +1,166 @@
+#include "ir/change.h"
+
+#include "ir/cache.h"
+
+#define SWAP(a, b)                                                                                 \
+    do {                                                                                           \
+        __typeof__(a) former = (a);                                                                \
+        (a) = (b);                                                                                 \
+        (b) = former;                                                                              \
+    } while (0)
+
+/* A mention keeps its links when it leaves its ring. Changes are undone in reverse, so those links
+ * put it back exactly where it was. */
+static void link_mentions(Function *fn, Instr *mi)
+{
+    Mention *mention = mi->mentions;
+    FOR_OPERANDS (op, mi) {
+        if (!operand_is_virtual(op))
+            continue;
+        if (!mention->instr) {
+            VReg *vreg = vreg_of(fn, op->reg);
+            Mention *ring = operand_is_def(op) ? &vreg->defs : &vreg->uses;
+            *mention = (Mention){ring->prev, ring, mi, op - mi->operands};
+        }
+        mention->prev->next = mention->next->prev = mention;
+        mention++;
+    }
+}
+
+static void unlink_mentions(Instr *mi)
+{
+    int count = 0;
+    FOR_OPERANDS (op, mi)
+        count += operand_is_virtual(op);
+    while (count--) {
+        Mention *mention = &mi->mentions[count];
+        mention->prev->next = mention->next;
+        mention->next->prev = mention->prev;
+    }
+}
+
+/* Instructions start far apart. When insertions use up a gap, those that follow are pushed on. */
+static void number_instr(Instr *mi)
+{
+    const uint64_t appended_gap = UINT64_C(1) << 36, inserted_gap = 1 << 18;
+    uint64_t floor = mi->prev ? mi->prev->order : 0;
+    uint64_t step = mi->next ? MIN((mi->next->order - floor) / 2, inserted_gap) : appended_gap;
+    mi->order = floor + (step ? step : inserted_gap);
+    for (; mi->next && mi->next->order <= mi->order; mi = mi->next)
+        mi->next->order = mi->order + inserted_gap;
+}
+
+static void notify_instr(Function *fn, EventKind kind, Instr *mi)
+{
+    cache_notify(fn, (Event){.kind = kind, .instr = mi});
+}
+
+/* An instruction that leaves keeps `prev` and `next`, which tell where it stood. */
+static void toggle_place(Function *fn, Change *change)
+{
+    Instr *mi = change->instr, *after = change->place.after;
+    Block *from = mi->block, *to = change->place.block;
+    change->place.block = from;
+    change->place.after = mi->prev;
+    if (from) {
+        notify_instr(fn, EVENT_INSTR_LEAVES, mi);
+        *(mi->prev ? &mi->prev->next : &from->first) = mi->next;
+        *(mi->next ? &mi->next->prev : &from->last) = mi->prev;
+    }
+    if (!to)
+        unlink_mentions(mi);
+    if (!from)
+        link_mentions(fn, mi);
+    fn->size += (to != NULL) - (from != NULL);
+    mi->block = to;
+    if (to) {
+        mi->prev = after;
+        mi->next = after ? after->next : to->first;
+        *(mi->prev ? &mi->prev->next : &to->first) = mi;
+        *(mi->next ? &mi->next->prev : &to->last) = mi;
+        number_instr(mi);
+        notify_instr(fn, EVENT_INSTR_ENTERS, mi);
+    }
+}
+
+void content_store(Instr *mi, const Content *content)
+{
+    mi->opcode = content->opcode;
+    mi->count = content->count;
+    mi->flags = content->flags;
+    mi->operands = content->operands;
+    mi->tail = content->tail;
+    mi->memory = content->memory;
+    mi->mentions = content->mentions;
+}
+
+static void toggle_content(Function *fn, Change *change)
+{
+    Instr *mi = change->instr;
+    Content former = {mi->opcode, mi->count,  mi->flags,   mi->operands,
+                      mi->tail,   mi->memory, mi->mentions};
+    notify_instr(fn, EVENT_INSTR_LEAVES, mi);
+    unlink_mentions(mi);
+    content_store(mi, change->content);
+    *change->content = former;
+    link_mentions(fn, mi);
+    notify_instr(fn, EVENT_INSTR_ENTERS, mi);
+}
+
+static void toggle_block_place(Function *fn, Change *change)
+{
+    Block *block = change->block, *after = change->after_block;
+    change->after_block = block->prev;
+    if (block->placed) {
+        *(block->prev ? &block->prev->next : &fn->first) = block->next;
+        *(block->next ? &block->next->prev : &fn->last) = block->prev;
+    }
+    SWAP(block->placed, change->placed);
+    if (block->placed) {
+        block->prev = after;
+        block->next = after ? after->next : fn->first;
+        *(block->prev ? &block->prev->next : &fn->first) = block;
+        *(block->next ? &block->next->prev : &fn->last) = block;
+    }
+}
+
+/* A register whose number is its index, as nearly all are, is found without the tables. */
+static void toggle_vreg(Function *fn, Reg reg)
+{
+    VReg *vreg = vreg_of(fn, reg);
+    vreg->exists = !vreg->exists;
+    if (!vreg->name && vreg->number == reg_index(reg))
+        return;
+    GHashTable *table = vreg->name ? fn->vregs_by_name : fn->vregs_by_number;
+    void *key = vreg->name ? (void *)vreg->name : GUINT_TO_POINTER(vreg->number);
+    if (vreg->exists)
+        g_hash_table_insert(table, key, GUINT_TO_POINTER(reg));
+    else
+        g_hash_table_remove(table, key);
+}
+
+void change_toggle(Function *fn, Change *change)
+{
+    Event event = {.kind = EVENT_BLOCKS};
+    fn->version++;
+    switch (change->kind) {
+    case CHANGE_CONTENT: toggle_content(fn, change); return;
+    case CHANGE_PLACE: toggle_place(fn, change); return;
+    case CHANGE_COUNTER: SWAP(*change->counter, change->number); return;
+    case CHANGE_HEAD: SWAP(change->block->head, change->head); break;
+    case CHANGE_BLOCK_PLACE: toggle_block_place(fn, change); break;
+    case CHANGE_VREG_KIND:
+        SWAP(vreg_of(fn, change->reg)->kind, change->vreg_kind);
+        event = (Event){.kind = EVENT_VREG, .reg = change->reg};
+        break;
+    case CHANGE_VREG_EXISTS:
+        toggle_vreg(fn, change->reg);
+        event = (Event){.kind = EVENT_VREG, .reg = change->reg};
+        break;
+    case CHANGE_HEADER:
+        SWAP(fn->header, change->header);
+        event.kind = EVENT_HEADER;
+        break;
+    }
+    cache_notify(fn, event);
+}

@@ -1,0 +1,133 @@
+#include "base/interrupt.h"
+#include "command/command.h"
+#include "command/filter.h"
+#include "options.h"
+#include "script/script.h"
+#include "text/write.h"
+#include "ui/ui.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#pragma weak script_install   /* WEAK */
+#pragma weak script_load_init /* WEAK */
+
+/* Runs a command for an option, and says nothing unless it fails. */
+static bool apply_option(Session *session, const char *command, const char *value)
+{
+    if (!value)
+        return true;
+    g_autofree char *quoted = command_quote(value), *line = g_strjoin(" ", command, quoted, NULL);
+    g_autoptr(GError) error = NULL;
+    json_auto_t *result = command_run(session, line, &error);
+    if (!result)
+        session_report(session, error);
+    return result;
+}
+
+static bool prepare(Session *session, const Options *options)
+{
+    bool prepared = apply_option(session, "set like", options->like);
+    for (char **setting = options->settings; setting && *setting; setting++)
+        prepared &= apply_option(session, "set", *setting);
+    return prepared && apply_option(session, "open", options->file) &&
+           apply_option(session, "function", options->function);
+}
+
+/* A command that fails does not stop those after it, but Ctrl-C does. */
+static bool run_commands(Session *session, const Options *options)
+{
+    bool all_ran = true;
+    for (unsigned i = 0; i < options->commands->len && !session->quitting && !interrupt_requested();
+         i++)
+        all_ran &= command_execute(session, options->commands->pdata[i]);
+    return all_ran;
+}
+
+static void start_interactive(Session *session, void *options)
+{
+    g_autoptr(GError) error = NULL;
+    if (script_load_init /* WEAK */ && !script_load_init(session, &error))
+        session_report(session, error);
+    if (prepare(session, options))
+        run_commands(session, options);
+}
+
+static void run_interactive(Session *session, Options *options)
+{
+    const char *terminal = g_getenv("TERM");
+    bool reads_stdin = g_strcmp0(options->file, "-") == 0;
+    bool has_screen = isatty(STDOUT_FILENO) && (reads_stdin || isatty(STDIN_FILENO)) && terminal &&
+                      !g_str_equal(terminal, "dumb");
+    session->interactive = true;
+    (has_screen && !options->repl && !options->json ? tui_run : repl_run)(
+        session, start_interactive, options);
+    /* At a terminal each mistake was seen when it was made. From a pipe, it was not. */
+    if (isatty(STDIN_FILENO))
+        session->status = STATUS_FINE;
+}
+
+static void on_signal(int number G_GNUC_UNUSED)
+{
+    interrupt_request();
+}
+
+static void run_unattended(Session *session, const Options *options)
+{
+    /* The first signal lets the work stop cleanly, llc included; a second one kills. */
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (!prepare(session, options) || !run_commands(session, options) || !options->passes)
+        return;
+    g_autofree char *passes = g_strjoinv(",", options->passes);
+    g_autoptr(GError) error = NULL;
+    if (!filter_run(session, passes, options->output ? options->output : "-", &error))
+        session_report(session, error);
+}
+
+static void run(Session *session, Options *options)
+{
+    session->json = options->json;
+    session->llc = g_steal_pointer(&options->llc);
+    session->extra_args = g_steal_pointer(&options->extra_args);
+    session->write_options =
+        (options->reprint ? WRITE_REPRINT : 0) | (options->for_llc ? WRITE_FOR_LLC : 0);
+    session->flags = options->flags;
+    options->flags = (TargetFlags){0};
+    if (script_install) /* WEAK */
+        script_install(session);
+    if (options->batch || options->passes)
+        run_unattended(session, options);
+    else
+        run_interactive(session, options);
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv)
+{
+    signal(SIGXFSZ, SIG_IGN); /* so that a file past the size limit is an error like a full disk */
+    Session *session = session_new();
+    g_auto(Options) options = {0};
+    g_autoptr(GError) error = NULL;
+    if (!options_parse(&options, argv, &error))
+        session_report(session, error);
+    else if (options.help)
+        fputs(options.help, stdout);
+    else if (options.version)
+        printf("mirdbg %s, with the target facts of LLVM %s\n", PACKAGE_VERSION,
+               FACTS_LLVM_VERSION);
+    else
+        run(session, &options);
+
+    if (interrupt_requested() && !session->interactive)
+        session_raise_status(session, STATUS_BAD_INPUT);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !session->interactive &&
+        session->status != STATUS_BAD_INPUT) {
+        session_print(session, CHANNEL_ERROR, "error: cannot write the output");
+        session_raise_status(session, STATUS_BAD_INPUT);
+    }
+    Status status = session->status;
+    session_free(session);
+    return status;
+}

@@ -1,0 +1,117 @@
+#include "target/gpu.h"
+
+static const struct GpuRow {
+    const char *name;
+    uint8_t generation, family, wave_size, max_waves, addressable_sgprs;
+    struct WaveRow {
+        uint16_t mode, total_vgprs, vgpr_granule, addressable_vgprs;
+    } waves[2]; /* wave32, wave64 */
+    uint64_t features[BITSET_WORDS(FEATURE_COUNT)];
+} gpus[] = {
+#include "target/facts/gpus.def"
+};
+
+static const char *const feature_names[] = {
+#define FEATURE(id, name) name,
+#include "target/facts/features.def"
+#undef FEATURE
+};
+
+static const struct GpuRow *find_row(const char *name)
+{
+    for (size_t i = 0; name && i < G_N_ELEMENTS(gpus); i++)
+        if (g_str_equal(gpus[i].name, name))
+            return &gpus[i];
+    return NULL;
+}
+
+static void set_feature(Gpu *gpu, Feature feature, bool on)
+{
+    (on ? bitset_add : bitset_remove)(gpu->features, feature);
+}
+
+static void set_wave_size(Gpu *gpu, unsigned wave_size)
+{
+    const struct WaveRow *wave = &find_row(gpu->name)->waves[wave_size == 64];
+    gpu->wave_size = wave_size;
+    gpu->mode = wave->mode;
+    gpu->total_vgprs = wave->total_vgprs;
+    gpu->vgpr_granule = wave->vgpr_granule;
+    gpu->addressable_vgprs = wave->addressable_vgprs;
+    set_feature(gpu, FEATURE_WAVEFRONTSIZE32, wave_size == 32);
+    set_feature(gpu, FEATURE_WAVEFRONTSIZE64, wave_size == 64);
+}
+
+bool gpu_init(Gpu *gpu, const char *name)
+{
+    const struct GpuRow *named = find_row(name), *row = named ? named : find_row("generic");
+    *gpu = (Gpu){
+        .name = row->name,
+        .generation = row->generation,
+        .family = row->family,
+        .max_waves = row->max_waves,
+        .addressable_sgprs = row->addressable_sgprs,
+    };
+    memcpy(gpu->features, row->features, sizeof gpu->features);
+    set_wave_size(gpu, row->wave_size);
+    return named || !name;
+}
+
+static void apply_feature(Gpu *gpu, const char *name, bool on)
+{
+    for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        if (*name != *feature_names[feature] || !g_str_equal(name, feature_names[feature]))
+            continue;
+        if (feature != FEATURE_WAVEFRONTSIZE32 && feature != FEATURE_WAVEFRONTSIZE64)
+            set_feature(gpu, feature, on);
+        else if (on)
+            set_wave_size(gpu, feature == FEATURE_WAVEFRONTSIZE32 ? 32 : 64);
+    }
+}
+
+void gpu_apply_features(Gpu *gpu, const char *features)
+{
+    g_auto(GStrv) list = g_strsplit(features ? features : "", ",", -1);
+    for (char **item = list; *item; item++)
+        apply_feature(gpu, *item + (**item == '+' || **item == '-'), **item != '-');
+}
+
+const char *gpu_known_name(unsigned index)
+{
+    return index < G_N_ELEMENTS(gpus) ? gpus[index].name : NULL;
+}
+
+const char *feature_name(Feature feature)
+{
+    return feature_names[feature];
+}
+
+static unsigned round_up(unsigned value, unsigned multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+/* From gfx10 on, each wave has SGPRs of its own. */
+static unsigned waves_by_sgprs(const Gpu *gpu, unsigned sgprs)
+{
+    enum { MOST_WAVES = 10 };
+    /* The most SGPRs that allow 10 waves, 9 waves, and so on. */
+    static const unsigned before_gfx8[] = {48, 56, 64, 72, 80, UINT_MAX};
+    static const unsigned from_gfx8[] = {80, 88, 100, UINT_MAX};
+    if (gpu->generation >= 10)
+        return gpu->max_waves;
+    unsigned waves = MOST_WAVES;
+    for (const unsigned *most = gpu->generation >= 8 ? from_gfx8 : before_gfx8; sgprs > *most;
+         most++)
+        waves--;
+    return waves;
+}
+
+unsigned gpu_occupancy(const Gpu *gpu, unsigned sgprs, unsigned vgprs, unsigned agprs)
+{
+    enum { AGPR_ALIGNMENT = 4 };
+    bool share_one_file = gpu_has(gpu, FEATURE_GFX90A_INSTS) && agprs;
+    unsigned vectors = share_one_file ? round_up(vgprs, AGPR_ALIGNMENT) + agprs : MAX(vgprs, agprs);
+    unsigned by_vectors = gpu->total_vgprs / round_up(MAX(vectors, 1), gpu->vgpr_granule);
+    return CLAMP(MIN(by_vectors, waves_by_sgprs(gpu, sgprs)), 1, gpu->max_waves);
+}

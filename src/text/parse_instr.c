@@ -1,0 +1,205 @@
+#include "base/limits.h"
+#include "text/parser.h"
+#include "text/read.h"
+
+static unsigned instr_flag(Span word)
+{
+#define INSTR_FLAG(id, bit, text)                                                                  \
+    if (span_is(word, text))                                                                       \
+        return INSTR_##id;
+#include "ir/instr_flags.def"
+#undef INSTR_FLAG
+    return 0;
+}
+
+static bool at_register(const Parser *p)
+{
+    Parser ahead = *p;
+    return peek(p) == '%' || peek(p) == '$' || peek(p) == '_' ||
+           (g_ascii_islower(peek(p)) && parser_reg_flag(take_word(&ahead)));
+}
+
+static bool has_room(Parser *p, const Draft *draft)
+{
+    return draft->instr.count < LIMIT_OPERANDS ||
+           parser_fail(p, (Span){p->at, p->at}, "this is past the limit of %d operands",
+                       LIMIT_OPERANDS);
+}
+
+static bool parse_defs(Parser *p, Draft *draft)
+{
+    if (!at_register(p))
+        return true;
+    do {
+        Operand def;
+        skip_blanks(p);
+        if (!has_room(p, draft) || !parser_operand(p, REG_DEF, &def))
+            return false;
+        draft_add(draft, def);
+    } while (take(p, ","));
+    return take(p, "=") || parser_expected(p, "'=' after the registers that are written");
+}
+
+static bool parse_opcode(Parser *p, Instr *mi)
+{
+    for (;;) {
+        skip_blanks(p);
+        Span word = take_word(p);
+        if (span_length(word) && g_ascii_isupper(*word.start)) {
+            mi->opcode = opcode_intern(word);
+            return mi->opcode || parser_fail(p, word, "there are too many unknown opcodes");
+        }
+        mi->flags |= instr_flag(word);
+        if (!instr_flag(word)) {
+            p->at = word.start;
+            return parser_expected(p, "an opcode");
+        }
+    }
+}
+
+static bool at_tail(const Parser *p)
+{
+    static const char *const words[] = {
+        "debug-location ",
+        "debug-instr-number ",
+        "pre-instr-symbol ",
+        "post-instr-symbol ",
+        "heap-alloc-marker ",
+        "pcsections ",
+        "mmra ",
+        "cfi-type ",
+        "deactivation-symbol ",
+    };
+    for (size_t i = 0; g_ascii_islower(peek(p)) && i < G_N_ELEMENTS(words); i++)
+        if (peek(p) == *words[i] && looking_at(p, words[i]))
+            return true;
+    return false;
+}
+
+static bool at_operands_end(const Parser *p)
+{
+    return at_line_end(p) || peek(p) == '{' || looking_at(p, "::");
+}
+
+/* A CFI directive has commas of its own, and llc explains the numbers in inline asm by comments. */
+static bool parse_next_operand(Parser *p, Opcode opcode, Operand *operand)
+{
+    const char *start = p->at;
+    bool is_asm = opcode == OP_INLINEASM || opcode == OP_INLINEASM_BR;
+    if (opcode != OP_CFI_INSTRUCTION && !(is_asm && g_ascii_isdigit(peek(p))))
+        return parser_operand(p, 0, operand);
+    Span text;
+    for (Parser ahead = *p;; *p = ahead) {
+        if (!parser_verbatim(p, ",", &text))
+            return false;
+        ahead = *p;
+        if (is_asm || !take(&ahead, ",") || (skip_blanks(&ahead), at_tail(&ahead)))
+            break;
+    }
+    *operand = parser_text_operand(p, (Span){start, text.end});
+    return true;
+}
+
+static bool keep_verbatim(Parser *p, const char **kept)
+{
+    Span text;
+    if (!parser_verbatim(p, "", &text))
+        return false;
+    *kept = arena_string(&p->fn->arena, text);
+    return true;
+}
+
+static bool parse_operands(Parser *p, Draft *draft)
+{
+    for (skip_blanks(p); !at_operands_end(p); skip_blanks(p)) {
+        Operand operand;
+        if (at_tail(p))
+            return keep_verbatim(p, &draft->instr.tail);
+        if (!has_room(p, draft) || !parse_next_operand(p, draft->instr.opcode, &operand))
+            return false;
+        draft_add(draft, operand);
+        skip_blanks(p);
+        if (!take(p, ",") && !at_operands_end(p))
+            return parser_expected(p, "',' before the next operand");
+    }
+    return true;
+}
+
+static bool parse_memory(Parser *p, Instr *mi)
+{
+    if (!take(p, "::"))
+        return true;
+    skip_blanks(p);
+    if (peek(p) != '(')
+        return parser_expected(p, "a memory operand in parentheses");
+    return keep_verbatim(p, &mi->memory);
+}
+
+/* Dumps spell out the ties that the table implies; a .mir file does so only beside other ties. */
+static bool settle_ties(Parser *p, Draft *draft, Span where)
+{
+    bool any = false, all_implied = true;
+    for (int i = 0; i < draft->instr.count; i++) {
+        int def = draft->operands[i].tied - 1;
+        if (def < 0)
+            continue;
+        if (def >= draft->instr.count || !operand_is_def(&draft->operands[def]))
+            return parser_fail(p, where, "operand %d is tied to operand %d, which is no def", i,
+                               def);
+        any = true;
+        all_implied &= opcode_operand(draft->instr.opcode, i)->tied_to == def;
+    }
+    for (int i = 0; any && all_implied && i < draft->instr.count; i++)
+        draft->operands[i].tied = 0;
+    return true;
+}
+
+/* Old tests give subregister indices as numbers. */
+static void name_subreg_indices(Draft *draft)
+{
+    Opcode opcode = draft->instr.opcode;
+    bool ends_with_one = opcode == OP_INSERT_SUBREG || opcode == OP_SUBREG_TO_REG;
+    if (opcode != OP_REG_SEQUENCE && !ends_with_one)
+        return;
+    for (int i = 2 + ends_with_one; i < draft->instr.count; i += 2)
+        if (operand_is_imm(&draft->operands[i]) && subreg_of_llvm_index(draft->operands[i].imm))
+            draft->operands[i] = operand_subreg_index(subreg_of_llvm_index(draft->operands[i].imm));
+}
+
+bool parser_instr(Parser *p, Draft *draft)
+{
+    const char *start = p->at;
+    draft_begin(draft, p->fn, NO_OPCODE);
+    if (!parse_defs(p, draft) || !parse_opcode(p, &draft->instr) || !parse_operands(p, draft) ||
+        !parse_memory(p, &draft->instr))
+        return false;
+    name_subreg_indices(draft);
+    return settle_ties(p, draft, (Span){start, p->at});
+}
+
+static Parser parser_for(Function *fn, Source *source, Span text, GError **error)
+{
+    text = span_trim(text);
+    return (Parser){fn, source, text.start, text.end, error, .may_change_classes = true};
+}
+
+static bool expect_end(Parser *p)
+{
+    skip_blanks(p);
+    return at_line_end(p) || parser_expected(p, "the end of the line");
+}
+
+bool parse_instr(Function *fn, Source *source, Span text, Draft *draft, GError **error)
+{
+    Parser p = parser_for(fn, source, text, error);
+    const char *newline = memchr(p.at, '\n', p.end - p.at);
+    if (newline)
+        return parser_fail(&p, (Span){newline, newline}, "an instruction must be on one line");
+    return parser_instr(&p, draft) && expect_end(&p);
+}
+
+bool parse_operand(Function *fn, Source *source, Span text, Operand *operand, GError **error)
+{
+    Parser p = parser_for(fn, source, text, error);
+    return parser_operand(&p, 0, operand) && expect_end(&p);
+}

@@ -1,0 +1,97 @@
+/* The state and the smallest steps of the MIR parser, private to text/. It works a line at a time.
+ */
+#pragma once
+
+#include "ir/edit.h"
+
+typedef struct Parser {
+    Function *fn;
+    Source *source;
+    const char *at, *end; /* what is left of the line */
+    GError **error;
+    /* While a whole body is read, a block may be named before its label. */
+    Block *(*find_block)(struct Parser *parser, uint32_t number, Span where);
+    bool may_change_classes;
+    const char *last_type; /* shared, since most registers have the type of the one before */
+} Parser;
+
+static inline char peek(const Parser *p)
+{
+    return p->at < p->end ? *p->at : '\0';
+}
+
+static inline Span rest_of_line(const Parser *p)
+{
+    return (Span){p->at, p->end};
+}
+
+static inline bool looking_at(const Parser *p, const char *text)
+{
+    return span_starts(rest_of_line(p), text);
+}
+
+static inline bool take(Parser *p, const char *text)
+{
+    bool found = looking_at(p, text);
+    p->at += found ? strlen(text) : 0;
+    return found;
+}
+
+void parser_skip_unusual_blanks(Parser *p);
+
+/* Spaces, and comments in the style of C. */
+static inline void skip_blanks(Parser *p)
+{
+    p->at += peek(p) == ' ';
+    if (peek(p) <= ' ' || peek(p) == '/')
+        parser_skip_unusual_blanks(p);
+}
+
+static inline bool at_line_end(const Parser *p)
+{
+    return p->at == p->end || *p->at == ';';
+}
+
+/* Letters, digits, '_' and '-'. */
+static inline Span take_word(Parser *p)
+{
+    const char *start = p->at, *at = start;
+    while (at < p->end && (g_ascii_isalnum(*at) || *at == '_' || *at == '-'))
+        at++;
+    p->at = at;
+    return (Span){start, at};
+}
+
+/* These return false. The second says "expected WHAT", and what is there instead. */
+bool parser_fail(Parser *p, Span where, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool parser_expected(Parser *p, const char *what);
+/* Takes the text, after any blanks. */
+bool parser_expect(Parser *p, const char *text);
+
+/* Decimal or 0x hex, with a sign if need be, that fits 64 bits. */
+bool parser_integer(Parser *p, int64_t *value);
+/* The number of a register, a block or a stack object. */
+bool parser_number(Parser *p, const char *of_what, uint32_t *number);
+/* Text that we keep as it is, up to one of the `stops` outside quotes and brackets, or a comment.
+ */
+bool parser_verbatim(Parser *p, const char *stops, Span *text);
+
+/* "$vgpr0" and "%bb.2". */
+bool parser_physical(Parser *p, Reg *reg);
+bool parser_block(Parser *p, Block **block);
+/* The flags are those that the operand's position implies. */
+bool parser_operand(Parser *p, unsigned flags, Operand *operand);
+/* The flags that a word such as "killed" stands for, or 0. */
+unsigned parser_reg_flag(Span word);
+bool parser_at_mask(const Parser *p);
+bool parser_mask(Parser *p, Operand *operand);
+Operand parser_text_operand(Parser *p, Span text);
+/* It stops at the end of the line, at a comment, or at the brace that opens a bundle. */
+bool parser_instr(Parser *p, Draft *draft);
+
+/* LLVM's lane masks have the high half of each dword first. This converts either way. */
+static inline PartMask swap_halves(PartMask mask)
+{
+    const PartMask low_halves = 0x5555555555555555;
+    return (mask & low_halves) << 1 | (mask >> 1 & low_halves);
+}

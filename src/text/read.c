@@ -1,0 +1,170 @@
+#include "text/read.h"
+
+#include "base/interrupt.h"
+#include "ir/history.h"
+#include "text/document.h"
+#include "text/embedded_ir.h"
+#include "text/header.h"
+#include "text/registers.h"
+#include "text/yaml.h"
+
+typedef struct ModuleReader {
+    Module *module;
+    EmbeddedIr *ir;
+    bool cpu_from_run_line;
+} ModuleReader;
+
+static const Section *find_section(const Document *document, const char *key)
+{
+    for (unsigned i = 0; i < document->sections->len; i++)
+        if (span_is(g_array_index(document->sections, Section, i).key, key))
+            return &g_array_index(document->sections, Section, i);
+    return NULL;
+}
+
+static Function *new_named_function(const Module *module, const Document *document, GError **error)
+{
+    const Section *section = find_section(document, "name");
+    if (document->stray.start)
+        return diag_at(error, module->source, document->stray, "expected a key such as 'name:'"),
+               NULL;
+    if (!section)
+        return diag_at(error, module->source, g_array_index(document->sections, Section, 0).key,
+                       "this function has no 'name:'"),
+               NULL;
+    Span text = section->text;
+    json_auto_t *name = yaml_value_of(span_take_line(&text));
+    if (!json_string_length(name))
+        return diag_at(error, module->source, section->key, "expected a name after this"), NULL;
+    if (module_find(module, json_string_value(name)))
+        return diag_at(error, module->source, section->key, "there is already a function '%s'",
+                       json_string_value(name)),
+               NULL;
+    return function_new(span_of(json_string_value(name)));
+}
+
+static void add_function(ModuleReader *reader, Function *fn)
+{
+    module_add(reader->module, fn);
+    embedded_ir_describe(reader->ir, fn);
+    read_choose_gpu(fn, reader->cpu_from_run_line);
+    history_begin(fn);
+}
+
+static bool read_function(ModuleReader *reader, const Document *document, GError **error)
+{
+    Source *source = reader->module->source;
+    g_autoptr(Function) fn = new_named_function(reader->module, document, error);
+    if (!fn)
+        return false;
+    Header header = {document->sections->len,
+                     arena_copy(&fn->arena, document->sections->data,
+                                document->sections->len * sizeof(Section))};
+    function_keep_source(fn, source);
+    edit_set_header(fn, arena_copy(&fn->arena, &header, sizeof header));
+    fn->document = document->text;
+
+    const Section *registers = header_section(fn, "registers"), *body = header_section(fn, "body");
+    if (registers && !registers_read(fn, registers, error))
+        return false;
+    Span lines = body ? body->text : (Span){0};
+    span_take_line(&lines);
+    if (!read_body(fn, source, lines, document->body_line + 1, error))
+        return false;
+    add_function(reader, g_steal_pointer(&fn));
+    return true;
+}
+
+/* Such a function has no document, so the writer makes one round its text. */
+static bool read_bare_body(ModuleReader *reader, GError **error)
+{
+    Source *source = reader->module->source;
+    g_autoptr(Function) fn = function_new(span_of("body"));
+    Span text = source_content(source);
+    if (!read_body(fn, source, text, 1, error))
+        return false;
+    if (!fn->first)
+        return diag_fail(error, "%s holds no machine function", source->name);
+    header_set(fn, "name", "name: body\n");
+    if (span_find(text, "liveins:"))
+        header_set(fn, "tracksRegLiveness", "tracksRegLiveness: true\n");
+    reader->module->keeps_text = false;
+    reader->module->is_bare_body = true;
+    add_function(reader, g_steal_pointer(&fn));
+    return true;
+}
+
+static bool check_target(const ModuleReader *reader, GError **error)
+{
+    const TargetFlags *flags = &reader->module->flags;
+    const char *flag = flags->arch ? flags->arch : flags->triple;
+    Span targets[] = {span_of(flag ? flag : ""), reader->ir->triple};
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
+        if (span_length(targets[i]) && !span_starts(targets[i], "amdgcn") &&
+            !span_starts(targets[i], "unknown"))
+            return diag_fail(error, "%s is for the target %.*s; mirdbg reads only AMDGPU (amdgcn)",
+                             reader->module->source->name, SPAN_ARGS(targets[i]));
+    return true;
+}
+
+/* llc ends every document, and people mostly do, so an open one that is also faulty was cut. */
+static void explain_open_end(Module *module, const Document *document, GError *fault)
+{
+    const char *suspicion = "ends in the middle of a document; it may have been cut off";
+    bool by_llc = document->literal.start || find_section(document, "exposesReturnsTwice");
+    if (fault) {
+        g_autofree char *cause = fault->message;
+        fault->message = g_strdup_printf("%s\nnote: the file %s", cause, suspicion);
+    } else if (by_llc || !find_section(document, "body")) {
+        g_ptr_array_add(module->warnings,
+                        g_strdup_printf("%s %s", module->source->name, suspicion));
+    }
+}
+
+static bool is_bare_body(const Document *first)
+{
+    return !first || (!first->is_closed && !span_starts(first->text, "---") &&
+                      !find_section(first, "name") && !find_section(first, "body"));
+}
+
+static bool read_documents(ModuleReader *reader, GError **error)
+{
+    Module *module = reader->module;
+    g_auto(DocumentReader) documents;
+    document_reader_init(&documents, module->source);
+    const Document *document = document_next(&documents);
+    if (document && document->literal.start) {
+        module->ir = document->literal;
+        embedded_ir_scan(reader->ir, module->ir);
+    }
+    if (!check_target(reader, error))
+        return false;
+    if (is_bare_body(document))
+        return read_bare_body(reader, error);
+
+    for (; document; document = document_next(&documents)) {
+        GError *fault = NULL;
+        Span whole = module->source->text;
+        progress_report("reading", document->text.start - whole.start, span_length(whole));
+        if (!document->literal.start && !read_function(reader, document, &fault))
+            g_ptr_array_add(module->errors, fault);
+        if (!interrupt_check(error))
+            return false;
+        if (!document->is_closed)
+            explain_open_end(module, document, fault);
+    }
+    if (module->functions->len || !module->errors->len)
+        return true;
+    g_propagate_error(error, g_ptr_array_steal_index(module->errors, 0));
+    return false;
+}
+
+Module *read_module(Source *source, const TargetFlags *flags, GError **error)
+{
+    g_autoptr(Module) module = module_new(source);
+    g_auto(EmbeddedIr) ir = {0};
+    ModuleReader reader = {module, &ir, !flags->cpu};
+    module->keeps_text = true;
+    read_target_flags(module, flags);
+    return read_documents(&reader, error) ? g_steal_pointer(&module) : NULL;
+}

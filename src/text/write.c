@@ -1,0 +1,160 @@
+#include "text/write.h"
+
+#include "ir/history.h"
+#include "text/header.h"
+#include "text/print.h"
+#include "text/registers.h"
+#include "text/repair.h"
+#include "text/write_body.h"
+
+static void append(GString *out, Span text)
+{
+    g_string_append_len(out, text.start, span_length(text));
+}
+
+static void end_line(GString *out, const char *newline)
+{
+    if (out->len && out->str[out->len - 1] != '\n')
+        g_string_append(out, newline);
+}
+
+static const char *newline_of(Span text)
+{
+    Span line = span_take_line(&text);
+    return span_length(line) > 1 && line.end[-2] == '\r' ? "\r\n" : "\n";
+}
+
+static const Section *body_as_read(const Function *fn)
+{
+    for (unsigned i = 0; fn->document.start && i < fn->header_as_read->count; i++)
+        if (span_is(fn->header_as_read->sections[i].key, "body"))
+            return &fn->header_as_read->sections[i];
+    return NULL;
+}
+
+/* A body that was pasted bare keeps its text, with the indents that YAML needs. */
+static void write_bare_body(GString *out, const Function *fn)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    write_body(text, fn, source_content(fn->sources->pdata[0]), "\n");
+    const char *indent = "  ";
+    for (Span rest = {text->str, text->str + text->len}; rest.start < rest.end;) {
+        Span line = span_trim(span_take_line(&rest));
+        bool is_label = span_starts(line, "bb.");
+        g_string_append(out, is_label ? "  " : span_length(line) ? indent : "");
+        g_string_append(out, span_starts(line, "#") ? "; " : "");
+        append(out, line);
+        g_string_append_c(out, '\n');
+        indent = is_label ? "    " : indent;
+    }
+}
+
+static void write_body_section(GString *out, const Function *fn, unsigned options,
+                               const char *newline)
+{
+    const Section *section = body_as_read(fn);
+    Span lines = section ? section->text : (Span){0}, key_line = span_take_line(&lines);
+    bool is_bare = fn->module && fn->module->is_bare_body;
+    if (!section && !fn->first)
+        return;
+    if (span_find(key_line, "|") || !fn->first)
+        append(out, key_line);
+    else
+        g_string_append_printf(out, "body:             |%s", newline);
+    if (is_bare && !(options & WRITE_REPRINT))
+        write_bare_body(out, fn);
+    else
+        write_body(out, fn, options & WRITE_REPRINT ? (Span){0} : lines, newline);
+}
+
+static void write_sections(GString *out, const Function *fn, unsigned options, const char *newline)
+{
+    bool has_body = false;
+    if (!header_section(fn, "name")) {
+        json_auto_t *name = json_string(fn->name);
+        g_autofree char *quoted = json_dumps(name, JSON_ENCODE_ANY);
+        g_string_append_printf(out, "name: %s%s", quoted ? quoted : fn->name, newline);
+    }
+    for (unsigned i = 0; i < fn->header->count || !has_body; i++) {
+        const Section *section = i < fn->header->count ? &fn->header->sections[i] : NULL;
+        end_line(out, newline);
+        if (!has_body && (!section || span_is(section->key, "body"))) {
+            if (!header_section(fn, "registers"))
+                registers_write(out, fn, NULL, newline);
+            write_body_section(out, fn, options, newline);
+            has_body = true;
+        } else if (span_is(section->key, "registers")) {
+            registers_write(out, fn, section, newline);
+        } else {
+            append(out, section->text);
+        }
+    }
+}
+
+/* What comes before the first key and after the last one. */
+static void find_margins(const Function *fn, Span *opening, Span *closing)
+{
+    const Header *header = fn->header_as_read;
+    *opening = span_of("---\n");
+    *closing = span_of("...\n");
+    if (fn->document.start) {
+        *opening = (Span){fn->document.start, header->sections[0].text.start};
+        *closing = (Span){header->sections[header->count - 1].text.end, fn->document.end};
+    }
+}
+
+static void write_document(GString *out, const Function *fn, unsigned options)
+{
+    bool is_as_read = history_current(fn) == history_root(fn) && !history_has_pending(fn);
+    if (is_as_read && fn->document.start && !(options & WRITE_REPRINT)) {
+        append(out, fn->document);
+        return;
+    }
+    const char *newline = newline_of(fn->document);
+    Span opening, closing;
+    find_margins(fn, &opening, &closing);
+    append(out, opening);
+    write_sections(out, fn, options, newline);
+    if (span_length(closing))
+        end_line(out, newline);
+    append(out, closing);
+}
+
+static bool write_repaired(GString *out, Function *fn, unsigned options, GError **error)
+{
+    EditMark mark = edit_mark(fn);
+    bool repaired = !(options & WRITE_FOR_LLC) || repair_for_llc(fn, error);
+    if (repaired)
+        write_document(out, fn, options);
+    edit_rollback(fn, mark);
+    return repaired;
+}
+
+bool write_function(GString *out, Function *fn, unsigned options, GError **error)
+{
+    if (fn->document.start && !span_starts(fn->document, "---"))
+        g_string_append(out, "---\n");
+    return write_repaired(out, fn, options, error);
+}
+
+bool write_module(GString *out, Module *module, unsigned options, GError **error)
+{
+    Span rest = module->keeps_text ? module->source->text : span_of("");
+    if (!module->keeps_text && span_length(module->ir)) {
+        g_string_append(out, "--- |\n");
+        append(out, module->ir);
+        end_line(out, "\n");
+        g_string_append(out, "...\n");
+    }
+    for (unsigned i = 0; i < module->functions->len; i++) {
+        Function *fn = module->functions->pdata[i];
+        if (module->keeps_text) {
+            append(out, (Span){rest.start, fn->document.start});
+            rest.start = fn->document.end;
+        }
+        if (!write_repaired(out, fn, options, error))
+            return false;
+    }
+    append(out, rest);
+    return true;
+}
