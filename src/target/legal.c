@@ -210,6 +210,12 @@ static bool check_class(const Candidate *candidate, int index, Label *why)
     RegClass wanted = opcode_operand_class(candidate->opcode, index, candidate->gpu), rc = NO_CLASS;
     if (!wanted)
         return true;
+    /* A 16-bit source that takes SGPRs names them whole. */
+    bool is_dword =
+        reg_is_physical(op->reg) ? phys_parts(op->reg) == 2 : subreg_parts(op->subreg) == 2;
+    if (is_dword && class_within(CLASS_sreg_32, wanted) && banks_of(candidate, op) == BANK_SGPR &&
+        class_bits(wanted) == 16)
+        wanted = CLASS_sreg_32;
     bool fits;
     if (reg_is_physical(op->reg)) {
         fits = class_contains(wanted, op->reg);

@@ -60,7 +60,7 @@ static Operand rebuilt_input(Fold *fold, Instr *copy, const Instr *sequence, con
         if (operand_same(&sequence->operands[i], input))
             return rebuilt->operands[i];
     RegClass part = class_of_part(reg_class(fold->fn, sequence->operands[0].reg), input[1].subreg);
-    if (class_of_part(reg_class(fold->fn, input->reg), input->subreg) == part)
+    if (class_within(class_of_part(reg_class(fold->fn, input->reg), input->subreg), part))
         return operand_reg(input->reg, input->subreg, input->flags & REG_UNDEF);
     if (!class_is_allocatable(part))
         part = class_for(fold->gpu, class_banks(part), class_bits(part));

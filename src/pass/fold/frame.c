@@ -78,6 +78,7 @@ static Opcode vector_form(const Gpu *gpu, Opcode scalar, bool is_long)
         return is_long ? OP_V_ADD_CO_U32_e64 : OP_V_ADD_CO_U32_e32;
     case OP_S_OR_B32: return is_long ? OP_V_OR_B32_e64 : OP_V_OR_B32_e32;
     case OP_S_AND_B32: return is_long ? OP_V_AND_B32_e64 : OP_V_AND_B32_e32;
+    case OP_S_MUL_I32: return is_long ? OP_V_MUL_LO_U32_e64 : NO_OPCODE;
     default: return NO_OPCODE;
     }
 }
@@ -125,8 +126,9 @@ bool fold_frame_sum(Fold *fold, Instr *copy)
         obstacle = "it has other uses";
     else if (!(sum->operands[SCC_INDEX].flags & REG_DEAD))
         obstacle = "its $scc is not dead";
-    else if (other.kind == OPERAND_SYMBOL)
-        obstacle = "its other source is a symbol";
+    else if (!opcode ||
+             (!operand_is_imm(&other) && !operand_is_reg(&other) && other.kind != OPERAND_FRAME))
+        obstacle = "no vector form takes its other source";
     else if (opcode == OP_V_ADD_CO_U32_e32 && !guard_vcc_is_dead(fold, sum))
         obstacle = "a vector add would overwrite $vcc, which may be live";
     else if (!guard_same_exec(sum, copy, why))

@@ -258,7 +258,8 @@ static void find_moves(const Fold *fold, const Operand *op, GPtrArray *moves, GH
                        int depth)
 {
     Instr *def = fold_def(fold, op);
-    if (!def || depth > DEEPEST_ROUTE || !g_hash_table_add(seen, def))
+    bool takes_one_input = op->subreg && offer_is_sequence(def);
+    if (!def || depth > DEEPEST_ROUTE || (!takes_one_input && !g_hash_table_add(seen, def)))
         return;
     const Operand *source = move_source(def);
     if (source && (!depth || !operand_is_reg(fold_origin(fold, source))))
