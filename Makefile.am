@@ -1,0 +1,136 @@
+AM_CPPFLAGS = -I$(srcdir)/src -D_GNU_SOURCE -DPKGDATADIR='"$(pkgdatadir)"' $(DEPS_CFLAGS)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra
+LDADD = $(DEPS_LIBS) -lm
+
+bin_PROGRAMS = mirdbg
+mirdbg_SOURCES = $(debugger_sources) src/main.c
+
+debugger_sources = \
+	src/options.c src/options.h \
+	src/analysis/cfg.h src/analysis/conventions.c src/analysis/conventions.h \
+	src/analysis/diff.h src/analysis/dominators.c src/analysis/flow.c src/analysis/flow.h \
+	src/analysis/graph.c src/analysis/graph.h src/analysis/liveness.c \
+	src/analysis/liveness.h src/analysis/loops.c src/analysis/morph.h \
+	src/analysis/pressure.c src/analysis/profile.c src/analysis/profile.h \
+	src/analysis/range.c src/analysis/range.h src/analysis/ssa.c src/analysis/tracker.c \
+	src/analysis/tracker.h src/analysis/undefined.c src/analysis/undefined.h \
+	src/analysis/verifier.h src/analysis/verify.c src/analysis/verify.h \
+	src/analysis/verify_blocks.c src/analysis/verify_lanes.c src/analysis/verify_operands.c \
+	src/analysis/verify_values.c src/analysis/whole_wave.c src/analysis/whole_wave.h \
+	src/base/arena.c src/base/arena.h src/base/bitset.h src/base/diag.c src/base/diag.h \
+	src/base/extras.c src/base/extras.h src/base/file.c src/base/file.h src/base/interrupt.c \
+	src/base/interrupt.h src/base/limits.h src/base/memo.h src/base/paths.c src/base/paths.h \
+	src/base/source.c src/base/source.h src/base/span.c src/base/span.h \
+	src/command/analysis.c src/command/analysis.h src/command/analysis_cfg.c \
+	src/command/analysis_live.c src/command/arguments.c src/command/arguments.h \
+	src/command/break.c src/command/break.h src/command/check.h src/command/command.c \
+	src/command/command.h src/command/edit.c src/command/file.c src/command/filter.c \
+	src/command/filter.h src/command/groups.h src/command/help.c src/command/history.c \
+	src/command/open.c src/command/pass.c src/command/place.c src/command/place.h \
+	src/command/result.c src/command/session.c src/command/session.h src/command/set.c \
+	src/command/split.c src/command/step_faults.c src/command/step_faults.h \
+	src/command/stepper.c src/command/stepper.h src/command/unsaved.c src/command/why.c \
+	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/draft.c \
+	src/ir/draft.h src/ir/edit.c src/ir/edit.h src/ir/function.c src/ir/history.c \
+	src/ir/history.h src/ir/instr.c src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c \
+	src/ir/journal.h src/ir/module.c src/ir/module.h src/ir/vreg.c \
+	src/pass/commute.c src/pass/commute.h src/pass/driver.c src/pass/driver.h \
+	src/pass/lower_pred_copy.c src/pass/pass.c src/pass/pass.h src/pass/spare.c \
+	src/pass/spare.h src/pass/switches.c src/pass/switches.h \
+	src/pass/expand/agpr.c src/pass/expand/expand.c src/pass/expand/expansion.h \
+	src/pass/expand/moves.c src/pass/expand/trail.c src/pass/expand/trail.h \
+	src/pass/expand/tuple.c \
+	src/pass/fold/agpr.c src/pass/fold/copy.c src/pass/fold/evaluate.c src/pass/fold/fold.h \
+	src/pass/fold/frame.c src/pass/fold/guard.c src/pass/fold/move.c src/pass/fold/offer.c \
+	src/pass/fold/operand.c src/pass/fold/output.c src/pass/fold/packed.c \
+	src/pass/fold/pass.c src/pass/fold/phi.c src/pass/fold/words.c \
+	src/pass/saddr/address.c src/pass/saddr/address.h src/pass/saddr/bridge.c \
+	src/pass/saddr/bridge.h src/pass/saddr/carry.c src/pass/saddr/carry.h \
+	src/pass/saddr/condition.c src/pass/saddr/condition.h src/pass/saddr/crossing.c \
+	src/pass/saddr/crossing.h src/pass/saddr/emit.c src/pass/saddr/emit.h \
+	src/pass/saddr/fixer.c src/pass/saddr/fixer.h src/pass/saddr/idiom.c \
+	src/pass/saddr/join.c src/pass/saddr/join.h src/pass/saddr/m0.c src/pass/saddr/m0.h \
+	src/pass/saddr/move.c src/pass/saddr/move.h src/pass/saddr/saddr.c \
+	src/pass/saddr/score.c src/pass/saddr/score.h src/pass/saddr/stay.c \
+	src/pass/saddr/stay.h src/pass/saddr/twins.def src/pass/saddr/valu.c \
+	src/pass/saddr/valu.h src/pass/saddr/waterfall.c src/pass/saddr/waterfall.h \
+	src/pass/saddr/wide.c \
+	src/pass/split/lanes.c src/pass/split/lanes.h src/pass/split/life.c \
+	src/pass/split/life.h src/pass/split/peak.c src/pass/split/rewrite.c \
+	src/pass/split/shapes.c src/pass/split/split.h src/pass/split/web.c src/pass/split/web.h \
+	src/script/script.h \
+	src/target/class.c src/target/class.h src/target/gpu.c src/target/gpu.h \
+	src/target/legal.c src/target/legal.h src/target/legal_inline.c src/target/modifiers.h \
+	src/target/opcode.c src/target/opcode.h src/target/operand.c src/target/operand.h \
+	src/target/operand_names.def src/target/reg.c src/target/reg.h \
+	src/target/facts/classes.def src/target/facts/encoded.def src/target/facts/features.def \
+	src/target/facts/flags.def src/target/facts/gpus.def src/target/facts/implicits.def \
+	src/target/facts/masks.def src/target/facts/members.def src/target/facts/opcodes.def \
+	src/target/facts/operands.def src/target/facts/relations.def src/target/facts/shapes.def \
+	src/target/facts/specials.def src/target/facts/subclasses.def \
+	src/target/facts/subregs.def src/target/facts/version.def \
+	src/text/document.c src/text/document.h src/text/embedded_ir.c src/text/embedded_ir.h \
+	src/text/header.c src/text/header.h src/text/parse_instr.c src/text/parse_mask.c \
+	src/text/parse_operand.c src/text/parser.c src/text/parser.h src/text/print.c \
+	src/text/print.h src/text/read.c src/text/read.h src/text/read_body.c \
+	src/text/registers.c src/text/registers.h src/text/repair.c src/text/repair.h \
+	src/text/target_flags.c src/text/write.c src/text/write.h src/text/write_body.c \
+	src/text/write_body.h src/text/yaml.c src/text/yaml.h \
+	src/ui/ui.h
+
+nobase_dist_pkgdata_DATA = \
+	examples/blur.cl examples/blur.ll examples/blur.mir examples/constant-physreg-fold.mir \
+	examples/dead-subregister-copies.mir examples/no-fold-to-physregs.mir \
+	examples/pred-copy.mir examples/saddr-to-vaddr.mir
+
+dist_man_MANS = \
+	man/mirdbg-commands.7 man/mirdbg-fold-copies.7 man/mirdbg-saddr-to-vaddr.7
+
+completionsdir = $(datadir)/bash-completion/completions
+dist_completions_DATA = src/ui/completion/mirdbg
+
+# A program in the build folder finds its Lua library and the examples beside it.
+all-local:
+	$(AM_V_at)for folder in lua examples; do test -e $$folder || $(LN_S) $(srcdir)/$$folder .; done
+distclean-local:
+	for folder in lua examples; do test ! -h $$folder || rm $$folder; done
+
+TESTS = \
+	tests/fold.lua tests/legal.lua
+
+test_support = \
+	tests/bench/filter.lua \
+	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua
+
+TEST_EXTENSIONS = .lua
+LUA_LOG_COMPILER = $(LUA)
+LUA_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+AM_TESTS_ENVIRONMENT = export MIRDBG='$(abs_builddir)/mirdbg' top_srcdir='$(abs_srcdir)' \
+	LUA_PATH='$(abs_srcdir)/tests/?.lua;$(abs_srcdir)/tests/?/init.lua;;';
+
+# make bench [ONLY=filter] [FOLDER=path/to/mir/files]
+bench: all
+	$(AM_V_at)$(AM_TESTS_ENVIRONMENT) for script in $(srcdir)/tests/bench/$(ONLY)*.lua; do \
+	    $(LUA) $$script $(FOLDER) || exit; done
+
+# The command reference is made from the command table.
+manual: all
+	$(AM_V_at)$(AM_TESTS_ENVIRONMENT) $(LUA) -e 'io.write(require "harness.manual"())' \
+	    >$(srcdir)/man/mirdbg-commands.7
+
+# For a build with clang and -fsanitize=fuzzer-no-link: see HACKING.md.
+EXTRA_PROGRAMS = fuzz
+fuzz_SOURCES = $(debugger_sources) tests/fuzz/fuzz.c
+fuzz_LDFLAGS = -fsanitize=fuzzer
+
+# Rewrites src/target/facts from the LLVM that LLVM_CONFIG names.
+LLVM_CONFIG = llvm-config-22
+facts:
+	`$(LLVM_CONFIG) --bindir`/clang++ -O1 `$(LLVM_CONFIG) --cxxflags --ldflags` -o generate-facts \
+	    $(srcdir)/src/target/facts/generate.cpp `$(LLVM_CONFIG) --link-static --libs amdgpu` \
+	    -lz -l:libzstd.so.1
+	./generate-facts $(srcdir)/src/target/facts
+
+.PHONY: bench facts manual
+CLEANFILES = fuzz generate-facts
+EXTRA_DIST = $(TESTS) $(test_support) HACKING.md bootstrap src/target/facts/generate.cpp

@@ -1,0 +1,120 @@
+-- What the benchmarks in tests/bench share: inputs, timing and tables. Each script there is run by
+-- `make bench`, with an optional folder of .mir files as its argument.
+
+local json = require "dkjson"
+local t = require "harness"
+
+local bench = { binary = t.binary, folder = arg[1] }
+
+local function must_run(argv)
+  local result = t.spawn(argv)
+  assert(result.status == 0, table.concat(argv, " ") .. " failed:\n" .. result.err)
+  return result
+end
+
+-- The median wall time of a whole process, in seconds. Slow commands get fewer runs.
+function bench.time(argv)
+  local words, report = {}, t.path "timing.json"
+  for index, word in ipairs(argv) do
+    words[index] = t.quote(word)
+  end
+  local function median(runs)
+    must_run { "hyperfine", "-N", "--ignore-failure", "--runs", runs, "--export-json", report, table.concat(words, " ") }
+    return json.decode(t.read(report)).results[1].median
+  end
+  local first = median(1)
+  return first > 2 and first or median(math.floor(math.max(3, math.min(21, 0.5 / first))))
+end
+
+-- The peak resident memory of a process, in MB. It must not fail for bad input.
+function bench.memory(argv)
+  local result = t.spawn { "/usr/bin/time", "-f", "%M", table.unpack(argv) }
+  assert(result.status ~= 2 and result.status < 126, table.concat(argv, " ") .. " failed:\n" .. result.err)
+  return tonumber(result.err:match "(%d+)%s*$") / 1024
+end
+
+function bench.size(path)
+  local file <close> = assert(io.open(path))
+  return file:seek "end"
+end
+
+-- An OpenCL kernel of hash rounds with a divergent branch now and then: about 10 instructions a round.
+local function kernel_source(rounds)
+  local lines = {
+    "kernel void rounds(global uint *data, uint key) {",
+    "  uint id = __builtin_amdgcn_workitem_id_x(), a = data[id], b = key, c = id, d = 7;",
+  }
+  for round = 1, rounds do
+    lines[#lines + 1] = ("  a += (b << %d | b >> %d) ^ (c & d); d ^= a + %du; c += d * 5; b ^= c >> 3;"):format(
+      round % 31 + 1,
+      31 - round % 31,
+      round * 2654435761 % (1 << 32)
+    )
+    if round % 16 == 0 then
+      lines[#lines + 1] = ("  if (a & 8) data[id + %d] = b + data[c & 255];"):format(round)
+    end
+  end
+  lines[#lines + 1] = "  data[id] = a + b + c + d;\n}"
+  return table.concat(lines, "\n")
+end
+
+local stops = {
+  isel = "-stop-before=si-fix-sgpr-copies",
+  ssa = "-stop-before=si-fold-operands",
+  prera = "-stop-before=greedy",
+  postra = "-stop-before=postrapseudos",
+  final = "-stop-after=branch-relaxation",
+}
+
+-- Compiles that kernel for gfx90a to a stage (isel, ssa, prera, postra, final), or to "ll".
+function bench.compile(rounds, stage)
+  local ir = t.path(("rounds%d.gfx90a.ll"):format(rounds))
+  if not t.exists(ir) then
+    local source = t.write("rounds.cl", kernel_source(rounds))
+    must_run { "clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-O2", "-S", "-emit-llvm", source, "-o", ir }
+  end
+  if stage == "ll" then
+    return ir
+  end
+  local path = t.path(("rounds%d.gfx90a.%s.mir"):format(rounds, stage))
+  must_run { "llc-22", "-mcpu=gfx90a", stops[stage], ir, "-o", path }
+  return path
+end
+
+-- Files at a stage, each as {path, name, flags}. They are the given folder's, or else two of our
+-- own. A folder's file is at the stage if it is named NAME.GPU.STAGE.mir, or not in that way at all.
+function bench.inputs(stage)
+  local paths = {}
+  if bench.folder then
+    local suffix = stage == "ll" and "*.ll" or "*.mir"
+    for path in must_run({ "find", "-L", bench.folder, "-maxdepth", "1", "-name", suffix }).out:gmatch "[^\n]+" do
+      paths[#paths + 1] = (path:match "%.gfx%w+%.(%a+)%.mir$" or stage) == stage and path or nil
+    end
+    table.sort(paths)
+  else
+    paths = { bench.compile(100, stage), bench.compile(1000, stage) }
+  end
+  local inputs = {}
+  for index, path in ipairs(paths) do
+    local gpu = path:match "%.(gfx%w+)%." or t.ask(path, "function").gpu
+    inputs[index] = { path = path, name = path:match "[^/]*$", flags = { "-mtriple=amdgcn-amd-amdhsa", "-mcpu=" .. gpu } }
+  end
+  return inputs
+end
+
+-- Starts a Markdown table, and gives the function that prints each row. Numbers get three digits.
+function bench.table(title, columns)
+  print(("\n## %s\n\n| %s |\n|%s"):format(title, table.concat(columns, " | "), ("---|"):rep(#columns)))
+  return function(...)
+    local cells = { ... }
+    for index, cell in ipairs(cells) do
+      cells[index] = math.type(cell) == "float" and (cell >= 100 and "%.0f" or "%.3g"):format(cell) or tostring(cell)
+    end
+    print("| " .. table.concat(cells, " | ") .. " |")
+    io.stdout:flush()
+  end
+end
+
+bench.done = t.remove_scratch
+
+return bench
