@@ -150,7 +150,8 @@ const Command history_commands[] = {
      "commands that replay all that was done, for 'source' or -x; --force lets it replace a file.",
      NEEDS_FUNCTION, .run = run_history, .show = show_history},
     {"goto", "STATE", "Go to any state in the history",
-     "STATE is a number from 'history', or a pass, for the last state that it made.", MOVES,
-     .run = run_goto, .show = show_move},
+     "STATE is a number from 'history', a pass, for the last state that it made, or '.' for the "
+     "present one. Each ^ after it goes back a state, so greedy^ is the state before greedy.",
+     MOVES, .run = run_goto, .show = show_move},
     {0},
 };

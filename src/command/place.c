@@ -98,6 +98,17 @@ static bool is_made_by(const Revision *revision, const char *pass)
 Revision *place_find_state(const Function *fn, const char *word, GError **error)
 {
     uint64_t number;
+    if (g_str_has_suffix(word, "^")) {
+        size_t length = strlen(word), stem_length = strcspn(word, "^");
+        g_autofree char *stem = g_strndup(word, stem_length);
+        Revision *state = place_find_state(fn, *stem ? stem : ".", error);
+        for (; state && length > stem_length; length--)
+            if (!(state = state->parent))
+                diag_fail(error, "'%s' lies before the first state", word);
+        return state;
+    }
+    if (g_str_equal(word, "."))
+        return history_current(fn);
     if (g_ascii_isdigit(*word)) {
         if (!call_number(word, UINT_MAX, &number, error))
             return NULL;

@@ -9,7 +9,8 @@ Instr *place_find(const Call *call, const char *word, GError **error);
 /* "bb.2" or "%bb.2". */
 Block *place_find_block(const Function *fn, const char *word, GError **error);
 
-/* A number from `history`, or a pass, for the last state that it made. */
+/* A number from `history`, a pass, for the last state that it made; or "." for the present
+ * one. Each "^" after it goes back a state. */
 Revision *place_find_state(const Function *fn, const char *word, GError **error);
 
 /* A JSON string of any bytes, with those that are not UTF-8 replaced. */

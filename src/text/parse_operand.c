@@ -278,8 +278,8 @@ static bool parse_unflagged(Parser *p, Operand *operand)
         return parse_symbol(p, operand);
     if (parser_at_mask(p))
         return parser_mask(p, operand);
-    /* A dump spells the operands of inline asm as $0:[reguse]. */
-    if (first == '!' || first == '<' || first == '$' || at_typed_or_applied(p))
+    /* S_DELAY_ALU has .id0_SALU_CYCLE_1, and in a dump inline asm has $0:[reguse]. */
+    if (first == '!' || first == '<' || first == '.' || first == '$' || at_typed_or_applied(p))
         return parse_text(p, operand);
     return parser_expected(p, "an operand");
 }
