@@ -158,7 +158,8 @@ static bool visit(PassRun *run, Instr *copy)
     if (!instr_is_copy(copy) || !is_ready(run, copy))
         return false;
     g_autoptr(GString) reason = run->words_steps ? g_string_new(NULL) : NULL;
-    trail_advance(run->state, copy);
+    if (phys_bank(copy->operands[0].reg) == BANK_AGPR)
+ trail_advance(run->state, copy);
     Expansion expansion = {
         .run = run,
         .fn = run->fn,

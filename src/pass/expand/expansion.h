@@ -12,7 +12,7 @@ typedef struct Expansion {
     Instr *copy;
     Reg to, from;
     bool kills; /* whether the source ends here */
-    const Trail *trail;
+    const Trail *trail; /* up to date only for a copy to AGPRs */
 
     Instr *last;     /* of the moves so far, which stand above the copy */
     GString *reason; /* NULL if nobody will read it */

@@ -34,29 +34,21 @@ static bool is_ordinary(Function *fn, Reg reg)
     return !is_special && !live_is_reserved(fn, reg) && !whole_wave_reason(fn, reg);
 }
 
-static bool has_any_value(const Expansion *expansion)
-{
-    for (unsigned i = 0; i < phys_dwords(expansion->from); i++)
-        if (trail_entry(expansion->trail, slice(expansion->from, i, 1)).has_value)
-            return true;
-    return false;
-}
-
 static void find_dead_parts(const Expansion *expansion, Plan *plan)
 {
     Function *fn = expansion->fn;
     if (!header_flag(fn, "tracksRegLiveness", false))
         return;
     PartMask needed = live_needed_parts(fn, expansion->to, point_after(expansion->copy));
-    /* A source with no value at all is a fault of the input, and no reason to drop the copy. */
-    bool trusts_trail = has_any_value(expansion);
+    /* A stale value does not count, since the verifier lets no move read it. A source with no
+     * value at all is a fault of the input, and no reason to drop the copy. */
+    PartMask held = live_declared_parts(fn, expansion->from, point_before(expansion->copy));
     for (unsigned i = 0; i < plan->dwords; i++) {
-        Reg from = slice(expansion->from, i, 1);
-        if (!(needed & subreg_mask(SUBREG_OF_DWORDS(i, 1))) &&
+        PartMask dword = subreg_mask(SUBREG_OF_DWORDS(i, 1));
+ if (!(needed & dword) &&
             is_ordinary(fn, slice(expansion->to, i, 1)))
             plan->fates[i] = UNREAD;
-        else if (trusts_trail && !trail_entry(expansion->trail, from).has_value &&
-                 is_ordinary(fn, from))
+        else if (held && !(held & dword) && is_ordinary(fn, slice(expansion->from, i, 1)))
             plan->fates[i] = UNDEFINED;
     }
 }

@@ -22,18 +22,22 @@ static uint64_t access_position(const LifeAccess *access)
     return access->phi_operand ? UINT64_MAX : access->instr->order;
 }
 
+static int compare_blocks(const Block *a, const Block *b)
+{
+    return (a->head->number > b->head->number) - (a->head->number < b->head->number);
+}
+
 static int compare_accesses(const void *left, const void *right)
 {
     const LifeAccess *a = left, *b = right;
     if (a->block != b->block)
-        return a->block->id < b->block->id ? -1 : 1;
+        return compare_blocks(a->block, b->block);
     return (access_position(a) > access_position(b)) - (access_position(a) < access_position(b));
 }
 
 static int compare_stretches(const void *left, const void *right)
 {
-    const Stretch *a = *(Stretch *const *)left, *b = *(Stretch *const *)right;
-    return (a->block->id > b->block->id) - (a->block->id < b->block->id);
+    return compare_blocks((*(Stretch *const *)left)->block, (*(Stretch *const *)right)->block);
 }
 
 static void add_use(Life *life, const Mention *use)

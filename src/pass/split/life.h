@@ -39,7 +39,7 @@ typedef struct Life {
     Function *fn;
     Reg reg;
     GArray *accesses;
-    GPtrArray *stretches; /* by block id */
+    GPtrArray *stretches; /* by block number */
     GHashTable *by_block;
 } Life;
 
