@@ -84,7 +84,8 @@ nobase_dist_pkgdata_DATA = \
 	examples/pred-copy.mir examples/saddr-to-vaddr.mir
 
 dist_man_MANS = \
-	man/mirdbg-commands.7 man/mirdbg-fold-copies.7 man/mirdbg-saddr-to-vaddr.7
+	man/mirdbg-commands.7 man/mirdbg-copies.7 man/mirdbg-fold-copies.7 \
+	man/mirdbg-saddr-to-vaddr.7
 
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = src/ui/completion/mirdbg
@@ -96,11 +97,13 @@ distclean-local:
 	for folder in lua examples; do test ! -h $$folder || rm $$folder; done
 
 TESTS = \
-	tests/fold.lua tests/legal.lua
+	tests/expand-copies.lua tests/fold.lua tests/legal.lua tests/lower-pred-copy.lua \
+	tests/split.lua
 
 test_support = \
 	tests/bench/filter.lua \
-	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua
+	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua \
+	tests/property/generate.lua
 
 TEST_EXTENSIONS = .lua
 LUA_LOG_COMPILER = $(LUA)
