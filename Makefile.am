@@ -58,7 +58,20 @@ debugger_sources = \
 	src/pass/split/lanes.c src/pass/split/lanes.h src/pass/split/life.c \
 	src/pass/split/life.h src/pass/split/peak.c src/pass/split/rewrite.c \
 	src/pass/split/shapes.c src/pass/split/split.h src/pass/split/web.c src/pass/split/web.h \
-	src/script/script.h \
+	src/script/build.c src/script/build.h src/script/definition.c src/script/definition.h \
+	src/script/handle.c src/script/handle.h src/script/interpreter.c \
+	src/script/interpreter.h src/script/json.c src/script/json.h src/script/observer.c \
+	src/script/observer.h src/script/runaway.c src/script/runaway.h src/script/script.c \
+	src/script/script.h src/script/scripted_command.c src/script/scripted_pass.c \
+	src/script/bind/bind.h src/script/bind/block.c src/script/bind/command.c \
+	src/script/bind/edit.c src/script/bind/function.c src/script/bind/instr.c \
+	src/script/bind/operand.c src/script/bind/reg.c src/script/bind/session.c \
+	src/script/bind/target.c \
+	src/script/rule/between.c src/script/rule/between.h src/script/rule/consult.c \
+	src/script/rule/consult.h src/script/rule/match.c src/script/rule/match.h \
+	src/script/rule/pattern.c src/script/rule/pattern.h src/script/rule/rewrite.c \
+	src/script/rule/rewrite.h src/script/rule/rules.c src/script/rule/rules.h \
+	src/script/rule/safety.c src/script/rule/safety.h \
 	src/target/class.c src/target/class.h src/target/gpu.c src/target/gpu.h \
 	src/target/legal.c src/target/legal.h src/target/legal_inline.c src/target/modifiers.h \
 	src/target/opcode.c src/target/opcode.h src/target/operand.c src/target/operand.h \
@@ -80,11 +93,15 @@ debugger_sources = \
 
 nobase_dist_pkgdata_DATA = \
 	examples/blur.cl examples/blur.ll examples/blur.mir examples/constant-physreg-fold.mir \
-	examples/dead-subregister-copies.mir examples/no-fold-to-physregs.mir \
-	examples/pred-copy.mir examples/saddr-to-vaddr.mir
+	examples/dead-subregister-copies.mir examples/forward-copies.lua \
+	examples/mul-to-shift.lua examples/no-fold-to-physregs.mir examples/peephole.mir \
+	examples/pred-copy.mir examples/rule-census.lua examples/saddr-to-vaddr.mir \
+	examples/switches.lua \
+	lua/annotations.lua lua/prelude.lua \
+	lua/mirdbg/copies.lua lua/mirdbg/pressure.lua lua/mirdbg/rules.lua
 
 dist_man_MANS = \
-	man/mirdbg-commands.7 man/mirdbg-copies.7 man/mirdbg-fold-copies.7 \
+	man/mirdbg-commands.7 man/mirdbg-copies.7 man/mirdbg-fold-copies.7 man/mirdbg-lua.3 \
 	man/mirdbg-saddr-to-vaddr.7
 
 completionsdir = $(datadir)/bash-completion/completions

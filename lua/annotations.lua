@@ -1,0 +1,228 @@
+---@meta
+-- What mirdbg-lua(3) describes, for lua-language-server. Add this folder to `workspace.library`.
+-- luacheck: globals mirdbg
+
+---@alias mirdbg.Counted "virtual"|"physical"|"all"
+---@alias mirdbg.Kind "rule"|"pass"|"command"|"column"|"on_step"
+---@alias mirdbg.Value mirdbg.Operand|mirdbg.Register|mirdbg.Block|integer|string
+---@alias mirdbg.Code string|mirdbg.Value[] MIR text, or an opcode and its explicit operands
+---@alias mirdbg.Captures table<string|integer, any>
+---@alias mirdbg.Lines string|string[]
+
+---@class mirdbg.Pressure
+---@field sgpr integer
+---@field vgpr integer
+---@field agpr integer
+
+---@class mirdbg.Peak: mirdbg.Pressure
+---@field waves integer
+---@field sgpr_at mirdbg.Instr?
+---@field vgpr_at mirdbg.Instr?
+---@field agpr_at mirdbg.Instr?
+
+---@class mirdbg.Revision
+---@field number integer
+---@field parent integer?
+---@field pass string?
+---@field summary string?
+---@field reason string?
+---@field fn mirdbg.Function
+---@field instr mirdbg.Instr?
+
+---@class mirdbg.Function
+---@field name string
+---@field valid boolean
+---@field size integer
+---@field is_ssa boolean
+---@field entry mirdbg.Block?
+---@field gpu mirdbg.Gpu
+---@field revision mirdbg.Revision
+---@field instrs fun(self): fun(): mirdbg.Instr
+---@field blocks fun(self): fun(): mirdbg.Block
+---@field regs fun(self): fun(): mirdbg.Register
+---@field at fun(self, place: string|integer): mirdbg.Instr
+---@field block fun(self, number: integer): mirdbg.Block?
+---@field reg fun(self, name: string): mirdbg.Register?
+---@field reverse_postorder fun(self): mirdbg.Block[]
+---@field loops fun(self): mirdbg.Loop[]
+---@field peak fun(self, counted: mirdbg.Counted?): mirdbg.Peak
+---@field history fun(self): mirdbg.Revision[]
+---@field header fun(self, key: string): any
+---@field attribute fun(self, name: string): string?
+---@field text fun(self): string
+---@field new_reg fun(self, class: string): mirdbg.Register
+
+---@class mirdbg.Block
+---@field number integer
+---@field valid boolean
+---@field fn mirdbg.Function
+---@field first mirdbg.Instr?
+---@field last mirdbg.Instr?
+---@field next mirdbg.Block?
+---@field prev mirdbg.Block?
+---@field idom mirdbg.Block?
+---@field loop mirdbg.Loop?
+---@field is_reachable boolean
+---@field dominates fun(self, other: mirdbg.Block): boolean
+---@field instrs fun(self): fun(): mirdbg.Instr
+---@field successors fun(self): mirdbg.Block[]
+---@field predecessors fun(self): mirdbg.Block[]
+---@field live_in fun(self): mirdbg.Register[]
+---@field live_out fun(self): mirdbg.Register[]
+---@field prepend fun(self, code: mirdbg.Code): mirdbg.Instr
+---@field append fun(self, code: mirdbg.Code): mirdbg.Instr
+
+---@class mirdbg.Loop
+---@field header mirdbg.Block
+---@field parent mirdbg.Loop?
+---@field depth integer
+---@field blocks fun(self): mirdbg.Block[]
+---@field contains fun(self, block: mirdbg.Block): boolean
+
+---@class mirdbg.Instr
+---@field [integer] mirdbg.Operand
+---@field opcode string
+---@field valid boolean
+---@field line integer
+---@field fn mirdbg.Function
+---@field block mirdbg.Block
+---@field next mirdbg.Instr?
+---@field prev mirdbg.Instr?
+---@field flags table<string, true>
+---@field memory string?
+---@field is_copy boolean
+---@field is_debug boolean
+---@field is_bundled boolean
+---@field is fun(self, kind: string): boolean
+---@field operands fun(self): fun(): mirdbg.Operand
+---@field operand fun(self, which: integer|string): mirdbg.Operand?
+---@field defs fun(self): mirdbg.Operand[]
+---@field uses fun(self): mirdbg.Operand[]
+---@field reads fun(self, reg: mirdbg.Register|string): boolean
+---@field writes fun(self, reg: mirdbg.Register|string): boolean
+---@field dominates fun(self, other: mirdbg.Instr): boolean
+---@field live_before fun(self): mirdbg.Register[]
+---@field live_after fun(self): mirdbg.Register[]
+---@field pressure_before fun(self, counted: mirdbg.Counted?): mirdbg.Pressure
+---@field pressure_after fun(self, counted: mirdbg.Counted?): mirdbg.Pressure
+---@field is_legal fun(self): boolean, string?
+---@field accepts fun(self, which: integer|string, value: mirdbg.Value): boolean, string?
+---@field insert_before fun(self, code: mirdbg.Code): mirdbg.Instr
+---@field insert_after fun(self, code: mirdbg.Code): mirdbg.Instr
+---@field replace fun(self, code: mirdbg.Code): mirdbg.Instr
+---@field set fun(self, which: integer|string, value: mirdbg.Value)
+---@field erase fun(self)
+---@field move_before fun(self, other: mirdbg.Instr)
+---@field move_after fun(self, other: mirdbg.Instr)
+
+---@class mirdbg.Register
+---@field name string
+---@field class string?
+---@field bank "sgpr"|"vgpr"|"agpr"|"av"|nil
+---@field bits integer
+---@field is_virtual boolean
+---@field is_whole_wave boolean
+---@field def fun(self): mirdbg.Instr?
+---@field defs fun(self): mirdbg.Instr[]
+---@field uses fun(self): mirdbg.Instr[]
+---@field has_one_use fun(self): boolean
+---@field is_live_before fun(self, mi: mirdbg.Instr): boolean, integer
+---@field is_live_after fun(self, mi: mirdbg.Instr): boolean, integer
+---@field set_class fun(self, class: string)
+---@field replace_uses fun(self, other: mirdbg.Register)
+
+---@class mirdbg.Operand: mirdbg.Register
+---@field kind "reg"|"imm"|"block"|"subreg"|"regmask"|"frame"|"symbol"|"other"
+---@field reg mirdbg.Register?
+---@field subreg string?
+---@field imm integer?
+---@field block mirdbg.Block?
+---@field symbol string?
+---@field instr mirdbg.Instr
+---@field index integer
+---@field name string? LLVM's name for its place, such as "src0"
+---@field type string?
+---@field is_def boolean
+---@field is_use boolean
+---@field is_implicit boolean
+---@field is_dead boolean
+---@field is_killed boolean
+---@field is_undef boolean
+
+---@class mirdbg.Opcode
+---@field name string
+---@field is table<string, true>
+---@field e32 string?
+---@field e64 string?
+---@field commuted string?
+---@field implicit_defs string[]
+---@field implicit_uses string[]
+---@field operands { name: string?, takes: string, type: string?, class: string?, is_def: boolean, tied_to: integer? }[]
+
+---@class mirdbg.Gpu
+---@field name string
+---@field generation integer
+---@field wave_size integer
+---@field max_waves integer
+---@field has fun(self, feature: string): boolean
+---@field encodes fun(self, opcode: string): boolean
+---@field is_inline fun(self, value: integer, type: string?): boolean
+---@field occupancy fun(self, pressure: { sgpr: integer?, vgpr: integer?, agpr: integer? }): integer
+---@field opcode fun(self, name: string): mirdbg.Opcode?
+
+---@class mirdbg.RuleSpec
+---@field match mirdbg.Lines
+---@field where? fun(m: mirdbg.Captures): any, string?
+---@field replace mirdbg.Lines|fun(m: mirdbg.Captures): mirdbg.Lines|false, string?
+---@field help? string
+---@field commute? boolean
+---@field unsafe? boolean
+
+---@class mirdbg.PassSpec
+---@field begin? fun(fn: mirdbg.Function): any, string?
+---@field visit? fun(mi: mirdbg.Instr, state: any): string|boolean|nil, string?
+---@field run? fun(fn: mirdbg.Function, state: any): string|boolean|nil, string?
+---@field help? string
+
+---@class mirdbg.CommandSpec
+---@field run fun(args: table<integer|string, string|true>): any
+---@field usage? string
+---@field help? string
+---@field details? string
+---@field complete? string[]|fun(word: string): string[]
+---@field show? fun(result: any): string
+---@field needs? "function"|"file"|"nothing"
+
+---@class mirdbg.Switch
+---@field name string
+---@field help string
+---@field value string
+---@field default string
+---@field other string
+---@field llvm22 string
+
+---@class mirdbg
+---@field version string
+---@field fn fun(name: string?): mirdbg.Function?
+---@field functions fun(): fun(): mirdbg.Function
+---@field module fun(): { name: string, ir: string, functions: mirdbg.Function[] }?
+---@field cursor fun(): mirdbg.Instr?
+---@field gpu fun(name: string, features: string?): mirdbg.Gpu
+---@field exec fun(line: string): table
+---@field cmd table<string, fun(...): table>
+---@field commands fun(): { name: string, usage: string, help: string }[]
+---@field switches fun(): mirdbg.Switch[]
+---@field files fun(folder: string, glob: string?): string[]
+---@field print fun(...)
+---@field warn fun(...)
+---@field inspect fun(value: any): string
+---@field exit fun(status: integer|boolean|nil)
+---@field bind fun(key: string, line: string)
+---@field rule fun(name: string, spec: mirdbg.RuleSpec?): fun(spec: mirdbg.RuleSpec)
+---@field pass fun(name: string, spec: mirdbg.PassSpec?): fun(spec: mirdbg.PassSpec)
+---@field command fun(name: string, spec: mirdbg.CommandSpec?): fun(spec: mirdbg.CommandSpec)
+---@field column fun(title: string, cell: fun(mi: mirdbg.Instr): any)
+---@field on_step fun(name: string|fun(step: mirdbg.Revision), hook: fun(step: mirdbg.Revision)?)
+---@field defined fun(kind: mirdbg.Kind): string[]
+---@field forget fun(kind: mirdbg.Kind, name: string): boolean
+mirdbg = {}

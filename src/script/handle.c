@@ -1,0 +1,229 @@
+#include "script/handle.h"
+
+#include "ir/cache.h"
+
+/* Shared by the function, as one of its caches, and the script: either may go first. */
+struct Anchor {
+    Function *fn;
+    lua_State *lua;
+    int families[FAMILY_COUNT]; /* references in the registry */
+};
+
+static void *make_anchor(Function *fn)
+{
+    Anchor *anchor = g_rc_box_new0(Anchor);
+    anchor->fn = fn;
+    return anchor;
+}
+
+static void drop_anchor(void *value)
+{
+    Anchor *anchor = value;
+    anchor->fn = NULL;
+    if (anchor->lua && lua_checkstack(anchor->lua, 2)) {
+        for (int family = 0; family < FAMILY_COUNT; family++)
+            luaL_unref(anchor->lua, LUA_REGISTRYINDEX, anchor->families[family]);
+    }
+    g_rc_box_release(anchor);
+}
+
+static bool anchor_holds(G_GNUC_UNUSED void *value, G_GNUC_UNUSED const Event *event)
+{
+    return true;
+}
+
+static Anchor *anchor_of(lua_State *lua, Function *fn)
+{
+    static const CacheKind kind = {make_anchor, drop_anchor, anchor_holds};
+    Anchor *anchor = cache_get(fn, &kind);
+    if (anchor->lua)
+        return anchor;
+    for (int family = 0; family < FAMILY_COUNT; family++) {
+        lua_newtable(lua);
+        anchor->families[family] = luaL_ref(lua, LUA_REGISTRYINDEX);
+    }
+    Script *script = interpreter_script(lua);
+    anchor->lua = script->lua;
+    g_ptr_array_add(script->anchors, g_rc_box_acquire(anchor));
+    return anchor;
+}
+
+void handles_detach(Script *script)
+{
+    for (unsigned i = 0; i < script->anchors->len; i++) {
+        Anchor *anchor = script->anchors->pdata[i];
+        anchor->fn = NULL;
+        anchor->lua = NULL;
+    }
+}
+
+void *handle_new(lua_State *lua, const HandleType *type, size_t size, Function *fn, void *object)
+{
+    Handle *handle = lua_newuserdatauv(lua, size, 0);
+    *handle = (Handle){type, fn ? anchor_of(lua, fn) : NULL, object};
+    lua_rawgetp(lua, LUA_REGISTRYINDEX, type);
+    lua_setmetatable(lua, -2);
+    return handle;
+}
+
+void *handle_intern(lua_State *lua, const HandleType *type, size_t size, Function *fn, void *object,
+                    HandleFamily family, lua_Integer key)
+{
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, anchor_of(lua, fn)->families[family]);
+    lua_rawgeti(lua, -1, key);
+    Handle *handle = lua_touserdata(lua, -1);
+    if (!handle) {
+        lua_pop(lua, 1);
+        handle = handle_new(lua, type, size, fn, object);
+        lua_pushvalue(lua, -1);
+        lua_rawseti(lua, -3, key);
+    }
+    lua_replace(lua, -2);
+    return handle;
+}
+
+void *handle_test(lua_State *lua, int index, const HandleType *type)
+{
+    Handle *handle = lua_touserdata(lua, index);
+    return handle && lua_rawlen(lua, index) >= sizeof *handle && handle->type == type ? handle
+                                                                                      : NULL;
+}
+
+void *handle_check(lua_State *lua, int index, const HandleType *type)
+{
+    void *handle = handle_test(lua, index, type);
+    if (!handle)
+        luaL_typeerror(lua, index, type->name);
+    return handle;
+}
+
+Function *handle_peek_function(const Handle *handle)
+{
+    return handle->anchor->fn;
+}
+
+Function *handle_function(lua_State *lua, const Handle *handle)
+{
+    if (!handle->anchor->fn)
+        interpreter_fail(lua, "this is %s of a file that is no longer open", handle->type->name);
+    return handle->anchor->fn;
+}
+
+Function *handle_owner(lua_State *lua, int index, const Function *fn)
+{
+    const Handle *handle = lua_touserdata(lua, index);
+    Function *owner = handle_function(lua, handle);
+    if (fn && owner != fn)
+        interpreter_fail(lua, "this is %s of %s, not of %s", handle->type->name, owner->name,
+                         fn->name);
+    return owner;
+}
+
+#define MEMBERS lua_upvalueindex(1)
+#define TYPE lua_upvalueindex(2)
+
+static int refuse_member(lua_State *lua, const HandleType *type)
+{
+    const char *typed = luaL_tolstring(lua, 2, NULL), *best = NULL;
+    for (lua_pushnil(lua); lua_next(lua, MEMBERS); lua_pop(lua, 1))
+        diag_consider(&best, typed, lua_tostring(lua, -2));
+    interpreter_fail(lua, "%s has no '%s'%s", type->name, typed, diag_suggestion(best).text);
+}
+
+/* A method is in the table as itself, and a property as a pointer to its row. */
+static int index_handle(lua_State *lua)
+{
+    lua_pushvalue(lua, 2);
+    int found = lua_rawget(lua, MEMBERS);
+    if (found == LUA_TFUNCTION)
+        return 1;
+    if (found == LUA_TLIGHTUSERDATA)
+        return ((const luaL_Reg *)lua_touserdata(lua, -1))->func(lua);
+    const HandleType *type = lua_touserdata(lua, TYPE);
+    if (type->element && lua_type(lua, 2) == LUA_TNUMBER)
+        return type->element(lua);
+    return refuse_member(lua, type);
+}
+
+static int refuse_assignment(lua_State *lua)
+{
+    interpreter_fail(lua, "'%s' cannot be assigned: edit with methods such as set and replace",
+                     luaL_tolstring(lua, 2, NULL));
+}
+
+static int concatenate(lua_State *lua)
+{
+    for (int side = 1; side <= 2; side++) {
+        if (lua_isnil(lua, side))
+            interpreter_fail(lua, "attempt to concatenate a nil value");
+        luaL_tolstring(lua, side, NULL);
+    }
+    lua_concat(lua, 2);
+    return 1;
+}
+
+static void add_members(lua_State *lua, const HandleType *type)
+{
+    for (const luaL_Reg *row = type->properties; row->name; row++) {
+        lua_pushlightuserdata(lua, (void *)row);
+        lua_setfield(lua, -2, row->name);
+    }
+    if (type->methods)
+        luaL_setfuncs(lua, type->methods, 0);
+    if (type->edits)
+        luaL_setfuncs(lua, type->edits, 0);
+}
+
+void handle_register(lua_State *lua, const HandleType *type)
+{
+    static const luaL_Reg shared[] = {
+        {"__newindex", refuse_assignment}, {"__concat", concatenate}, {NULL, NULL}};
+    luaL_newlib(lua, shared);
+    luaL_setfuncs(lua, type->metamethods, 0);
+    field_set_string(lua, "__name", type->name);
+
+    lua_newtable(lua);
+    if (type->parent)
+        add_members(lua, type->parent);
+    add_members(lua, type);
+    lua_pushlightuserdata(lua, (void *)type);
+    lua_pushcclosure(lua, index_handle, 2);
+    lua_setfield(lua, -2, "__index");
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, type);
+}
+
+void list_new(lua_State *lua, int expected_count)
+{
+    lua_createtable(lua, expected_count, 0);
+    interpreter_push_helper(lua, "list_metatable");
+    lua_setmetatable(lua, -2);
+}
+
+void list_append(lua_State *lua)
+{
+    lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+}
+
+void field_set_string(lua_State *lua, const char *key, const char *value)
+{
+    lua_pushstring(lua, value);
+    lua_setfield(lua, -2, key);
+}
+
+void field_set_integer(lua_State *lua, const char *key, lua_Integer value)
+{
+    lua_pushinteger(lua, value);
+    lua_setfield(lua, -2, key);
+}
+
+void field_set_boolean(lua_State *lua, const char *key, bool value)
+{
+    lua_pushboolean(lua, value);
+    lua_setfield(lua, -2, key);
+}
+
+int return_verdict(lua_State *lua, bool holds, const char *reason)
+{
+    lua_pushboolean(lua, holds);
+    return holds ? 1 : 1 + return_string(lua, reason);
+}

@@ -1,0 +1,202 @@
+#include "script/interpreter.h"
+
+#include "analysis/liveness.h"
+#include "base/interrupt.h"
+#include "base/paths.h"
+#include "script/bind/bind.h"
+#include "script/definition.h"
+#include "script/rule/rules.h"
+
+#include <lualib.h>
+
+enum { INSTRUCTIONS_BETWEEN_POLLS = 10000, STACK_FOR_A_CALL = 3 };
+
+static const char helpers_key[] = "mirdbg.helpers";
+static const char traceback_title[] = "\nstack traceback:";
+
+static void clear_script(void *part)
+{
+    Script *script = part;
+    if (!script->lua)
+        return;
+    handles_detach(script);
+    lua_close(script->lua);
+    g_ptr_array_unref(script->anchors);
+    rules_drop_index(script);
+    definitions_clear(script);
+    g_string_free(script->text, true);
+    g_array_unref(script->live);
+}
+
+Script *interpreter_of(Session *session)
+{
+    static const SessionPart part = {"script", sizeof(Script), clear_script, false};
+    Script *script = session_part(session, &part);
+    script->session = session;
+    return script;
+}
+
+void interpreter_raise(lua_State *lua, GError *error)
+{
+    g_string_assign(interpreter_text(lua), error->message);
+    g_error_free(error);
+    interpreter_poll(lua);
+    luaL_where(lua, 1);
+    interpreter_push_text(lua);
+    lua_concat(lua, 2);
+    lua_error(lua);
+    g_assert_not_reached();
+}
+
+void interpreter_fail(lua_State *lua, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    GError *error = g_error_new_valist(DIAG_ERROR, DIAG_PLAIN, format, arguments);
+    va_end(arguments);
+    interpreter_raise(lua, error);
+}
+
+void interpreter_require_top(lua_State *lua, const char *action)
+{
+    /* A finalizer can run in the middle of any binding. */
+    bool finalizing = lua_gc(lua, LUA_GCISRUNNING) < 0;
+    const char *who = finalizing ? "a finalizer" : interpreter_script(lua)->scope.who;
+    if (who)
+        interpreter_fail(lua, "%s may not %s", who, action);
+}
+
+void interpreter_require_edit(lua_State *lua, const Function *fn)
+{
+    const Scope *scope = &interpreter_script(lua)->scope;
+    if (!scope->may_edit || scope->fn != fn)
+        interpreter_require_top(lua, scope->may_edit ? "edit another function" : "edit");
+}
+
+static void poll_hook(lua_State *lua, G_GNUC_UNUSED lua_Debug *where)
+{
+    interpreter_poll(lua);
+}
+
+void interpreter_poll(lua_State *lua)
+{
+    Script *script = interpreter_script(lua);
+    if (!script->exiting && !interrupt_requested())
+        return;
+    /* Raising again at every instruction gets past any pcall. */
+    lua_sethook(lua, poll_hook, LUA_MASKCOUNT, 1);
+    lua_sethook(script->lua, poll_hook, LUA_MASKCOUNT, 1);
+    luaL_error(lua, "interrupted");
+}
+
+GString *interpreter_text(lua_State *lua)
+{
+    return g_string_truncate(interpreter_script(lua)->text, 0);
+}
+
+int interpreter_push_text(lua_State *lua)
+{
+    const GString *text = interpreter_script(lua)->text;
+    lua_pushlstring(lua, text->str, text->len);
+    return 1;
+}
+
+void interpreter_push_helper(lua_State *lua, const char *name)
+{
+    if (lua_getfield(lua, LUA_REGISTRYINDEX, helpers_key) != LUA_TTABLE)
+        interpreter_fail(lua, "mirdbg's prelude.lua did not load");
+    lua_getfield(lua, -1, name);
+    lua_remove(lua, -2);
+}
+
+static int add_traceback(lua_State *lua)
+{
+    const char *message = luaL_tolstring(lua, 1, NULL);
+    if (strstr(message, traceback_title))
+        return 1;
+    luaL_traceback(lua, lua, message, 1);
+    /* These frames are the way in from C, which tells the user nothing. */
+    luaL_gsub(lua, lua_tostring(lua, -1), "\n\t[C]: in ?", "");
+    return 1;
+}
+
+static void take_error(lua_State *lua, GError **error)
+{
+    g_autofree char *message = g_strdup(lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "error");
+    if (g_str_has_suffix(message, traceback_title))
+        message[strlen(message) - strlen(traceback_title)] = '\0';
+    g_set_error_literal(error, DIAG_ERROR, interrupt_requested() ? DIAG_INTERRUPTED : DIAG_PLAIN,
+                        message);
+}
+
+static bool call_protected(Script *script, lua_CFunction body, void *data, GError **error)
+{
+    lua_State *lua = script->lua;
+    if (!lua_checkstack(lua, STACK_FOR_A_CALL))
+        return diag_fail(error, "Lua's stack is full");
+    int base = lua_gettop(lua);
+    lua_pushcfunction(lua, add_traceback);
+    lua_pushcfunction(lua, body);
+    lua_pushlightuserdata(lua, data);
+    bool succeeded = lua_pcall(lua, 1, 0, base + 1) == LUA_OK || script->exiting;
+    if (!succeeded)
+        take_error(lua, error);
+    lua_settop(lua, base);
+    return succeeded;
+}
+
+static void push_data_path(lua_State *lua, const char *relative)
+{
+    g_autofree char *path = paths_data(relative);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    lua_pushstring(lua, absolute);
+}
+
+static int open_libraries(lua_State *lua)
+{
+    luaL_openlibs(lua);
+    lua_newtable(lua);
+    bind_all(lua);
+    lua_setglobal(lua, "mirdbg");
+
+    push_data_path(lua, "lua/prelude.lua");
+    if (luaL_loadfilex(lua, lua_tostring(lua, -1), "t") != LUA_OK)
+        return lua_error(lua);
+    push_data_path(lua, "lua");
+    lua_pushfstring(lua, "%s/mirdbg", g_get_user_config_dir());
+    lua_pushboolean(lua, interpreter_script(lua)->session->interactive);
+    lua_call(lua, 3, 1);
+    lua_setfield(lua, LUA_REGISTRYINDEX, helpers_key);
+    return 0;
+}
+
+static bool start(Script *script, GError **error)
+{
+    script->lua = luaL_newstate();
+    if (!script->lua)
+        return diag_fail(error, "there is not enough memory to start Lua");
+    *(Script **)lua_getextraspace(script->lua) = script;
+    script->anchors = g_ptr_array_new_with_free_func(g_rc_box_release);
+    script->text = g_string_new(NULL);
+    script->live = g_array_new(false, false, sizeof(LiveReg));
+    definitions_init(script);
+    return call_protected(script, open_libraries, NULL, error);
+}
+
+bool interpreter_call(Script *script, Scope scope, lua_CFunction body, void *data, GError **error)
+{
+    if (!script->lua && !start(script, error))
+        return false;
+    if (script->depth == 0)
+        lua_sethook(script->lua, poll_hook, LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_POLLS);
+
+    Scope outer = script->scope;
+    if (scope.who)
+        script->scope = scope;
+    script->depth++;
+    bool succeeded = call_protected(script, body, data, error);
+    if (--script->depth == 0)
+        script->exiting = false;
+    script->scope = outer;
+    return succeeded;
+}

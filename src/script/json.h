@@ -1,0 +1,10 @@
+/* Between command results and Lua values. */
+#pragma once
+
+#include "script/interpreter.h"
+
+/* Pushes a value. NULL and JSON's null are nil. */
+void json_to_lua(lua_State *lua, const json_t *value);
+/* A new JSON value. It raises no error: what JSON cannot hold, a cycle included, becomes a string
+ * or null. Handles become their text. */
+json_t *json_from_lua(lua_State *lua, int index);

@@ -1,0 +1,8 @@
+/* mirdbg.column and mirdbg.on_step: Lua that watches, and changes nothing. */
+#pragma once
+
+#include "command/session.h"
+
+/* As Scripting describes them. */
+const char *observer_column_title(Session *session, unsigned column);
+char *observer_column_cell(Session *session, unsigned column, Function *fn, Instr *mi);

@@ -1,0 +1,8 @@
+/* mirdbg.rule, and the passes that fire rules: "rule:NAME", and "rule:*", which fold-copies calls.
+ */
+#pragma once
+
+#include "script/interpreter.h"
+
+void rules_install(Script *script);
+void rules_drop_index(Script *script);
