@@ -7,16 +7,19 @@ mirdbg_SOURCES = $(debugger_sources) src/main.c
 
 debugger_sources = \
 	src/options.c src/options.h \
-	src/analysis/cfg.h src/analysis/conventions.c src/analysis/conventions.h \
-	src/analysis/diff.h src/analysis/dominators.c src/analysis/flow.c src/analysis/flow.h \
-	src/analysis/graph.c src/analysis/graph.h src/analysis/liveness.c \
-	src/analysis/liveness.h src/analysis/loops.c src/analysis/morph.h \
-	src/analysis/pressure.c src/analysis/profile.c src/analysis/profile.h \
-	src/analysis/range.c src/analysis/range.h src/analysis/ssa.c src/analysis/tracker.c \
-	src/analysis/tracker.h src/analysis/undefined.c src/analysis/undefined.h \
-	src/analysis/verifier.h src/analysis/verify.c src/analysis/verify.h \
-	src/analysis/verify_blocks.c src/analysis/verify_lanes.c src/analysis/verify_operands.c \
-	src/analysis/verify_values.c src/analysis/whole_wave.c src/analysis/whole_wave.h \
+	src/analysis/blame.c src/analysis/blame.h src/analysis/cfg.h src/analysis/conventions.c \
+	src/analysis/conventions.h src/analysis/diff.c src/analysis/diff.h \
+	src/analysis/dominators.c src/analysis/flow.c src/analysis/flow.h src/analysis/graph.c \
+	src/analysis/graph.h src/analysis/liveness.c src/analysis/liveness.h \
+	src/analysis/loops.c src/analysis/match.c src/analysis/match.h \
+	src/analysis/match_score.c src/analysis/match_score.h src/analysis/morph.c \
+	src/analysis/morph.h src/analysis/pressure.c src/analysis/profile.c \
+	src/analysis/profile.h src/analysis/range.c src/analysis/range.h src/analysis/ssa.c \
+	src/analysis/tracker.c src/analysis/tracker.h src/analysis/undefined.c \
+	src/analysis/undefined.h src/analysis/verifier.h src/analysis/verify.c \
+	src/analysis/verify.h src/analysis/verify_blocks.c src/analysis/verify_lanes.c \
+	src/analysis/verify_operands.c src/analysis/verify_values.c src/analysis/whole_wave.c \
+	src/analysis/whole_wave.h \
 	src/base/arena.c src/base/arena.h src/base/bitset.h src/base/diag.c src/base/diag.h \
 	src/base/extras.c src/base/extras.h src/base/file.c src/base/file.h src/base/interrupt.c \
 	src/base/interrupt.h src/base/limits.h src/base/memo.h src/base/paths.c src/base/paths.h \
@@ -26,14 +29,21 @@ debugger_sources = \
 	src/command/break.c src/command/break.h src/command/check.h src/command/command.c \
 	src/command/command.h src/command/edit.c src/command/file.c src/command/filter.c \
 	src/command/filter.h src/command/groups.h src/command/help.c src/command/history.c \
-	src/command/open.c src/command/pass.c src/command/place.c src/command/place.h \
-	src/command/result.c src/command/session.c src/command/session.h src/command/set.c \
-	src/command/split.c src/command/step_faults.c src/command/step_faults.h \
-	src/command/stepper.c src/command/stepper.h src/command/unsaved.c src/command/why.c \
+	src/command/llc.c src/command/llc.h src/command/open.c src/command/pass.c \
+	src/command/pipeline.c src/command/pipeline.h src/command/pipeline_finish.c \
+	src/command/pipeline_timeline.c src/command/place.c src/command/place.h \
+	src/command/reduce.c src/command/reduce_edits.c src/command/reduce_edits.h \
+	src/command/reduce_failure.c src/command/reduce_failure.h src/command/result.c \
+	src/command/session.c src/command/session.h src/command/set.c src/command/split.c \
+	src/command/step_faults.c src/command/step_faults.h src/command/stepper.c \
+	src/command/stepper.h src/command/unsaved.c src/command/why.c \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/draft.c \
 	src/ir/draft.h src/ir/edit.c src/ir/edit.h src/ir/function.c src/ir/history.c \
 	src/ir/history.h src/ir/instr.c src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c \
 	src/ir/journal.h src/ir/module.c src/ir/module.h src/ir/vreg.c \
+	src/llc/assembly.c src/llc/assembly.h src/llc/compile.c src/llc/compile.h \
+	src/llc/handover.c src/llc/handover.h src/llc/process.c src/llc/process.h \
+	src/llc/timeline.c src/llc/timeline.h \
 	src/pass/commute.c src/pass/commute.h src/pass/driver.c src/pass/driver.h \
 	src/pass/lower_pred_copy.c src/pass/pass.c src/pass/pass.h src/pass/spare.c \
 	src/pass/spare.h src/pass/switches.c src/pass/switches.h \
@@ -82,13 +92,15 @@ debugger_sources = \
 	src/target/facts/operands.def src/target/facts/relations.def src/target/facts/shapes.def \
 	src/target/facts/specials.def src/target/facts/subclasses.def \
 	src/target/facts/subregs.def src/target/facts/version.def \
-	src/text/document.c src/text/document.h src/text/embedded_ir.c src/text/embedded_ir.h \
-	src/text/header.c src/text/header.h src/text/parse_instr.c src/text/parse_mask.c \
-	src/text/parse_operand.c src/text/parser.c src/text/parser.h src/text/print.c \
-	src/text/print.h src/text/read.c src/text/read.h src/text/read_body.c \
-	src/text/registers.c src/text/registers.h src/text/repair.c src/text/repair.h \
-	src/text/target_flags.c src/text/write.c src/text/write.h src/text/write_body.c \
-	src/text/write_body.h src/text/yaml.c src/text/yaml.h \
+	src/text/detach.c src/text/detach.h src/text/document.c src/text/document.h \
+	src/text/dump.c src/text/dump.h src/text/dump_entry.c src/text/embedded_ir.c \
+	src/text/embedded_ir.h src/text/header.c src/text/header.h src/text/parse_instr.c \
+	src/text/parse_mask.c src/text/parse_operand.c src/text/parser.c src/text/parser.h \
+	src/text/print.c src/text/print.h src/text/read.c src/text/read.h src/text/read_body.c \
+	src/text/registers.c src/text/registers.h src/text/renumber.c src/text/renumber.h \
+	src/text/repair.c src/text/repair.h src/text/target_flags.c src/text/write.c \
+	src/text/write.h src/text/write_body.c src/text/write_body.h src/text/yaml.c \
+	src/text/yaml.h \
 	src/ui/ui.h
 
 nobase_dist_pkgdata_DATA = \

@@ -24,6 +24,8 @@ typedef struct Renaming {
 
 typedef struct Diff {
     GArray *lines; /* of DiffLine: all of the later state in order, with the removed among them */
+    GArray
+        *heads; /* of DiffLine with no instruction: blocks, successors and live-ins that differ */
     GArray *renamings; /* of Renaming */
     unsigned counts[DIFF_ADDED + 1];
 } Diff;
@@ -32,3 +34,12 @@ typedef struct Diff {
 Diff *diff_revisions(Function *fn, Revision *before, Revision *after);
 void diff_free(Diff *diff);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
+
+/* What tells two versions of one instruction apart, as far as they alone can show. */
+typedef enum Unlikeness {
+    UNLIKE_IN_FLAGS, /* such as `killed`, if in anything */
+    UNLIKE_IN_NAMES, /* of virtual registers, or by their allocation */
+    UNLIKE_IN_SUBSTANCE,
+} Unlikeness;
+
+Unlikeness diff_instr(const Instr *before, const Instr *after);

@@ -1,13 +1,224 @@
 /* Telling what kind of file the user has named, and opening it. */
-#include "command/session.h"
+#include "base/interrupt.h"
+#include "base/limits.h"
+#include "command/llc.h"
+#include "llc/timeline.h"
 #include "text/read.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { CHUNK_BYTES = 1 << 16 };
+
+typedef enum Kind { KIND_MIR, KIND_IR, KIND_LOG, KIND_IR_LOG, KIND_ASSEMBLY, KIND_UNKNOWN } Kind;
+
+/* A log may be far larger than its history, so it is never held whole. */
+typedef struct Input {
+    const char *name;
+    int fd;        /* or -1 */
+    GString *text; /* what has been read and not yet used */
+    bool has_ended;
+} Input;
+
+static void input_clear(Input *input)
+{
+    if (input->fd > STDIN_FILENO)
+        close(input->fd);
+    if (input->text)
+        g_string_free(input->text, true);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Input, input_clear)
+
+static bool read_chunk(Input *input, GError **error)
+{
+    size_t length = input->text->len;
+    if (length > LIMIT_FILE_BYTES)
+        return diag_fail(error, "%s is larger than the limit of %d bytes", input->name,
+                         LIMIT_FILE_BYTES);
+    g_string_set_size(input->text, length + CHUNK_BYTES);
+    ssize_t count = read(input->fd, input->text->str + length, CHUNK_BYTES);
+    int cause = errno;
+    g_string_truncate(input->text, length + MAX(count, 0));
+    input->has_ended = count == 0;
+    if (count < 0 && cause != EINTR)
+        return diag_fail(error, "cannot read %s: %s", input->name, g_strerror(cause));
+    return interrupt_check(error);
+}
+
+static Span text_of(const Input *input)
+{
+    return (Span){input->text->str, input->text->str + input->text->len};
+}
+
+static bool pour_log(DumpReader *reader, void *data, GError **error)
+{
+    Input *input = data;
+    for (size_t done = 0; dump_reader_feed(reader, text_of(input), error);) {
+        if (input->has_ended)
+            return true;
+        progress_report("reading the log", done += input->text->len, 0);
+        g_string_truncate(input->text, 0);
+        if (!read_chunk(input, error))
+            break;
+    }
+    return false;
+}
+
+/* What a binary file is, for the message; NULL for text and for bitcode. */
+static const char *describe_binary(Span text, bool *is_bitcode)
+{
+    static const char *const magics[][2] = {
+        {"\177ELF", "an ELF object"},
+        {"\x1f\x8b", "compressed with gzip"},
+        {"\x28\xb5\x2f\xfd", "compressed with zstd"},
+        {"\3757zXZ", "compressed with xz"},
+        {"PK\3\4", "a zip archive"},
+        {"__CLANG_OFFLOAD_BUNDLE__", "a clang offload bundle"},
+        {"\xff\xfe", "UTF-16 text"},
+        {"\xfe\xff", "UTF-16 text"},
+    };
+    *is_bitcode = span_starts(text, "BC\xc0\xde") || span_starts(text, "\xde\xc0\x17\x0b");
+    for (size_t i = 0; i < G_N_ELEMENTS(magics); i++)
+        if (span_starts(text, magics[i][0]))
+            return magics[i][1];
+    enum { SNIFFED_BYTES = 512 };
+    return !*is_bitcode && memchr(text.start, '\0', MIN(span_length(text), SNIFFED_BYTES))
+               ? "a binary file"
+               : NULL;
+}
+
+static bool is_dump_opening(Span line)
+{
+    line.start += span_length(line) && strchr(" +", *line.start);
+    return span_starts(line, DUMP_OPENING);
+}
+
+/* Only `body:` and a dump's opening settle it, since a log may hold IR, assembly or anything. */
+static bool classify_line(Span line, Kind *guess)
+{
+    bool is_mir = *guess == KIND_MIR && span_starts(line, "body:");
+    if (is_mir || is_dump_opening(line)) {
+        *guess = is_mir ? KIND_MIR : KIND_LOG;
+        return true;
+    }
+    Span content = span_trim(line);
+    if (span_find(line, "*** IR Dump ") && *guess != KIND_MIR)
+        *guess = KIND_IR_LOG;
+    else if (*guess != KIND_UNKNOWN)
+        return false;
+    else if (span_starts(line, "--- |") || span_starts(line, "name:") ||
+             span_starts(content, "bb."))
+        *guess = KIND_MIR;
+    else if (span_starts(content, "define ") || span_starts(content, "declare ") ||
+             span_starts(content, "target triple"))
+        *guess = KIND_IR;
+    else if (span_starts(content, ".amdgcn_target") || span_starts(content, ".globl"))
+        *guess = KIND_ASSEMBLY;
+    return false;
+}
+
+/* Reads as much as it takes. */
+static bool classify(Input *input, Kind *kind, GError **error)
+{
+    *kind = KIND_UNKNOWN;
+    for (size_t done = 0; !input->has_ended;) {
+        size_t searched = input->text->len;
+        if (!read_chunk(input, error))
+            return false;
+        Span text = text_of(input);
+        bool is_bitcode;
+        const char *binary = describe_binary(text, &is_bitcode);
+        if (binary)
+            return diag_fail(error, "%s is %s; mirdbg reads .mir, .ll, .bc and llc's dumps",
+                             input->name, binary);
+        if (is_bitcode)
+            return *kind = KIND_IR, true;
+        const char *last = memrchr(text.start + searched, '\n', span_length(text) - searched);
+        Span lines = {text.start + done, input->has_ended ? text.end
+                                         : last           ? last + 1
+                                                          : text.start + done};
+        done = lines.end - text.start;
+        while (span_length(lines))
+            if (classify_line(span_take_line(&lines), kind))
+                return true;
+    }
+    return true;
+}
+
+static Source *read_rest(Input *input, GError **error)
+{
+    if (input->fd != STDIN_FILENO && g_file_test(input->name, G_FILE_TEST_IS_REGULAR))
+        return source_read(input->name, error);
+    while (!input->has_ended)
+        if (!read_chunk(input, error))
+            return NULL;
+    size_t length = input->text->len;
+    return source_take(input->name, g_string_free(g_steal_pointer(&input->text), false), length);
+}
+
+static Module *open_input(Session *session, Input *input, GError **error)
+{
+    Kind kind;
+    if (!classify(input, &kind, error))
+        return NULL;
+    if (kind == KIND_LOG)
+        return timeline_read_log(input->name, &session->flags, pour_log, input, error);
+    if (kind == KIND_IR_LOG)
+        return diag_fail(
+                   error,
+                   "%s is a log of passes with no machine code in it; ask llc for -print-after-all",
+                   input->name),
+               NULL;
+    if (kind == KIND_ASSEMBLY)
+        return diag_fail(error, "%s is assembly; open the .ll or .mir that it came from",
+                         input->name),
+               NULL;
+
+    g_autoptr(Source) source = read_rest(input, error);
+    if (!source)
+        return NULL;
+    if (kind == KIND_MIR || (kind == KIND_UNKNOWN && !g_str_has_suffix(input->name, ".ll")))
+        return read_module(source, &session->flags, error);
+    const Llc *llc = llc_of(session, error);
+    return llc ? compile_open(llc, source, &session->flags, error) : NULL;
+}
+
+static bool is_kernel(const Function *fn)
+{
+    FOR_BLOCKS (block, fn)
+        if (block->last && block->last->opcode == OP_S_ENDPGM)
+            return true;
+    return false;
+}
+
+/* clang puts a callable twin beside each kernel, and callees are compiled first. */
+static void select_first_kernel(Session *session)
+{
+    const GPtrArray *functions = session->module->functions;
+    for (unsigned i = 0; i < functions->len; i++)
+        if (is_kernel(functions->pdata[i])) {
+            session_select(session, functions->pdata[i]);
+            return;
+        }
+}
 
 bool session_open(Session *session, const char *path, GError **error)
 {
-    g_autoptr(Source) source = source_read(path, error);
-    Module *module = source ? read_module(source, &session->flags, error) : NULL;
+    bool is_stdin = g_str_equal(path, "-");
+    g_auto(Input) input = {
+        .name = is_stdin ? "<stdin>" : path,
+        .fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC),
+    };
+    if (input.fd < 0)
+        return diag_fail(error, "cannot open %s: %s", path, g_strerror(errno));
+    input.text = g_string_new(NULL);
+    Module *module = open_input(session, &input, error);
     if (!module)
         return false;
-    session_set_module(session, module, strcmp(path, "-") == 0 ? NULL : path);
+    bool is_timeline = module->functions->len && timeline_records(module->functions->pdata[0]);
+    session_set_module(session, module, is_stdin || is_timeline ? NULL : path);
+    if (is_timeline)
+        select_first_kernel(session);
     return true;
 }

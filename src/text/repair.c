@@ -1,35 +1,62 @@
 #include "text/repair.h"
 
 #include "ir/edit.h"
+#include "ir/module.h"
+#include "text/detach.h"
 #include "text/header.h"
+#include "text/renumber.h"
 
 #include <stdlib.h>
 
 /* Instructions. */
 
-static bool holds_whole_wave(Function *fn, const Operand *op)
+static void add_listed_regs(GHashTable *regs, Function *fn, const char *key)
+{
+    json_t *list = json_object_get(header_value(fn, "machineFunctionInfo"), key);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        g_hash_table_add(regs, GUINT_TO_POINTER(header_reg(json_array_get(list, i))));
+}
+
+/* Those that hold data in inactive lanes without being flagged so. */
+static GHashTable *find_whole_wave_regs(Function *fn)
+{
+    GHashTable *regs = g_hash_table_new(NULL, NULL);
+    add_listed_regs(regs, fn, "wwmReservedRegs");
+    add_listed_regs(regs, fn, "spillPhysVGPRs");
+    FOR_ALL_INSTRS (mi, fn)
+        if (mi->opcode == OP_SI_SPILL_S32_TO_VGPR && mi->count && operand_is_reg(mi->operands))
+            g_hash_table_add(regs, GUINT_TO_POINTER(mi->operands->reg));
+    return regs;
+}
+
+static bool holds_whole_wave(const Function *fn, GHashTable *regs, const Operand *op)
 {
     if (operand_is_virtual(op))
-        return vreg_of(fn, op->reg)->kind.whole_wave;
-    if (!operand_is_physical(op))
-        return false;
-    json_t *reserved = json_object_get(header_value(fn, "machineFunctionInfo"), "wwmReservedRegs");
-    for (size_t i = 0; i < json_array_size(reserved); i++)
-        if (reg_overlaps(header_reg(json_array_get(reserved, i)), op->reg))
+        return vreg_of(fn, op->reg)->kind.whole_wave ||
+               g_hash_table_contains(regs, GUINT_TO_POINTER(op->reg));
+    for (unsigned i = 0; operand_is_physical(op) && i < phys_dwords(op->reg); i++)
+        if (g_hash_table_contains(
+                regs, GUINT_TO_POINTER(REG_OF_DWORDS(phys_first_dword(op->reg) + i, 1))))
             return true;
     return false;
 }
 
 /* PRED_COPY never landed in LLVM, which tells the two kinds of copy apart by opcode. */
-static void replace_pred_copy(Function *fn, Instr *mi)
+static void replace_pred_copies(Function *fn)
 {
-    Draft draft;
-    draft_copy(&draft, fn, mi);
-    draft.instr.opcode = OP_COPY;
-    FOR_OPERANDS (op, mi)
-        if (holds_whole_wave(fn, op))
-            draft.instr.opcode = OP_WWM_COPY;
-    edit_replace(fn, mi, &draft);
+    g_autoptr(GHashTable) regs = NULL;
+    FOR_ALL_INSTRS (mi, fn) {
+        if (mi->opcode != OP_PRED_COPY)
+            continue;
+        regs = regs ? regs : find_whole_wave_regs(fn);
+        Draft draft;
+        draft_copy(&draft, fn, mi);
+        draft.instr.opcode = OP_COPY;
+        FOR_OPERANDS (op, mi)
+            if (holds_whole_wave(fn, regs, op))
+                draft.instr.opcode = OP_WWM_COPY;
+        edit_replace(fn, mi, &draft);
+    }
 }
 
 static int find_implicit(const Instr *mi, Reg reg, bool is_def)
@@ -60,7 +87,7 @@ static void widen_implicit_vcc(Function *fn, Instr *mi)
 
 static const char *unreadable_because(const Operand *op)
 {
-    if (op->kind == OPERAND_REG_MASK && span_starts(op->mask->text, "<regmask"))
+    if (op->kind == OPERAND_REG_MASK && !op->mask->name && span_starts(op->mask->text, "<regmask"))
         return "a dump does not give the whole of a call's register mask";
     if (op->kind != OPERAND_SYMBOL && op->kind != OPERAND_TEXT)
         return NULL;
@@ -77,8 +104,6 @@ static bool repair_instr(Function *fn, Instr *mi, GError **error)
             return diag_fail(error, "%s cannot go back to llc: %s (line %u, %s)", fn->name, reason,
                              mi->line, opcode_name(mi->opcode));
     }
-    if (mi->opcode == OP_PRED_COPY)
-        replace_pred_copy(fn, mi);
     widen_implicit_vcc(fn, mi);
     return true;
 }
@@ -86,32 +111,13 @@ static bool repair_instr(Function *fn, Instr *mi, GError **error)
 /* Stack ids. llc numbers the objects afresh as it reads them, which closes the gaps that dead ones
  * left. It follows that in operands but not in scavengeFI, so we close the gaps for it. */
 
-typedef struct Renumbering {
-    GHashTable *positions; /* by id, plus one */
-    GRegex *reference;
-} Renumbering;
-
-static gboolean append_position(const GMatchInfo *match, GString *out, gpointer positions)
+static const char *renumbered(Function *fn, Renumbering *renumbering, Span text)
 {
-    g_autofree char *prefix = g_match_info_fetch(match, 1);
-    g_autofree char *id = g_match_info_fetch(match, 2);
-    unsigned position = GPOINTER_TO_UINT(g_hash_table_lookup(positions, id));
-    if (position)
-        g_string_append_printf(out, "%s%u", prefix, position - 1);
-    else
-        g_string_append_printf(out, "%s%s", prefix, id);
-    return false;
+    g_autofree char *result = renumber_text(renumbering, text);
+    return arena_string(&fn->arena, span_of(result));
 }
 
-static const char *renumbered(Function *fn, const Renumbering *renumbering, Span text)
-{
-    g_autofree char *result =
-        g_regex_replace_eval(renumbering->reference, text.start, (gssize)span_length(text), 0, 0,
-                             append_position, renumbering->positions, NULL);
-    return arena_string(&fn->arena, result ? span_of(result) : text);
-}
-
-static void renumber_instr(Function *fn, const Renumbering *renumbering, Instr *mi)
+static void renumber_instr(Function *fn, Renumbering *renumbering, Instr *mi)
 {
     Draft draft;
     draft_copy(&draft, fn, mi);
@@ -132,7 +138,7 @@ static void renumber_instr(Function *fn, const Renumbering *renumbering, Instr *
         edit_replace(fn, mi, &draft);
 }
 
-static void renumber_section(Function *fn, const Renumbering *renumbering, const char *key)
+static void renumber_section(Function *fn, Renumbering *renumbering, const char *key)
 {
     const Section *section = header_section(fn, key);
     if (section)
@@ -158,22 +164,21 @@ static void close_stack_gaps(Function *fn)
     if (!slot || !g_str_has_prefix(slot, "%stack."))
         return;
 
-    g_autoptr(GHashTable) positions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(Renumbering) renumbering = {0};
     json_t *objects = header_value(fn, "stack");
-    bool has_gaps = false;
+    bool has_gaps = false, has_slot = false;
     for (unsigned i = 0; i < json_array_size(objects); i++) {
-        const char *id = json_string_value(json_object_get(json_array_get(objects, i), "id"));
-        g_hash_table_insert(positions, g_strdup(id ? id : ""), GUINT_TO_POINTER(i + 1));
-        has_gaps |= id && strtoul(id, NULL, 10) != i;
+        const char *text = json_string_value(json_object_get(json_array_get(objects, i), "id"));
+        uint32_t id = text ? strtoul(text, NULL, 10) : i;
+        renumber_map(&renumbering, NUMBERED_STACK, id, i);
+        has_gaps |= id != i;
+        has_slot |= id == strtoul(slot + strlen("%stack."), NULL, 10);
     }
-    if (!g_hash_table_contains(positions, slot + strlen("%stack.")))
+    if (!has_slot)
         drop_scavenge_slot(fn);
     if (!has_gaps)
         return;
 
-    g_autoptr(GRegex) reference =
-        g_regex_new("(%stack\\.|(?<![\\w-])id: +)(\\d+)", G_REGEX_RAW, 0, NULL);
-    Renumbering renumbering = {positions, reference};
     renumber_section(fn, &renumbering, "stack");
     renumber_section(fn, &renumbering, "frameInfo");
     renumber_section(fn, &renumbering, "machineFunctionInfo");
@@ -217,11 +222,31 @@ static void withdraw_claim(Function *fn, const char *key, bool (*is_untrue)(cons
         header_set(fn, key, label_printf("%s: false\n", key).text);
 }
 
+/* A dump numbers metadata in its own way, and a saved one comes with no IR at all. */
+static bool repair_dumped(Function *fn, GError **error)
+{
+    if (span_length(fn->module->ir)) {
+        detach_from_metadata(fn);
+        return true;
+    }
+    const Instr *user = detach_find_global(fn);
+    if (user)
+        return diag_fail(
+            error,
+            "%s cannot go back to llc: line %u names a global, and there is no IR to declare it",
+            fn->name, user->line);
+    detach_from_ir(fn);
+    return true;
+}
+
 bool repair_for_llc(Function *fn, GError **error)
 {
+    if (fn->module && !fn->module->keeps_text && !repair_dumped(fn, error))
+        return false;
     FOR_ALL_INSTRS (mi, fn)
         if (!repair_instr(fn, mi, error))
             return false;
+    replace_pred_copies(fn);
     close_stack_gaps(fn);
     withdraw_claim(fn, "noPhis", has_phis);
     withdraw_claim(fn, "noVRegs", has_vregs);

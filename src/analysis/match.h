@@ -1,0 +1,32 @@
+/* Working out which instructions of two functions are the same ones, from their text alone. */
+#pragma once
+
+#include "ir/ir.h"
+
+typedef struct Partner {
+    Instr *instr;  /* in the earlier function, or NULL for an instruction that is new */
+    bool in_place; /* in the partner of its block, and in order with the others that are */
+    bool unsure;   /* another would have done as well, or nothing but its place speaks for it */
+} Partner;
+
+/* The arrays are indexed by id. Neither function may change until the match is complete. */
+typedef struct Match {
+    const Function *before, *after;
+    Partner *earlier;
+    Instr **later;
+    Block **earlier_blocks, **later_blocks;
+} Match;
+
+/* Nothing is paired yet. The caller may pair what it already knows before completing it. */
+Match *match_new(const Function *before, const Function *after);
+void match_pair(Match *match, Instr *earlier, Instr *later);
+void match_pair_blocks(Match *match, Block *earlier, Block *later);
+void match_complete(Match *match);
+void match_free(Match *match);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Match, match_free)
+
+/* The virtual register of `other` that is written the same way, or NO_REG. */
+Reg match_namesake(const Function *fn, Reg reg, const Function *other);
+bool match_is_mentioned(const Function *fn, Reg reg);
+/* For operands that name neither a register nor a block. */
+bool match_same_constant(const Operand *a, const Operand *b);

@@ -1,0 +1,92 @@
+/* LLVM's own passes, as passes of ours. */
+#include "command/llc.h"
+
+#include "command/groups.h"
+#include "llc/handover.h"
+#include "llc/timeline.h"
+
+typedef struct LlcPart {
+    char *program;
+    Llc llc;
+    GHashTable *passes; /* by their full names */
+} LlcPart;
+
+static void clear_part(void *data)
+{
+    LlcPart *part = data;
+    g_free(part->program);
+    g_clear_pointer(&part->passes, g_hash_table_unref);
+}
+
+static const SessionPart llc_part = {"llc", sizeof(LlcPart), clear_part, false};
+
+const Llc *llc_of(Session *session, GError **error)
+{
+    LlcPart *part = session_part(session, &llc_part);
+    if (!part->program)
+        part->program = process_find_llc(session->llc, error);
+    /* Words that do not start with a flag are a script's arguments. */
+    char **words = session->extra_args;
+    part->llc = (Llc){part->program, words && *words && **words == '-' ? words : NULL};
+    return part->program ? &part->llc : NULL;
+}
+
+/* The whole pass is one step, so it is offered one instruction, once. */
+static Instr *offer_once(PassRun *run)
+{
+    return run->state ? NULL : function_first_instr(run->fn);
+}
+
+static bool run_whole_pass(PassRun *run, Instr *mi)
+{
+    if (run->state)
+        return false;
+    run->state = run;
+    const Llc *llc = llc_of(run->pass->data, &run->error);
+    g_autofree char *names = g_strdelimit(g_strdup(run->pass->name + strlen(LLC_PREFIX)), "+", ',');
+    uint64_t version = run->fn->version;
+    EditMark mark = edit_mark(run->fn);
+    MorphCounts counts;
+    if (!llc || !handover_run_passes(llc, run->fn, names, &counts, &run->error))
+        return false;
+    if (g_str_has_suffix(names, "greedy"))
+        pass_warn(run, mi,
+                  "MIR cannot hold an assignment, so it is lost; run llc:greedy+virtregrewriter to "
+                  "keep it");
+    if (version == run->fn->version || mark == edit_mark(run->fn))
+        return false;
+    return pass_rewrote(run, history_pending_focus(run->fn), morph_summary(counts), "Ran %s in %s.",
+                        names, llc->program);
+}
+
+static const Pass *find_pass(const char *name, void *session, GError **error)
+{
+    static const char name_characters[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_+";
+    const char *own_name = name + strlen(LLC_PREFIX);
+    if (!*own_name || own_name[strspn(own_name, name_characters)])
+        return diag_fail(error, "'%s' is no name for a pass of llc's, such as llc:si-fold-operands",
+                         name),
+               NULL;
+    LlcPart *part = session_part(session, &llc_part);
+    if (!part->passes)
+        part->passes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Pass *pass = g_hash_table_lookup(part->passes, name);
+    if (pass)
+        return pass;
+    pass = g_new(Pass, 1);
+    *pass = (Pass){
+        .name = g_strdup(name),
+        .help = "LLVM's own pass, run by llc",
+        .next = offer_once,
+        .visit = run_whole_pass,
+        .is_costly = true,
+        .data = session,
+    };
+    g_hash_table_insert(part->passes, (char *)pass->name, pass);
+    return pass;
+}
+
+void llc_passes_install(Session *session)
+{
+    g_array_append_vals(session->passes.families, &(PassFamily){LLC_PREFIX, find_pass, session}, 1);
+}

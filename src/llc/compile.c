@@ -1,0 +1,258 @@
+/* The states come from one uninterrupted run, because stopping and resuming llc changes what it
+ * does. Its dumps lack the IR and machineFunctionInfo, which a second, short run supplies. */
+#include "llc/compile.h"
+
+#include "base/interrupt.h"
+#include "ir/cache.h"
+#include "llc/timeline.h"
+#include "text/document.h"
+#include "text/embedded_ir.h"
+#include "text/header.h"
+#include "text/read.h"
+#include "text/yaml.h"
+
+/* What the functions of one compile share. */
+typedef struct Compile {
+    Source *input;
+    GPtrArray *command;
+    char *last_flag;
+    Source *last_output;
+} Compile;
+
+static void compile_clear(void *data)
+{
+    Compile *compile = data;
+    source_unref(compile->input);
+    g_ptr_array_unref(compile->command);
+    g_free(compile->last_flag);
+    g_clear_pointer(&compile->last_output, source_unref);
+}
+
+static void compile_release(Compile *compile)
+{
+    g_rc_box_release_full(compile, compile_clear);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compile, compile_release)
+
+static void *make_link(Function *fn G_GNUC_UNUSED)
+{
+    return g_new0(Compile *, 1);
+}
+
+static void free_link(void *link)
+{
+    compile_release(*(Compile **)link);
+    g_free(link);
+}
+
+static const CacheKind link_kind = {make_link, free_link, cache_always_holds};
+
+bool compile_made(const Function *fn)
+{
+    return cache_peek(fn, &link_kind);
+}
+
+static Process *start(const Compile *compile, const char *flag, const char *another, GError **error)
+{
+    g_autoptr(GPtrArray) command = process_command(compile->command->pdata[0], &(TargetFlags){0},
+                                                   (char **)compile->command->pdata + 1);
+    process_add(command, "%s", flag);
+    process_add(command, "%s", another);
+    return process_start(command, compile->input, error);
+}
+
+static Source *run(const Compile *compile, const char *flag, GError **error)
+{
+    g_autoptr(Process) process = start(compile, flag, "-o=-", error);
+    return process ? process_finish(process, error) : NULL;
+}
+
+Source *compile_again(const Function *fn, const char *flag, GError **error)
+{
+    Compile *compile = *(Compile **)cache_peek(fn, &link_kind);
+    if (g_strcmp0(compile->last_flag, flag) == 0)
+        return compile->last_output;
+    g_clear_pointer(&compile->last_output, source_unref);
+    g_free(compile->last_flag);
+    compile->last_output = run(compile, flag, error);
+    compile->last_flag = compile->last_output ? g_strdup(flag) : NULL;
+    return compile->last_output;
+}
+
+static bool feed_reader(Span bytes, void *reader, GError **error)
+{
+    return dump_reader_feed(reader, bytes, error);
+}
+
+bool compile_listen(Process *process, DumpListener *listener, void *data, GError **error)
+{
+    g_autoptr(DumpReader) reader = dump_reader_new("llc's dump", listener, data);
+    return process_wait(process, feed_reader, reader, error) && dump_reader_finish(reader, error) &&
+           process_check(process, dump_reader_complaints(reader), error);
+}
+
+typedef struct Opening {
+    Compile *compile;
+    Module *module;
+    Timeline *timeline;
+    bool cpu_from_run_line;
+    Source *ir_text; /* as the machine passes see it, or NULL */
+    EmbeddedIr ir;
+    GHashTable *infos; /* each function's machineFunctionInfo, by its name */
+} Opening;
+
+static void opening_clear(Opening *opening)
+{
+    g_clear_pointer(&opening->ir_text, source_unref);
+    embedded_ir_clear(&opening->ir);
+    g_hash_table_unref(opening->infos);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Opening, opening_clear)
+
+static char *copy_span(Span text)
+{
+    return g_strndup(text.start, span_length(text));
+}
+
+static void keep_info(Opening *opening, const Document *document)
+{
+    json_auto_t *name = NULL;
+    for (unsigned i = 0; i < document->sections->len; i++) {
+        const Section *section = &g_array_index(document->sections, Section, i);
+        if (span_is(section->key, "name") && !name)
+            name = yaml_value_of(section->text);
+        else if (span_is(section->key, "machineFunctionInfo") && json_is_string(name))
+            g_hash_table_insert(opening->infos, g_strdup(json_string_value(name)),
+                                copy_span(section->text));
+    }
+}
+
+static void study_snapshot(Opening *opening, Source *snapshot)
+{
+    g_auto(DocumentReader) documents;
+    document_reader_init(&documents, snapshot);
+    for (const Document *document; (document = document_next(&documents));) {
+        if (!document->literal.start) {
+            keep_info(opening, document);
+        } else if (!opening->ir_text) {
+            char *text = copy_span(document->literal);
+            opening->ir_text = source_take(snapshot->name, text, strlen(text));
+            opening->module->ir = opening->ir_text->text;
+            embedded_ir_scan(&opening->ir, opening->module->ir);
+        }
+    }
+}
+
+static void describe(Function *fn, void *data)
+{
+    Opening *opening = data;
+    const char *info = g_hash_table_lookup(opening->infos, fn->name);
+    if (info)
+        header_set(fn, "machineFunctionInfo", info);
+    if (opening->ir_text)
+        function_keep_source(fn, opening->ir_text);
+    embedded_ir_describe(&opening->ir, fn);
+    read_choose_gpu(fn, opening->cpu_from_run_line);
+    *(Compile **)cache_get(fn, &link_kind) = g_rc_box_acquire(opening->compile);
+}
+
+static bool listen(const DumpEntry *entry, void *data, GError **error)
+{
+    Opening *opening = data;
+    if (entry->kind != DUMP_UNCHANGED)
+        progress_report(label_printf("compiling %s: %s", entry->function, entry->pass).text,
+                        MAX(opening->module->functions->len, 1) - 1,
+                        g_hash_table_size(opening->infos));
+    return timeline_listen(entry, opening->timeline, error);
+}
+
+static bool check_triple(const Opening *opening, Span triple, GError **error)
+{
+    if (!span_length(triple) || span_starts(triple, "amdgcn"))
+        return true;
+    return diag_fail(error, "%s is for the target %.*s; mirdbg reads only AMDGPU (amdgcn)",
+                     opening->module->source->name, SPAN_ARGS(triple));
+}
+
+/* Left to itself, llc compiles IR that names no target for the machine that it runs on. */
+static bool settle_target(Opening *opening, GError **error)
+{
+    TargetFlags *flags = &opening->module->flags;
+    if (flags->arch || flags->triple)
+        return check_triple(opening, span_of(flags->arch ? flags->arch : flags->triple), error);
+    Span input = opening->module->source->text;
+    if (memchr(input.start, '\0', span_length(input)))
+        return true; /* bitcode, whose target llc will tell us */
+    g_auto(EmbeddedIr) ir = {0};
+    embedded_ir_scan(&ir, input);
+    if (!span_length(ir.triple))
+        flags->triple = g_strdup(DEFAULT_TRIPLE);
+    return check_triple(opening, ir.triple, error);
+}
+
+static bool is_failure_of_llc(const GError *fault)
+{
+    return fault->domain == PROCESS_ERROR && fault->code != PROCESS_HUNG;
+}
+
+/* If llc fails here it fails in the main run too, which is where that is reported. */
+static bool take_snapshot(Opening *opening, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(Source) snapshot = run(opening->compile, "-stop-after=finalize-isel", &fault);
+    if (snapshot)
+        study_snapshot(opening, snapshot);
+    else if (!is_failure_of_llc(fault))
+        return g_propagate_error(error, g_steal_pointer(&fault)), false;
+    return check_triple(opening, opening->ir.triple, error);
+}
+
+static bool follow(Opening *opening, Process *process, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    if (compile_listen(process, listen, opening, &fault))
+        return true;
+    if (!is_failure_of_llc(fault) || !opening->module->functions->len)
+        return g_propagate_error(error, g_steal_pointer(&fault)), false;
+    g_ptr_array_add(opening->module->warnings,
+                    g_strconcat(fault->message, "\nnote: the history ends where it stopped", NULL));
+    return true;
+}
+
+static bool record_passes(Opening *opening, GError **error)
+{
+    const Module *module = opening->module;
+    g_autoptr(Process) process = start(opening->compile, "-print-changed", "-filetype=null", error);
+    if (!process || !take_snapshot(opening, error) || !follow(opening, process, error))
+        return false;
+    if (!module->functions->len && !module->warnings->len && g_hash_table_size(opening->infos)) {
+        /* Before LLVM 16, -print-changed is silent on machine passes. */
+        g_autoptr(Process) older =
+            start(opening->compile, "-print-after-all", "-filetype=null", error);
+        if (!older || !follow(opening, older, error))
+            return false;
+    }
+    if (module->functions->len)
+        return true;
+    return module->warnings->len
+               ? diag_fail(error, "%s", (char *)module->warnings->pdata[0])
+               : diag_fail(error, "llc compiled no function from %s", module->source->name);
+}
+
+Module *compile_open(const Llc *llc, Source *input, const TargetFlags *flags, GError **error)
+{
+    g_autoptr(Module) module = module_new(input);
+    g_auto(Opening) opening = {
+        .module = module,
+        .cpu_from_run_line = !flags->cpu,
+        .infos = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+    };
+    read_target_flags(module, flags);
+    if (!settle_target(&opening, error))
+        return NULL;
+    g_autoptr(Compile) compile = opening.compile = g_rc_box_new0(Compile);
+    compile->input = source_ref(input);
+    compile->command = process_command(llc->program, &module->flags, llc->flags);
+    g_autoptr(Timeline) timeline = opening.timeline = timeline_new(module, describe, &opening);
+    return record_passes(&opening, error) ? g_steal_pointer(&module) : NULL;
+}

@@ -1,0 +1,22 @@
+/* Compiling LLVM IR with llc, and keeping every state on the way. */
+#pragma once
+
+#include "llc/process.h"
+#include "text/dump.h"
+
+/* Which llc to run, and how. */
+typedef struct Llc {
+    const char *program;
+    char *const *flags; /* the user's own, or NULL */
+} Llc;
+
+/* The input is IR as text or bitcode. If llc fails after some states, they open with a warning. */
+Module *compile_open(const Llc *llc, Source *input, const TargetFlags *flags, GError **error);
+
+/* Whether the function came from compile_open. */
+bool compile_made(const Function *fn);
+/* Runs that compile again with one more flag, and lends what it writes until the next call. */
+Source *compile_again(const Function *fn, const char *flag, GError **error);
+
+/* Waits for an llc that prints dumps, and hands them to the listener. */
+bool compile_listen(Process *process, DumpListener *listener, void *data, GError **error);

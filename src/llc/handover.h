@@ -1,0 +1,27 @@
+/* Handing one state of one function to llc, and taking back what llc makes of it. */
+#pragma once
+
+#include "analysis/morph.h"
+#include "ir/history.h"
+#include "llc/compile.h"
+
+/* The last state of llc's own pipeline on the way to the function's present one, or NULL. */
+Revision *handover_origin(const Function *fn);
+
+typedef struct Handover {
+    Source *text; /* a .mir file, in whose IR llc compiles no other function */
+    TargetFlags target;
+    Label resume; /* the flag that carries on from the origin, such as -start-after=X; or "" */
+} Handover;
+
+/* The options are those of text/write.h. */
+bool handover_prepare(Handover *handover, Function *fn, unsigned options, GError **error);
+void handover_clear(Handover *handover);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Handover, handover_clear)
+
+/* The command that reads it, to which the caller adds what to do. */
+GPtrArray *handover_command(const Handover *handover, const Llc *llc);
+
+/* Runs passes, named as for -run-pass, and makes what they do into pending edits. */
+bool handover_run_passes(const Llc *llc, Function *fn, const char *passes, MorphCounts *counts,
+                         GError **error);

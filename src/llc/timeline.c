@@ -1,0 +1,300 @@
+#include "llc/timeline.h"
+
+#include "analysis/morph.h"
+#include "base/interrupt.h"
+#include "ir/cache.h"
+#include "text/header.h"
+#include "text/read.h"
+
+enum { WARNINGS_SHOWN = 5 };
+
+static void *make_records(Function *fn G_GNUC_UNUSED)
+{
+    return g_array_new(false, false, sizeof(PassRecord));
+}
+
+static const CacheKind records_kind = {make_records, (GDestroyNotify)g_array_unref,
+                                       cache_always_holds};
+
+const GArray *timeline_records(const Function *fn)
+{
+    return cache_peek(fn, &records_kind);
+}
+
+Label timeline_record_label(const PassRecord *record)
+{
+    const char *name = g_quark_to_string(record->name);
+    return record->instance ? label_printf("%s,%u", name, record->instance)
+                            : label_printf("%s", name);
+}
+
+const PassRecord *timeline_record_of(const Function *fn, const Revision *revision)
+{
+    const GArray *records = timeline_records(fn);
+    for (unsigned i = 0; records && i < records->len; i++) {
+        const PassRecord *record = &g_array_index(records, PassRecord, i);
+        if (record->revision == revision->number && record->outcome == OUTCOME_CHANGED)
+            return record;
+    }
+    return NULL;
+}
+
+bool timeline_is_blurred(const Function *fn, const Revision *revision)
+{
+    const GArray *records = timeline_record_of(fn, revision) ? timeline_records(fn) : NULL;
+    for (unsigned i = 0; records && revision->parent && i < records->len; i++) {
+        const PassRecord *record = &g_array_index(records, PassRecord, i);
+        if (record->outcome == OUTCOME_UNREADABLE && record->revision == revision->parent->number)
+            return true;
+    }
+    return false;
+}
+
+/* How far one function has come. */
+typedef struct Track {
+    Function *fn; /* NULL until one of its states has been read */
+    GArray *records;
+    DumpFrame frame;
+    GQuark running, running_title; /* the pass that the last entry came before, or 0 */
+} Track;
+
+struct Timeline {
+    Module *module;
+    Function *branching;
+    TimelineHook *describe;
+    void *data;
+    GHashTable *tracks; /* by the function's name */
+    unsigned troubles;
+};
+
+static void track_free(void *data)
+{
+    Track *track = data;
+    g_array_unref(track->records);
+    g_free(track);
+}
+
+static Track *add_track(Timeline *timeline, const char *name)
+{
+    Track *track = g_new0(Track, 1);
+    track->records = make_records(NULL);
+    g_hash_table_replace(timeline->tracks, g_strdup(name), track);
+    return track;
+}
+
+Timeline *timeline_new(Module *module, TimelineHook *describe, void *data)
+{
+    Timeline *timeline = g_new(Timeline, 1);
+    *timeline = (Timeline){
+        .module = module,
+        .describe = describe,
+        .data = data,
+        .tracks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, track_free),
+    };
+    return timeline;
+}
+
+/* Passes are numbered on from those that led to the function's state. */
+Timeline *timeline_new_branch(Function *fn)
+{
+    Timeline *timeline = timeline_new(NULL, NULL, NULL);
+    Track *track = add_track(timeline, fn->name);
+    timeline->branching = track->fn = fn;
+    const PassRecord *last = NULL;
+    for (const Revision *revision = history_current(fn); revision && !last;
+         revision = revision->parent)
+        last = timeline_record_of(fn, revision);
+    if (last) {
+        const PassRecord *first = (const PassRecord *)timeline_records(fn)->data;
+        g_array_append_vals(track->records, first, last + 1 - first);
+    }
+    return timeline;
+}
+
+void timeline_free(Timeline *timeline)
+{
+    g_hash_table_unref(timeline->tracks);
+    g_free(timeline);
+}
+
+static PassRecord *add_record(Track *track, GQuark name, GQuark title)
+{
+    enum { FURTHEST_BACK = 2000 }; /* many times the length of any pipeline */
+    PassRecord record = {name, title, track->fn ? history_current(track->fn)->number : 0, 0,
+                         OUTCOME_UNCHANGED};
+    const PassRecord *records = (const PassRecord *)track->records->data;
+    for (unsigned i = track->records->len; i-- > 0 && i + FURTHEST_BACK > track->records->len;)
+        if (records[i].name == name) {
+            record.instance = records[i].instance + 1;
+            break;
+        }
+    g_array_append_val(track->records, record);
+    return &g_array_index(track->records, PassRecord, track->records->len - 1);
+}
+
+/* A dump from before a pass shows the work of the one before that. */
+static PassRecord *record_entry(Track *track, const DumpEntry *entry)
+{
+    GQuark name = g_quark_from_string(entry->pass), title = g_quark_from_string(entry->title);
+    GQuark earlier = track->running, earlier_title = track->running_title;
+    track->running = entry->kind == DUMP_BEFORE ? name : 0;
+    track->running_title = title;
+    if (entry->kind != DUMP_BEFORE)
+        return add_record(track, name, title);
+    if (earlier)
+        return add_record(track, earlier, earlier_title);
+    return add_record(
+        track, g_quark_from_string(label_printf("before-%s", entry->pass).text),
+        g_quark_from_string(label_printf("Whatever ran before %s", entry->title).text));
+}
+
+static void begin_function(Timeline *timeline, Track *track, const Function *state,
+                           const DumpEntry *entry, const char *pass)
+{
+    g_autofree char *name = g_strdup(state->name);
+    for (unsigned copy = timeline->module->functions->len; module_find(timeline->module, name);
+         copy++)
+        g_free(name), name = g_strdup_printf("%s.%u", state->name, copy);
+    Function *fn = track->fn = function_new(span_of(name));
+    module_add(timeline->module, fn);
+    morph_body(fn, state);
+    dump_set_header(fn, entry, &track->frame);
+    if (timeline->describe)
+        timeline->describe(fn, timeline->data);
+    history_begin(fn);
+    history_root(fn)->pass = arena_string(&fn->arena, span_of(pass));
+
+    GArray *records = g_array_ref(cache_get(fn, &records_kind));
+    g_array_append_vals(records, track->records->data, track->records->len);
+    g_array_unref(track->records);
+    track->records = records;
+}
+
+static void add_state(Timeline *timeline, Track *track, const Function *state,
+                      const DumpEntry *entry, PassRecord *record)
+{
+    Function *fn = track->fn;
+    Label pass = label_printf(LLC_PREFIX "%s", timeline_record_label(record).text);
+    if (fn && morph_is_cosmetic(fn, state)) {
+        record->outcome = OUTCOME_COSMETIC;
+        return;
+    }
+    record->outcome = OUTCOME_CHANGED;
+    if (!fn) {
+        begin_function(timeline, track, state, entry, pass.text);
+        return;
+    }
+    MorphCounts counts = morph_body(fn, state);
+    dump_set_header(fn, entry, &track->frame);
+    if (!timeline->branching)
+        history_start_command(fn);
+    record->revision = history_commit(fn, pass.text, morph_summary(counts).text,
+                                      g_quark_to_string(record->title), history_pending_focus(fn))
+                           ->number;
+}
+
+/* Only what is reported is worth the cost of finding its line. */
+static bool report_trouble(Timeline *timeline, const DumpEntry *entry, GError **error)
+{
+    if (!interrupt_check(error))
+        return false;
+    if (++timeline->troubles > WARNINGS_SHOWN)
+        return true;
+    g_autoptr(GError) fault = NULL;
+    if (entry->kind == DUMP_CUT_SHORT)
+        diag_fail(&fault, "%s:%u: the dump of %s at %s is cut short", entry->log, entry->line,
+                  entry->function, entry->pass);
+    else
+        function_free(dump_read_body(entry, true, &fault));
+    if (timeline->branching) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return false;
+    }
+    if (fault)
+        g_ptr_array_add(timeline->module->warnings,
+                        g_strconcat(fault->message, "\nnote: that state is left out",
+                                    timeline->troubles == WARNINGS_SHOWN
+                                        ? "; `timeline --all` shows any others"
+                                        : "",
+                                    NULL));
+    return true;
+}
+
+/* A log may hold several compiles of one name, each for a GPU of its own. */
+static bool starts_again(const Track *track, const DumpEntry *entry)
+{
+    const PassRecord *first = track->fn ? &g_array_index(track->records, PassRecord, 0) : NULL;
+    return first && entry->kind == DUMP_AFTER && first->name == g_quark_try_string(entry->pass) &&
+           header_flag(track->fn, "noVRegs", false) && strstr(entry->pass, "isel");
+}
+
+bool timeline_listen(const DumpEntry *entry, void *data, GError **error)
+{
+    Timeline *timeline = data;
+    Track *track = g_hash_table_lookup(timeline->tracks, entry->function);
+    if (!track && (timeline->branching || entry->kind == DUMP_UNCHANGED))
+        return true;
+    if (!track || (!timeline->branching && starts_again(track, entry)))
+        track = add_track(timeline, entry->function);
+    dump_follow_frame(&track->frame, entry);
+
+    bool follows_after = entry->kind == DUMP_BEFORE && !track->running && track->fn;
+    PassRecord *record = record_entry(track, entry);
+    if (entry->kind != DUMP_UNCHANGED && !entry->repeats) {
+        g_autoptr(Function) state =
+            entry->kind == DUMP_CUT_SHORT ? NULL : dump_read_body(entry, false, NULL);
+        if (!state) {
+            record->outcome = OUTCOME_UNREADABLE;
+            return report_trouble(timeline, entry, error);
+        }
+        add_state(timeline, track, state, entry, record);
+    }
+    /* That was the state between two passes, and it showed nothing new. */
+    if (follows_after && record->outcome != OUTCOME_CHANGED)
+        g_array_set_size(track->records, track->records->len - 1);
+    return interrupt_check(error);
+}
+
+/* Saved logs. */
+
+static void choose_gpus(Module *module, const TargetFlags *given, const TargetFlags *found)
+{
+    TargetFlags flags = *given;
+    if (!given->cpu) {
+        flags.cpu = found->cpu;
+        flags.attributes = given->attributes ? given->attributes : found->attributes;
+    }
+    read_target_flags(module, &flags);
+    if (!flags.cpu)
+        g_ptr_array_add(module->warnings,
+                        g_strdup_printf("%s does not say which GPU it is for; name it with -mcpu",
+                                        module->source->name));
+    for (unsigned i = 0; i < module->functions->len; i++) {
+        Function *fn = module->functions->pdata[i];
+        read_choose_gpu(fn, false);
+        fn->gpu_origin = flags.cpu && !given->cpu ? "log" : fn->gpu_origin;
+    }
+}
+
+Module *timeline_read_log(const char *name, const TargetFlags *flags, TimelineFeed *feed,
+                          void *data, GError **error)
+{
+    g_autoptr(Source) source = source_from_text(name, "");
+    g_autoptr(Module) module = module_new(source);
+    g_autoptr(Timeline) timeline = timeline_new(module, NULL, NULL);
+    g_autoptr(DumpReader) reader = dump_reader_new(name, timeline_listen, timeline);
+    if (!feed(reader, data, error) || !dump_reader_finish(reader, error))
+        return NULL;
+    if (!module->functions->len) {
+        diag_fail(error, "%s holds no dump of an AMDGPU function that can be read%s%s", name,
+                  module->warnings->len ? ":\n" : "",
+                  module->warnings->len ? (char *)module->warnings->pdata[0] : "");
+        return NULL;
+    }
+    choose_gpus(module, flags, dump_reader_target(reader));
+    if (*dump_reader_complaints(reader))
+        g_ptr_array_add(
+            module->warnings,
+            g_strchomp(g_strconcat("the log also says:\n", dump_reader_complaints(reader), NULL)));
+    return g_steal_pointer(&module);
+}

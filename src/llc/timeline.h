@@ -1,0 +1,50 @@
+/* Turning the entries of a dump into histories: a revision for each pass that did something. */
+#pragma once
+
+#include "ir/history.h"
+#include "text/dump.h"
+
+#define LLC_PREFIX "llc:"
+
+typedef enum __attribute__((packed)) PassOutcome {
+    OUTCOME_CHANGED,
+    OUTCOME_UNCHANGED,
+    OUTCOME_COSMETIC,   /* it moved only slot indexes, properties, or flags such as `killed` */
+    OUTCOME_UNREADABLE, /* so its work shows up in the next revision */
+} PassOutcome;
+
+typedef struct PassRecord {
+    GQuark name, title;
+    uint32_t revision; /* the number of the one that holds the state after it */
+    uint16_t instance; /* how often the pass has run before */
+    PassOutcome outcome;
+} PassRecord;
+
+/* The passes that the log showed for a function, as PassRecord; NULL if it came from no log. */
+const GArray *timeline_records(const Function *fn);
+/* "greedy" or "greedy,1", as llc's -stop-after takes it. */
+Label timeline_record_label(const PassRecord *record);
+/* The record of the pass that made a revision, or NULL. */
+const PassRecord *timeline_record_of(const Function *fn, const Revision *revision);
+/* Whether a revision also holds the work of passes whose dumps could not be read. */
+bool timeline_is_blurred(const Function *fn, const Revision *revision);
+
+typedef struct Timeline Timeline;
+
+/* Called on each new function before its history begins. */
+typedef void TimelineHook(Function *fn, void *data);
+
+/* Functions join the module as the log comes to them, and trouble goes to its warnings. */
+Timeline *timeline_new(Module *module, TimelineHook *describe, void *data);
+/* Carries on the history of one function from its present state, and passes over any other. */
+Timeline *timeline_new_branch(Function *fn);
+void timeline_free(Timeline *timeline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
+
+/* Its data is the Timeline. */
+DumpListener timeline_listen;
+
+/* A saved log. `feed` pours all of it into the reader. */
+typedef bool TimelineFeed(DumpReader *reader, void *data, GError **error);
+Module *timeline_read_log(const char *name, const TargetFlags *flags, TimelineFeed *feed,
+                          void *data, GError **error);

@@ -1,0 +1,300 @@
+/* Finding the dumps in a log, among whatever else was printed there. */
+#include "text/dump.h"
+
+#include "base/limits.h"
+
+enum { COMPLAINT_BYTES = 4000 };
+
+struct DumpReader {
+    char *log;
+    DumpListener *listener;
+    void *data;
+
+    GString *partial; /* a line whose end has not yet arrived */
+    unsigned line;
+
+    GString *pass, *title; /* of the banner that waits for its function; empty if none does */
+    DumpKind kind;
+    bool has_seen_banner;
+
+    GString *function, *text; /* the text is empty outside a function */
+    GString *previous_text;
+    unsigned first_line;
+    bool is_diff; /* -print-changed=diff puts ' ', '+' or '-' before each line */
+
+    TargetFlags target;
+    GString *complaints;
+};
+
+DumpReader *dump_reader_new(const char *log, DumpListener *listener, void *data)
+{
+    DumpReader *reader = g_new(DumpReader, 1);
+    *reader = (DumpReader){
+        .log = g_strdup(log),
+        .listener = listener,
+        .data = data,
+        .partial = g_string_new(NULL),
+        .pass = g_string_new(NULL),
+        .title = g_string_new(NULL),
+        .function = g_string_new(NULL),
+        .text = g_string_new(NULL),
+        .previous_text = g_string_new(NULL),
+        .complaints = g_string_new(NULL),
+    };
+    return reader;
+}
+
+void dump_reader_free(DumpReader *reader)
+{
+    GString *strings[] = {reader->partial,   reader->pass, reader->title,
+                          reader->function,  reader->text, reader->previous_text,
+                          reader->complaints};
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+        g_string_free(strings[i], true);
+    target_flags_clear(&reader->target);
+    g_free(reader->log);
+    g_free(reader);
+}
+
+const TargetFlags *dump_reader_target(const DumpReader *reader)
+{
+    return &reader->target;
+}
+
+const char *dump_reader_complaints(const DumpReader *reader)
+{
+    return reader->complaints->str;
+}
+
+static void append(GString *string, Span text)
+{
+    g_string_append_len(string, text.start, (gssize)span_length(text));
+}
+
+static void assign(GString *string, Span text)
+{
+    append(g_string_truncate(string, 0), text);
+}
+
+static bool take_prefix(Span *text, const char *prefix)
+{
+    bool found = span_starts(*text, prefix);
+    text->start += found ? strlen(prefix) : 0;
+    return found;
+}
+
+static bool take_suffix(Span *text, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    bool found = span_length(*text) >= length && memcmp(text->end - length, suffix, length) == 0;
+    text->end -= found ? length : 0;
+    return found;
+}
+
+static const char *find_last(Span text, const char *wanted)
+{
+    return g_strrstr_len(text.start, (gssize)span_length(text), wanted);
+}
+
+static bool deliver(DumpReader *reader, DumpKind kind, GError **error)
+{
+    /* Under -debug, passes print the function halfway through their work. */
+    bool is_stray = !reader->pass->len && reader->has_seen_banner;
+    DumpEntry entry = {
+        .kind = kind,
+        .function = reader->function->str,
+        .pass = reader->pass->len ? reader->pass->str : "unknown",
+        .title = reader->title->str,
+        .log = reader->log,
+        .line = reader->first_line,
+        .text = {reader->text->str, reader->text->str + reader->text->len},
+        .repeats = kind != DUMP_CUT_SHORT && g_string_equal(reader->text, reader->previous_text),
+    };
+    bool ok = is_stray || reader->listener(&entry, reader->data, error);
+    if (!is_stray && reader->text->len) {
+        GString *spare = reader->previous_text;
+        reader->previous_text = reader->text;
+        reader->text = spare;
+    }
+    g_string_truncate(reader->text, 0);
+    g_string_truncate(reader->pass, 0);
+    g_string_truncate(reader->title, 0);
+    reader->kind = DUMP_AFTER;
+    return ok;
+}
+
+/* "Greedy Register Allocator (greedy)", or only a title. */
+static void name_pass(DumpReader *reader, Span words)
+{
+    const char *bracket = find_last(words, " (");
+    Span pass = words;
+    if (bracket && take_suffix(&pass, ")")) {
+        pass.start = bracket + strlen(" (");
+        words.end = bracket;
+    }
+    assign(reader->title, words);
+    assign(reader->pass, pass);
+    g_strdelimit(reader->pass->str, " ", '-');
+}
+
+/* What follows "*** IR Dump ": "After TITLE (NAME) on FUNCTION omitted because no change ***". */
+static bool read_banner(DumpReader *reader, Span words, GError **error)
+{
+    reader->kind = take_prefix(&words, "Before ") ? DUMP_BEFORE : DUMP_AFTER;
+    take_prefix(&words, "After ");
+    bool names_function = !take_suffix(&words, ":");
+    take_suffix(&words, " ***");
+    bool is_unchanged = take_suffix(&words, " omitted because no change");
+    const char *on = span_find(words, ") on ");
+    on = on ? on + 1 : names_function ? span_find(words, " on ") : NULL;
+    name_pass(reader, (Span){words.start, on ? on : words.end});
+    reader->has_seen_banner = true;
+    if (!is_unchanged || !on)
+        return true;
+    assign(reader->function, (Span){on + strlen(" on "), words.end});
+    return deliver(reader, DUMP_UNCHANGED, error);
+}
+
+static void note_value(char **value, Span line, const char *key, const char *ends)
+{
+    const char *start = *value ? NULL : span_find(line, key), *end;
+    if (!start)
+        return;
+    for (end = start += strlen(key); end < line.end && !strchr(ends, *end);)
+        end++;
+    *value = end > start ? g_strndup(start, end - start) : NULL;
+}
+
+/* In a command line, as a crash prints it; in the IR's attributes; or in the assembly. */
+static void note_target(TargetFlags *target, Span line)
+{
+    if (target->cpu)
+        return;
+    note_value(&target->cpu, line, "-mcpu=", " \"':");
+    note_value(&target->cpu, line, "-target-cpu ", " ");
+    note_value(&target->cpu, line, "\"target-cpu\"=\"", "\"");
+    if (span_find(line, ".amdgcn_target"))
+        note_value(&target->cpu, line, "--", ":\"");
+    if (target->cpu && !g_str_has_prefix(target->cpu, "gfx"))
+        g_clear_pointer(&target->cpu, g_free);
+    if (!target->cpu)
+        return;
+    note_value(&target->attributes, line, "-mattr=", " \"'");
+    note_value(&target->attributes, line, "\"target-features\"=\"", "\"");
+}
+
+static void note_complaint(GString *complaints, Span line)
+{
+    static const char *const signs[] = {"error: ",        "LLVM ERROR",          "Bad machine code",
+                                        "Assertion ",     "UNREACHABLE",         "Running pass '",
+                                        "- instruction:", "Unknown command line"};
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (complaints->len + span_length(line) < COMPLAINT_BYTES && span_find(line, signs[i]) &&
+            !span_find(line, "Pass Manager'")) {
+            append(complaints, line);
+            g_string_append_c(complaints, '\n');
+            return;
+        }
+}
+
+static void open_function(DumpReader *reader, Span line)
+{
+    const char *colon = find_last(line, ":"), *name = line.start + strlen(DUMP_OPENING);
+    assign(reader->function, (Span){name, colon && colon > name ? colon : line.end});
+    reader->first_line = reader->line;
+    append(reader->text, line);
+    g_string_append_c(reader->text, '\n');
+}
+
+static bool read_outside(DumpReader *reader, Span line, GError **error)
+{
+    static const char banner[] = "*** IR Dump ";
+    const char *found = span_find(line, DUMP_OPENING);
+    if (found) {
+        int mark = found == line.start + 1 ? *line.start : 0;
+        reader->is_diff = mark == ' ' || mark == '+';
+        if (mark != '-')
+            open_function(reader, (Span){found, line.end});
+    } else if ((found = span_find(line, banner))) {
+        return read_banner(reader, (Span){found + strlen(banner), line.end}, error);
+    } else if (take_prefix(&line, "# After ")) { /* the verifier's way, when it finds a fault */
+        name_pass(reader, line);
+    } else if (span_starts(line, "define ") || span_starts(line, "; ModuleID")) {
+        g_string_truncate(reader->pass, 0); /* the banner was an IR pass's */
+    } else {
+        note_target(&reader->target, line);
+        note_complaint(reader->complaints, line);
+    }
+    return true;
+}
+
+/* "1232B\t" */
+static size_t slot_index_length(Span line)
+{
+    const char *at = line.start;
+    while (at < line.end && g_ascii_isdigit(*at))
+        at++;
+    return at > line.start && span_starts((Span){at, line.end}, "B\t") ? at + 1 - line.start : 0;
+}
+
+static bool read_inside(DumpReader *reader, Span line, GError **error)
+{
+    Span whole = line;
+    if (reader->is_diff && take_prefix(&line, "-"))
+        line.end = line.start;
+    else if (reader->is_diff && !take_prefix(&line, "+"))
+        take_prefix(&line, " ");
+
+    size_t slot = slot_index_length(line);
+    if (!slot && span_length(line) && !g_ascii_isspace(*line.start)) {
+        if (span_starts(line, "# End machine code"))
+            return deliver(reader, reader->kind, error);
+        if (span_find(line, "*** IR Dump ") || span_find(line, DUMP_OPENING) ||
+            span_find(line, "PLEASE submit a bug report") || span_starts(line, "Stack dump:"))
+            return deliver(reader, DUMP_CUT_SHORT, error) && read_outside(reader, whole, error);
+    }
+    size_t start = reader->text->len;
+    append(reader->text, line);
+    g_string_append_c(reader->text, '\n');
+    memset(reader->text->str + start, ' ', slot);
+    return true;
+}
+
+static bool read_line(DumpReader *reader, Span line, GError **error)
+{
+    take_suffix(&line, "\r");
+    reader->line++;
+    return reader->text->len ? read_inside(reader, line, error) : read_outside(reader, line, error);
+}
+
+static bool read_partial(DumpReader *reader, GError **error)
+{
+    GString *partial = reader->partial;
+    bool ok = read_line(reader, (Span){partial->str, partial->str + partial->len}, error);
+    g_string_truncate(partial, 0);
+    return ok;
+}
+
+bool dump_reader_feed(DumpReader *reader, Span bytes, GError **error)
+{
+    for (const char *end; (end = memchr(bytes.start, '\n', span_length(bytes)));
+         bytes.start = end + 1) {
+        Span line = {bytes.start, end};
+        if (reader->partial->len)
+            append(reader->partial, line);
+        if (reader->partial->len ? !read_partial(reader, error) : !read_line(reader, line, error))
+            return false;
+    }
+    append(reader->partial, bytes);
+    if (reader->partial->len + reader->text->len > LIMIT_FILE_BYTES)
+        return diag_fail(error, "%s:%u: one dump or line is longer than %d bytes", reader->log,
+                         reader->line, LIMIT_FILE_BYTES);
+    return true;
+}
+
+bool dump_reader_finish(DumpReader *reader, GError **error)
+{
+    if (reader->partial->len && !read_partial(reader, error))
+        return false;
+    return !reader->text->len || deliver(reader, DUMP_CUT_SHORT, error);
+}
