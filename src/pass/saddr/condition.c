@@ -231,10 +231,12 @@ bool condition_move_select(Site *site, Instr *mi)
     Sources sources = valu_sources(fixer, mi);
     Operand mask = bridge ? operand_use(bridge->operands[1].reg) : mask_for(site, mi);
     valu_replace(site, mi,
-                 EXPR(scalar == OP_S_CSELECT_B32 ? OP_V_CNDMASK_B32_e64 : OP_V_CNDMASK_B64_PSEUDO,
-                      sources.at[1], sources.at[0], mask));
+                 scalar == OP_S_CSELECT_B64
+                     ? wide_select(site, sources.at, mask)
+                     : EXPR(OP_V_CNDMASK_B32_e64, sources.at[1], sources.at[0], mask));
     sweep(fixer, mi, bridge);
-    return valu_conclude(site, mi, scalar, NULL);
+    return valu_conclude(site, mi, scalar,
+                         mi->opcode == OP_REG_SEQUENCE ? "a V_CNDMASK_B32 for each half" : NULL);
 }
 
 static bool move_branch(Fixer *fixer, Instr *mi, Instr *bridge)

@@ -166,8 +166,11 @@ static void make_legal(Site *site, Draft *draft)
         admit_scalars(site, draft);
     }
     Candidate candidate = instr_candidate(site->fixer->fn, mi);
+    /* Where V_ADD_CO_U32 and its kin have no short form, finalize-isel gives them the long one. */
+    Opcode longer = opcode_form(mi->opcode, FORM_E64);
+    bool can_grow = longer && opcode_exists_on(longer, site->fixer->gpu);
     if (!emit_objects(site))
-        legal_instr(&candidate, NULL, &site->obstacle);
+        (can_grow ? legal_encoding : legal_instr)(&candidate, NULL, &site->obstacle);
     site->writes_vcc |= instr_writes(mi, REG_VCC);
 }
 

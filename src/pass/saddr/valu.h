@@ -15,6 +15,8 @@ typedef struct Recipe {
 
 /* Each ends with a row that has no opcode. */
 extern const Recipe idiom_recipes[], wide_recipes[];
+/* The first source in the lanes of the mask, and the second in the others. */
+Expr wide_select(Site *site, const Operand *sources, Operand mask);
 
 /* The explicit inputs of an instruction without its modifiers, read from VGPRs where they have
  * moved there. */

@@ -116,6 +116,19 @@ static Expr multiply_extended(Site *site, const Recipe *recipe, const Operand *s
     return emit_pair(emit_value(site, EXPR(OP_V_MUL_LO_U32_e64, second, first)), high, 32);
 }
 
+/* The 64-bit pseudo takes only a 64-bit mask. */
+Expr wide_select(Site *site, const Operand *sources, Operand mask)
+{
+    if (site->fixer->gpu->wave_size == 64)
+        return EXPR(OP_V_CNDMASK_B64_PSEUDO, sources[1], sources[0], mask);
+    Halves in = take_halves(site, sources, 2, false);
+    Operand chosen[2];
+    for (int half = LOW; half <= HIGH; half++)
+        chosen[half] =
+            emit_value(site, EXPR(OP_V_CNDMASK_B32_e64, in.of[half][1], in.of[half][0], mask));
+    return emit_pair(chosen[LOW], chosen[HIGH], 32);
+}
+
 static const char BY_HALVES[] = "the VALU has no 64-bit logic, so each half is done alone";
 static const char SEARCHES[] = "each half is searched, and the nearer find is taken";
 static const char EXTENDED[] = "its inputs fit in 32 bits, so one multiply gives each half";
