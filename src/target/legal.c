@@ -211,10 +211,8 @@ static bool check_class(const Candidate *candidate, int index, Label *why)
     if (!wanted)
         return true;
     /* A 16-bit source that takes SGPRs names them whole. */
-    bool is_dword =
-        reg_is_physical(op->reg) ? phys_parts(op->reg) == 2 : subreg_parts(op->subreg) == 2;
-    if (is_dword && class_within(CLASS_sreg_32, wanted) && banks_of(candidate, op) == BANK_SGPR &&
-        class_bits(wanted) == 16)
+    if (class_bits(wanted) == 16 && class_within(CLASS_sreg_32, wanted) &&
+        banks_of(candidate, op) == BANK_SGPR)
         wanted = CLASS_sreg_32;
     bool fits;
     if (reg_is_physical(op->reg)) {

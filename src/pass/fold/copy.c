@@ -1,7 +1,7 @@
 /* Users that only pass the value on: COPY, and the reads of one lane. */
 #include "pass/fold/fold.h"
 
-static Opcode move_for(const Fold *fold, RegClass result)
+static Opcode move_for(const Fold *fold, Reg result, RegClass rc)
 {
     static const Opcode moves[] = {
         OP_S_MOV_B32,
@@ -13,9 +13,13 @@ static Opcode move_for(const Fold *fold, RegClass result)
         OP_AV_MOV_B32_IMM_PSEUDO,
         OP_AV_MOV_B64_IMM_PSEUDO,
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(moves); i++)
-        if (class_within(result, opcode_operand_class(moves[i], 0, fold->gpu)))
+    /* LLVM does without the last on gfx908. */
+    size_t count = G_N_ELEMENTS(moves) - gpu_has(fold->gpu, FEATURE_MFMA_INLINE_LITERAL_BUG);
+    for (size_t i = 0; i < count; i++) {
+        RegClass written = opcode_operand_class(moves[i], 0, fold->gpu);
+        if (reg_is_virtual(result) ? class_within(rc, written) : class_contains(written, result))
             return moves[i];
+    }
     return NO_OPCODE;
 }
 
@@ -45,7 +49,7 @@ static bool copy_constant(Site *site)
     bool is_scalar_half =
         reg_is_virtual(result.reg) && reg_class(fn, result.reg) == CLASS_sgpr_lo16;
     RegClass result_class = is_scalar_half ? CLASS_sgpr_32 : reg_class(fn, result.reg);
-    Opcode opcode = move_for(fold, result_class);
+    Opcode opcode = move_for(fold, result.reg, result_class);
     if (!opcode)
         return site_refuse(site, "no move writes a register of class %s", class_name(result_class));
 
@@ -55,6 +59,9 @@ static bool copy_constant(Site *site)
     if (!class_is_allocatable(narrow))
         return site_refuse(site, "%s cannot read a register of class %s", opcode_name(opcode),
                            class_name(reg_class(fn, source.reg)));
+
+    if (subreg_parts(source.subreg) == 1 && class_banks(narrow) == BANK_SGPR)
+        return site_refuse(site, "%s cannot read half of an SGPR", opcode_name(opcode));
 
     Draft draft;
     Label *why = FOLD_WHY(fold);

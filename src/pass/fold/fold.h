@@ -45,7 +45,8 @@ typedef struct Fold {
     /* These hold only while nobody else edits the function or takes a rewrite back. */
     uint64_t version;
     GHashTable *without_kills;   /* a set of registers */
-    GHashTable *divergent_loops; /* a set of headers, or NULL until it is needed */
+    GHashTable *divergent_loops; /* a set of headers, or NULL until it and the next are needed */
+    const Instr *raw_exec_write; /* one that is no pseudo for structured control flow, or NULL */
 } Fold;
 
 /* An operand that an offer is for. */
@@ -141,6 +142,8 @@ bool guard_same_exec(const Instr *from, const Instr *to, Label *why);
 /* Whether `user` may read an SGPR in place of the per-lane copy that `copy` made of it. */
 bool guard_loop_exit(Fold *fold, const Operand *source, const Instr *copy, const Instr *user,
                      Label *why);
+/* Whether every lane that reaches `to` was active when it last passed `from`, which defines it. */
+bool guard_lanes_were_active(Fold *fold, const Instr *from, const Instr *to, Label *why);
 bool guard_vcc_is_dead(Fold *fold, const Instr *before);
 
 /* The families of rewrites at a site. */

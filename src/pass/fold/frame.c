@@ -131,7 +131,7 @@ bool fold_frame_sum(Fold *fold, Instr *copy)
         obstacle = "no vector form takes its other source";
     else if (opcode == OP_V_ADD_CO_U32_e32 && !guard_vcc_is_dead(fold, sum))
         obstacle = "a vector add would overwrite $vcc, which may be live";
-    else if (!guard_same_exec(sum, copy, why))
+    else if (!guard_lanes_were_active(fold, sum, copy, why))
         obstacle = why ? why->text : "";
     if (obstacle)
         return pass_refuse(fold->run, "the frame address %s stays scalar: %s",

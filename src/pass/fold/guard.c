@@ -4,6 +4,8 @@
 
 /* As far as LLVM looks. The limits also keep the pass linear. */
 enum { EXEC_WINDOW = 20, VCC_WINDOW = 16 };
+/* LLVM does not look at all here. */
+enum { HOIST_WINDOW = 1000 };
 
 static bool refuse_at(Label *why, const char *cause, const Instr *mi)
 {
@@ -30,20 +32,24 @@ bool guard_same_exec(const Instr *from, const Instr *to, Label *why)
 
 /* Loops that lanes leave at different times. */
 
-static bool writes_exec_for_good(const Instr *mi)
+static bool is_paired_exec_write(const Instr *mi)
 {
-    bool is_paired = mi->opcode == OP_SI_IF || mi->opcode == OP_SI_ELSE ||
-                     mi->opcode == OP_SI_END_CF || instr_is(mi, IS_CALL);
-    return !is_paired && instr_writes(mi, REG_EXEC);
+    return mi->opcode == OP_SI_IF || mi->opcode == OP_SI_ELSE || mi->opcode == OP_SI_END_CF ||
+           instr_is(mi, IS_CALL);
 }
 
-static void note_divergence(Fold *fold, const Block *block, const Loop *loop)
+static void survey_block(Fold *fold, const Block *block)
 {
+    const Loop *loop = cfg_loop_of(fold->fn, block);
     bool branches_on_exec = false;
     FOR_INSTRS (mi, block) {
-        if (writes_exec_for_good(mi))
+        if (!instr_writes(mi, REG_EXEC))
+            continue;
+        branches_on_exec |= instr_is(mi, IS_TERMINATOR);
+        if (loop && !is_paired_exec_write(mi))
             g_hash_table_add(fold->divergent_loops, loop->header);
-        branches_on_exec |= instr_is(mi, IS_TERMINATOR) && instr_writes(mi, REG_EXEC);
+        if (!is_paired_exec_write(mi) && mi->opcode != OP_SI_LOOP)
+            fold->raw_exec_write = mi;
     }
     BlockList successors = cfg_successors(fold->fn, block);
     for (unsigned i = 0; branches_on_exec && i < successors.count; i++)
@@ -52,14 +58,19 @@ static void note_divergence(Fold *fold, const Block *block, const Loop *loop)
             g_hash_table_add(fold->divergent_loops, left->header);
 }
 
+static void survey_exec(Fold *fold)
+{
+    if (fold->divergent_loops)
+        return;
+    fold->divergent_loops = g_hash_table_new(NULL, NULL);
+    fold->raw_exec_write = NULL;
+    FOR_BLOCKS (block, fold->fn)
+        survey_block(fold, block);
+}
+
 static bool is_divergent(Fold *fold, const Loop *loop)
 {
-    if (!fold->divergent_loops) {
-        fold->divergent_loops = g_hash_table_new(NULL, NULL);
-        FOR_BLOCKS (block, fold->fn)
-            if (cfg_loop_of(fold->fn, block))
-                note_divergence(fold, block, cfg_loop_of(fold->fn, block));
-    }
+    survey_exec(fold);
     return g_hash_table_contains(fold->divergent_loops, loop->header);
 }
 
@@ -83,6 +94,26 @@ bool guard_loop_exit(Fold *fold, const Operand *source, const Instr *copy, const
     return true;
 }
 
+bool guard_lanes_were_active(Fold *fold, const Instr *from, const Instr *to, Label *why)
+{
+    int distance = 0;
+    const Instr *mi;
+    for (mi = from->next; mi && mi != to && !instr_is(mi, IS_TERMINATOR); mi = mi->next) {
+        if (++distance > HOIST_WINDOW)
+            return refuse_at(why, "it is too far from", from);
+        if (instr_writes(mi, REG_EXEC) && !instr_is(mi, IS_CALL))
+            return refuse_at(why, "exec is written on the way, at", mi);
+    }
+    if (mi == to)
+        return true;
+    /* Structured control flow enables no lane that did not pass through a dominator's end. */
+    survey_exec(fold);
+    if (fold->raw_exec_write)
+        return refuse_at(why, "it is in another block, and exec is written at",
+                         fold->raw_exec_write);
+    return guard_loop_exit(fold, from->operands, from, to, why);
+}
+
 /* Whether vcc is free, judged from the flags and live-ins nearby. */
 
 typedef enum Verdict { UNKNOWN, LIVE, DEAD } Verdict;
@@ -90,6 +121,12 @@ typedef enum Verdict { UNKNOWN, LIVE, DEAD } Verdict;
 static bool covers_vcc(const Fold *fold, const Operand *op)
 {
     return op->reg == REG_VCC || op->reg == gpu_vcc(fold->gpu);
+}
+
+static bool clobbers_vcc(const Operand *op)
+{
+    return op->kind == OPERAND_REG_MASK &&
+           !bitset_has(op->mask->preserved, phys_first_dword(REG_VCC));
 }
 
 static bool vcc_is_live_in(const Block *block)
@@ -109,7 +146,7 @@ static Verdict look_ahead(Fold *fold, const Instr *mi)
         if (instr_reads(mi, REG_VCC))
             return LIVE;
         FOR_OPERANDS (op, mi)
-            if (operand_is_def(op) && covers_vcc(fold, op))
+            if ((operand_is_def(op) && covers_vcc(fold, op)) || clobbers_vcc(op))
                 return DEAD;
     }
     for (unsigned i = 0; i < successors.count; i++)
@@ -122,6 +159,8 @@ static Verdict state_after(const Fold *fold, const Instr *mi)
 {
     Verdict read = UNKNOWN;
     FOR_OPERANDS (op, mi) {
+        if (clobbers_vcc(op))
+            read = DEAD;
         if (!operand_is_reg(op) || !reg_overlaps(op->reg, REG_VCC))
             continue;
         Verdict verdict = covers_vcc(fold, op) && op->flags & (REG_DEAD | REG_KILLED) ? DEAD : LIVE;

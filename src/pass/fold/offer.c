@@ -64,7 +64,7 @@ static bool find_splat(const Fold *fold, const Instr *sequence, Offer *splat)
     if (subreg_parts(sequence->operands[2].subreg) == 2 && repeats(dwords, count, 1)) {
         splat->splat_bits = 32;
         splat->value = operand_imm(dwords[0]);
-    } else if (repeats(dwords, count, 2)) {
+    } else if (count > 2 && repeats(dwords, count, 2)) {
         splat->splat_bits = 64;
         splat->value = operand_imm((int64_t)((uint64_t)dwords[1] << 32 | (uint32_t)dwords[0]));
     }

@@ -35,15 +35,13 @@ static bool is_division_scale(Opcode opcode)
 }
 
 /* V_DIV_SCALE needs src0 to be one of its other sources, so they change together. */
-static void put_value(const Site *site, Draft *draft, int index)
+static bool replace_twins(const Site *site, Draft *draft, const Operand *former,
+                          const Candidate *candidate, Label *why)
 {
-    Operand former = draft->operands[index];
-    draft->operands[index] = site->value;
-    if (operand_is_reg(&site->value))
-        draft->operands[index].tied = former.tied;
-    for (int i = index + 1; is_division_scale(draft->instr.opcode) && i < draft->instr.count; i++)
-        if (operand_is_use(&draft->operands[i]) && operand_same(&draft->operands[i], &former))
+    for (int i = 0; i < draft->instr.count; i++)
+        if (operand_is_use(&draft->operands[i]) && operand_same(&draft->operands[i], former))
             draft->operands[i] = site->value;
+    return legal_encoding(candidate, NULL, why);
 }
 
 bool site_place(Site *site, Draft *draft, int index, Label *why)
@@ -51,11 +49,13 @@ bool site_place(Site *site, Draft *draft, int index, Label *why)
     Fold *fold = site->fold;
     Opcode opcode = draft->instr.opcode;
     bool is_tied = instr_tied_def(&draft->instr, index) >= 0;
-    put_value(site, draft, index);
+    Operand former = draft->operands[index];
+    draft->operands[index] = site->value;
+    draft->operands[index].tied = former.tied;
     Reclassing narrowing = narrow_for(site, opcode, index);
     Candidate candidate = fold_candidate(&narrowing, &draft->instr);
     if (!legal_operand(&candidate, index, why) ||
-        (is_division_scale(opcode) && !legal_encoding(&candidate, NULL, why)))
+        (is_division_scale(opcode) && !replace_twins(site, draft, &former, &candidate, why)))
         return false;
     if (is_tied && !operand_is_virtual(&site->value)) {
         if (why)
