@@ -26,7 +26,8 @@ debugger_sources = \
 	src/base/source.c src/base/source.h src/base/span.c src/base/span.h \
 	src/command/analysis.c src/command/analysis.h src/command/analysis_cfg.c \
 	src/command/analysis_live.c src/command/arguments.c src/command/arguments.h \
-	src/command/break.c src/command/break.h src/command/check.h src/command/command.c \
+	src/command/break.c src/command/break.h src/command/check.c src/command/check.h \
+	src/command/check_trial.c src/command/check_trial.h src/command/command.c \
 	src/command/command.h src/command/edit.c src/command/file.c src/command/filter.c \
 	src/command/filter.h src/command/groups.h src/command/help.c src/command/history.c \
 	src/command/llc.c src/command/llc.h src/command/open.c src/command/pass.c \
@@ -101,7 +102,19 @@ debugger_sources = \
 	src/text/repair.c src/text/repair.h src/text/target_flags.c src/text/write.c \
 	src/text/write.h src/text/write_body.c src/text/write_body.h src/text/yaml.c \
 	src/text/yaml.h \
-	src/ui/ui.h
+	src/ui/ui.h \
+	src/wave/address.h src/wave/compile.c src/wave/compile.h src/wave/compile_arithmetic.c \
+	src/wave/compile_control.c src/wave/compile_copies.c src/wave/compile_lanes.c \
+	src/wave/compile_memory.c src/wave/compile_refs.c src/wave/decode.c src/wave/define.h \
+	src/wave/floats.c src/wave/inputs.c src/wave/inputs.h src/wave/integers.c \
+	src/wave/interface.c src/wave/interface.h src/wave/irtext.c src/wave/irtext.h \
+	src/wave/judge.c src/wave/judge.h src/wave/lanes.c src/wave/lanes.h src/wave/library.c \
+	src/wave/machine.c src/wave/machine.h src/wave/memory.c src/wave/memory.h \
+	src/wave/operation.c src/wave/operation.h src/wave/outcome.c src/wave/outcome.h \
+	src/wave/probe.c src/wave/probe.h src/wave/program.h src/wave/registers.c \
+	src/wave/run_arithmetic.c src/wave/run_control.c src/wave/run_lanes.c \
+	src/wave/run_memory.c src/wave/stack.c src/wave/steps.h src/wave/trace.c \
+	src/wave/trace.h src/wave/witness.c
 
 nobase_dist_pkgdata_DATA = \
 	examples/blur.cl examples/blur.ll examples/blur.mir examples/constant-physreg-fold.mir \

@@ -1,0 +1,180 @@
+#include "wave/steps.h"
+#include "wave/trace.h"
+
+enum { CHUNK_ITEMS = 128 };
+
+void *pool_take(Pool *pool, size_t size)
+{
+    if (pool->used == (size_t)pool->chunks->len * CHUNK_ITEMS)
+        g_ptr_array_add(pool->chunks, g_malloc(size * CHUNK_ITEMS));
+    size_t index = pool->used++;
+    return (char *)pool->chunks->pdata[index / CHUNK_ITEMS] + index % CHUNK_ITEMS * size;
+}
+
+Machine *machine_new(const Program *program)
+{
+    Machine *machine = g_new0(Machine, 1);
+    machine->program = program;
+    machine->all_lanes = low_bits(program->wave_size);
+    machine->visited = g_malloc0(program->blocks->len + 1);
+    memory_init(&machine->memory);
+    machine->stack = g_hash_table_new(NULL, NULL);
+    machine->registers.chunks = g_ptr_array_new_with_free_func(g_free);
+    machine->stack_cells.chunks = g_ptr_array_new_with_free_func(g_free);
+    machine->sightings = g_array_new(false, false, sizeof(Sighting));
+    machine->shown = g_array_new(false, false, sizeof(Shown));
+    machine->clobbers = g_array_new(false, false, sizeof(Clobber));
+    return machine;
+}
+
+void machine_free(Machine *machine)
+{
+    while (machine->frame)
+        machine_pop_frame(machine);
+    g_free(machine->visited);
+    memory_clear(&machine->memory);
+    g_hash_table_unref(machine->stack);
+    g_ptr_array_unref(machine->registers.chunks);
+    g_ptr_array_unref(machine->stack_cells.chunks);
+    g_array_unref(machine->sightings);
+    g_array_unref(machine->shown);
+    g_array_unref(machine->clobbers);
+    g_free(machine);
+}
+
+void machine_garbage(const Machine *machine, Lanes *lanes, uint32_t name)
+{
+    memcpy(lanes->value, machine->garbage + name % GARBAGE_WORDS, sizeof lanes->value);
+    lanes_mark_all(lanes, UINT64_MAX);
+    lanes->writes = NULL;
+}
+
+Frame *machine_push_frame(Machine *machine, const Program *program, uint32_t stack_base)
+{
+    const GArray *names = program->names[0];
+    Frame *caller = machine->frame, *frame = g_new(Frame, 1);
+    *frame = (Frame){
+        .program = program,
+        .caller = caller,
+        .scalars = g_new(Word, names->len),
+        .vectors = g_new0(Lanes *, program->names[1]->len),
+        .spread = program->has_illegal_copies ? g_new0(Lanes *, names->len) : NULL,
+        .scalar_writes = machine->trace ? g_new0(const Write *, names->len) : NULL,
+        .first_lanes = machine->registers.used,
+        .stack_base = stack_base,
+        .first_object = caller ? caller->first_object + caller->program->objects->len : 0,
+        .serial = ++machine->frames_made,
+        .depth = caller ? caller->depth + 1 : 0,
+    };
+    for (unsigned slot = 0; slot < names->len; slot++)
+        frame->scalars[slot] = (Word){
+            machine->garbage[g_array_index(names, uint32_t, slot) % GARBAGE_WORDS], UINT32_MAX};
+    machine->work += (names->len + program->names[1]->len) / LANES;
+    machine->frame = frame;
+    machine->next = program_step(program, 0);
+    uint64_t objects = frame->first_object + program->objects->len;
+    if (objects > (UINT32_MAX - STACK_OBJECTS) / STACK_OBJECT_GAP)
+        machine_stop(machine, RUN_UNSUPPORTED, "there are too many stack objects", 0);
+    else if (program->has_addressable_objects && !program->has_frame)
+        machine->objects_end =
+            MAX(machine->objects_end, STACK_OBJECTS + objects * STACK_OBJECT_GAP);
+    return frame;
+}
+
+void machine_pop_frame(Machine *machine)
+{
+    Frame *frame = machine->frame;
+    machine->frame = frame->caller;
+    machine->registers.used = frame->first_lanes;
+    g_free(frame->scalars);
+    g_free(frame->vectors);
+    g_free(frame->spread);
+    g_free(frame->scalar_writes);
+    g_free(frame);
+}
+
+static void forget_last_run(Machine *machine)
+{
+    while (machine->frame)
+        machine_pop_frame(machine);
+    memset(machine->visited, 0, machine->program->blocks->len);
+    memory_reset(&machine->memory);
+    g_hash_table_remove_all(machine->stack);
+    g_array_set_size(machine->sightings, 0);
+    g_array_set_size(machine->shown, 0);
+    g_array_set_size(machine->clobbers, 0);
+    machine->stack_cells.used = machine->work = machine->objects_end = machine->results_taken = 0;
+    machine->spread_scalars = machine->picked_one_lane = false;
+    machine->fault = NULL;
+    machine->step = NULL;
+}
+
+/* Steps that belong to no instruction are not places to stop. */
+static void run_to_instruction(Machine *machine)
+{
+    while (machine->state == RUN_GOING && !machine->next->begins)
+        machine_run(machine, machine->work + 1);
+}
+
+void machine_start(Machine *machine, const Inputs *inputs)
+{
+    forget_last_run(machine);
+    machine->inputs = inputs;
+    machine->state = RUN_GOING;
+    for (unsigned i = 0; i < G_N_ELEMENTS(machine->garbage); i++)
+        machine->garbage[i] = scramble(~inputs->seed, i);
+    Frame *frame = machine_push_frame(machine, machine->program, inputs->interface->stack_start);
+    frame->has_inputs = true;
+    for (unsigned slot = 0; slot < PHYSICAL_SCALARS; slot++)
+        frame->scalars[slot] = machine_initial_scalar(machine, slot);
+    machine->exec = inputs->exec & machine->all_lanes;
+    frame->scalars[SLOT_EXEC] = (Word){machine->exec, 0};
+    frame->scalars[SLOT_EXEC + 1] = (Word){machine->exec >> HALF_WAVE, 0};
+    run_to_instruction(machine);
+}
+
+void machine_run(Machine *machine, uint64_t work)
+{
+    while (machine->state == RUN_GOING && machine->work < work) {
+        const Step *step = machine->step = machine->next++;
+        machine->work++;
+        if (G_UNLIKELY(machine->trace))
+            trace_begin_step(machine->trace, step);
+        step->run(machine, step);
+    }
+}
+
+void machine_advance(Machine *machine)
+{
+    machine_run(machine, machine->work + 1);
+    run_to_instruction(machine);
+}
+
+static void note_fault(Machine *machine, const char *why, LaneMask lanes)
+{
+    machine->fault = why;
+    machine->fault_step = machine->step;
+    machine->fault_program = machine->frame->program;
+    machine->fault_lanes = lanes;
+}
+
+void machine_stop(Machine *machine, RunState state, const char *why, LaneMask lanes)
+{
+    if (machine->state != RUN_GOING)
+        return;
+    machine->state = state;
+    note_fault(machine, why, lanes);
+}
+
+void machine_fault(Machine *machine, const char *why, LaneMask lanes)
+{
+    if (machine->strict)
+        machine_stop(machine, RUN_UNDEFINED, why, lanes);
+    else if (!machine->fault)
+        note_fault(machine, why, lanes);
+}
+
+bool machine_is_object_address(const Machine *machine, uint32_t value)
+{
+    return value >= STACK_OBJECTS && value < machine->objects_end;
+}

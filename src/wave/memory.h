@@ -1,0 +1,44 @@
+/* What a wave has stored outside its stack.
+ *
+ * A compiler keeps the order of one thread's accesses, but not of different threads', so lanes that
+ * race could make two right versions of a function differ. Here each lane therefore sees its own
+ * stores at once, and those of other lanes only after a barrier or through an atomic. */
+#pragma once
+
+#include "wave/lanes.h"
+
+#include <glib.h>
+
+enum { ALL_LANES_SEE = LANES };
+
+typedef struct Cell {
+    uint64_t address; /* of a dword */
+    uint32_t value;
+    uint8_t owner;              /* a lane, or ALL_LANES_SEE */
+    uint8_t written, undefined; /* a bit for each byte */
+    bool pending;               /* it is on the list for the next barrier */
+    const struct Write *write;
+} Cell;
+
+typedef struct Memory {
+    GArray *cells, *pending;
+    uint32_t *table; /* 1 + an index into the cells, or 0 */
+    size_t capacity;
+    uint64_t touched[2]; /* a quick test for the lanes' own cells, and for the shared ones */
+} Memory;
+
+void memory_init(Memory *memory);
+void memory_clear(Memory *memory);
+void memory_reset(Memory *memory);
+
+/* NULL if there is none. The next store may move it. */
+const Cell *memory_find(const Memory *memory, uint64_t address, unsigned owner);
+/* False only if no lane has stored there. */
+bool memory_may_hold(const Memory *memory, uint64_t address);
+/* Lays over *word what the lane sees of the stores there. It returns the last, or NULL. */
+const Cell *memory_overlay(const Memory *memory, uint64_t address, unsigned lane, Word *word);
+void memory_store(Memory *memory, uint64_t address, unsigned owner, Word word, unsigned bytes,
+                  const struct Write *write);
+/* Lets all lanes see what one has stored at an address, or what all have stored anywhere. */
+void memory_publish(Memory *memory, uint64_t address, unsigned lane);
+void memory_barrier(Memory *memory);

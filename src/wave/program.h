@@ -1,0 +1,217 @@
+/* One state of a function, compiled to a list of small steps. It stays as it is when the function
+ * changes, so two states can run side by side. */
+#pragma once
+
+#include "ir/module.h"
+#include "wave/operation.h"
+
+typedef struct Machine Machine;
+typedef struct Step Step;
+typedef struct Library Library;
+
+/* Registers are numbered slots of a dword, scalar or vector. The physical ones come first, in the
+ * order of target/reg.h; then those that steps of one instruction pass values in; then the rest. */
+enum {
+    PHYSICAL_SCALARS = DWORD_VGPR0,
+    PHYSICAL_VECTORS = DWORD_COUNT - DWORD_VGPR0,
+    TEMPORARY_SLOTS = 16,
+    SLOT_EXEC = (REG_EXEC & 0xffff) / 2,
+    SLOT_MODE = (REG_MODE & 0xffff) / 2,
+    SLOT_SCC = (REG_SCC & 0xffff) / 2,
+    SLOT_M0 = (REG_M0 & 0xffff) / 2,
+    SLOT_RETURN_ADDRESS = DWORD_SGPR0 + 30,
+    SLOT_STACK_POINTER = DWORD_SGPR0 + 32,
+};
+
+typedef enum __attribute__((packed)) RefKind {
+    REF_NONE, /* reads as zero, and swallows what is written */
+    REF_CONSTANT,
+    REF_SCALAR,
+    REF_VECTOR,
+    REF_OBJECT,      /* the address of the stack object whose index is in `slot` */
+    REF_LANES_BELOW, /* each lane's mask of those before it; `slot` says which half */
+} RefKind;
+
+enum {
+    REF_UNDEF = 1 << 0,
+    REF_MASK = 1 << 1,    /* a scalar with a bit for each lane */
+    REF_BOOLEAN = 1 << 2, /* a vreg_1 */
+    REF_NEGATE = 1 << 3,
+    REF_ABSOLUTE = 1 << 4,
+    REF_SIGNED = 1 << 5, /* a field is extended by its sign */
+    /* Writing a field keeps the rest of its dword, unless: */
+    REF_CLEARS = 1 << 6,
+    REF_SPOILS = 1 << 7,
+};
+
+/* Where a step reads or writes. */
+typedef struct Ref {
+    RefKind kind;
+    uint8_t dwords;
+    uint8_t first_byte : 4, bytes : 4; /* a field of one dword, if `bytes` is not zero */
+    uint8_t flags;
+    uint32_t slot;
+    int64_t constant;
+} Ref;
+
+typedef struct Arithmetic {
+    const Operation *value, *flag;
+    uint8_t options;  /* of its Meaning */
+    uint8_t omod;     /* 1, 2 and 3 multiply by 2, 4 and a half */
+    uint8_t rounding; /* 1 + a mode that overrides the register's */
+    bool clamps;      /* a float, to between 0 and 1 */
+    bool is_float;
+    bool disjoint; /* the result is undefined if the sources share a bit */
+} Arithmetic;
+
+typedef enum __attribute__((packed)) Space {
+    SPACE_GLOBAL,
+    SPACE_FLAT,
+    SPACE_LOCAL,
+    SPACE_PRIVATE,
+    SPACE_BUFFER, /* the base is a descriptor */
+} Space;
+
+/* The inputs of a step that reaches memory. */
+enum { IN_BASE, IN_INDEX, IN_SCALAR_OFFSET, IN_RECORD, IN_DATA, IN_DATA2, ACCESS_INPUTS };
+
+typedef struct Access {
+    const Operation *atomic;
+    int32_t offset;
+    Space space;
+    uint8_t bytes;
+    uint8_t scale;        /* of the index and the scalar offset */
+    uint8_t scalar_shift; /* to the right: a stack pointer may count bytes of the whole wave */
+    bool signed_index : 1;
+    bool signed_result : 1; /* of a byte or short */
+    bool scalar : 1;        /* it happens once, whatever exec is */
+} Access;
+
+typedef enum __attribute__((packed)) Shuffle {
+    SHUFFLE_DPP,
+    SHUFFLE_SWIZZLE,
+    SHUFFLE_GATHER,  /* DS_BPERMUTE */
+    SHUFFLE_SCATTER, /* DS_PERMUTE */
+    SHUFFLE_ROW,     /* V_PERMLANE16 */
+    SHUFFLE_ACROSS_ROWS,
+    SHUFFLE_HALVES, /* V_PERMLANE64 */
+} Shuffle;
+
+typedef struct Permutation {
+    Shuffle shuffle;
+    uint16_t control;
+    uint8_t row_mask, bank_mask;
+    bool zero_fills, reads_inactive;
+} Permutation;
+
+typedef struct CallSite {
+    const char *callee; /* NULL if only its address tells */
+    const RegMask *mask;
+    const Ref *results;
+    unsigned result_count;
+    bool is_tail;
+} CallSite;
+
+typedef void StepRun(Machine *machine, const Step *step);
+
+struct Step {
+    StepRun *run;
+    Instr *mi; /* NULL for the step that opens a block */
+    Ref out, flag;
+    const Ref *in;
+    uint16_t count;
+    bool begins;     /* its instruction */
+    bool whole_wave; /* it ignores exec */
+    bool gated;      /* it acts only in the lanes that the shuffle before it could serve */
+    union {
+        Arithmetic arithmetic;
+        Access access;
+        Permutation permutation;
+        const CallSite *call;
+        const char *words; /* why it stops the run, or what it shows to the outside */
+        uint32_t block;    /* an index into the program's blocks */
+        uint64_t tag;      /* tells one modelled function from another */
+    };
+};
+
+typedef struct StackObject {
+    int32_t offset; /* of a fixed one, from the stack pointer at entry */
+    int32_t local_offset;
+    uint32_t size;
+    bool fixed, has_local_offset, is_spill_slot;
+} StackObject;
+
+typedef struct ProgramBlock {
+    const Block *block;
+    uint32_t number, first_step;
+} ProgramBlock;
+
+typedef struct VirtualSlots {
+    uint32_t first;
+    RefKind kind; /* REF_NONE if the register is never named */
+    uint8_t parts, flags;
+} VirtualSlots;
+
+typedef struct Program {
+    Function *fn;
+    Library *library;
+    unsigned wave_size;
+    GArray *steps, *blocks, *objects;
+    GArray *names[2];    /* for each scalar and vector slot, a number that other states agree on */
+    VirtualSlots *vregs; /* by index */
+    unsigned vreg_count;
+    GArray *constants; /* of int64_t: those that it compares with or computes with */
+    Arena arena;
+
+    Instr *unsupported; /* the first that cannot be run */
+    const char *why_unsupported;
+    uint64_t modelled;       /* sums up the opcodes that are stood in for by a hash */
+    uint32_t argument_bytes; /* on the stack */
+    unsigned stack_shift;    /* from the stack pointer to a lane's address */
+    bool has_frame;          /* its stack objects are plain addresses by now */
+    bool saves_registers;    /* its prologue is there, and must keep the calling convention */
+    bool has_addressable_objects;
+    bool has_illegal_copies; /* from vector to scalar registers */
+} Program;
+
+/* The functions and variables of a module, as programs refer to them. */
+Library *library_new(Module *module);
+void library_free(Library *library);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Library, library_free)
+
+/* The function's present state, compiled when first asked for; NULL if the module lacks it. */
+const Program *library_program(Library *library, const char *name);
+uint64_t library_address(Library *library, const char *name);
+/* NULL if no symbol has that address. */
+const char *library_name(const Library *library, uint64_t address);
+/* Whether the address is in a variable that has an initial value. */
+bool library_read(Library *library, uint64_t address, uint32_t *value);
+
+/* The library must outlast it. */
+Program *program_compile(Function *fn, Library *library);
+void program_free(Program *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+/* REF_NONE if the program never names the register, or it has no such part. */
+Ref program_ref(const Program *program, Reg reg, SubReg subreg);
+
+/* The reverse. *dword counts within the ref, and then within the register. */
+Reg program_register(const Program *program, const Ref *ref, unsigned *dword);
+
+typedef enum Support { SUPPORT_NONE, SUPPORT_MODELLED, SUPPORT_EXACT } Support;
+Support program_support(Opcode opcode);
+
+static inline const Step *program_step(const Program *program, size_t index)
+{
+    return &g_array_index(program->steps, Step, index);
+}
+
+static inline const ProgramBlock *program_block(const Program *program, size_t index)
+{
+    return &g_array_index(program->blocks, ProgramBlock, index);
+}
+
+static inline const StackObject *program_object(const Program *program, size_t index)
+{
+    return &g_array_index(program->objects, StackObject, index);
+}

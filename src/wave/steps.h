@@ -1,0 +1,68 @@
+/* What steps do, and what they share. */
+#pragma once
+
+#include "wave/machine.h"
+
+/* Each writes `out`, if it has one, from its inputs. */
+StepRun run_nothing, run_move, run_forget; /* registers.c */
+StepRun run_scalar, run_vector;            /* run_arithmetic.c */
+StepRun run_hash;                          /* a stand-in for any function of the inputs */
+StepRun run_load, run_store, run_atomic, run_barrier; /* run_memory.c; see IN_BASE */
+
+/* run_lanes.c */
+StepRun run_read_lane;     /* a value and a lane; or, with no lane, the first active one */
+StepRun run_write_lane;    /* a value and a lane */
+StepRun run_shuffle;       /* a value, and up to two selectors */
+StepRun run_reduce;        /* a value, by its `arithmetic` */
+StepRun run_indexed_read;  /* a tuple, an index and an offset */
+StepRun run_indexed_write; /* a value, an index and an offset */
+
+/* run_control.c */
+StepRun run_block, run_jump, run_jump_if_zero, run_jump_unless_zero;
+StepRun run_call;    /* an address, then the arguments */
+StepRun run_return;  /* the results */
+StepRun run_end;     /* likewise, for the whole program */
+StepRun run_show;    /* lets the outside see its inputs */
+StepRun run_receive; /* takes a value from the outside */
+StepRun run_unreachable, run_unsupported;
+
+static inline LaneMask step_lanes(const Machine *machine, const Step *step)
+{
+    LaneMask lanes = step->whole_wave ? machine->all_lanes : machine->exec;
+    return step->gated ? lanes & machine->gate : lanes;
+}
+
+/* machine.c */
+/* For what has no meaning. Unless the machine is strict, it goes on with the bits that it has. */
+void machine_fault(Machine *machine, const char *why, LaneMask lanes);
+Frame *machine_push_frame(Machine *machine, const Program *program, uint32_t stack_base);
+void machine_pop_frame(Machine *machine);
+void *pool_take(Pool *pool, size_t size);
+/* Undefined in every lane, with bits that depend only on the seed and the name. */
+void machine_garbage(const Machine *machine, Lanes *lanes, uint32_t name);
+
+/* registers.c */
+Lanes *frame_vector(Machine *machine, Frame *frame, uint32_t slot);
+/* What a physical vector register held when the wave started. */
+void machine_initial_vector(Machine *machine, uint32_t slot, Lanes *lanes);
+Word machine_initial_scalar(Machine *machine, uint32_t slot);
+void machine_write(Machine *machine, const Ref *ref, unsigned dword, const Lanes *value,
+                   LaneMask lanes);
+Word machine_read_word(Machine *machine, const Ref *ref, unsigned dword);
+void machine_write_word(Machine *machine, const Ref *ref, unsigned dword, Word word);
+/* Whether its lanes may differ just now. */
+bool machine_is_vector(const Machine *machine, const Ref *ref);
+
+/* stack.c. The addresses are in each lane's private memory. */
+uint32_t stack_object_address(const Frame *frame, uint32_t index);
+/* base + offset, where the offset may lead from one stack object to its neighbour in the frame. */
+uint32_t stack_offset_address(const Machine *machine, uint32_t base, int32_t offset);
+/* Whether the address is in memory that the caller owns, and not on this wave's stack. */
+bool stack_is_outside(const Machine *machine, uint32_t address);
+/* The dword that holds some bytes; NULL if they are out of bounds. */
+Lanes *stack_cell(Machine *machine, uint32_t address, unsigned bytes);
+
+/* run_memory.c: a word as it was before the wave started. */
+uint32_t machine_input(Machine *machine, uint64_t address);
+/* machine_peek, for an address that is not on the stack. */
+Word machine_stored(Machine *machine, uint64_t address, unsigned lane, const struct Write **write);

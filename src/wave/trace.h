@@ -1,0 +1,45 @@
+/* Who wrote what. A check runs without this; the debugger and the search for a witness run with it.
+ *
+ * To find where two versions part, the first is traced to learn every value that it computes in one
+ * lane. In the second, a value that the first never had is strange, and a strange value that is
+ * made from another inherits its origin. The origin of the wrong result is where they part. */
+#pragma once
+
+#include "wave/machine.h"
+
+typedef struct Write {
+    const struct Write *older;  /* to the same dword, in lanes or bytes that this one left alone */
+    const struct Write *copied; /* the writes to its source, if it only moved a value */
+    const struct Write *origin;
+    const Program *program;
+    const Step *step;
+    LaneMask lanes;
+    uint64_t time; /* how many instructions had begun */
+    uint8_t bytes;
+    uint8_t lane; /* of an origin: where it went wrong */
+} Write;
+
+struct Trace {
+    Arena arena;
+    uint64_t time;
+    unsigned lane;
+    GHashTable *familiar; /* the set of values, or NULL */
+    bool learns;          /* whether it adds to that set, or consults it */
+
+    /* Of the step that is running. */
+    const Write *origin, *copied;
+    bool steered; /* by a strange condition */
+};
+
+/* The last write to any of those bytes of a lane, or NULL. */
+const Write *trace_writer(const Write *writes, unsigned lane, unsigned bytes);
+/* The write that put a scalar in that lane, through any copies since; or NULL. */
+const Write *trace_spill(const Write *writes, unsigned lane);
+
+void trace_begin_step(Trace *trace, const Step *step);
+void trace_read(Trace *trace, const Write *writes, bool is_condition);
+/* For a read of one lane that is undefined: blames the last write, if it passed that lane by. */
+void trace_lost_lane(Trace *trace, const Write *writes, unsigned lane);
+/* The new head of a dword's writes. `value` is what it now holds in the trace's lane. */
+const Write *trace_write(const Machine *machine, const Write *older, LaneMask lanes, unsigned bytes,
+                         uint32_t value);
