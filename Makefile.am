@@ -27,17 +27,18 @@ debugger_sources = \
 	src/command/analysis.c src/command/analysis.h src/command/analysis_cfg.c \
 	src/command/analysis_live.c src/command/arguments.c src/command/arguments.h \
 	src/command/break.c src/command/break.h src/command/check.c src/command/check.h \
-	src/command/check_trial.c src/command/check_trial.h src/command/command.c \
-	src/command/command.h src/command/edit.c src/command/file.c src/command/filter.c \
-	src/command/filter.h src/command/groups.h src/command/help.c src/command/history.c \
-	src/command/llc.c src/command/llc.h src/command/open.c src/command/pass.c \
-	src/command/pipeline.c src/command/pipeline.h src/command/pipeline_finish.c \
-	src/command/pipeline_timeline.c src/command/place.c src/command/place.h \
-	src/command/reduce.c src/command/reduce_edits.c src/command/reduce_edits.h \
-	src/command/reduce_failure.c src/command/reduce_failure.h src/command/result.c \
-	src/command/session.c src/command/session.h src/command/set.c src/command/split.c \
-	src/command/step_faults.c src/command/step_faults.h src/command/stepper.c \
-	src/command/stepper.h src/command/unsaved.c src/command/why.c \
+	src/command/check_trial.c src/command/check_trial.h src/command/columns.c \
+	src/command/columns.h src/command/command.c src/command/command.h src/command/edit.c \
+	src/command/file.c src/command/filter.c src/command/filter.h src/command/groups.h \
+	src/command/help.c src/command/history.c src/command/list.c src/command/listing.c \
+	src/command/listing.h src/command/llc.c src/command/llc.h src/command/open.c \
+	src/command/pass.c src/command/pipeline.c src/command/pipeline.h \
+	src/command/pipeline_finish.c src/command/pipeline_timeline.c src/command/place.c \
+	src/command/place.h src/command/reduce.c src/command/reduce_edits.c \
+	src/command/reduce_edits.h src/command/reduce_failure.c src/command/reduce_failure.h \
+	src/command/result.c src/command/session.c src/command/session.h src/command/set.c \
+	src/command/split.c src/command/step_faults.c src/command/step_faults.h \
+	src/command/stepper.c src/command/stepper.h src/command/unsaved.c src/command/why.c \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/draft.c \
 	src/ir/draft.h src/ir/edit.c src/ir/edit.h src/ir/function.c src/ir/history.c \
 	src/ir/history.h src/ir/instr.c src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c \
@@ -102,7 +103,15 @@ debugger_sources = \
 	src/text/repair.c src/text/repair.h src/text/target_flags.c src/text/write.c \
 	src/text/write.h src/text/write_body.c src/text/write_body.h src/text/yaml.c \
 	src/text/yaml.h \
-	src/ui/ui.h \
+	src/ui/complete.c src/ui/complete.h src/ui/editor.c src/ui/editor.h src/ui/line.c \
+	src/ui/line.h src/ui/ui.h src/ui/wait.c src/ui/wait.h \
+	src/ui/repl/repl.c \
+	src/ui/tui/cfg_pane.c src/ui/tui/commands.c src/ui/tui/find.c src/ui/tui/find.h \
+	src/ui/tui/gutter.c src/ui/tui/history_pane.c src/ui/tui/inspector_pane.c \
+	src/ui/tui/keys.c src/ui/tui/lanes_pane.c src/ui/tui/listing_pane.c \
+	src/ui/tui/messages.c src/ui/tui/pager.c src/ui/tui/pen.c src/ui/tui/pen.h \
+	src/ui/tui/picker.c src/ui/tui/prompt.c src/ui/tui/screen.c src/ui/tui/status.c \
+	src/ui/tui/tui.c src/ui/tui/tui.h src/ui/tui/view.c src/ui/tui/view.h \
 	src/wave/address.h src/wave/compile.c src/wave/compile.h src/wave/compile_arithmetic.c \
 	src/wave/compile_control.c src/wave/compile_copies.c src/wave/compile_lanes.c \
 	src/wave/compile_memory.c src/wave/compile_refs.c src/wave/decode.c src/wave/define.h \
@@ -127,7 +136,7 @@ nobase_dist_pkgdata_DATA = \
 
 dist_man_MANS = \
 	man/mirdbg-commands.7 man/mirdbg-copies.7 man/mirdbg-fold-copies.7 man/mirdbg-lua.3 \
-	man/mirdbg-saddr-to-vaddr.7
+	man/mirdbg-saddr-to-vaddr.7 man/mirdbg-screen.7
 
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = src/ui/completion/mirdbg
@@ -145,7 +154,8 @@ TESTS = \
 test_support = \
 	tests/bench/filter.lua \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua \
-	tests/property/generate.lua
+	tests/property/generate.lua \
+	tests/terminal/init.lua
 
 TEST_EXTENSIONS = .lua
 LUA_LOG_COMPILER = $(LUA)

@@ -1,0 +1,10 @@
+/* Working with a text editor: the commands `editor` and `reload`. */
+#pragma once
+
+#include "command/command.h"
+
+/* `release`, which may be NULL, gives up the terminal before the editor starts. */
+void editor_install(Session *session, void (*release)(void));
+
+/* Whether the open file has changed on disk since it was read or written. It says so only once. */
+bool editor_notices_change(Session *session);

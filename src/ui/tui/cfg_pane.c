@@ -1,0 +1,203 @@
+/* The control-flow graph: a row for each block in layout order, indented by loop depth. Edges that
+ * go back are drawn on the left and those that skip ahead on the right; a fall into the next block
+ * is an arrow after the name. */
+#include "analysis/cfg.h"
+#include "ui/tui/tui.h"
+
+enum { UP = 1, DOWN = 2, LEFT = 4, RIGHT = 8, MOST_LANES = 6, MOST_EDGES = 16, MOST_INDENT = 3 };
+enum { NAME_WIDTH = 11 };
+
+typedef struct Arc {
+    int from, to; /* rows, which may lie outside the pane */
+    bool is_near; /* it leaves or enters the cursor's block */
+} Arc;
+
+/* One row of the arcs on one side. Lane 0 is next to the names. */
+typedef struct Wiring {
+    uint8_t arms[MOST_LANES]; /* RIGHT is away from the names, on either side */
+    bool is_near[MOST_LANES];
+    bool leaves, enters;
+} Wiring;
+
+typedef struct Graph {
+    Function *fn;
+    Block *top, *current;
+    int rows, lanes;
+    GArray *arcs;
+    Wiring *sides[2]; /* ahead, back */
+} Graph;
+
+static int row_of(const Graph *graph, const Block *block)
+{
+    return (int)cfg_layout_position(graph->fn, block) -
+           (int)cfg_layout_position(graph->fn, graph->top);
+}
+
+static void add_arc(Graph *graph, const Block *from, const Block *to)
+{
+    Arc arc = {row_of(graph, from), row_of(graph, to),
+               from == graph->current || to == graph->current};
+    if (arc.to != arc.from + 1)
+        g_array_append_val(graph->arcs, arc);
+}
+
+static void collect_arcs(Graph *graph, const Block *block)
+{
+    BlockList out = cfg_successors(graph->fn, block), in = cfg_predecessors(graph->fn, block);
+    for (unsigned i = 0; i < MIN(out.count, MOST_EDGES); i++)
+        add_arc(graph, block, out.blocks[i]);
+    for (unsigned i = 0; i < MIN(in.count, MOST_EDGES); i++)
+        if (row_of(graph, in.blocks[i]) < 0 || row_of(graph, in.blocks[i]) >= graph->rows)
+            add_arc(graph, in.blocks[i], block);
+}
+
+static int compare_lengths(const void *a, const void *b)
+{
+    const Arc *x = a, *y = b;
+    return abs(x->to - x->from) - abs(y->to - y->from);
+}
+
+static bool lane_is_free(const Wiring *side, int lane, int first, int last)
+{
+    for (int y = first; y <= last; y++)
+        if (side[y].arms[lane] & (UP | DOWN))
+            return false;
+    return true;
+}
+
+static void wire_end(const Graph *graph, Wiring *side, int y, int lane, bool is_near)
+{
+    if (y < 0 || y >= graph->rows)
+        return;
+    for (int i = 0; i <= lane; i++) {
+        side[y].arms[i] |= i < lane ? LEFT | RIGHT : LEFT;
+        side[y].is_near[i] |= is_near;
+    }
+}
+
+/* Short arcs take the inner lanes. One that finds no lane runs off the pane's edge instead. */
+static void wire(const Graph *graph, Arc arc)
+{
+    Wiring *side = graph->sides[arc.to <= arc.from];
+    int low = MIN(arc.from, arc.to), high = MAX(arc.from, arc.to);
+    int first = MAX(low, 0), last = MIN(high, graph->rows - 1), lane = 0;
+    while (lane < graph->lanes && !lane_is_free(side, lane, first, last))
+        lane++;
+    for (int y = first; lane < graph->lanes && y <= last; y++) {
+        side[y].arms[lane] |= (y > low ? UP : 0) | (y < high ? DOWN : 0);
+        side[y].is_near[lane] |= arc.is_near;
+    }
+    wire_end(graph, side, arc.from, lane, arc.is_near);
+    wire_end(graph, side, arc.to, lane, arc.is_near);
+    if (arc.from >= first && arc.from <= last)
+        side[arc.from].leaves = true;
+    if (arc.to >= first && arc.to <= last)
+        side[arc.to].enters = true;
+}
+
+static void draw_lane(Pen *pen, const Wiring *wiring, int lane, bool is_mirrored)
+{
+    static const char *const glyphs[] = {" ", "│", "│", "│", "↻", "┘", "┐", "┤",
+                                         "↻", "└", "┌", "├", "─", "┴", "┬", "┼"};
+    unsigned arms = wiring->arms[lane];
+    if (is_mirrored)
+        arms = (arms & (UP | DOWN)) | (arms & LEFT ? RIGHT : 0) | (arms & RIGHT ? LEFT : 0);
+    pen_put(pen, wiring->is_near[lane] ? STYLE_NOTE | A_BOLD : STYLE_FAINT, glyphs[arms]);
+}
+
+static void draw_end(Pen *pen, const Wiring *wiring, const char *arrow)
+{
+    pen_put(pen, wiring->is_near[0] && wiring->arms[0] & LEFT ? STYLE_NOTE | A_BOLD : STYLE_FAINT,
+            wiring->enters   ? arrow
+            : wiring->leaves ? "─"
+                             : " ");
+}
+
+static bool falls_through(Function *fn, const Block *block)
+{
+    BlockList out = cfg_successors(fn, block);
+    for (unsigned i = 0; i < MIN(out.count, MOST_EDGES); i++)
+        if (out.blocks[i] == block->next)
+            return true;
+    return false;
+}
+
+static void draw_block(Tui *tui, const Graph *graph, Pen *pen, Block *block, int y)
+{
+    for (int lane = graph->lanes; lane-- > 0;)
+        draw_lane(pen, &graph->sides[1][y], lane, true);
+    draw_end(pen, &graph->sides[1][y], "▸");
+
+    const Loop *loop = cfg_loop_of(graph->fn, block);
+    int end = pen->x + NAME_WIDTH;
+    pen_fill(pen, STYLE_VGPR, "·", pen->x + MIN(loop ? loop->depth : 0, MOST_INDENT));
+    Style style = block == graph->current              ? A_REVERSE | A_BOLD
+                  : cfg_is_reachable(graph->fn, block) ? STYLE_PLAIN
+                                                       : STYLE_FAINT;
+    pen_printf(pen, style, "bb.%u", block->head->number);
+    pen_put(pen, STYLE_VGPR | A_BOLD, loop && loop->header == block ? "↻" : "");
+    pen_put(pen, STYLE_FAINT, falls_through(graph->fn, block) ? "↓" : "");
+    pen_fill(pen, STYLE_FAINT, " ", end - 1);
+
+    draw_end(pen, &graph->sides[0][y], "◂");
+    for (int lane = 0; lane < graph->lanes; lane++)
+        draw_lane(pen, &graph->sides[0][y], lane, false);
+    pen->x = pen->right;
+    screen_add_spot(tui, pen, pen->left)->row = row_of_label(block);
+}
+
+static void draw(Tui *tui, Rect area)
+{
+    Function *fn = tui->view.fn;
+    Block *current = tui->view.cursor.row.block;
+    if (!current || area.height == 0)
+        return;
+    int total = cfg_layout_position(fn, fn->last) + 1, position = cfg_layout_position(fn, current);
+    Graph graph = {fn, current, current, .rows = MIN(area.height, total)};
+    graph.lanes = CLAMP((area.width - NAME_WIDTH - 1) / 2, 1, MOST_LANES - 1);
+    for (int first = CLAMP(position - graph.rows / 2, 0, total - graph.rows); position > first;
+         position--)
+        graph.top = graph.top->prev;
+
+    g_autoptr(GArray) arcs = graph.arcs = g_array_new(false, false, sizeof(Arc));
+    g_autofree Wiring *wirings = g_new0(Wiring, 2 * graph.rows);
+    graph.sides[0] = wirings;
+    graph.sides[1] = wirings + graph.rows;
+    Block *block = graph.top;
+    for (int y = 0; y < graph.rows; y++, block = block->next)
+        collect_arcs(&graph, block);
+    g_array_sort(arcs, compare_lengths);
+    for (unsigned i = 0; i < arcs->len; i++)
+        wire(&graph, g_array_index(arcs, Arc, i));
+    block = graph.top;
+    for (int y = 0; y < graph.rows; y++, block = block->next) {
+        Pen pen = pen_at(area, y);
+        draw_block(tui, &graph, &pen, block, y);
+    }
+}
+
+/* Sideways it follows an edge, by choice one that moving up or down would not. */
+static Block *across_edge(Function *fn, Block *block, bool backwards)
+{
+    BlockList list = (backwards ? cfg_predecessors : cfg_successors)(fn, block);
+    for (unsigned i = 0; i < list.count; i++)
+        if (list.blocks[i] != block && list.blocks[i] != (backwards ? block->prev : block->next))
+            return list.blocks[i];
+    return list.count ? list.blocks[0] : block;
+}
+
+static void move_cursor(Tui *tui, Motion motion, int rows)
+{
+    Block *block = tui->view.cursor.row.block;
+    if (!block)
+        return;
+    if (rows == 0)
+        block = across_edge(tui->view.fn, block, motion == MOTION_LEFT);
+    for (; rows < 0 && block->prev; rows++)
+        block = block->prev;
+    for (; rows > 0 && block->next; rows--)
+        block = block->next;
+    view_jump(&tui->view, row_of_label(block), 0);
+}
+
+const Pane cfg_pane = {draw, move_cursor};

@@ -1,0 +1,252 @@
+/* The liveness columns, the pressure and the overview, as the screen draws them. */
+#include "analysis/liveness.h"
+#include "ui/tui/tui.h"
+
+enum {
+    LEAST_SCALE = 8,
+    LEAST_BAR = 4,
+    MOST_BAR = 16,
+    BAR_SHARE = 14, /* of the listing's width */
+    LEAST_HEADING_ROWS = 2,
+    MOST_OVERVIEW_ROWS = 3,
+    EIGHTHS = 8,
+};
+
+Style gutter_bank_style(Bank banks)
+{
+    return banks & BANK_VGPR   ? STYLE_VGPR
+           : banks & BANK_AGPR ? STYLE_AGPR
+           : banks & BANK_SGPR ? STYLE_SGPR
+                               : STYLE_PLAIN;
+}
+
+static unsigned count_of(Pressure pressure, Bank bank)
+{
+    return bank == BANK_SGPR ? pressure.sgprs : bank == BANK_AGPR ? pressure.agprs : pressure.vgprs;
+}
+
+static unsigned waves_at(const Tui *tui, Bank bank, unsigned count)
+{
+    return gpu_occupancy(&tui->view.fn->gpu, bank == BANK_SGPR ? count : 0,
+                         bank == BANK_VGPR ? count : 0, bank == BANK_AGPR ? count : 0);
+}
+
+/* The pressure at the left edge of one of the bar's cells. */
+static unsigned cell_start(const Gutter *gutter, int cell)
+{
+    return gutter->scale * cell / gutter->bar_width;
+}
+
+static const Column *column_at(const View *view, unsigned index)
+{
+    return &g_array_index(view->columns.shown, Column, index);
+}
+
+static const char *extra_title(const Tui *tui, unsigned index)
+{
+    const Scripting *scripting = tui->session->scripting;
+    return scripting ? scripting->column_title(tui->session, index) : NULL;
+}
+
+static int extra_width(const char *title)
+{
+    return 1 + MAX(pen_width(span_of(title)), LISTING_EXTRA_WIDTH);
+}
+
+static void lay_out_columns(View *view, int room)
+{
+    Columns *columns = &view->columns;
+    bool was_narrow = columns->narrow;
+    columns_lay_out(columns, &view->listing, view->rows, view->row_count, view->cursor_y, room);
+    int least = was_narrow == columns->narrow ? MIN(view->gutter_width, room) : 0;
+    view->gutter_width = MAX(least, (int)columns->width);
+    view->heading_height = MAX(view->heading_height, LEAST_HEADING_ROWS);
+    for (unsigned i = 0; columns->narrow && i < columns->shown->len; i++)
+        for (const Track *track = column_at(view, i)->tracks; track; track = track->next_in_column)
+            view->heading_height =
+                MAX(view->heading_height, (int)strlen(columns_name(columns, track).text));
+}
+
+Gutter gutter_lay_out(Tui *tui, int room)
+{
+    View *view = &tui->view;
+    Pressure peak = pressure_peak(view->fn, COUNT_ALL).pressure;
+    unsigned most = MAX(peak.sgprs, MAX(peak.vgprs, peak.agprs));
+    Gutter gutter = {
+        .count_width = 1 + MAX(snprintf(NULL, 0, "%u", most), 2),
+        .bar_width = CLAMP(room / BAR_SHARE, LEAST_BAR, MOST_BAR),
+        .banks = peak.agprs ? 3 : 2,
+        .bar_bank = view->settings.bank ? view->columns.banks : BANK_VGPR,
+    };
+    gutter.scale = MAX(count_of(peak, gutter.bar_bank), LEAST_SCALE);
+    for (int cell = 0; cell < gutter.bar_width; cell++)
+        if (waves_at(tui, gutter.bar_bank, cell_start(&gutter, cell)) !=
+            waves_at(tui, gutter.bar_bank, cell_start(&gutter, cell + 1)))
+            gutter.steps |= UINT64_C(1) << cell;
+
+    gutter.width = gutter.banks * gutter.count_width + 1 + gutter.bar_width;
+    for (unsigned i = 0; extra_title(tui, i); i++)
+        gutter.width += extra_width(extra_title(tui, i));
+    /* Text needs the larger share, unless the user has asked for wide columns. */
+    int share = view->columns.style == COLUMNS_WIDE ? 2 : 3;
+    lay_out_columns(view, MAX(room - gutter.width, 0) / share);
+    gutter.width += view->gutter_width;
+    return gutter;
+}
+
+static bool is_in_spotlight(const View *view, const Track *track)
+{
+    return view_reg(view) && reg_overlaps(track->reg, view_reg(view));
+}
+
+static void draw_name(const View *view, const Column *column, Pen *pen, int rows_below)
+{
+    const Track *track = column_track(column, view->cursor_y);
+    if (!track)
+        return;
+    Label name = columns_name(&view->columns, track);
+    int length = strlen(name.text);
+    Style style = is_in_spotlight(view, track) ? STYLE_SPOTLIGHT
+                                               : gutter_bank_style(reg_banks(view->fn, track->reg));
+    style |= column->pinned ? A_UNDERLINE : 0;
+    if (!view->columns.narrow && rows_below == 0)
+        pen_put(pen, style, name.text);
+    else if (view->columns.narrow && rows_below < length)
+        pen_printf(pen, style, "%c", name.text[length - 1 - rows_below]);
+}
+
+/* Over each step stands the number of waves that fit past it. */
+static void draw_steps(const Tui *tui, const Gutter *gutter, Pen *pen)
+{
+    for (int cell = 0; cell < gutter->bar_width; cell++) {
+        unsigned waves = waves_at(tui, gutter->bar_bank, cell_start(gutter, cell + 1));
+        char digit = waves < 10 ? '0' + waves : '+';
+        pen_printf(pen, STYLE_FAINT, "%c", gutter->steps >> cell & 1 ? digit : ' ');
+    }
+}
+
+void gutter_draw_heading(Tui *tui, const Gutter *gutter, Pen *pen, int rows_below)
+{
+    const View *view = &tui->view;
+    int left = pen->x, x = left;
+    for (unsigned i = 0; i < view->columns.shown->len; x += column_at(view, i++)->width) {
+        pen->x = x;
+        draw_name(view, column_at(view, i), pen, rows_below);
+    }
+    pen->x = left + view->gutter_width;
+    if (rows_below == 1 && view->columns.hidden)
+        pen_printf(pen, STYLE_NOTE, " +%u more", view->columns.hidden);
+    if (rows_below > 0)
+        return;
+    for (unsigned bank = 0; bank < gutter->banks; bank++)
+        pen_printf(pen, gutter_bank_style(1 << bank), "%*c", gutter->count_width, "SVA"[bank]);
+    pen->x++;
+    draw_steps(tui, gutter, pen);
+    for (unsigned i = 0; extra_title(tui, i); i++)
+        pen_printf(pen, STYLE_PLAIN, " %-*s", extra_width(extra_title(tui, i)) - 1,
+                   extra_title(tui, i));
+}
+
+static void draw_mark(const View *view, const Column *column, Pen *pen, int y)
+{
+    const Track *track = column_track(column, y);
+    if (!track || track->marks[y] == MARK_NONE)
+        return;
+    const char *line = columns_glyph(track->marks[y]);
+    Style style = is_in_spotlight(view, track) ? STYLE_NOTE | A_BOLD
+                                               : gutter_bank_style(reg_banks(view->fn, track->reg));
+    if (!line)
+        style |= A_BOLD;
+    if (line && g_get_charset(NULL))
+        pen_span(pen, style, span_of(line));
+    else
+        pen_span(pen, style, (Span){&track->marks[y], &track->marks[y + 1]});
+    if (!line && !view->columns.narrow)
+        pen_span(pen, style & ~A_BOLD, span_of(columns_tag(&view->columns, column, y).text));
+}
+
+static void draw_bar(const Tui *tui, const Gutter *gutter, Pen *pen, unsigned count)
+{
+    int halves = (2 * count * gutter->bar_width + gutter->scale - 1) / gutter->scale;
+    unsigned waves = waves_at(tui, gutter->bar_bank, count);
+    Style style = waves == waves_at(tui, gutter->bar_bank, 0)               ? STYLE_GOOD
+                  : waves == waves_at(tui, gutter->bar_bank, gutter->scale) ? STYLE_BAD
+                                                                            : STYLE_NOTE;
+    for (int cell = 0; cell < gutter->bar_width; cell++, halves -= 2) {
+        bool is_step = gutter->steps >> cell & 1;
+        if (halves > 0)
+            pen_put(pen, style, is_step ? "╋" : halves > 1 ? "━" : "╸");
+        else
+            pen_put(pen, STYLE_FAINT, is_step ? "┊" : " ");
+    }
+}
+
+static void draw_extras(const Tui *tui, Pen *pen, Instr *mi)
+{
+    for (unsigned i = 0; extra_title(tui, i); i++) {
+        Pen cell = *pen;
+        pen->x += extra_width(extra_title(tui, i));
+        cell.right = MIN(pen->x, pen->right);
+        g_autofree char *text =
+            tui->session->scripting->column_cell(tui->session, i, tui->view.fn, mi);
+        pen_printf(&cell, STYLE_PLAIN, " %s", text ?: "");
+        pen_finish(&cell);
+    }
+}
+
+void gutter_draw_row(Tui *tui, const Gutter *gutter, Pen *pen, int y)
+{
+    const View *view = &tui->view;
+    int left = pen->x, x = left;
+    for (unsigned i = 0; i < view->columns.shown->len; x += column_at(view, i++)->width) {
+        pen->x = x + !view->columns.narrow;
+        draw_mark(view, column_at(view, i), pen, y);
+    }
+    Row row = view->rows[y];
+    if (row.kind == ROW_INSTR) {
+        pen->x = left + view->gutter_width;
+        Pressure pressure = pressure_at(view->fn, point_after(row.instr), COUNT_ALL);
+        for (unsigned bank = 0; bank < gutter->banks; bank++)
+            pen_printf(pen, STYLE_PLAIN, "%*u", gutter->count_width, count_of(pressure, 1 << bank));
+        pen->x++;
+        draw_bar(tui, gutter, pen, count_of(pressure, gutter->bar_bank));
+        draw_extras(tui, pen, row.instr);
+    }
+    pen->x = left + gutter->width;
+}
+
+static void add_slice_spot(Tui *tui, const Pen *pen, unsigned slice, unsigned count)
+{
+    Point point = pressure_slice_start(tui->view.fn, slice, count);
+    screen_add_spot(tui, pen, pen->x - 1)->row =
+        point.before ? row_of_instr(point.before) : row_of_label(point.block);
+}
+
+/* The pressure along the whole function, with a mark under the cursor's place in it. */
+void gutter_draw_overview(Tui *tui, const Gutter *gutter, Rect area)
+{
+    static const char *const levels[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const View *view = &tui->view;
+    int count = MIN(area.width, (int)MIN(view->fn->size, INT_MAX));
+    int rows = MIN(area.height - 1, MOST_OVERVIEW_ROWS), top = area.height - 1 - rows;
+    bool is_all_in_sight = view->row_count < view->height;
+    if (count <= 0 || is_all_in_sight || !view->cursor.row.kind)
+        return;
+    g_autofree Pressure *slices = g_new(Pressure, count);
+    pressure_overview(view->fn, COUNT_ALL, slices, count);
+    int here = pressure_slice_of(view->fn, listing_point(&view->listing, view->cursor.row), count);
+    for (int y = 0; y < rows; y++) {
+        Pen pen = pen_at(area, top + y);
+        for (int i = 0; i < count; i++) {
+            unsigned pressure = count_of(slices[i], gutter->bar_bank);
+            int level = (pressure * rows * EIGHTHS + gutter->scale - 1) / gutter->scale;
+            level -= (rows - 1 - y) * EIGHTHS;
+            pen_put(&pen, i == here ? STYLE_NOTE : STYLE_FAINT, levels[CLAMP(level, 0, EIGHTHS)]);
+            if (tui->is_clicked)
+                add_slice_spot(tui, &pen, i, count);
+        }
+    }
+    Pen pen = pen_at(area, area.height - 1);
+    pen.x += here;
+    pen_put(&pen, STYLE_NOTE, "▲");
+}

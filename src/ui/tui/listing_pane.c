@@ -1,0 +1,250 @@
+/* The listing. */
+#include "ui/tui/tui.h"
+
+enum { LEAST_NUMBER_WIDTH = 3, OPERAND_MARGIN = 6, MOST_COMPARED = 64 };
+
+/* A row's text, with a style for each byte. */
+typedef struct Painting {
+    GString *text;
+    Style *styles;
+    const Instr *instr; /* what it says, or NULL in the head of a block */
+    Extent *extents;
+} Painting;
+
+static void painting_clear(Painting *painting)
+{
+    g_string_free(painting->text, true);
+    g_free(painting->styles);
+    g_free(painting->extents);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Painting, painting_clear)
+
+static void paint(const Painting *painting, Extent extent, Style style)
+{
+    for (size_t i = extent.start; i < extent.end; i++)
+        painting->styles[i] = style;
+}
+
+/* Of "killed %5.sub0:vreg_64", the "%5.sub0". */
+static Extent core_of(const Painting *painting, int index)
+{
+    Extent extent = painting->extents[index];
+    const char *text = painting->text->str;
+    if (operand_is_reg(&painting->instr->operands[index]) && extent.start < extent.end) {
+        extent.start += strcspn(text + extent.start, "%$");
+        extent.end = MIN(extent.end, extent.start + strcspn(text + extent.start, ":("));
+    }
+    return extent;
+}
+
+/* Operands are matched by position, or by value where some have come or gone. */
+static bool has_counterpart(const Instr *mi, int index, const Instr *other)
+{
+    const Operand *op = &mi->operands[index];
+    if (mi->count == other->count || other->count > MOST_COMPARED)
+        return index < other->count && operand_same(op, &other->operands[index]);
+    FOR_OPERANDS (candidate, other)
+        if (operand_same(op, candidate))
+            return true;
+    return false;
+}
+
+static Style change_style(char mark)
+{
+    return mark == '-' ? STYLE_BAD : mark == ' ' ? STYLE_PLAIN : STYLE_GOOD;
+}
+
+static Style operand_style(const Tui *tui, const Instr *mi, int index, Style usual)
+{
+    const Operand *op = &mi->operands[index];
+    Reg spotlight = view_reg(&tui->view);
+    if (operand_is_reg(op) && op->reg && spotlight && reg_overlaps(op->reg, spotlight))
+        return STYLE_SPOTLIGHT;
+    if (pattern_matches_operand(&tui->pattern, mi, index))
+        return STYLE_AGPR | A_REVERSE;
+    if (usual == STYLE_PLAIN && operand_is_reg(op) && op->reg)
+        return gutter_bank_style(reg_banks(tui->view.fn, op->reg));
+    return usual;
+}
+
+static void paint_instr(const Tui *tui, Painting *painting, Row row)
+{
+    const Listing *listing = &tui->view.listing;
+    const Instr *mi = painting->instr;
+    char mark = listing_mark(listing, row);
+    const Instr *other = row.kind == ROW_OLD ? row.instr
+                         : mark == '~'       ? listing_before(listing, row)
+                                             : NULL;
+    Style usual = mark == '~' || mark == '>' ? STYLE_PLAIN : change_style(mark);
+    Style changed = change_style(mark) | A_BOLD | A_UNDERLINE;
+    bool is_cursor = row_equals(row, tui->view.cursor.row);
+
+    paint(painting, (Extent){0, painting->text->len}, usual == STYLE_PLAIN ? STYLE_FAINT : usual);
+    paint(painting, painting->extents[mi->count],
+          other && other->opcode != mi->opcode ? changed : usual | (is_cursor ? A_BOLD : 0));
+    for (int i = 0; i < mi->count; i++) {
+        Style style = operand_style(tui, mi, i, usual);
+        if (other && !has_counterpart(mi, i, other))
+            style = style & A_REVERSE ? style | A_UNDERLINE : changed;
+        if (is_cursor && &mi->operands[i] == view_operand(&tui->view))
+            style |= A_REVERSE | A_BOLD;
+        paint(painting, core_of(painting, i), style);
+    }
+}
+
+static void describe_collapsed(GString *text, const Block *block)
+{
+    if (block->first)
+        g_string_append_printf(text, " … lines %u to %u", block->first->line, block->last->line);
+}
+
+static Painting paint_row(const Tui *tui, Row row)
+{
+    const View *view = &tui->view;
+    Painting painting = {.text = g_string_new(NULL)};
+    painting.instr = row.kind == ROW_INSTR ? row.instr : listing_before(&view->listing, row);
+    painting.extents = painting.instr ? g_new(Extent, painting.instr->count + 1) : NULL;
+    listing_print(painting.text, &view->listing, row, view_print_style(view), painting.extents);
+    if (row.kind == ROW_LABEL && g_hash_table_contains(view->listing.collapsed, row.block))
+        describe_collapsed(painting.text, row.block);
+
+    painting.styles = g_new(Style, painting.text->len + 1);
+    if (painting.instr)
+        paint_instr(tui, &painting, row);
+    else
+        paint(&painting, (Extent){0, painting.text->len},
+              row.kind == ROW_LABEL ? A_BOLD : STYLE_FAINT);
+    const char *text = painting.text->str;
+    for (const char *found = text; (found = pattern_in_text(&tui->pattern, found)); found++)
+        paint(&painting, (Extent){found - text, found - text + strlen(tui->pattern.text)},
+              STYLE_AGPR | A_REVERSE);
+    return painting;
+}
+
+/* How far the cursor's row must slide for its operand to be in sight. */
+static int slide_of(const Tui *tui, const Painting *painting, int width)
+{
+    const Operand *op = view_operand(&tui->view);
+    if (!op || op == painting->instr->operands)
+        return 0;
+    Extent extent = core_of(painting, op - painting->instr->operands);
+    int wanted = MIN(extent.end + OPERAND_MARGIN, painting->text->len);
+    return CLAMP(wanted - width, 0, (int)extent.start);
+}
+
+static void add_operand_spots(Tui *tui, const Painting *painting, Pen pen, Row row)
+{
+    int left = pen.x;
+    for (int i = 0; painting->instr && i < painting->instr->count; i++) {
+        pen.x = left + painting->extents[i].end;
+        Spot *spot = screen_add_spot(tui, &pen, left + painting->extents[i].start);
+        spot->row = row;
+        spot->operand = i;
+    }
+}
+
+static void draw_text(Tui *tui, Pen pen, Row row)
+{
+    g_auto(Painting) painting = paint_row(tui, row);
+    if (row_equals(row, tui->view.cursor.row))
+        pen.x -= slide_of(tui, &painting, pen.right - pen.left);
+    if (tui->is_clicked)
+        add_operand_spots(tui, &painting, pen, row);
+    const char *text = painting.text->str;
+    for (size_t start = 0, end = 0; start < painting.text->len && pen.x <= pen.right; start = end) {
+        while (end < painting.text->len && painting.styles[end] == painting.styles[start])
+            end++;
+        if (painting.instr)
+            pen_span(&pen, painting.styles[start], (Span){text + start, text + end});
+        else
+            pen_printf(&pen, painting.styles[start], "%.*s", (int)(end - start), text + start);
+    }
+    pen_finish(&pen);
+}
+
+static void draw_marked_text(Tui *tui, Pen pen, Row row)
+{
+    char mark = listing_mark(&tui->view.listing, row);
+    pen_printf(&pen, change_style(mark) | A_BOLD, " %c", mark);
+    /* The mark stands in the first column of an instruction's indent. */
+    pen.left = pen.x;
+    pen.x -= row.kind != ROW_LABEL;
+    draw_text(tui, pen, row);
+}
+
+static void draw_side_by_side(Tui *tui, Pen pen, Row row)
+{
+    char mark = listing_mark(&tui->view.listing, row);
+    Pen old = pen;
+    old.right = (pen.x + pen.right) / 2;
+    if (mark != '+')
+        draw_marked_text(tui, old, mark == '~' ? (Row){ROW_OLD, row.block, row.instr} : row);
+    pen.x = old.right;
+    pen_put(&pen, STYLE_FAINT, "│");
+    if (mark != '-')
+        draw_marked_text(tui, pen, row);
+}
+
+static void draw_number(const Tui *tui, Pen *pen, Row row, int width)
+{
+    bool is_cursor = row_equals(row, tui->view.cursor.row);
+    Style style = !is_cursor                   ? STYLE_FAINT
+                  : tui->focus == PANE_LISTING ? A_BOLD | A_REVERSE
+                                               : A_BOLD;
+    pen_printf(pen, style, "%s%*.0u", is_cursor ? "▸" : " ", width, row_line(row));
+    pen_put(pen, STYLE_NOTE | A_BOLD,
+            row.kind == ROW_INSTR && row.instr == lanes_next_instr(tui) ? "→" : " ");
+}
+
+/* The heading's height follows from the columns, which follow from the rows that fit below it. */
+static Gutter frame_rows(Tui *tui, Rect area, int room)
+{
+    View *view = &tui->view;
+    for (;;) {
+        int heading = view->heading_height;
+        view_frame(view, area.height - MIN(heading, area.height / 2));
+        Gutter gutter = gutter_lay_out(tui, room);
+        if (view->heading_height == heading)
+            return gutter;
+    }
+}
+
+static void draw(Tui *tui, Rect area)
+{
+    View *view = &tui->view;
+    int number_width = MAX(snprintf(NULL, 0, "%u", view->fn->next_line), LEAST_NUMBER_WIDTH);
+    int margin = number_width + 2;
+    Gutter gutter = frame_rows(tui, area, area.width - margin);
+    int heading = MIN(view->heading_height, area.height / 2);
+    for (int y = 0; y < heading; y++) {
+        Pen pen = pen_at(area, y);
+        pen.x += margin;
+        gutter_draw_heading(tui, &gutter, &pen, heading - 1 - y);
+    }
+    int text_left = margin + gutter.width + 3;
+    gutter_draw_overview(
+        tui, &gutter, (Rect){area.top, area.left + text_left, heading, area.width - text_left - 1});
+
+    for (int y = 0; y < view->row_count; y++) {
+        Row row = view->rows[y];
+        Pen pen = screen_pen(tui, area, heading + y);
+        draw_number(tui, &pen, row, number_width);
+        gutter_draw_row(tui, &gutter, &pen, y);
+        (view->settings.diff == DIFF_SIDE ? draw_side_by_side : draw_marked_text)(tui, pen, row);
+        pen.x = pen.right;
+        screen_add_spot(tui, &pen, pen.left)->row = row;
+    }
+}
+
+static void move_cursor(Tui *tui, Motion motion, int rows)
+{
+    View *view = &tui->view;
+    if (motion == MOTION_FIRST || motion == MOTION_LAST)
+        view_jump(view, (rows < 0 ? listing_first : listing_last)(&view->listing), 0);
+    else if (rows)
+        view_move(view, rows, motion > MOTION_UP);
+    else
+        view_move_operand(view, motion == MOTION_LEFT ? -1 : 1);
+}
+
+const Pane listing_pane = {draw, move_cursor};

@@ -1,0 +1,164 @@
+/* The status line at the top, and the hints at the bottom. */
+#include "analysis/liveness.h"
+#include "command/check.h"
+#include "ui/tui/tui.h"
+
+enum { NAME_WIDTH = 28, SHORT_NAME_WIDTH = 14 };
+
+/* On a narrow screen the status is said in ever fewer words. */
+typedef enum Brevity { IN_FULL, NO_ORIGIN, SHORT_COUNTS, NO_STATE } Brevity;
+
+static void add_name(GString *out, const char *name, int width)
+{
+    Span rest = span_of(name), start = pen_wrap(&rest, width);
+    g_string_append_printf(out, " %.*s%s", SPAN_ARGS(start), span_length(rest) ? "…" : "");
+}
+
+static void add_peak(GString *out, Function *fn, Brevity brevity)
+{
+    Peak peak = pressure_peak(fn, COUNT_ALL);
+    bool brief = brevity >= SHORT_COUNTS;
+    g_string_append_printf(out, brief ? " · peak %uV %uS" : " · peak %u VGPR, %u SGPR",
+                           peak.pressure.vgprs, peak.pressure.sgprs);
+    if (peak.pressure.agprs)
+        g_string_append_printf(out, brief ? " %uA" : ", %u AGPR", peak.pressure.agprs);
+    g_string_append_printf(out, " · %u wave%s", peak.waves, peak.waves == 1 ? "" : "s");
+}
+
+static void describe(GString *out, const Tui *tui, Brevity brevity)
+{
+    Function *fn = tui->view.fn;
+    const Revision *revision = tui->view.revision;
+    add_name(out, fn->name, brevity < SHORT_COUNTS ? NAME_WIDTH : SHORT_NAME_WIDTH);
+    g_string_append_printf(out, " · %s wave%u", fn->gpu.name, fn->gpu.wave_size);
+    if (brevity == IN_FULL || g_str_equal(fn->gpu_origin, "default"))
+        g_string_append_printf(out, " (%s)", fn->gpu_origin);
+    if (!revision->parent)
+        g_string_append(out, " · as read");
+    else if (brevity < NO_STATE)
+        g_string_append_printf(out, " · %s step %u", revision->pass, revision->number);
+    else
+        g_string_append_printf(out, " · step %u", revision->number);
+    add_peak(out, fn, brevity);
+}
+
+static StepVerdict current_verdict(const Tui *tui, Label *words)
+{
+    return check_verdict(tui->session, tui->view.fn, tui->view.revision, words);
+}
+
+static Label describe_verdict(const Tui *tui, bool brief, Style *style)
+{
+    static const char *const marks[] = {"", "✓", "✗", "?"};
+    static const char *const verdicts[] = {"", "same", "differs", "undecided"};
+    static const Style styles[] = {STYLE_PLAIN, STYLE_GOOD, STYLE_BAD | A_BOLD, STYLE_NOTE};
+    Label words = {""};
+    StepVerdict verdict = current_verdict(tui, &words);
+    *style = styles[verdict] | A_REVERSE;
+    if (verdict == STEP_UNCHECKED)
+        return (Label){""};
+    return label_printf(" %s %s ", marks[verdict], brief ? verdicts[verdict] : words.text);
+}
+
+void status_draw(Tui *tui, Rect area)
+{
+    Pen pen = pen_at(area, 0);
+    g_autoptr(GString) text = g_string_new(" mirdbg");
+    Style style = A_REVERSE;
+    Label verdict = {""};
+    /* The verdict is worded in full only if that costs no more than the GPU's origin. */
+    for (int attempt = 0; tui->view.fn && attempt <= NO_STATE + 1; attempt++) {
+        bool brief = attempt > NO_ORIGIN;
+        describe(g_string_truncate(text, 0), tui, attempt - brief);
+        verdict = describe_verdict(tui, brief, &style);
+        if (pen_width(span_of(text->str)) + pen_width(span_of(verdict.text)) < area.width)
+            break;
+    }
+    pen_put(&pen, A_REVERSE, text->str);
+    pen_fill(&pen, A_REVERSE, " ", pen.right);
+    pen.x = pen.left;
+    pen_put_right(&pen, style, verdict.text);
+}
+
+typedef struct Hint {
+    const char *command, *words;
+} Hint;
+
+static const Hint *choose_hints(const Tui *tui)
+{
+    static const Hint at_start[] = {
+        {"step", "step"},
+        {"undo", "undo"},
+        {"pick step", "pick a pass"},
+        {"move down", "down"},
+        {"move up", "up"},
+        {"peak", "peak"},
+        {"why .", "why"},
+        {"quit", "quit"},
+        {"pane inspector", "inspect"},
+        {"pick function", "functions"},
+        {0},
+    };
+    static const Hint after_step[] = {
+        {"step", "step"},
+        {"undo", "undo"},
+        {"continue", "run on"},
+        {"move change", "next change"},
+        {"why .", "why"},
+        {"redo", "redo"},
+        {"quit", "quit"},
+        {"view diff", "diff style"},
+        {0},
+    };
+    static const Hint after_fault[] = {
+        {"witness", "see the lane that differs"},
+        {"undo", "undo"},
+        {"step", "step"},
+        {0},
+    };
+    static const Hint in_history[] = {
+        {"move down", "later"},     {"move up", "earlier"}, {"move right", "other branch"},
+        {"base", "diff from here"}, {"pane", "next pane"},  {0},
+    };
+    static const Hint in_cfg[] = {
+        {"move down", "down"},        {"move up", "up"},     {"move right", "successor"},
+        {"move left", "predecessor"}, {"pane", "next pane"}, {0},
+    };
+    static const Hint in_lanes[] = {
+        {"move down", "step the wave"}, {"move up", "back"},     {"move right", "next lane"},
+        {"pane", "next pane"},          {"pane lanes", "close"}, {0},
+    };
+    static const Hint with_no_file[] = {{"quit", "quit"}, {0}};
+    if (!tui->view.fn)
+        return with_no_file;
+    if (tui->focus != PANE_LISTING)
+        return tui->focus == PANE_HISTORY ? in_history : tui->focus == PANE_CFG ? in_cfg : in_lanes;
+    if (current_verdict(tui, NULL) == STEP_DIFFERS && !tui->is_open[PANE_LANES])
+        return after_fault;
+    return tui->view.revision->parent ? after_step : at_start;
+}
+
+static int hint_width(const Tui *tui, Hint hint)
+{
+    const char *key = keys_find(tui, hint.command);
+    return key ? strlen(key) + strlen(hint.words) + strlen("   ") : 0;
+}
+
+static void draw_hint(Tui *tui, Pen *pen, Hint hint, int spared)
+{
+    int left = pen->x, width = hint_width(tui, hint);
+    if (!width || pen->x + width + spared >= pen->right)
+        return;
+    pen_printf(pen, A_BOLD, " %s", keys_find(tui, hint.command));
+    pen_printf(pen, STYLE_FAINT, " %s ", hint.words);
+    screen_add_button(tui, pen, left, label_printf("%s", hint.command));
+}
+
+void status_draw_hints(Tui *tui, Pen *pen)
+{
+    const Hint prompt = {"prompt", "command"}, keys = {"keys", "keys"};
+    for (const Hint *hint = choose_hints(tui); hint->command; hint++)
+        draw_hint(tui, pen, *hint, hint_width(tui, prompt) + hint_width(tui, keys));
+    draw_hint(tui, pen, prompt, 0);
+    draw_hint(tui, pen, keys, 0);
+}

@@ -1,0 +1,366 @@
+/* The terminal, and the loop that takes keys. */
+#include "ui/tui/tui.h"
+
+#include "base/interrupt.h"
+#include "ui/editor.h"
+#include "ui/ui.h"
+
+#include <locale.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    ESCAPE_DELAY_MS = 25,
+    IDLE_MS = 60,
+    FILE_WATCH_MS = 1000,
+    WHEEL_ROWS = 3,
+    MOST_REPEATS = 100000,
+    HISTORY_PANE_COLUMNS = 100, /* from this width it is open at the start */
+    INSPECTOR_PANE_COLUMNS = 170,
+};
+
+const Pane *const tui_panes[] = {&listing_pane, &history_pane, &cfg_pane, &inspector_pane,
+                                 &lanes_pane};
+const char *const tui_pane_names[] = {"listing", "history", "cfg", "inspector", "lanes", NULL};
+
+Tui *tui_of(Session *session)
+{
+    static const SessionPart part = {"tui", sizeof(Tui), NULL, false};
+    return session_part(session, &part);
+}
+
+/* Keys. */
+
+static void fit_terminal(void)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
+        resize_term(size.ws_row, size.ws_col);
+    clearok(curscr, true);
+}
+
+int tui_read_key(Tui *tui, int milliseconds)
+{
+    Session *idle_session = tui->session->depth ? NULL : tui->session;
+    /* curses may hold keys that it has read ahead, so it is asked first. */
+    for (;;) {
+        int key = wait_has_ended() ? KEY_GONE : wgetch(stdscr);
+        if (key != ERR)
+            return key;
+        switch (wait_for_input(idle_session, fileno(tui->input), milliseconds)) {
+        case WAKE_TIMEOUT: return KEY_IDLE;
+        case WAKE_INTERRUPT: wait_forget_interrupt(); return KEY_INTERRUPT;
+        case WAKE_RESIZE:
+        case WAKE_RESUME: fit_terminal(); return KEY_RESIZE;
+        case WAKE_VERDICT: return KEY_RESIZE;
+        default: break;
+        }
+    }
+}
+
+bool tui_key_cancels(int key)
+{
+    return key == KEY_ESCAPE || key == KEY_INTERRUPT || key == KEY_GONE;
+}
+
+void tui_take_mouse(bool takes)
+{
+    mousemask(takes ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
+}
+
+/* What commands ask of the interface. They are in mid-change, so only the last row is drawn. */
+
+static bool confirm(const char *question, void *data)
+{
+    int key = KEY_RESIZE;
+    while (!tui_key_cancels(key) && !(key > 0 && key < KEY_MIN && strchr("yYnNq", key))) {
+        Pen pen = screen_bottom_pen();
+        pen_printf(&pen, STYLE_NOTE | A_BOLD, "%s (y or n)", question);
+        wrefresh(stdscr);
+        key = tui_read_key(data, WAIT_FOREVER);
+    }
+    return key == 'y' || key == 'Y';
+}
+
+static void show_progress(const char *activity, size_t done, size_t total, void *data G_GNUC_UNUSED)
+{
+    Pen pen = screen_bottom_pen();
+    pen_put(&pen, STYLE_NOTE | A_BOLD, wait_progress(activity, done, total).text);
+    wrefresh(stdscr);
+}
+
+static void release_terminal(void)
+{
+    if (!isendwin())
+        endwin();
+}
+
+/* Commands. */
+
+/* Whether a command moves through the states, rather than leading to some instruction. */
+static bool travels(const Command *command)
+{
+    static const char *const names[] = {"step", "next", "skip", "run", "continue",
+                                        "undo", "redo", "goto", NULL};
+    return g_strv_contains(names, command->name);
+}
+
+/* The listing shows a step's changes, so its message need not, unless they are out of sight. */
+static bool trim_steps(View *view, json_t *result)
+{
+    json_t *steps = json_object_get(result, "taken"), *step;
+    if (json_array_size(steps) == 0 || !view->fn)
+        return true;
+    view_frame(view, view->height);
+    Instr *focus = view->revision->focus;
+    if (focus && !view->following && view_find_row(view, listing_find(&view->listing, focus)) < 0)
+        return false;
+    size_t index;
+    json_array_foreach (steps, index, step)
+        json_object_del(step, "changes");
+    return true;
+}
+
+static void show_result(Tui *tui, const Command *command, json_t *result)
+{
+    bool in_sight = !travels(command) || trim_steps(&tui->view, result);
+    g_autoptr(GString) text = g_string_new(NULL);
+    command_show(command, result, text);
+    if (text->len)
+        session_print(tui->session, CHANNEL_RESULT, "%s", text->str);
+    if (!in_sight)
+        session_print(tui->session, CHANNEL_WARNING,
+                      "%s goes to the change, and follows the steps.",
+                      keys_find(tui, "move change") ?: "`move change`");
+}
+
+void tui_execute(Tui *tui, const char *text)
+{
+    if (text[strspn(text, " \t")] == '#')
+        return;
+    const char *arguments;
+    const Command *command = command_of_line(tui->session, text, &arguments, NULL);
+    g_autoptr(GError) error = NULL;
+    json_auto_t *result = command_run(tui->session, text, &error);
+    view_sync(&tui->view, command && travels(command));
+    if (result)
+        show_result(tui, command, result);
+    else
+        session_report(tui->session, error);
+    if (!command || !g_str_equal(command->group, "screen")) {
+        line_note_run(&tui->line, text);
+        g_clear_pointer(&tui->why, g_free);
+    }
+}
+
+void tui_ask_quietly(Tui *tui, const char *text)
+{
+    g_autoptr(GError) error = NULL;
+    json_decref(command_run(tui->session, text, &error));
+    if (error)
+        session_report(tui->session, error);
+    view_sync(&tui->view, true);
+}
+
+static void hold_dialogues(Tui *tui)
+{
+    while (tui->dialogue && !tui->session->quitting) {
+        Dialogue *dialogue = tui->dialogue;
+        g_autofree char *argument = g_steal_pointer(&tui->dialogue_argument);
+        tui->dialogue = NULL;
+        wait_forget_interrupt();
+        dialogue(tui, argument);
+    }
+    wait_forget_interrupt();
+}
+
+static PaneId pane_at(const Tui *tui, int y, int x)
+{
+    for (PaneId id = 0; id < PANE_COUNT; id++) {
+        Rect area = tui->areas[id];
+        if (y >= area.top && y < area.top + area.height && x >= area.left &&
+            x < area.left + area.width)
+            return id;
+    }
+    return PANE_LISTING;
+}
+
+static void click(Tui *tui, int y, int x)
+{
+    for (unsigned i = 0; i < tui->spots->len; i++) {
+        Spot spot = g_array_index(tui->spots, Spot, i);
+        if (spot.y != y || x < spot.left || x >= spot.right)
+            continue;
+        if (*spot.command)
+            tui_execute(tui, spot.command);
+        else
+            view_jump(&tui->view, spot.row, spot.operand);
+        return;
+    }
+}
+
+static void take_mouse_event(Tui *tui)
+{
+    MEVENT event;
+    if (getmouse(&event) != OK || !tui->view.fn)
+        return;
+    PaneId id = pane_at(tui, event.y, event.x);
+    id = tui_panes[id]->move ? id : PANE_LISTING;
+    int direction = event.bstate & BUTTON4_PRESSED ? -1 : !!(event.bstate & BUTTON5_PRESSED);
+    if (direction) {
+        tui_panes[id]->move(tui, direction < 0 ? MOTION_HALF_UP : MOTION_HALF_DOWN,
+                            direction * (id == PANE_LISTING ? WHEEL_ROWS : 1));
+        view_sync(&tui->view, true);
+    } else if (event.bstate & BUTTON1_PRESSED) {
+        tui->is_clicked = true;
+        screen_draw(tui);
+        tui->is_clicked = false;
+        messages_dismiss(tui);
+        tui->focus = id;
+        click(tui, event.y, event.x);
+    }
+}
+
+/* As in vi, a count repeats a key, but takes G to a line. */
+static void take_key(Tui *tui, int key, unsigned count)
+{
+    messages_dismiss(tui);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = keys_command(tui, key, &error);
+    if (error)
+        session_print(tui->session, CHANNEL_ERROR, "%s", error->message);
+    if (text && count && (g_str_equal(text, "move last") || g_str_equal(text, "move first"))) {
+        tui_execute(tui, label_printf("jump %u", count).text);
+        return;
+    }
+    for (unsigned left = CLAMP(count, 1, MOST_REPEATS); text && left > 0; left--) {
+        messages_dismiss(tui);
+        tui_execute(tui, text);
+        if (interrupt_requested() || tui->dialogue || tui->session->quitting)
+            break;
+    }
+}
+
+static void use_idle_time(Tui *tui)
+{
+    if (inspector_wants_why(tui))
+        inspector_ask_why(tui);
+    if (editor_notices_change(tui->session))
+        session_print(tui->session, CHANNEL_WARNING, "The file has changed on disk; %s reads it.",
+                      keys_find(tui, "reload") ?: "`reload`");
+}
+
+static void page_long_output(Tui *tui)
+{
+    int most = MAX(LINES / 2, 1);
+    if (messages_height(tui, COLS, most) > most) {
+        messages_page(tui, tui->unread, false);
+        messages_dismiss(tui);
+    }
+}
+
+static void serve(Tui *tui)
+{
+    unsigned count = 0;
+    for (hold_dialogues(tui); !tui->session->quitting && !wait_has_ended(); hold_dialogues(tui)) {
+        page_long_output(tui);
+        screen_draw(tui);
+        wrefresh(stdscr);
+        int key = tui_read_key(tui, inspector_wants_why(tui) ? IDLE_MS : FILE_WATCH_MS);
+        if (key == KEY_IDLE) {
+            use_idle_time(tui);
+        } else if (key == KEY_MOUSE) {
+            take_mouse_event(tui);
+        } else if (key >= '0' + !count && key <= '9' &&
+                   !g_hash_table_contains(tui->session->bindings, (char[]){key, '\0'})) {
+            count = count < UINT_MAX / 10 ? 10 * count + key - '0' : count;
+        } else if (key != KEY_RESIZE && key != KEY_GONE) {
+            take_key(tui, key, count);
+            count = 0;
+        }
+    }
+}
+
+/* Beginning and end. */
+
+static void clear_message(void *message)
+{
+    g_free(((Message *)message)->text);
+}
+
+static void start(Tui *tui, Session *session)
+{
+    tui->session = tui->view.session = session;
+    line_init(&tui->line, session);
+    tui->spots = g_array_new(false, false, sizeof(Spot));
+    tui->messages = g_array_new(false, false, sizeof(Message));
+    g_array_set_clear_func(tui->messages, clear_message);
+    tui->is_open[PANE_LISTING] = true;
+    tui->is_open[PANE_HISTORY] = COLS >= HISTORY_PANE_COLUMNS;
+    tui->is_open[PANE_INSPECTOR] = COLS >= INSPECTOR_PANE_COLUMNS;
+
+    cbreak();
+    noecho();
+    nonl();
+    curs_set(0);
+    keypad(stdscr, true);
+    nodelay(stdscr, true);
+    idlok(stdscr, true);
+    typeahead(-1);
+    set_escdelay(ESCAPE_DELAY_MS);
+    mouseinterval(0);
+    tui_take_mouse(true);
+    pen_start_colours();
+
+    wait_begin(release_terminal);
+    session->frontend = (Frontend){messages_add, confirm, tui};
+    progress_listen(show_progress, tui);
+    editor_install(session, release_terminal);
+    command_add_group(session, "screen", screen_commands);
+}
+
+/* What was said too late to be seen goes to the terminal that is left behind. */
+static void finish(Tui *tui)
+{
+    release_terminal();
+    progress_listen(NULL, NULL);
+    tui->session->frontend = (Frontend){0};
+    for (unsigned i = tui->unread; i < tui->messages->len; i++) {
+        Message message = g_array_index(tui->messages, Message, i);
+        fputs(message.text, message.channel == CHANNEL_RESULT ? stdout : stderr);
+    }
+    wait_end(tui->session);
+
+    view_clear(&tui->view);
+    pattern_clear(&tui->pattern);
+    line_clear(&tui->line);
+    g_array_unref(tui->spots);
+    g_array_unref(tui->messages);
+    g_free(tui->why);
+    g_free(tui->dialogue_argument);
+}
+
+void tui_run(Session *session, Startup *startup, void *data)
+{
+    (void)setlocale(LC_CTYPE, "");
+    Tui *tui = tui_of(session);
+    /* Standard input may be the file. */
+    tui->input = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+    SCREEN *screen = tui->input ? newterm(NULL, stdout, tui->input) : NULL;
+    if (screen && tigetstr("cup")) {
+        start(tui, session);
+        startup(session, data);
+        view_sync(&tui->view, false);
+
+        serve(tui);
+        finish(tui);
+    } else {
+        if (screen)
+            endwin();
+        repl_run(session, startup, data);
+    }
+    if (screen)
+        delscreen(screen);
+    if (tui->input && tui->input != stdin)
+        fclose(tui->input);
+}

@@ -1,0 +1,149 @@
+#include "ui/wait.h"
+
+#include "base/interrupt.h"
+#include "command/check.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+
+enum { CHECK_PERIOD_MS = 10 };
+
+static const int event_signals[] = {SIGINT, SIGWINCH, SIGCONT, SIGHUP, SIGTERM, SIGQUIT};
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+
+/* Signal handlers take no argument of ours. */
+static volatile sig_atomic_t pending[WAKE_END + 1];
+static void (*restore_terminal)(void);
+static struct sigaction displaced[NSIG];
+
+static void on_event(int number)
+{
+    Wake wake = number == SIGINT     ? WAKE_INTERRUPT
+                : number == SIGWINCH ? WAKE_RESIZE
+                : number == SIGCONT  ? WAKE_RESUME
+                                     : WAKE_END;
+    pending[wake] = true;
+    if (wake == WAKE_INTERRUPT || wake == WAKE_END)
+        interrupt_request();
+}
+
+static void restore_once(void)
+{
+    void (*restore)(void) = restore_terminal;
+    restore_terminal = NULL;
+    if (restore)
+        restore();
+}
+
+static void on_fatal(int number)
+{
+    sigaction(number, &displaced[number], NULL);
+    restore_once();
+    (void)raise(number);
+}
+
+/* With no handler, it puts back what was there. */
+static void catch_signals(const int *numbers, size_t count, void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    for (size_t i = 0; i < count; i++)
+        if (handler)
+            sigaction(numbers[i], &action, &displaced[numbers[i]]);
+        else
+            sigaction(numbers[i], &displaced[numbers[i]], NULL);
+}
+
+void wait_begin(void (*restore)(void))
+{
+    restore_terminal = restore;
+    (void)atexit(restore_once);
+    catch_signals(event_signals, G_N_ELEMENTS(event_signals), on_event);
+    catch_signals(fatal_signals, G_N_ELEMENTS(fatal_signals), on_fatal);
+}
+
+void wait_end(Session *session)
+{
+    restore_terminal = NULL;
+    interrupt_clear();
+    if (wait_has_ended())
+        session_rescue(session);
+    catch_signals(event_signals, G_N_ELEMENTS(event_signals), NULL);
+    catch_signals(fatal_signals, G_N_ELEMENTS(fatal_signals), NULL);
+}
+
+void wait_forget_interrupt(void)
+{
+    pending[WAKE_INTERRUPT] = false;
+    if (!wait_has_ended())
+        interrupt_clear();
+}
+
+void wait_hang_up(void)
+{
+    pending[WAKE_END] = true;
+}
+
+bool wait_has_ended(void)
+{
+    return pending[WAKE_END];
+}
+
+static Wake take_pending(void)
+{
+    if (wait_has_ended())
+        return WAKE_END;
+    for (Wake wake = WAKE_INTERRUPT; wake < WAKE_END; wake++) {
+        if (pending[wake]) {
+            pending[wake] = false;
+            return wake;
+        }
+    }
+    return WAKE_TIMEOUT;
+}
+
+/* Signals are held back from the look at the flags until the sleep, so that none is missed. */
+static Wake sleep_on(int fd, int milliseconds)
+{
+    sigset_t held, usual;
+    sigemptyset(&held);
+    for (size_t i = 0; i < G_N_ELEMENTS(event_signals); i++)
+        sigaddset(&held, event_signals[i]);
+    sigprocmask(SIG_BLOCK, &held, &usual);
+
+    struct pollfd input = {.fd = fd, .events = POLLIN};
+    struct timespec limit = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+    Wake wake = take_pending();
+    if (wake == WAKE_TIMEOUT && ppoll(&input, 1, milliseconds < 0 ? NULL : &limit, &usual) > 0) {
+        if (input.revents & (POLLHUP | POLLERR | POLLNVAL))
+            wait_hang_up();
+        else
+            wake = WAKE_INPUT;
+    }
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    return wake == WAKE_TIMEOUT ? take_pending() : wake;
+}
+
+Wake wait_for_input(Session *session, int fd, int milliseconds)
+{
+    int64_t deadline = g_get_monotonic_time() / 1000 + milliseconds;
+    Wake wake = sleep_on(fd, 0);
+    while (wake == WAKE_TIMEOUT) {
+        bool news = false;
+        bool checking = session && check_poll(session, &news);
+        if (news)
+            return WAKE_VERDICT;
+        int64_t left = milliseconds < 0 ? INT_MAX : deadline - g_get_monotonic_time() / 1000;
+        if (left <= 0)
+            break;
+        wake = sleep_on(fd, checking ? MIN(left, CHECK_PERIOD_MS) : left);
+    }
+    return wake;
+}
+
+Label wait_progress(const char *activity, size_t done, size_t total)
+{
+    Label amount =
+        total ? label_printf("%zu%%", MIN(done, total) * 100 / total) : label_printf("%zu", done);
+    return label_printf("%s: %s (Ctrl-C stops it)", activity, amount.text);
+}

@@ -1,0 +1,32 @@
+/* Waiting for the user: signals become events, and background checks go on meanwhile. */
+#pragma once
+
+#include "command/session.h"
+
+typedef enum Wake {
+    WAKE_INPUT,
+    WAKE_TIMEOUT,
+    WAKE_VERDICT,   /* a background check has finished */
+    WAKE_INTERRUPT, /* Ctrl-C */
+    WAKE_RESIZE,
+    WAKE_RESUME, /* after Ctrl-Z */
+    WAKE_END,    /* the terminal is gone or mirdbg was told to stop; it is given from then on */
+} Wake;
+
+enum { WAIT_FOREVER = -1 };
+
+/* Catches signals until wait_end. `restore` puts the terminal right if mirdbg crashes or exits. */
+void wait_begin(void (*restore)(void));
+/* If the wait has ended for good, this saves the user's work. */
+void wait_end(Session *session);
+
+/* With no session, as in the middle of a command, nothing is checked meanwhile. */
+Wake wait_for_input(Session *session, int fd, int milliseconds);
+/* Forgets any Ctrl-C that came while a command ran. */
+void wait_forget_interrupt(void);
+/* For a reader that meets the end of its input. */
+void wait_hang_up(void);
+bool wait_has_ended(void);
+
+/* What to show while the user waits for a command. */
+Label wait_progress(const char *activity, size_t done, size_t total);
