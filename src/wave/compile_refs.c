@@ -203,6 +203,7 @@ static void *object_key(int64_t id, bool fixed)
 static uint32_t add_object(Compiler *compiler, int64_t id, StackObject object)
 {
     Program *program = compiler->program;
+    object.id = id;
     g_array_append_val(program->objects, object);
     g_hash_table_insert(compiler->objects, object_key(id, object.fixed),
                         GUINT_TO_POINTER(program->objects->len));

@@ -122,7 +122,14 @@ static void set_port(GArray *ports, uint32_t offset, Port port)
 static void add_place(Interface *interface, const Leaf *leaf, unsigned argument, uint64_t address,
                       bool per_lane)
 {
-    ArgumentPlace place = {argument, leaf->bytes, leaf->is_float, per_lane, address};
+    ArgumentPlace place = {.argument = argument,
+                           .bytes = leaf->bytes,
+                           .is_float = leaf->is_float,
+                           .is_pointer = leaf->address_space != NOT_A_POINTER,
+                           .is_private = leaf->address_space == SPACE_NUMBER_PRIVATE,
+                           .per_lane = per_lane,
+                           .is_packed = leaf->packed && leaf->bytes == 2,
+                           .address = address};
     g_array_append_val(interface->places, place);
 }
 

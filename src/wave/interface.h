@@ -33,7 +33,8 @@ typedef struct Port {
 typedef struct ArgumentPlace {
     uint16_t argument;
     uint8_t bytes;
-    bool is_float, per_lane;
+    bool is_float, is_pointer, is_private, per_lane;
+    bool is_packed;   /* it may share its register */
     uint64_t address; /* in lane 0 */
 } ArgumentPlace;
 

@@ -113,7 +113,7 @@ void machine_advance(Machine *machine);
 
 /* A register of any kind across the lanes. The result may be in `room`. */
 const Lanes *machine_read(Machine *machine, const Ref *ref, unsigned dword, Lanes *room);
-/* A dword of memory as a lane sees it. `write`, which may be NULL, gets who stored it. */
+/* A dword of memory as a lane sees it. `write`, which may be NULL, gets the stores to it. */
 Word machine_peek(Machine *machine, uint64_t address, unsigned lane, const struct Write **write);
 /* Whether a value looks like the address of a stack object, which no other state would share. */
 bool machine_is_object_address(const Machine *machine, uint32_t value);

@@ -135,7 +135,8 @@ struct Step {
 };
 
 typedef struct StackObject {
-    int32_t offset; /* of a fixed one, from the stack pointer at entry */
+    uint32_t id;
+    int32_t offset; /* from the stack pointer at entry, if it is fixed or the frame is laid out */
     int32_t local_offset;
     uint32_t size;
     bool fixed, has_local_offset, is_spill_slot;

@@ -227,7 +227,7 @@ Word machine_peek(Machine *machine, uint64_t address, unsigned lane, const Write
         return machine_stored(machine, address, lane, write);
     const Lanes *cell = stack_cell(machine, address, DWORD_BYTES);
     if (write)
-        *write = cell ? trace_writer(cell->writes, lane, ALL_BYTES) : NULL;
+        *write = cell ? cell->writes : NULL;
     return cell ? lanes_get(cell, lane) : (Word){0, UINT32_MAX};
 }
 
