@@ -150,8 +150,8 @@ distclean-local:
 	for folder in lua examples; do test ! -h $$folder || rm $$folder; done
 
 TESTS = \
-	tests/expand-copies.lua tests/fold.lua tests/legal.lua tests/lower-pred-copy.lua \
-	tests/split.lua
+	tests/analysis.lua tests/expand-copies.lua tests/fold.lua tests/legal.lua \
+	tests/liveness-model.lua tests/lower-pred-copy.lua tests/split.lua tests/verify.lua
 
 test_support = \
 	tests/bench/filter.lua \

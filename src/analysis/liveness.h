@@ -4,6 +4,8 @@
 
 #include "ir/edit.h"
 
+#define LOW_HALVES UINT64_C(0x5555555555555555) /* the first part of each dword */
+
 /* The parts of a register that are live at a point. For a physical register, bit 0 is its own
  * first part. A PHI reads its inputs at the ends of their blocks. */
 PartMask live_parts(Function *fn, Reg reg, Point point);

@@ -14,8 +14,7 @@ Bank pressure_bank(const Function *fn, Reg reg)
 
 unsigned pressure_of_parts(PartMask parts)
 {
-    const PartMask low_halves = UINT64_MAX / 3;
-    return __builtin_popcountll((parts | parts >> 1) & low_halves);
+    return __builtin_popcountll((parts | parts >> 1) & LOW_HALVES);
 }
 
 static Profile *profile_of(Function *fn, Counted counted)
@@ -49,8 +48,8 @@ static GArray *written_by(const Function *fn, const Instr *mi, unsigned flags, C
             add_parts(written, op->reg, operand_parts(fn, op));
         } else if (operand_is_physical(op) && counted & COUNT_PHYSICAL) {
             Reg physical = tracker_physical(fn, mi, op);
-            FOR_DWORDS(dword, physical)
-            add_parts(written, REG_OF_DWORDS(dword, 1), tracker_dword_parts(physical, dword));
+            FOR_DWORDS (dword, physical)
+                add_parts(written, REG_OF_DWORDS(dword, 1), tracker_dword_parts(physical, dword));
         }
     }
     return written;

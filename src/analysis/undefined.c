@@ -15,46 +15,58 @@ typedef struct Taint {
 typedef enum Handling {
     CONSUMES,
     IGNORES,
-    MOVES,   /* each part goes to the same part of the result */
-    CARRIES, /* and to the parts above it */
-    SELECTS, /* each dword of the result takes the dword that op_sel names */
-    INSERTS, /* the operand goes to a subregister of the result */
+    MOVES,        /* each part goes to the same part of the result */
+    CARRIES,      /* and to the parts above it */
+    SHIFTS_RIGHT, /* the high half is sure to stay undefined, and the low may be shifted out */
+    SELECTS,      /* each dword of the result takes the dword that op_sel names */
+    INSERTS,      /* the operand goes to a subregister of the result */
 } Handling;
+
+/* By the start of the name, which takes in each encoding and pseudo form. */
+static const struct {
+    const char *prefix;
+    Handling handling;
+} families[] = {
+    {"S_MOV_B64", MOVES},         {"V_MOV_B64", MOVES},
+    {"S_CSELECT_B64", MOVES},     {"V_CNDMASK_B64", MOVES},
+    {"S_NOT_B64", MOVES},         {"S_AND_B64", MOVES},
+    {"S_ANDN2_B64", MOVES},       {"S_NAND_B64", MOVES},
+    {"S_OR_B64", MOVES},          {"S_ORN2_B64", MOVES},
+    {"S_NOR_B64", MOVES},         {"S_XOR_B64", MOVES},
+    {"S_XNOR_B64", MOVES},        {"S_ADD_U64", CARRIES},
+    {"S_SUB_U64", CARRIES},       {"S_MUL_U64", CARRIES},
+    {"V_ADD_U64", CARRIES},       {"V_SUB_U64", CARRIES},
+    {"V_MUL_U64", CARRIES},       {"V_MAD_U64", CARRIES},
+    {"V_MAD_I64", CARRIES},       {"V_MAD_NC_", CARRIES},
+    {"S_LSHL_B64", CARRIES},      {"V_LSHL_B64", CARRIES},
+    {"V_LSHLREV_B64", CARRIES},   {"V_LSHL_ADD_U64", CARRIES},
+    {"S_LSHR_B64", SHIFTS_RIGHT}, {"S_ASHR_I64", SHIFTS_RIGHT},
+    {"V_LSHR_B64", SHIFTS_RIGHT}, {"V_LSHRREV_B64", SHIFTS_RIGHT},
+    {"V_ASHR_I64", SHIFTS_RIGHT}, {"V_ASHRREV_I64", SHIFTS_RIGHT},
+    {"V_PK_MOV_B32", SELECTS},    {"REG_SEQUENCE", INSERTS},
+    {"INSERT_SUBREG", IGNORES},   {"S_BFE_", IGNORES},
+    {"S_INDIRECT_REG_", IGNORES}, {"V_INDIRECT_REG_", IGNORES},
+    {"SI_INDIRECT_", IGNORES},
+};
 
 static Handling handling_of(const Instr *mi, const Operand *op)
 {
+    int index = (int)(op - mi->operands);
+    const OperandInfo *info = opcode_operand(mi->opcode, index);
     if (op->flags & REG_IMPLICIT)
         return instr_is(mi, IS_RETURN | IS_CALL) || mi->opcode == OP_S_NOP ? CONSUMES : IGNORES;
-    if (instr_is_copy(mi))
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+        if (g_str_has_prefix(opcode_name(mi->opcode), families[i].prefix))
+            return families[i].handling;
+    if (instr_is_copy(mi) || instr_tied_def(mi, index) == 0)
         return MOVES;
-    switch (mi->opcode) {
-    case OP_REG_SEQUENCE: return INSERTS;
-    case OP_S_MOV_B64:
-    case OP_S_MOV_B64_term:
-    case OP_V_MOV_B64_e32:
-    case OP_V_MOV_B64_PSEUDO:
-    case OP_V_CNDMASK_B64_PSEUDO:
-    case OP_S_CSELECT_B64:
-    case OP_S_NOT_B64:
-    case OP_S_AND_B64:
-    case OP_S_OR_B64:
-    case OP_S_XOR_B64: return MOVES;
-    case OP_V_MAD_U64_U32_e64:
-    case OP_V_MAD_U64_U32_gfx11_e64:
-    case OP_V_MAD_I64_I32_e64:
-    case OP_V_MAD_I64_I32_gfx11_e64:
-    case OP_V_LSHL_ADD_U64_e64:
-    case OP_V_LSHLREV_B64_e64:
-    case OP_S_LSHL_B64:
-    case OP_S_ADD_U64:
-    case OP_S_SUB_U64:
-    case OP_S_MUL_U64: return CARRIES;
-    default: break;
-    }
-    if (opcode_operand(mi->opcode, (int)(op - mi->operands))->type == TYPE_V2F32 ||
-        mi->opcode == OP_V_PK_MOV_B32)
+    if (info->type == TYPE_V2F32)
         return SELECTS;
-    if (instr_is(mi, IS_SPILL | IS_META) || instr_is_phi(mi) || !opcode_is_known(mi->opcode))
+    /* An image's address is padded to a size that has a register class. */
+    bool is_padded = instr_is(mi, IS_IMAGE) && op > mi->operands &&
+                     (info->name < OPND_SRSRC || info->name > OPND_SAMP);
+    if (is_padded || instr_is(mi, IS_SPILL | IS_META) || instr_is_phi(mi) ||
+        mi->opcode == OP_INLINEASM || !opcode_is_known(mi->opcode))
         return IGNORES;
     return CONSUMES;
 }
@@ -79,6 +91,7 @@ static PartMask result_parts(Taint taint, Handling handling)
     switch (handling) {
     case MOVES: return taint.parts;
     case CARRIES: return taint.parts | -taint.parts;
+    case SHIFTS_RIGHT: return taint.parts & HIGH_DWORD;
     case SELECTS: return selected_parts(taint);
     case INSERTS:
         return next < taint.instr->operands + taint.instr->count &&
@@ -129,9 +142,9 @@ static void taint_result(Function *fn, GArray *work, Instr *mi, PartMask parts)
         taint_readers(fn, work, mi, result->reg,
                       parts << subreg_first(result->subreg) & operand_parts(fn, result));
     else if (operand_is_physical(result))
-        FOR_DWORDS(dword, result->reg)
-    taint_readers(fn, work, mi, REG_OF_DWORDS(dword, 1),
-                  parts >> 2 * (dword - phys_first_dword(result->reg)) & LOW_DWORD);
+        FOR_DWORDS (dword, result->reg)
+            taint_readers(fn, work, mi, REG_OF_DWORDS(dword, 1),
+                          parts >> 2 * (dword - phys_first_dword(result->reg)) & LOW_DWORD);
 }
 
 Instr *undefined_consumer(Function *fn, Instr *mi, const Operand *op, PartMask parts)

@@ -9,6 +9,7 @@ typedef struct Verifier {
     GArray *faults;
     /* What the function's header declares. */
     bool tracks_liveness, declares_ssa, declares_no_phis, declares_no_vregs, is_selected;
+    bool allows_phis; /* it says so, or it is known to have one */
 } Verifier;
 
 /* The operand may be NULL. */

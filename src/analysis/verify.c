@@ -47,6 +47,7 @@ static Verifier start_verifier(Function *fn)
         .declares_ssa = header_flag(fn, "isSSA", false),
         .declares_no_phis = header_flag(fn, "noPhis", false),
         .declares_no_vregs = header_flag(fn, "noVRegs", false),
+        .allows_phis = !header_flag(fn, "noPhis", true),
         .is_selected = header_flag(fn, "selected", false),
     };
     g_array_set_clear_func(verifier.faults, clear_fault);
@@ -65,6 +66,8 @@ static void verify_instr(Verifier *verifier, Instr *mi)
 GArray *verify_function(Function *fn)
 {
     Verifier verifier = start_verifier(fn);
+    FOR_BLOCKS (block, fn)
+        verifier.allows_phis |= block->first && instr_is_phi(block->first);
     FOR_BLOCKS (block, fn) {
         verify_edges(&verifier, block);
         FOR_INSTRS (mi, block)
@@ -77,7 +80,7 @@ GArray *verify_function(Function *fn)
 
 typedef struct StepCheck {
     Verifier verifier;
-    GHashTable *checked; /* operands, blocks and virtual registers' entries */
+    GHashTable *checked; /* operands, instructions and blocks */
 } StepCheck;
 
 static void check_mentions(StepCheck *check, Instr *mi, Reg reg)
@@ -105,8 +108,8 @@ static void check_registers_near(StepCheck *check, const Instr *said, Point poin
         if (operand_is_virtual(op) && reg_index(op->reg) < vreg_count(fn))
             check_accesses_near(check, op->reg, point, VIRTUAL_REACH);
         else if (operand_is_physical(op) && !live_is_reserved(fn, op->reg))
-            FOR_DWORDS(dword, op->reg)
-        check_accesses_near(check, REG_OF_DWORDS(dword, 1), point, PHYSICAL_REACH);
+            FOR_DWORDS (dword, op->reg)
+                check_accesses_near(check, REG_OF_DWORDS(dword, 1), point, PHYSICAL_REACH);
     }
 }
 

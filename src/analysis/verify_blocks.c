@@ -173,12 +173,23 @@ static void check_scc_live_in(Verifier *verifier, Block *block)
                                   number_of(predecessors.blocks[i]));
 }
 
+static void check_live_in(Verifier *verifier, Block *block, Reg reg)
+{
+    if (reg == REG_SCC)
+        check_scc_live_in(verifier, block);
+    else if (verifier->allows_phis && block->prev && reg_is_physical(reg) &&
+             !live_is_reserved(verifier->fn, reg) && !strstr(block->head->label, "landing-pad"))
+        verifier_report_block(
+            verifier, block, "bad-live-in",
+            "%s is a live-in, which only the entry block may have until PHIs are gone",
+            phys_label(reg).text);
+}
+
 void verify_edges(Verifier *verifier, Block *block)
 {
     BlockList successors = cfg_successors(verifier->fn, block);
     check_repeats(verifier, block, successors);
     check_exits(verifier, block, successors);
-    for (unsigned i = 0; i < block->head->live_in_count; i++)
-        if (block->head->live_ins[i].reg == REG_SCC && verifier->tracks_liveness)
-            check_scc_live_in(verifier, block);
+    for (unsigned i = 0; verifier->tracks_liveness && i < block->head->live_in_count; i++)
+        check_live_in(verifier, block, block->head->live_ins[i].reg);
 }

@@ -15,7 +15,7 @@ static void check_encoding(Verifier *verifier, Instr *mi)
 static bool has_implicit(const Instr *mi, Reg reg, bool as_def)
 {
     FOR_OPERANDS (op, mi)
-        if (operand_is_physical(op) && op->flags & REG_IMPLICIT && operand_is_def(op) == as_def &&
+        if (operand_is_physical(op) && operand_is_def(op) == as_def &&
             (op->reg == reg || (reg == REG_VCC && op->reg == REG_VCC_LO)))
             return true;
     return false;
@@ -36,6 +36,14 @@ static void check_implicits(Verifier *verifier, Instr *mi)
     }
 }
 
+/* Every dword has halves, even where they are no registers of their own. */
+static bool has_subreg(RegClass rc, SubReg subreg)
+{
+    if (subreg_parts(subreg) == 1)
+        return class_bits(rc) >= 32 * (subreg_first(subreg) / 2 + 1);
+    return class_narrow(rc, subreg, NO_CLASS) == rc;
+}
+
 static void check_class(Verifier *verifier, Instr *mi, const Operand *op)
 {
     const Function *fn = verifier->fn;
@@ -54,8 +62,7 @@ static void check_class(Verifier *verifier, Instr *mi, const Operand *op)
     else if (op->subreg && class_is_generic(kind->rc))
         verifier_report(verifier, mi, op, "bad-subregister",
                         "the generic register %s can have no subregister", name.text);
-    else if (op->subreg && class_is_known(kind->rc) &&
-             class_narrow(kind->rc, op->subreg, NO_CLASS) != kind->rc)
+    else if (op->subreg && class_is_known(kind->rc) && !has_subreg(kind->rc, op->subreg))
         verifier_report(verifier, mi, op, "bad-subregister", "%s is in class %s, which has no %s",
                         name.text, class_name(kind->rc), subreg_label(op->subreg).text);
 }
@@ -102,6 +109,25 @@ static const char *type_of(const Function *fn, const Operand *op)
     return operand_is_virtual(op) ? vreg_of(fn, op->reg)->kind.type : NULL;
 }
 
+/* Types are kept as written, spaces and all. */
+static bool same_type(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, " ");
+        b += strspn(b, " ");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+/* The target's own generic opcodes make no promise about types. */
+static bool is_typed_by_table(const Instr *mi)
+{
+    const char *name = opcode_name(mi->opcode);
+    return instr_is(mi, IS_GENERIC) && !g_str_has_prefix(name, "G_AMDGPU_") &&
+           !g_str_has_prefix(name, "G_SI_");
+}
+
 static void check_generic_types(Verifier *verifier, Instr *mi)
 {
     const Function *fn = verifier->fn;
@@ -119,7 +145,7 @@ static void check_generic_types(Verifier *verifier, Instr *mi)
         while (opcode_operand(mi->opcode, first)->generic_type != group)
             first++;
         const Operand *model = &mi->operands[first];
-        if (group && !g_str_equal(type_of(fn, model), type_of(fn, op)))
+        if (group && !same_type(type_of(fn, model), type_of(fn, op)))
             verifier_report(verifier, mi, op, "wrong-type",
                             "%s is %s and %s is %s, but %s needs them alike",
                             operand_label(fn, model).text, type_of(fn, model),
@@ -146,6 +172,28 @@ static void check_copy(Verifier *verifier, Instr *mi)
                         operand_label(fn, to).text);
 }
 
+/* Whether a memory operand has that word among those before its size. */
+static bool mentions_access(const char *memory, const char *word)
+{
+    size_t length = strlen(word);
+    for (const char *at = memory; (at = strstr(at + 1, word));)
+        if (strchr("( ", at[-1]) && at[length] == ' ')
+            return true;
+    return false;
+}
+
+static void check_memory(Verifier *verifier, Instr *mi)
+{
+    if (!opcode_is_known(mi->opcode) || mi->opcode == OP_BUNDLE || mi->opcode == OP_INLINEASM ||
+        !mi->memory[0] || strchr(mi->memory, '`') || strstr(mi->memory, ".\""))
+        return; /* quoted IR may hold any word */
+    bool loads = !instr_is(mi, IS_LOADS) && mentions_access(mi->memory, "load");
+    if (loads || (!instr_is(mi, IS_STORES) && mentions_access(mi->memory, "store")))
+        verifier_report(verifier, mi, NULL, "bad-memory",
+                        "its memory operand is a %s, which %s never does", loads ? "load" : "store",
+                        opcode_name(mi->opcode));
+}
+
 void verify_operands(Verifier *verifier, Instr *mi)
 {
     check_encoding(verifier, mi);
@@ -159,7 +207,9 @@ void verify_operands(Verifier *verifier, Instr *mi)
         if (!operand_is_def(op))
             check_tie(verifier, mi, op);
     }
-    if (instr_is(mi, IS_GENERIC))
+    if (mi->memory)
+        check_memory(verifier, mi);
+    if (is_typed_by_table(mi))
         check_generic_types(verifier, mi);
     if (instr_is_copy(mi) && mi->count >= 2)
         check_copy(verifier, mi);

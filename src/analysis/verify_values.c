@@ -13,14 +13,22 @@ static Point read_point(Instr *mi, const Operand *op)
     return point_before(mi);
 }
 
+/* A 16-bit value is often read with the rest of its dword, which is then masked off. */
+static PartMask whole_dwords(PartMask parts)
+{
+    PartMask low_halves = parts & parts >> 1 & LOW_HALVES;
+    return low_halves | low_halves << 1;
+}
+
 static void check_undefined_parts(Verifier *verifier, Instr *mi, const Operand *op, Reg reg,
                                   PartMask missing)
 {
     Function *fn = verifier->fn;
-    if (!missing)
-        return;
     bool wholly = reg_is_virtual(reg) && missing == operand_parts(fn, op) && !instr_is_phi(mi) &&
                   !(op->flags & REG_IMPLICIT);
+    missing = wholly ? missing : whole_dwords(missing);
+    if (!missing)
+        return;
     const Instr *consumer = wholly ? mi : undefined_consumer(fn, mi, op, missing);
     if (consumer == mi)
         verifier_report(verifier, mi, op, "undefined-read", "%s is read, but nothing defines it",

@@ -1,6 +1,7 @@
 #include "command/analysis.h"
 
 #include "analysis/tracker.h"
+#include "analysis/verify.h"
 #include "command/groups.h"
 #include "command/place.h"
 
@@ -84,8 +85,8 @@ static GPtrArray *candidates(Function *fn, Reg reg, bool as_def)
     GPtrArray *found = g_ptr_array_new();
     if (reg_is_virtual(reg)) {
         const Mention *ring = as_def ? &vreg_of(fn, reg)->defs : &vreg_of(fn, reg)->uses;
-        FOR_MENTIONS(mention, ring)
-        g_ptr_array_add(found, mention->instr);
+        FOR_MENTIONS (mention, ring)
+            g_ptr_array_add(found, mention->instr);
         g_ptr_array_sort_with_data(found, compare_layout, fn);
     } else {
         FOR_ALL_INSTRS (mi, fn)
@@ -144,7 +145,7 @@ static void show_mentions(const json_t *result, GString *out)
 
 /* verify. */
 
-json_t *analysis_fault(const Function *fn, const Fault *fault)
+static json_t *describe_fault(const Function *fn, const Fault *fault)
 {
     json_t *result =
         json_pack("{ss so}", "kind", fault->kind, "message", result_string(fault->message));
@@ -160,7 +161,7 @@ json_t *analysis_fault(const Function *fn, const Fault *fault)
     return result;
 }
 
-void analysis_show_fault(const json_t *fault, GString *out)
+static void show_fault(const json_t *fault, GString *out)
 {
     if (json_object_get(fault, "block"))
         g_string_append_printf(out, "line %ld, bb.%ld: ", result_number(fault, "line"),
@@ -176,7 +177,7 @@ static json_t *run_verify(Call *call, G_GNUC_UNUSED GError **error)
     g_autoptr(GArray) faults = verify_function(call->fn);
     json_t *list = json_array();
     for (unsigned i = 0; i < faults->len; i++)
-        json_array_append_new(list, analysis_fault(call->fn, &g_array_index(faults, Fault, i)));
+        json_array_append_new(list, describe_fault(call->fn, &g_array_index(faults, Fault, i)));
     if (faults->len) {
         session_raise_status(call->session, STATUS_FAULT);
         call->session->cursor = g_array_index(faults, Fault, 0).instr ?: call->session->cursor;
@@ -189,9 +190,9 @@ static void show_verify(const json_t *result, GString *out)
     const json_t *faults = json_object_get(result, "faults"), *fault;
     size_t i, count = json_array_size(faults);
     json_array_foreach (faults, i, fault)
-        analysis_show_fault(fault, out);
+        show_fault(fault, out);
     if (count)
-        g_string_append_printf(out, "%zu fault%s", count, count == 1 ? "" : "s");
+        g_string_append_printf(out, "%zu fault%s", count, result_plural((long)count));
     else
         g_string_append(out, "No faults");
     g_string_append_printf(out, " in %s.\n", result_text(result, "function"));

@@ -1,7 +1,6 @@
 /* The commands that look at liveness, definitions, control flow and faults. */
 #pragma once
 
-#include "analysis/verify.h"
 #include "command/command.h"
 
 /* A register as typed: "%5", "%foo", "%5.sub0" or "$vgpr0_vgpr1". */
@@ -10,10 +9,6 @@ bool analysis_find_register(const Function *fn, const char *word, Operand *found
 /* What keeps a register alive at an instruction, with a sentence as "text". It looks after the
  * instruction and then before it, and gives NULL if the register is live at neither. */
 json_t *analysis_why_live(Function *fn, Reg reg, Instr *at);
-
-/* {"kind": ..., "message": ..., "block": 2, "line": 12, ...}, and one of those as text. */
-json_t *analysis_fault(const Function *fn, const Fault *fault);
-void analysis_show_fault(const json_t *fault, GString *out);
 
 /* The handlers in the table of analysis.c. */
 json_t *analysis_run_live(Call *call, GError **error);

@@ -1,5 +1,6 @@
 /* The command cfg. */
 #include "analysis/cfg.h"
+#include "base/file.h"
 #include "command/analysis.h"
 #include "command/place.h"
 #include "text/print.h"
@@ -68,7 +69,7 @@ static void append_node(GString *out, Function *fn, const Block *block, bool bri
                            cfg_is_reachable(fn, block) ? "" : ", style=dotted");
 }
 
-static char *graphviz_text(Function *fn, bool brief)
+static GString *graphviz_text(Function *fn, bool brief)
 {
     GString *out = g_string_new("digraph \"");
     append_escaped(out, fn->name);
@@ -81,28 +82,23 @@ static char *graphviz_text(Function *fn, bool brief)
                 out, "  bb%u -> bb%u%s;\n", block->head->number, successors.blocks[i]->head->number,
                 cfg_dominates(fn, successors.blocks[i], block) ? " [style=dashed]" : "");
     }
-    return g_string_free(g_string_append(out, "}\n"), false);
+    return g_string_append(out, "}\n");
 }
 
-static json_t *write_graphviz(const Call *call, const char *text, GError **error)
+static json_t *give_graphviz(const Call *call, GError **error)
 {
-    const char *path = call->words[0];
-    if (!call_option(call, "force") && g_file_test(path, G_FILE_TEST_EXISTS)) {
-        diag_fail(error, "%s exists; --force replaces it", path);
+    g_autoptr(GString) text = graphviz_text(call->fn, call_option(call, "brief"));
+    if (!call->count)
+        return json_pack("{so}", "dot", result_string(text->str));
+    if (!file_create(call->words[0], text, call_option(call, "force"), error))
         return NULL;
-    }
-    if (!g_file_set_contents(path, text, -1, error))
-        return NULL;
-    return json_pack("{so}", "path", result_string(path));
+    return json_pack("{so}", "path", result_string(call->words[0]));
 }
 
 json_t *analysis_run_cfg(Call *call, GError **error)
 {
-    if (call->count || call_option(call, "dot")) {
-        g_autofree char *text = graphviz_text(call->fn, call_option(call, "brief"));
-        return call->count ? write_graphviz(call, text, error)
-                           : json_pack("{so}", "dot", result_string(text));
-    }
+    if (call->count || call_option(call, "dot"))
+        return give_graphviz(call, error);
     json_t *blocks = json_array();
     FOR_BLOCKS (block, call->fn)
         json_array_append_new(blocks, describe_block(call->fn, block));
@@ -121,7 +117,7 @@ static void show_block(const json_t *block, GString *out)
 {
     long number = result_number(block, "block"), size = result_number(block, "instrs");
     g_string_append_printf(out, "%6ld  %-7s %4ld instruction%s", result_number(block, "line"),
-                           label_printf("bb.%ld", number).text, size, size == 1 ? "" : "s");
+                           label_printf("bb.%ld", number).text, size, result_plural(size));
     show_numbers(json_object_get(block, "predecessors"), "; from ", out);
     show_numbers(json_object_get(block, "successors"), "; to ", out);
     if (json_object_get(block, "dominator"))

@@ -1,0 +1,213 @@
+-- Each row is a function and the faults that `verify` finds in it. llc is held to the same rows.
+local t = require "harness"
+
+local WHOLE_WAVE = "registers:\n  - { id: 0, class: vgpr_32, flags: [ WWM_REG ] }"
+local SPILL = [[
+  liveins: $sgpr4
+  $vgpr1 = IMPLICIT_DEF
+  $vgpr1 = SI_SPILL_S32_TO_VGPR $sgpr4, 7, $vgpr1
+]]
+local HALF = "undef %0.sub0:vreg_64_align2 = V_MOV_B32_e32 1, implicit $exec\n"
+local DIAMOND = [[
+  bb.0:
+    S_CBRANCH_EXECZ %bb.2, implicit $exec
+  bb.1:
+    %0:sreg_32 = S_MOV_B32 1
+  bb.2:
+]]
+
+-- {name, body, kinds, words of the first message}. `beyond` marks what llc lets through.
+local rows = {
+  { "a VGPR in a scalar instruction", "%0:vgpr_32 = IMPLICIT_DEF\n%1:sreg_32 = S_MOV_B32 %0", "illegal-operand" },
+  { "too few operands", "$sgpr0 = S_MOV_B32", "illegal-operand" },
+  { "a missing implicit operand", "$vgpr0 = V_MOV_B32_e32 0", "missing-implicit", "'implicit $exec'" },
+  { "no class", "%0 = IMPLICIT_DEF", "no-class" },
+  { "a subregister past the end", "%0:vreg_64 = IMPLICIT_DEF\nS_NOP 0, implicit %0.sub2", "bad-subregister" },
+  { "undef on a whole def", "undef %0:vgpr_32 = IMPLICIT_DEF", "bad-flag" },
+  { "a broken tie", "liveins: $vgpr1\n$vgpr0 = V_WRITELANE_B32 1, 2, $vgpr1", "broken-tie" },
+  { "generic types that differ", "%0:_(s32) = G_IMPLICIT_DEF\n%1:_(s64) = G_ADD %0, %0", "wrong-type wrong-type" },
+  { "a load that its opcode cannot do", "S_NOP 0 :: (load (s32))", "bad-memory" },
+  {
+    "two defs in SSA form",
+    "%0:sreg_32 = S_MOV_B32 0\n%0:sreg_32 = S_MOV_B32 1",
+    "not-ssa",
+    header = "isSSA: true",
+  },
+  { "two defs outside SSA form", "%0:sreg_32 = S_MOV_B32 0\n%0:sreg_32 = S_MOV_B32 1", "" },
+  { "a virtual register after allocation", "%0:sreg_32 = S_MOV_B32 0", "wrong-property", header = "noVRegs: true" },
+  { "a register with no def", "S_NOP 0, implicit %0:vgpr_32", "undefined-read" },
+  { "an undef read", "S_NOP 0, implicit undef %0:vgpr_32, implicit undef $vgpr0", "" },
+  { "a def that does not dominate", DIAMOND .. "S_NOP 0, implicit %0", "not-dominated" },
+  {
+    "several defs that miss a path",
+    DIAMOND .. "S_NOP 0, implicit %0\n%0:sreg_32 = S_MOV_B32 2",
+    "not-dominated",
+  },
+  { "a PHI that lacks an input", DIAMOND .. "%1:sreg_32 = PHI %0, %bb.1", "bad-phi", "no input from bb.0" },
+  { "a PHI input defined on another path", DIAMOND .. "%1:sreg_32 = PHI %0, %bb.1, %0, %bb.0", "not-dominated" },
+  { "a PHI after other code", DIAMOND .. "S_NOP 0\n%1:sreg_32 = PHI %0, %bb.1, undef %0, %bb.0", "misplaced" },
+  {
+    "an allocatable live-in beside PHIs",
+    DIAMOND .. "liveins: $vgpr0\n%1:sreg_32 = PHI %0, %bb.1, undef %0, %bb.0",
+    "bad-live-in",
+  },
+  { "code after a terminator", "S_ENDPGM 0\nS_NOP 0", "misplaced" },
+  {
+    "a branch to no successor",
+    "bb.0:\nsuccessors: %bb.1\nS_CBRANCH_EXECZ %bb.2, implicit $exec\nbb.1:\nbb.2:",
+    "bad-successor",
+    "branches to bb.2",
+  },
+  {
+    "a successor that nothing reaches",
+    "bb.0:\nsuccessors: %bb.1, %bb.2\nS_BRANCH %bb.2\nbb.1:\nbb.2:",
+    "bad-successor",
+    "bb.1 is a successor",
+  },
+  { "running off the end", "S_CBRANCH_EXECZ %bb.0, implicit $exec", "bad-successor" },
+  { "an undefined physical register", "$vgpr0 = COPY $vgpr1", "undefined-read" },
+  { "reserved registers", "S_NOP 0, implicit $m0, implicit $exec, implicit $sgpr32", "", header = "machineFunctionInfo:\n  stackPtrOffsetReg: '$sgpr32'" },
+  { "a missing live-in", "bb.0:\n$vgpr0 = IMPLICIT_DEF\nbb.1:\nS_NOP 0, implicit $vgpr0", "missing-live-in" },
+  { "scc live in but not out", "bb.0:\nS_NOP 0\nbb.1:\nliveins: $scc\nS_NOP 0", "bad-live-in" },
+  {
+    "a physical read after a kill",
+    "liveins: $vgpr0\nS_NOP 0, implicit killed $vgpr0\nS_NOP 0, implicit $vgpr0",
+    "wrong-kill",
+  },
+  { "a physical read after a dead def", "dead $vgpr0 = IMPLICIT_DEF\nS_NOP 0, implicit $vgpr0", "wrong-dead" },
+  {
+    "a read after a call's clobber",
+    "liveins: $vgpr0, $vgpr40\nS_NOP 0, csr_amdgpu\nS_NOP 0, implicit $vgpr0, implicit $vgpr40",
+    "undefined-read",
+    "clobbers it",
+  },
+  {
+    "a virtual register killed and live out",
+    "bb.0:\n%0:vgpr_32 = IMPLICIT_DEF\nS_NOP 0, implicit killed %0\nbb.1:\nS_NOP 0, implicit %0",
+    "wrong-kill",
+  },
+  {
+    "a kill inside a bundle that reads on",
+    "liveins: $vgpr0\nBUNDLE implicit killed $vgpr0 {\nS_NOP 0, implicit killed $vgpr0\nS_NOP 0, implicit $vgpr0\n}",
+    "",
+  },
+  {
+    "storing half a tuple",
+    HALF .. "%1:vreg_64_align2 = IMPLICIT_DEF\nGLOBAL_STORE_DWORDX2 %1, %0, 0, 0, implicit $exec",
+    "undefined-read",
+    "%0.sub1 is read",
+    beyond = true,
+  },
+  {
+    "half a physical address",
+    "liveins: $vgpr0\n$vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec",
+    "undefined-read",
+    "$vgpr1 is read",
+    beyond = true,
+  },
+  { "copying half a tuple to use that half", HALF .. "%1:vreg_64 = COPY %0\nS_ENDPGM 0, implicit %1.sub0", "" },
+  {
+    "copying half a tuple to use the other half",
+    HALF .. "%1:vreg_64 = COPY %0\nS_ENDPGM 0, implicit %1.sub1",
+    "undefined-read",
+    "nothing defines %0.sub1",
+    beyond = true,
+  },
+  {
+    "a wide shift kept for its low half",
+    HALF .. "%1:vreg_64_align2 = V_LSHLREV_B64_e64 1, %0, implicit $exec\nS_ENDPGM 0, implicit %1.sub0",
+    "",
+  },
+  {
+    "a packed operand that selects its defined half",
+    HALF .. "%1:vreg_64_align2 = V_PK_ADD_F32 0, %0, 0, %0, 0, 0, 0, 0, 0, implicit $mode, implicit $exec\nS_ENDPGM 0, implicit %1",
+    "",
+    cpu = "gfx90a",
+  },
+  {
+    "a packed operand that selects its undefined half",
+    HALF .. "%1:vreg_64_align2 = V_PK_ADD_F32 8, %0, 0, %0, 0, 0, 0, 0, 0, implicit $mode, implicit $exec\nS_ENDPGM 0, implicit %1",
+    "undefined-read",
+    cpu = "gfx90a",
+    beyond = true,
+  },
+  {
+    "a plain copy of a flagged register",
+    "%0 = IMPLICIT_DEF\n%1:vgpr_32 = COPY %0\nS_ENDPGM 0, implicit %1",
+    "lost-lanes",
+    "is flagged WWM_REG",
+    header = WHOLE_WAVE,
+    beyond = true,
+  },
+  {
+    "a whole-wave copy of a flagged register",
+    "%0 = IMPLICIT_DEF\n%1:vgpr_32 = WWM_COPY %0\nS_ENDPGM 0, implicit %1",
+    "",
+    header = WHOLE_WAVE,
+  },
+  {
+    "a plain copy of spilled SGPRs",
+    SPILL .. "$vgpr2 = COPY $vgpr1\n$sgpr5 = SI_RESTORE_S32_FROM_VGPR $vgpr2, 7",
+    "lost-lanes",
+    "has SGPRs spilled",
+    beyond = true,
+  },
+  {
+    "spilled SGPRs copied with exec filled",
+    SPILL .. "$exec = S_MOV_B64 -1\nbb.1:\nliveins: $vgpr1\n$vgpr2 = COPY $vgpr1\n$sgpr5 = SI_RESTORE_S32_FROM_VGPR $vgpr2, 7",
+    "",
+  },
+  {
+    "spilled SGPRs copied with half of exec filled",
+    SPILL .. "$exec_lo = S_MOV_B32 -1\n$vgpr2 = COPY $vgpr1\n$sgpr5 = SI_RESTORE_S32_FROM_VGPR $vgpr2, 7",
+    "lost-lanes",
+    beyond = true,
+  },
+  {
+    "handing over the active lanes of a WWM result",
+    "$vgpr1 = IMPLICIT_DEF\n$vgpr0 = COPY $vgpr1\nS_ENDPGM 0, implicit $vgpr0",
+    "",
+    header = "machineFunctionInfo:\n  wwmReservedRegs: [ '$vgpr1' ]",
+  },
+}
+
+local function file_of(row)
+  return t.mir { row[2], header = row.header, cpu = row.cpu }
+end
+
+local function kinds_of(faults)
+  local kinds = {}
+  for i, fault in ipairs(faults) do
+    kinds[i] = fault.kind
+  end
+  return table.concat(kinds, " ")
+end
+
+for _, row in ipairs(rows) do
+  t.case(row[1], function()
+    local faults = t.ask(file_of(row), "verify").faults
+    t.equal(kinds_of(faults), row[3])
+    if row[4] then
+      t.contains(faults[1].message, row[4])
+    end
+  end)
+end
+
+t.case("llc refuses the faulty rows, but for those marked as beyond it", function()
+  t.needs "llc-22"
+  for _, row in ipairs(rows) do
+    local cpu = "-mcpu=" .. (row.cpu or "gfx900")
+    local argv = { "llc-22", "-mtriple=amdgcn", cpu, "-run-pass=none", "-o", "/dev/null", file_of(row) }
+    argv.env = { LLVM_DISABLE_SYMBOLIZATION = "1" }
+    t.equal({ row[1], t.spawn(argv).status == 0 }, { row[1], row[3] == "" or row.beyond == true })
+  end
+end)
+
+t.case("a fault sets the exit status and names its line", function()
+  local result = t.batch(t.mir { "S_NOP 0\n$vgpr0 = COPY $vgpr1" }, "verify")
+  t.equal(result.status, 1)
+  t.contains(result.out, "line 8, bb.0: $vgpr1 is read, but nothing defines it [undefined-read]")
+  t.equal(t.batch(t.mir { "S_NOP 0" }, "verify").status, 0)
+end)
+
+t.done()
