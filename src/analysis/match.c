@@ -292,11 +292,17 @@ static void fill_window(const Matcher *matcher, Window *window, Run earlier, Run
         }
 }
 
-/* Whether as good an alignment would do without this pair. */
+/* Whether as good an alignment would do without the pair, or it is weak and not the only choice. */
 static bool has_rival(const Window *window, unsigned row, unsigned column)
 {
-    int best = window->best[row][column];
-    return best == window->best[row + 1][column] || best == window->best[row][column + 1];
+    int best = window->best[row][column], score = window->scores[row][column];
+    if (best == window->best[row + 1][column] || best == window->best[row][column + 1])
+        return true;
+    for (unsigned other = 0;
+         score < SCORE_CERTAIN && window->rows > window->columns && other < window->rows; other++)
+        if (other != row && window->scores[other][column])
+            return true;
+    return false;
 }
 
 static void align_by_score(Matcher *matcher, Window *window, Run earlier, Run later)
@@ -312,8 +318,7 @@ static void align_by_score(Matcher *matcher, Window *window, Run earlier, Run la
             if (score && best == score + window->best[row + 1][column + 1]) {
                 match_pair(matcher->match, earlier.instrs[row], later.instrs[column]);
                 matcher->match->earlier[later.instrs[column]->id].unsure =
-                    has_rival(window, row, column) ||
-                    (score < SCORE_CONVINCING && earlier.count != later.count);
+                    has_rival(window, row, column);
                 evidence_learn(&matcher->evidence, earlier.instrs[row++], later.instrs[column++]);
             } else if (best != window->best[row + 1][column]) {
                 column++;
@@ -342,6 +347,18 @@ static bool pair_if_same_shapes(Matcher *matcher, Run earlier, Run later)
         evidence_learn(&matcher->evidence, earlier.instrs[i], later.instrs[i]);
     }
     return true;
+}
+
+/* A copy that seems new where another has gone may be that one, renamed past recognition. */
+static void doubt_new_copies(Matcher *matcher, Run earlier, Run later)
+{
+    bool lost_copy = false;
+    for (unsigned i = 0; i < earlier.count; i++)
+        lost_copy |=
+            instr_is_copy(earlier.instrs[i]) && !is_paired(matcher, earlier.instrs[i], false);
+    for (unsigned i = 0; lost_copy && i < later.count; i++)
+        if (instr_is_copy(later.instrs[i]) && !is_paired(matcher, later.instrs[i], true))
+            matcher->match->earlier[later.instrs[i]->id].unsure = true;
 }
 
 static Run collect(const Matcher *matcher, GPtrArray *room, Instr *from, const Instr *to,
@@ -385,6 +402,8 @@ static void align_gaps(Matcher *matcher, Round round)
                     pair_if_same_shapes(matcher, earlier, later);
                 else
                     align_by_score(matcher, window, earlier, later);
+                if (all)
+                    doubt_new_copies(matcher, earlier, later);
             }
             earlier_start = earlier_end ? earlier_end->next : NULL;
             later_start = later_end ? later_end->next : NULL;

@@ -6,7 +6,7 @@
 typedef struct Partner {
     Instr *instr;  /* in the earlier function, or NULL for an instruction that is new */
     bool in_place; /* in the partner of its block, and in order with the others that are */
-    bool unsure;   /* another would have done as well, or nothing but its place speaks for it */
+    bool unsure;   /* the text would allow another partner */
 } Partner;
 
 /* The arrays are indexed by id. Neither function may change until the match is complete. */
@@ -15,6 +15,9 @@ typedef struct Match {
     Partner *earlier;
     Instr **later;
     Block **earlier_blocks, **later_blocks;
+    /* Both or neither: numbers that an instruction tends to keep, such as its address in llc, or 0.
+     * Since they are reused, they only choose among pairs that the text allows. */
+    const uint32_t *earlier_tags, *later_tags;
 } Match;
 
 /* Nothing is paired yet. The caller may pair what it already knows before completing it. */

@@ -170,7 +170,7 @@ static Likeness compare_regs(const Evidence *evidence, const Operand *earlier, c
     if (!reg_is_virtual(earlier->reg))
         return earlier->reg == later->reg ? SAME : DIFFERENT;
     if (keeps_name(evidence, earlier->reg, later->reg))
-        return earlier->subreg == later->subreg ? SAME : DIFFERENT;
+        return earlier->subreg == later->subreg ? SAME : PLAUSIBLE;
     bool is_renamed = evidence->is_renamed[reg_index(earlier->reg)];
     if (is_renamed && g_hash_table_contains(evidence->renamings, renaming_key(earlier, later)))
         return SAME;
@@ -233,10 +233,18 @@ static int score_same_opcode(const Evidence *evidence, const Instr *earlier, con
     return end ? MAX(score + SAME, 1) : SCORE_CONVINCING;
 }
 
+static bool share_tag(const Match *match, const Instr *earlier, const Instr *later)
+{
+    return match->later_tags && match->later_tags[later->id] &&
+           match->later_tags[later->id] == match->earlier_tags[earlier->id];
+}
+
 int evidence_score(const Evidence *evidence, const Instr *earlier, const Instr *later)
 {
-    if (earlier->opcode == later->opcode)
-        return score_same_opcode(evidence, earlier, later);
+    if (earlier->opcode == later->opcode) {
+        int score = score_same_opcode(evidence, earlier, later);
+        return score && share_tag(evidence->match, earlier, later) ? score + SCORE_CERTAIN : score;
+    }
     /* A copy that takes the place of a PHI, or of anything else, is the work of that pass. */
     if (instr_is_copy(later) && !instr_is_copy(earlier))
         return 0;

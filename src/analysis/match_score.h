@@ -30,7 +30,8 @@ static inline uint64_t key_mix(uint64_t hash, uint64_t value)
     return hash ^ hash >> 29;
 }
 
-enum { SCORE_CONVINCING = 6 };
+/* A result that agrees is convincing, and a source that agrees too makes a copy certain. */
+enum { SCORE_CONVINCING = 6, SCORE_CERTAIN = 9 };
 
 /* 0 if they cannot be one instruction. */
 int evidence_score(const Evidence *evidence, const Instr *earlier, const Instr *later);

@@ -1,6 +1,5 @@
 #include "analysis/morph.h"
 
-#include "analysis/match.h"
 #include "ir/cache.h"
 #include "text/header.h"
 
@@ -317,22 +316,23 @@ static Instr *morph_instr(Morph *morph, const Instr *target, Instr *previous)
     const Partner *partner = &morph->match->earlier[target->id];
     Block *block = morph->blocks[target->block->id];
     Point point = previous ? point_after(previous) : (Point){block, block->first};
-    Draft draft;
-    if (!plan->ours) {
-        morph->counts.added++;
-        translate(morph, plan, target, &draft);
-        return plan->ours = edit_insert(morph->fn, point, &draft);
-    }
+    bool is_new = !plan->ours;
+    morph->counts.added += is_new;
     morph->counts.changed += plan->changes;
-    morph->counts.moved += !plan->changes && !partner->in_place;
-    if (!partner->in_place)
+    morph->counts.moved += !is_new && !plan->changes && !partner->in_place;
+    if (!is_new && !partner->in_place)
         edit_move(morph->fn, plan->ours, point);
-    if (plan->changes) {
-        translate(morph, plan, target, &draft);
+    if (!is_new && !plan->changes)
+        return plan->ours;
+
+    Draft draft;
+    translate(morph, plan, target, &draft);
+    if (is_new)
+        plan->ours = edit_insert(morph->fn, point, &draft);
+    else
         edit_replace(morph->fn, plan->ours, &draft);
-        if (partner->unsure && target->count)
-            g_hash_table_add(cache_get(morph->fn, &doubts_kind), (void *)plan->ours->operands);
-    }
+    if (partner->unsure)
+        g_hash_table_add(cache_get(morph->fn, &doubts_kind), (void *)plan->ours->operands);
     return plan->ours;
 }
 
@@ -377,9 +377,9 @@ static void morph_header(Function *fn, const Function *base, const Function *tar
     }
 }
 
-static MorphCounts morph_body_by(Function *fn, const Function *base, const Function *target)
+MorphCounts morph_body_along(Function *fn, Match *match)
 {
-    g_autoptr(Match) match = match_new(base, target);
+    const Function *base = match->before, *target = match->after;
     match_complete(match);
     g_autofree Plan *plans = g_new0(Plan, instr_count(target));
     g_autofree Block **blocks = g_new0(Block *, block_count(target));
@@ -419,14 +419,16 @@ Label morph_summary(MorphCounts counts)
 MorphCounts morph_by_example(Function *fn, const Function *base, const Function *target)
 {
     g_assert(morph_is_parallel(fn, base));
-    MorphCounts counts = morph_body_by(fn, base, target);
+    g_autoptr(Match) match = match_new(base, target);
+    MorphCounts counts = morph_body_along(fn, match);
     morph_header(fn, base, target);
     return counts;
 }
 
 MorphCounts morph_body(Function *fn, const Function *target)
 {
-    return morph_body_by(fn, fn, target);
+    g_autoptr(Match) match = match_new(fn, target);
+    return morph_body_along(fn, match);
 }
 
 void morph_function(Function *fn, const Function *target)

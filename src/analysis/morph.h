@@ -1,6 +1,7 @@
 /* Making a function become another by few edits, so that its instructions keep their identities. */
 #pragma once
 
+#include "analysis/match.h"
 #include "ir/edit.h"
 
 /* Afterwards `fn` has the blocks, instructions, register classes and header of `target`, as pending
@@ -17,6 +18,8 @@ Label morph_summary(MorphCounts counts);
 
 /* As morph_function, but it leaves the header alone. */
 MorphCounts morph_body(Function *fn, const Function *target);
+/* The same for a caller that knows of some pairs. It completes the match, which is from `fn`. */
+MorphCounts morph_body_along(Function *fn, Match *match);
 
 /* Does to `fn` only what turns `base` into `target`. The base is `fn` in another spelling, such as
  * llc's, so what it and the target agree on keeps the spelling that it has in `fn`. */

@@ -143,22 +143,6 @@ static json_t *diff_passes(Call *call, size_t context, GError **error)
     return result;
 }
 
-/* "X^" is the state before the pass that made X. */
-static Revision *find_state(const Function *fn, const char *word, GError **error)
-{
-    bool wants_earlier = g_str_has_suffix(word, "^");
-    g_autofree char *name = g_strndup(word, strlen(word) - wants_earlier);
-    Revision *revision =
-        *name && !g_str_equal(name, ".") ? place_find_state(fn, name, error) : history_current(fn);
-    if (!revision || !wants_earlier)
-        return revision;
-    const Revision *last = revision;
-    while (revision->parent && revision->command == last->command &&
-           g_str_equal(revision->pass, last->pass))
-        revision = revision->parent;
-    return revision;
-}
-
 static json_t *run_diff(Call *call, GError **error)
 {
     uint64_t context = DEFAULT_CONTEXT;
@@ -169,9 +153,9 @@ static json_t *run_diff(Call *call, GError **error)
 
     Revision *after = history_current(call->fn), *before = pipeline_baseline(call->fn);
     before = before == after && after->parent ? after->parent : before;
-    if (call->count > 0 && !(before = find_state(call->fn, call->words[0], error)))
+    if (call->count > 0 && !(before = place_find_state(call->fn, call->words[0], error)))
         return NULL;
-    if (call->count > 1 && !(after = find_state(call->fn, call->words[1], error)))
+    if (call->count > 1 && !(after = place_find_state(call->fn, call->words[1], error)))
         return NULL;
     return describe_diff(call->fn, before, after, context);
 }
@@ -243,7 +227,7 @@ static json_t *describe_blame(const Function *fn, const Blame *blame)
     json_object_set_new(entry, "did", json_string(deeds[blame->deed]));
     json_object_set_new(entry, "text", result_string(blame->text));
     const char *doubt =
-        blame->unsure ? "the dumps leave open which instruction this was before that pass"
+        blame->unsure ? "the text leaves open what this was before that pass"
         : timeline_is_blurred(fn, blame->revision)
             ? "the dump of an earlier pass could not be read, and this may be its work"
         : !blame->revision->parent && *blame->revision->pass &&

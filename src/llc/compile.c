@@ -52,12 +52,15 @@ bool compile_made(const Function *fn)
     return cache_peek(fn, &link_kind);
 }
 
-static Process *start(const Compile *compile, const char *flag, const char *another, GError **error)
+/* The flags have spaces between them. */
+static Process *start(const Compile *compile, const char *flags, const char *output, GError **error)
 {
     g_autoptr(GPtrArray) command = process_command(compile->command->pdata[0], &(TargetFlags){0},
                                                    (char **)compile->command->pdata + 1);
-    process_add(command, "%s", flag);
-    process_add(command, "%s", another);
+    g_auto(GStrv) words = g_strsplit(flags, " ", -1);
+    for (char **word = words; *word; word++)
+        process_add(command, "%s", *word);
+    process_add(command, "%s", output);
     return process_start(command, compile->input, error);
 }
 
@@ -221,16 +224,20 @@ static bool follow(Opening *opening, Process *process, GError **error)
 
 static bool record_passes(Opening *opening, GError **error)
 {
+    /* Addresses help to tell like instructions apart. An older llc refuses to print them, and one
+     * before LLVM 16 is silent on machine passes under -print-changed. */
+    static const char *const ways[] = {"-print-changed -print-mi-addrs", "-print-changed",
+                                       "-print-after-all"};
     const Module *module = opening->module;
-    g_autoptr(Process) process = start(opening->compile, "-print-changed", "-filetype=null", error);
-    if (!process || !take_snapshot(opening, error) || !follow(opening, process, error))
-        return false;
-    if (!module->functions->len && !module->warnings->len && g_hash_table_size(opening->infos)) {
-        /* Before LLVM 16, -print-changed is silent on machine passes. */
-        g_autoptr(Process) older =
-            start(opening->compile, "-print-after-all", "-filetype=null", error);
-        if (!older || !follow(opening, older, error))
+    for (size_t i = 0; i < G_N_ELEMENTS(ways) && !module->functions->len && !module->warnings->len;
+         i++) {
+        g_autoptr(Process) process = start(opening->compile, ways[i], "-filetype=null", error);
+        if (!process || (i == 0 && !take_snapshot(opening, error)))
             return false;
+        g_autoptr(GError) fault = NULL;
+        if (!follow(opening, process, &fault) &&
+            !strstr(fault->message, "argument '-print-mi-addrs'"))
+            return g_propagate_error(error, g_steal_pointer(&fault)), false;
     }
     if (module->functions->len)
         return true;

@@ -55,6 +55,7 @@ typedef struct Track {
     Function *fn; /* NULL until one of its states has been read */
     GArray *records;
     DumpFrame frame;
+    uint32_t *tags;                /* by id, from its last state: see dump_read_tags */
     GQuark running, running_title; /* the pass that the last entry came before, or 0 */
 } Track;
 
@@ -71,6 +72,7 @@ static void track_free(void *data)
 {
     Track *track = data;
     g_array_unref(track->records);
+    g_free(track->tags);
     g_free(track);
 }
 
@@ -170,11 +172,12 @@ static void begin_function(Timeline *timeline, Track *track, const Function *sta
     track->records = records;
 }
 
-static void add_state(Timeline *timeline, Track *track, const Function *state,
+static void add_state(Timeline *timeline, Track *track, const Function *state, const uint32_t *tags,
                       const DumpEntry *entry, PassRecord *record)
 {
     Function *fn = track->fn;
     Label pass = label_printf(LLC_PREFIX "%s", timeline_record_label(record).text);
+
     if (fn && morph_is_cosmetic(fn, state)) {
         record->outcome = OUTCOME_COSMETIC;
         return;
@@ -184,13 +187,27 @@ static void add_state(Timeline *timeline, Track *track, const Function *state,
         begin_function(timeline, track, state, entry, pass.text);
         return;
     }
-    MorphCounts counts = morph_body(fn, state);
+    g_autoptr(Match) match = match_new(fn, state);
+    match->earlier_tags = track->tags;
+    match->later_tags = track->tags ? tags : NULL;
+    MorphCounts counts = morph_body_along(fn, match);
     dump_set_header(fn, entry, &track->frame);
     if (!timeline->branching)
         history_start_command(fn);
     record->revision = history_commit(fn, pass.text, morph_summary(counts).text,
                                       g_quark_to_string(record->title), history_pending_focus(fn))
                            ->number;
+}
+
+/* The function now has the instructions of the state, in the same order. */
+static void adopt_tags(Track *track, const Function *state, const uint32_t *tags)
+{
+    track->tags = g_renew(uint32_t, track->tags, instr_count(track->fn));
+    const Instr *theirs = function_first_instr(state);
+    FOR_ALL_INSTRS (mi, track->fn) {
+        track->tags[mi->id] = tags[theirs->id];
+        theirs = instr_after(theirs);
+    }
 }
 
 /* Only what is reported is worth the cost of finding its line. */
@@ -247,7 +264,9 @@ bool timeline_listen(const DumpEntry *entry, void *data, GError **error)
             record->outcome = OUTCOME_UNREADABLE;
             return report_trouble(timeline, entry, error);
         }
-        add_state(timeline, track, state, entry, record);
+        g_autofree uint32_t *tags = dump_read_tags(entry, state);
+        add_state(timeline, track, state, tags, entry, record);
+        adopt_tags(track, state, tags);
     }
     /* That was the state between two passes, and it showed nothing new. */
     if (follows_after && record->outcome != OUTCOME_CHANGED)

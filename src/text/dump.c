@@ -228,15 +228,6 @@ static bool read_outside(DumpReader *reader, Span line, GError **error)
     return true;
 }
 
-/* "1232B\t" */
-static size_t slot_index_length(Span line)
-{
-    const char *at = line.start;
-    while (at < line.end && g_ascii_isdigit(*at))
-        at++;
-    return at > line.start && span_starts((Span){at, line.end}, "B\t") ? at + 1 - line.start : 0;
-}
-
 static bool read_inside(DumpReader *reader, Span line, GError **error)
 {
     Span whole = line;
@@ -245,18 +236,17 @@ static bool read_inside(DumpReader *reader, Span line, GError **error)
     else if (reader->is_diff && !take_prefix(&line, "+"))
         take_prefix(&line, " ");
 
-    size_t slot = slot_index_length(line);
-    if (!slot && span_length(line) && !g_ascii_isspace(*line.start)) {
+    if (span_length(line) && !g_ascii_isspace(*line.start) && !dump_slot_length(line)) {
         if (span_starts(line, "# End machine code"))
             return deliver(reader, reader->kind, error);
         if (span_find(line, "*** IR Dump ") || span_find(line, DUMP_OPENING) ||
             span_find(line, "PLEASE submit a bug report") || span_starts(line, "Stack dump:"))
             return deliver(reader, DUMP_CUT_SHORT, error) && read_outside(reader, whole, error);
     }
-    size_t start = reader->text->len;
+
     append(reader->text, line);
     g_string_append_c(reader->text, '\n');
-    memset(reader->text->str + start, ' ', slot);
+
     return true;
 }
 

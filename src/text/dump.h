@@ -21,7 +21,7 @@ typedef struct DumpEntry {
     const char *title; /* "Greedy Register Allocator" */
     const char *log;   /* the name of the file */
     unsigned line;     /* where the text starts there */
-    Span text;         /* from DUMP_OPENING on, with slot indexes blanked */
+    Span text;         /* from DUMP_OPENING on */
     bool repeats;      /* whether the entry before it had the same text */
 } DumpEntry;
 
@@ -44,6 +44,12 @@ const TargetFlags *dump_reader_target(const DumpReader *reader);
 const char *dump_reader_complaints(const DumpReader *reader);
 
 /* Making sense of an entry. */
+
+/* The length of the slot index that starts a line, as in "1232B\t", or 0. */
+size_t dump_slot_length(Span line);
+/* By the id of each instruction that dump_read_body gave: part of its address if -print-mi-addrs
+ * showed that, else its slot index, else 0. The caller frees them. */
+uint32_t *dump_read_tags(const DumpEntry *entry, const Function *fn);
 
 /* A function with a body and no header. An error gives its place in the log if `locate` is set,
  * which costs as much as the lines before it. */

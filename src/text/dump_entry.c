@@ -6,8 +6,17 @@
 
 #include <stdlib.h>
 
+size_t dump_slot_length(Span line)
+{
+    const char *at = line.start;
+    while (at < line.end && g_ascii_isdigit(*at))
+        at++;
+    return at > line.start && span_starts((Span){at, line.end}, "B\t") ? at + 1 - line.start : 0;
+}
+
 static bool opens_block(Span line)
 {
+    line.start += dump_slot_length(line);
     return span_starts(span_trim(line), "bb.");
 }
 
@@ -20,6 +29,17 @@ static Span preamble_of(const DumpEntry *entry)
     return (Span){entry->text.start, rest.start};
 }
 
+/* The brace that opens a bundle comes after the comment that gives a source location. */
+static void append_body_line(GString *text, Span line)
+{
+    Span content = span_trim(line);
+    bool opens_bundle = span_length(content) && content.end[-1] == '{';
+    char *comment = opens_bundle ? memchr(line.start, ';', span_length(line)) : NULL;
+    g_string_append_len(text, line.start, (comment ? comment : line.end) - line.start);
+    if (comment)
+        g_string_append(text, " {\n");
+}
+
 /* The body, with a blank line in place of each that llc did not print as part of it. */
 static Source *body_source(const DumpEntry *entry, unsigned blank_lines)
 {
@@ -29,10 +49,13 @@ static Source *body_source(const DumpEntry *entry, unsigned blank_lines)
     for (Span rest = entry->text; span_length(rest);) {
         Span line = span_take_line(&rest);
         in_body = in_body || opens_block(line);
-        if (in_body && (g_ascii_isspace(*line.start) || opens_block(line)))
-            g_string_append_len(text, line.start, (gssize)span_length(line));
-        else
+        size_t start = text->len, slot = dump_slot_length(line);
+        if (!in_body || !(slot || g_ascii_isspace(*line.start) || opens_block(line))) {
             g_string_append_c(text, '\n');
+            continue;
+        }
+        append_body_line(text, line);
+        memset(text->str + start, ' ', slot);
     }
     size_t length = text->len;
     return source_take(entry->log, g_string_free(text, false), length);
@@ -60,6 +83,27 @@ Function *dump_read_body(const DumpEntry *entry, bool locate, GError **error)
         return NULL;
     close_dead_ends(fn);
     return g_steal_pointer(&fn);
+}
+
+static uint32_t tag_of(Span line)
+{
+    const char *comment = memrchr(line.start, ';', span_length(line));
+    if (comment && span_starts((Span){comment, line.end}, "; 0x"))
+        return g_ascii_strtoull(comment + 1, NULL, 16);
+    return dump_slot_length(line) ? strtoul(line.start, NULL, 10) : 0;
+}
+
+uint32_t *dump_read_tags(const DumpEntry *entry, const Function *fn)
+{
+    uint32_t *tags = g_new0(uint32_t, instr_count(fn));
+    Span rest = entry->text, line = {rest.start, rest.start};
+    uint32_t line_number = 0;
+    FOR_ALL_INSTRS (mi, fn) {
+        for (; line_number < mi->line; line_number++)
+            line = span_take_line(&rest);
+        tags[mi->id] = tag_of(line);
+    }
+    return tags;
 }
 
 /* The frame. */
