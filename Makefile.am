@@ -87,7 +87,8 @@ debugger_sources = \
 	src/script/rule/rewrite.h src/script/rule/rules.c src/script/rule/rules.h \
 	src/script/rule/safety.c src/script/rule/safety.h \
 	src/target/class.c src/target/class.h src/target/gpu.c src/target/gpu.h \
-	src/target/legal.c src/target/legal.h src/target/legal_inline.c src/target/modifiers.h \
+	src/target/legal.c src/target/legal.h src/target/legal_fields.c \
+	src/target/legal_fields.h src/target/legal_inline.c src/target/modifiers.h \
 	src/target/opcode.c src/target/opcode.h src/target/operand.c src/target/operand.h \
 	src/target/operand_names.def src/target/reg.c src/target/reg.h \
 	src/target/facts/classes.def src/target/facts/encoded.def src/target/facts/features.def \

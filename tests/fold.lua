@@ -120,6 +120,24 @@ case("a pair of floats is not cut down to its inline low half", {
   ]],
 })
 
+case("gfx1250 repeats a constant in both floats of a pair", {
+  cpu = "gfx1250",
+  why = { "%1", "gives both lanes of src0 the same constant" },
+  [[
+    %0:vreg_64_align2 = V_MOV_B64_PSEUDO 1, implicit $exec
+    %1:vreg_64_align2 = V_PK_ADD_F32 8, %0, 8, $vgpr2_vgpr3, 0, 0, 0, 0, 0, implicit $mode, implicit $exec
+  ]],
+})
+
+case("gfx12's 64-bit left shift has one bus slot", {
+  cpu = "gfx1200",
+  [[
+    %0:sreg_64 = IMPLICIT_DEF
+    %1:vgpr_32 = COPY %s
+    %2:vreg_64 = V_LSHLREV_B64_pseudo_e64 %1, %0, implicit $exec
+  ]],
+})
+
 case("SDWA, implicit and variadic operands stay", {
   why = { "%0", "an SDWA instruction", "an implicit operand", "the operands of INLINEASM" },
   [[

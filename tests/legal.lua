@@ -53,6 +53,7 @@ judge("gfx900", "$vgpr4 = V_CNDMASK_B32_e32 $sgpr0, $vgpr0, implicit $vcc, impli
 judge("gfx900", "$vgpr0 = V_WRITELANE_B32 $sgpr0, $m0, $vgpr0")
 
 -- Kinds and classes
+judge("gfx1100", "$vgpr4_lo16 = V_MOV_B16_t16_e64 0, $sgpr0, 0, implicit $exec")
 judge("gfx900", "$vgpr4 = V_OR_B32_e32 $vgpr0, $sgpr0, implicit $exec", "must be a VGPR, not an SGPR")
 judge("gfx900", "$vgpr4 = V_OR_B32_e32 $vgpr0, 1, implicit $exec", "src1 of V_OR_B32_e32 must be a register")
 judge("gfx900", "$vgpr4 = V_ADD_U32_e64 $vgpr0, $vgpr1, $vgpr2, implicit $exec", "clamp must be an immediate")
@@ -67,5 +68,20 @@ judge("gfx900", "$vgpr4 = V_OR_B32_sdwa 0, $sgpr0, 0, $vgpr0, 0, 6, 0, 4, 6, imp
 judge("gfx803", "$vgpr4 = V_OR_B32_sdwa 0, $sgpr0, 0, $vgpr0, 0, 6, 0, 4, 6, implicit $exec", "cannot be an SGPR")
 judge("gfx803", "$vgpr4 = FLAT_LOAD_DWORD $vgpr0_vgpr1, 4, 0, implicit $exec, implicit $flat_scr", "has no offset")
 judge("gfx900", "$vgpr4, $vcc = V_DIV_SCALE_F32_e64 0, $vgpr0, 0, $vgpr1, 0, $vgpr2, 0, 0" .. FLOAT, "src1 or src2")
+
+-- Fields
+judge("gfx900", "V_CMP_EQ_I32_e32 implicit-def $vcc, $vgpr0, $vgpr1, implicit $exec")
+judge("gfx1100", "S_DELAY_ALU .id0_VALU_DEP_1")
+judge("gfx900", "$sgpr4 = S_MOVK_I32 32768", "which is signed")
+judge("gfx900", "S_CMPK_EQ_U32 $sgpr0, 32768, implicit-def $scc")
+judge("gfx900", "S_CMPK_EQ_U32 $sgpr0, -1, implicit-def $scc", "which is unsigned")
+judge("gfx900", "$vgpr4 = V_OR_B32_sdwa 0, $vgpr0, 0, $vgpr0, 0, 7, 0, 4, 6, implicit $exec", "dst_sel must be")
+judge("gfx803", "$vgpr4 = V_RCP_F32_sdwa 0, $vgpr0, 0, 1, 6, 0, 6" .. FLOAT, "has no omod")
+judge("gfx900", "$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 304, 15, 15, 0, implicit $exec")
+judge("gfx1030", "$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 304, 15, 15, 0, implicit $exec", "has no dpp_ctrl 0x130")
+judge("gfx90a", "$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 336, 15, 15, 0, implicit $exec")
+judge("gfx900", "$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 336, 15, 15, 0, implicit $exec", "has no dpp_ctrl 0x150")
+judge("gfx1200", "DS_WRITE_B32_gfx9 $vgpr0, $vgpr1, 0, 1, implicit $exec", "has no GDS")
+judge("gfx803", "S_STORE_DWORD_SGPR $sgpr2, $sgpr0_sgpr1, $sgpr3, 0", "must be $m0")
 
 t.done()

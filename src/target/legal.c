@@ -1,13 +1,10 @@
 /* An operand is judged alone, by its kind and class, and then with the others, by what they share:
  * the literal dword and the constant bus. */
-#include "target/legal.h"
-
+#include "target/legal_fields.h"
 #include "target/modifiers.h"
 
 #include <inttypes.h>
 
-/* An expression that is false, and words the reason only if it is wanted. */
-#define REFUSE(why, ...) ((why) ? (*(why) = label_printf(__VA_ARGS__), false) : false)
 #define NAME(candidate, index) legal_operand_label((candidate)->opcode, index).text
 
 enum { MOST_BUS_SLOTS = 2 };
@@ -18,12 +15,6 @@ Label legal_operand_label(Opcode opcode, int index)
 {
     const char *name = operand_name_text(opcode_operand(opcode, index)->name);
     return name ? label_printf("%s", name) : label_printf("operand %d", index);
-}
-
-static const Operand *named(const Candidate *candidate, OperandName name)
-{
-    int index = opcode_operand_index(candidate->opcode, name);
-    return index >= 0 && index < candidate->count ? &candidate->operands[index] : NULL;
 }
 
 static Bank banks_of(const Candidate *candidate, const Operand *op)
@@ -51,7 +42,7 @@ static bool is_inline(const Candidate *candidate, const OperandInfo *info, const
 bool legal_is_literal(const Candidate *candidate, int index)
 {
     const Operand *op = &candidate->operands[index];
-    if (operand_is_reg(op))
+    if (operand_is_reg(op) || op->kind == OPERAND_TEXT)
         return false;
     const OperandInfo *info = opcode_operand(candidate->opcode, index);
     return info->takes >= TAKES_LITERAL && !is_inline(candidate, info, op);
@@ -123,6 +114,12 @@ static bool check_source_constant(const Candidate *candidate, int index, Standar
     const OperandInfo *info = opcode_operand(candidate->opcode, index);
     if (opcode_is(candidate->opcode, IS_SDWA))
         return REFUSE(why, "%s of an SDWA instruction must be a register", NAME(candidate, index));
+    if (standard == AS_PASS && info->type == TYPE_V2F32 && candidate->gpu->generation >= 12 &&
+        operand_is_imm(op) && (int32_t)op->imm != op->imm >> 32)
+        return REFUSE(why,
+                      "%s gives both lanes of %s the same constant, and the halves of 0x%" PRIx64
+                      " differ",
+                      candidate->gpu->name, NAME(candidate, index), op->imm);
     if (is_inline(candidate, info, op))
         return standard == AS_VERIFIER || check_inline(candidate, index, why);
     if (info->takes == TAKES_INLINE)
@@ -145,6 +142,9 @@ static bool check_constant(const Candidate *candidate, int index, Standard stand
 {
     const Operand *op = &candidate->operands[index];
     const OperandInfo *info = opcode_operand(candidate->opcode, index);
+    /* An immediate may be written in words, as S_DELAY_ALU's is, and then its value is unknown. */
+    if (op->kind == OPERAND_TEXT && standard == AS_VERIFIER && info->takes != TAKES_REGISTER)
+        return true;
     /* A frame index stands for whatever frame lowering will make of it. */
     bool is_frame = op->kind == OPERAND_FRAME;
     switch (info->takes) {
@@ -245,7 +245,7 @@ static bool check_memory_data(const Candidate *candidate, int index, Label *why)
         return REFUSE(why, "%s is an AGPR, which %s cannot load or store", NAME(candidate, index),
                       candidate->gpu->name);
     for (size_t i = 0; i < G_N_ELEMENTS(data); i++) {
-        const Operand *other = named(candidate, data[i]);
+        const Operand *other = legal_named(candidate, data[i]);
         if (other && banks_of(candidate, other) &&
             is_agpr != (banks_of(candidate, other) == BANK_AGPR))
             return REFUSE(why, "%s and %s must be both VGPRs or both AGPRs", NAME(candidate, index),
@@ -269,7 +269,8 @@ static bool check_scalar_source(const Candidate *candidate, int index, Label *wh
         return REFUSE(why, "%s of %s cannot be an SGPR on %s", NAME(candidate, index),
                       opcode_name(opcode), gpu->name);
     if (gpu->generation >= 12 && is_packed_single(info) && opcode_is(opcode, IS_VOP3P)) {
-        const Operand *modifiers = named(candidate, OPND_SRC0_MODIFIERS + (info->name - OPND_SRC0));
+        const Operand *modifiers =
+            legal_named(candidate, OPND_SRC0_MODIFIERS + (info->name - OPND_SRC0));
         if (modifiers && operand_is_imm(modifiers) &&
             modifiers->imm & (MODIFIER_OP_SEL | MODIFIER_OP_SEL_HI))
             return REFUSE(why,
@@ -297,7 +298,8 @@ static bool check_register(const Candidate *candidate, int index, Label *why)
     if (takes == TAKES_IMMEDIATE || takes == TAKES_KIMM || takes == TAKES_BLOCK)
         return REFUSE(why, "%s must be %s, not a register", NAME(candidate, index),
                       takes == TAKES_BLOCK ? "a block" : "an immediate");
-    if (!op->reg)
+    /* Until selection is finalised, the stack's buffer has a name that is in no operand's class. */
+    if (!op->reg || op->reg == REG_PRIVATE_RSRC_REG)
         return true;
     if (!check_class(candidate, index, why))
         return false;
@@ -415,6 +417,10 @@ static bool check_bus(const Candidate *candidate, int index, Standard standard, 
     if (!opcode_is(candidate->opcode, IS_VALU) || !uses_bus(candidate, index, standard))
         return true;
     int limit = legal_bus_limit(candidate->gpu, candidate->opcode);
+    /* LLVM 22's verifier overlooks gfx12's left shift, which its assembler does hold to one slot.
+     */
+    if (standard == AS_VERIFIER && candidate->opcode == OP_V_LSHLREV_B64_pseudo_e64)
+        limit = MOST_BUS_SLOTS;
     int holders[MOST_BUS_SLOTS] = {0}, taken = 0;
     const Operand *operands = candidate->operands;
     for (int i = 0; i < (standard == AS_PASS ? candidate->count : index) && taken < limit; i++) {
@@ -468,54 +474,8 @@ static bool check_role(const Candidate *candidate, int index, Label *why)
                   opcode_name(candidate->opcode), is_result ? "a result" : "an input");
 }
 
-static bool check_division_scale(const Candidate *candidate, Label *why)
+static bool check_in_order(const Candidate *candidate, int *culprit, Label *why)
 {
-    const Operand *scaled = named(candidate, OPND_SRC0), *divisor = named(candidate, OPND_SRC1),
-                  *dividend = named(candidate, OPND_SRC2);
-    for (OperandName name = OPND_SRC0_MODIFIERS; name <= OPND_SRC2_MODIFIERS; name++)
-        if (operand_is_imm(named(candidate, name)) && named(candidate, name)->imm & MODIFIER_ABS)
-            return REFUSE(why, "%s has no room for an abs modifier",
-                          opcode_name(candidate->opcode));
-    if (!operand_is_reg(scaled) || !operand_is_reg(divisor) || !operand_is_reg(dividend))
-        return true;
-    return scaled->reg == divisor->reg || scaled->reg == dividend->reg ||
-           REFUSE(why, "src0 of %s must be the same as src1 or src2",
-                  opcode_name(candidate->opcode));
-}
-
-static bool check_short_immediate(const Candidate *candidate, Label *why)
-{
-    const Operand *op = named(candidate, OPND_SIMM16);
-    return !op || !operand_is_imm(op) || (op->imm >= INT16_MIN && op->imm <= UINT16_MAX) ||
-           REFUSE(why, "%" PRId64 " does not fit the 16 bits of simm16", op->imm);
-}
-
-static bool check_flat_offset(const Candidate *candidate, Label *why)
-{
-    const Operand *op = named(candidate, OPND_OFFSET);
-    return gpu_has(candidate->gpu, FEATURE_FLAT_INST_OFFSETS) || !op || !operand_is_imm(op) ||
-           !op->imm || REFUSE(why, "a FLAT instruction has no offset on %s", candidate->gpu->name);
-}
-
-static bool check_whole(const Candidate *candidate, Label *why)
-{
-    Opcode opcode = candidate->opcode;
-    if (opcode == OP_V_DIV_SCALE_F32_e64 || opcode == OP_V_DIV_SCALE_F64_e64)
-        return check_division_scale(candidate, why);
-    if (opcode_is(opcode, IS_SOPK))
-        return check_short_immediate(candidate, why);
-    if (opcode_is(opcode, IS_FLAT))
-        return check_flat_offset(candidate, why);
-    return !opcode_is(opcode, IS_SDWA) || gpu_has(candidate->gpu, FEATURE_SDWA) ||
-           REFUSE(why, "%s has no SDWA instructions", candidate->gpu->name);
-}
-
-bool legal_encoding(const Candidate *candidate, int *culprit, Label *why)
-{
-    if (culprit)
-        *culprit = -1;
-    if (!opcode_is_known(candidate->opcode))
-        return true;
     if (!check_count(candidate, why))
         return false;
     for (int i = 0; i < candidate->count; i++) {
@@ -525,7 +485,39 @@ bool legal_encoding(const Candidate *candidate, int *culprit, Label *why)
             *culprit = i;
         return false;
     }
-    return check_whole(candidate, why);
+    return legal_fields(candidate, why);
+}
+
+static bool has_early_implicit(const Candidate *candidate)
+{
+    for (int i = 1; i < candidate->count && !opcode_is(candidate->opcode, IS_VARIADIC); i++)
+        if (candidate->operands[i - 1].flags & ~candidate->operands[i].flags & REG_IMPLICIT)
+            return true;
+    return false;
+}
+
+/* People write implicit operands anywhere, and llc moves them to the end. */
+static bool check_reordered(const Candidate *candidate, Label *why)
+{
+    g_autofree Operand *operands = g_new(Operand, candidate->count);
+    Candidate reordered = *candidate;
+    reordered.operands = operands;
+    reordered.count = 0;
+    for (unsigned implicit = 0; implicit <= REG_IMPLICIT; implicit += REG_IMPLICIT)
+        for (int i = 0; i < candidate->count; i++)
+            if ((candidate->operands[i].flags & REG_IMPLICIT) == implicit)
+                operands[reordered.count++] = candidate->operands[i];
+    return check_in_order(&reordered, NULL, why);
+}
+
+bool legal_encoding(const Candidate *candidate, int *culprit, Label *why)
+{
+    if (culprit)
+        *culprit = -1;
+    if (!opcode_is_known(candidate->opcode))
+        return true;
+    return has_early_implicit(candidate) ? check_reordered(candidate, why)
+                                         : check_in_order(candidate, culprit, why);
 }
 
 bool legal_instr(const Candidate *candidate, int *culprit, Label *why)

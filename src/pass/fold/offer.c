@@ -83,7 +83,7 @@ static bool takes_splat(const Site *site)
                                                                        : 0;
     RegClass wanted = opcode_operand_class(site->user->opcode, site->index, site->fold->gpu);
     if (info->takes == TAKES_INLINE && bits == site->offer->splat_bits &&
-        class_banks(wanted) & site->offer->splat_banks &&
+        class_bits(wanted) > bits && class_banks(wanted) & site->offer->splat_banks &&
         subreg_first(site->user->operands[site->index].subreg) % (bits / 16) == 0)
         return true;
     return site_refuse(site,
