@@ -152,7 +152,8 @@ distclean-local:
 
 TESTS = \
 	tests/analysis.lua tests/expand-copies.lua tests/fold.lua tests/legal.lua \
-	tests/liveness-model.lua tests/lower-pred-copy.lua tests/split.lua tests/verify.lua
+	tests/liveness-model.lua tests/lower-pred-copy.lua tests/saddr-opcodes.lua \
+	tests/saddr.lua tests/split.lua tests/verify.lua
 
 test_support = \
 	tests/bench/filter.lua \

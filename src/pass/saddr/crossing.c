@@ -75,6 +75,9 @@ static bool sort_physical(Fixer *fixer, Instr *copy)
                             "$m0 has no vector form, so it gets the first active lane of %s.",
                             name_of(fixer, source).text);
     }
+    if (result->reg == gpu_vcc(fixer->gpu) && fixer_bits(fixer, source) == 32 &&
+        !fixer_constant(fixer, source))
+        return pass_refuse(fixer->run, "a copy of a VGPR to VCC is legal: it is a compare with 0");
     Instr *vector_move = fixer_def(fixer, source);
     if (source->subreg || !crossing_remake_constant(&site, *result, source))
         return pass_warn(fixer->run, copy,

@@ -9,15 +9,26 @@
 #include "pass/saddr/stay.h"
 #include "text/header.h"
 
+/* The lists that phases go through. The first five are of what the function came with. */
+typedef enum ListName {
+    TO_SORT,
+    SCC_COPIES,
+    COPIES_TO_VECTOR,
+    SCALAR_SEQUENCES,
+    PHIS,
+    WINNERS,
+    BRIDGES,
+    M0_INITS,
+    LIST_COUNT
+} ListName;
+
 typedef struct Schedule {
     Fixer fixer;
-    GPtrArray *candidates; /* the copies and joins that the function came with */
-    GPtrArray *winners, *m0_inits;
+    GPtrArray *lists[LIST_COUNT];
     bool sets_m0;
 
-    unsigned phase;        /* how many have begun */
-    const GPtrArray *list; /* what the current one visits */
-    unsigned position;
+    const struct Phase *phase;
+    unsigned position; /* in its list */
     unsigned deferred_in_order;
     FixerAction *action; /* for the instruction that `next` gave last */
 } Schedule;
@@ -28,61 +39,65 @@ static bool sort(Fixer *fixer, Instr *mi)
            join_isolate_inputs(fixer, mi) || stay_within_bus(fixer, mi);
 }
 
-static const GPtrArray *candidates(Schedule *schedule)
+static void decide(Schedule *schedule)
 {
-    return schedule->candidates;
+    score_decide(&schedule->fixer, schedule->lists[WINNERS]);
 }
 
-static const GPtrArray *winners(Schedule *schedule)
-{
-    score_decide(&schedule->fixer, schedule->winners);
-    return schedule->winners;
-}
-
-static const GPtrArray *bridges(Schedule *schedule)
-{
-    return schedule->fixer.bridges;
-}
-
-static const GPtrArray *m0_inits(Schedule *schedule)
+static void find_m0_inits(Schedule *schedule)
 {
     if (schedule->sets_m0)
-        m0_begin(&schedule->fixer, schedule->m0_inits);
-    return schedule->m0_inits;
+        m0_begin(&schedule->fixer, schedule->lists[M0_INITS]);
 }
 
-static const GPtrArray *m0_inits_by_value(Schedule *schedule)
+static void order_m0_inits(Schedule *schedule)
 {
-    g_ptr_array_sort(schedule->m0_inits, m0_compare_inits);
-    return schedule->m0_inits;
+    g_ptr_array_sort(schedule->lists[M0_INITS], m0_compare_inits);
 }
 
 /* Whatever is queued to move goes ahead of the phase's own list. */
 static const struct Phase {
-    const GPtrArray *(*list)(Schedule *schedule);
+    ListName list;
     FixerAction *action;
+    void (*prepare)(Schedule *schedule);
 } phases[] = {
-    {candidates, sort},
-    {winners, crossing_keep},
-    {bridges, crossing_keep},
-    {bridges, condition_lower_copy},
-    {candidates, condition_lower_copy},
-    {candidates, crossing_make_scalar},
-    {candidates, join_absorb_copy},
-    {candidates, join_tidy_phi},
-    {m0_inits, m0_merge},
-    {m0_inits_by_value, m0_raise},
+    {TO_SORT, sort, NULL},
+    {WINNERS, crossing_keep, decide},
+    {BRIDGES, crossing_keep, NULL},
+    {BRIDGES, condition_lower_copy, NULL},
+    {SCC_COPIES, condition_lower_copy, NULL},
+    {COPIES_TO_VECTOR, crossing_make_scalar, NULL},
+    {SCALAR_SEQUENCES, join_absorb_copy, NULL},
+    {PHIS, join_tidy_phi, NULL},
+    {M0_INITS, m0_merge, find_m0_inits},
+    {M0_INITS, m0_raise, order_m0_inits},
 };
 
-static bool is_candidate(const Instr *mi)
+static void enlist_if(Schedule *schedule, ListName list, Instr *mi, bool belongs)
 {
-    switch (mi->opcode) {
-    case OP_COPY:
-    case OP_PHI:
-    case OP_REG_SEQUENCE:
-    case OP_INSERT_SUBREG:
-    case OP_V_WRITELANE_B32: return true;
-    default: return join_is_mode_marker(mi);
+    if (belongs)
+        g_ptr_array_add(schedule->lists[list], mi);
+}
+
+static void enlist(Schedule *schedule, Instr *mi)
+{
+    const Fixer *fixer = &schedule->fixer;
+    const Operand *operands = mi->operands;
+    if (fixer_is_copy(mi)) {
+        bool to_scalar = fixer_is_scalar(fixer, &operands[0]);
+        bool from_scalar = fixer_is_scalar(fixer, &operands[1]);
+        enlist_if(schedule, TO_SORT, mi, to_scalar != from_scalar);
+        enlist_if(schedule, COPIES_TO_VECTOR, mi, from_scalar && !to_scalar);
+        enlist_if(schedule, SCC_COPIES, mi,
+                  operands[0].reg == REG_SCC || operands[1].reg == REG_SCC);
+    } else if (join_is(fixer, mi)) {
+        bool is_scalar = fixer_is_scalar(fixer, &operands[0]);
+        enlist_if(schedule, TO_SORT, mi, is_scalar);
+        enlist_if(schedule, SCALAR_SEQUENCES, mi, is_scalar && mi->opcode == OP_REG_SEQUENCE);
+        enlist_if(schedule, PHIS, mi, mi->opcode == OP_PHI);
+    } else {
+        enlist_if(schedule, TO_SORT, mi, mi->opcode == OP_V_WRITELANE_B32);
+        schedule->sets_m0 |= m0_is_init(mi);
     }
 }
 
@@ -91,16 +106,14 @@ static bool begin(PassRun *run)
     if (header_flag(run->fn, "selected", false))
         return pass_refuse(run, "GlobalISel selected the function, and leaves no such copies");
     Schedule *schedule = run->state = g_new0(Schedule, 1);
+    schedule->phase = phases;
     fixer_init(&schedule->fixer, run);
     score_begin(&schedule->fixer);
-    schedule->candidates = g_ptr_array_new();
-    schedule->winners = g_ptr_array_new();
-    schedule->m0_inits = g_ptr_array_new();
-    FOR_ALL_INSTRS (mi, run->fn) {
-        if (is_candidate(mi))
-            g_ptr_array_add(schedule->candidates, mi);
-        schedule->sets_m0 |= m0_is_init(mi);
-    }
+    for (ListName list = 0; list < LIST_COUNT; list++)
+        schedule->lists[list] =
+            list == BRIDGES ? g_ptr_array_ref(schedule->fixer.bridges) : g_ptr_array_new();
+    FOR_ALL_INSTRS (mi, run->fn)
+        enlist(schedule, mi);
     return true;
 }
 
@@ -110,9 +123,8 @@ static void end(PassRun *run)
     m0_end(&schedule->fixer);
     score_end(&schedule->fixer);
     fixer_clear(&schedule->fixer);
-    g_ptr_array_unref(schedule->candidates);
-    g_ptr_array_unref(schedule->winners);
-    g_ptr_array_unref(schedule->m0_inits);
+    for (ListName list = 0; list < LIST_COUNT; list++)
+        g_ptr_array_unref(schedule->lists[list]);
     g_free(schedule);
 }
 
@@ -153,17 +165,17 @@ static Instr *next(PassRun *run)
         Instr *mi = next_consequence(schedule);
         if (mi)
             return mi;
-        mi = g_queue_pop_head(&schedule->fixer.revisits);
-        if (!mi && schedule->list && schedule->position < schedule->list->len)
-            mi = schedule->list->pdata[schedule->position++];
-        if (mi) {
-            schedule->action = phases[schedule->phase - 1].action;
-            return mi;
-        }
-        if (schedule->phase == G_N_ELEMENTS(phases))
+        const GPtrArray *list = schedule->lists[schedule->phase->list];
+        schedule->action = schedule->phase->action;
+        if (schedule->fixer.revisits.length)
+            return g_queue_pop_head(&schedule->fixer.revisits);
+        if (schedule->position < list->len)
+            return list->pdata[schedule->position++];
+        if (schedule->phase == &phases[G_N_ELEMENTS(phases) - 1])
             return NULL;
-        schedule->list = phases[schedule->phase++].list(schedule);
         schedule->position = 0;
+        if ((++schedule->phase)->prepare)
+            schedule->phase->prepare(schedule);
     }
 }
 
@@ -185,9 +197,8 @@ static bool refuse_untouched(Fixer *fixer, const Instr *mi)
         return false;
     FOR_OPERANDS (op, mi)
         if (operand_is_use(op) && !(op->flags & REG_IMPLICIT) && fixer_is_scalar(fixer, op))
-            return pass_refuse(fixer->run, "%s comes from no VGPR that the pass moves",
-                               op == instr_operand(mi, OPND_SADDR) ? "its saddr"
-                                                                   : "what it reads from SGPRs");
+            return pass_refuse(fixer->run,
+                               "none of its scalar inputs comes from a VGPR that the pass moves");
     return pass_refuse(fixer->run, "it reads no SGPR, and copies no VGPR to one");
 }
 

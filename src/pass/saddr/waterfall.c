@@ -25,10 +25,15 @@ int waterfall_operand(const Fixer *fixer, const Instr *mi)
     return index;
 }
 
+typedef struct Dwords {
+    uint64_t bits[BITSET_WORDS(DWORD_COUNT)];
+} Dwords;
+
 /* The four blocks that one becomes. */
 typedef struct Waterfall {
     Block *head, *pick, *body, *rest;
-    Instr *first, *last; /* of the body */
+    Instr *first, *last;           /* of the body */
+    Dwords body_reads, rest_reads; /* the physical registers that they need from before them */
 } Waterfall;
 
 /* A call takes along its stack adjustments, its arguments and the copies of its results. */
@@ -51,16 +56,18 @@ static bool find_body(Instr *mi, Waterfall *loop)
     return true;
 }
 
-/* Physical registers. New blocks must list those that are live into them. */
+/* Physical registers. In SSA form none may be live into a new block, so each waits in a virtual
+ * register. */
 
-typedef struct Dwords {
-    uint64_t set[BITSET_WORDS(DWORD_COUNT)];
-} Dwords;
-
-static void mark(Dwords *live, Reg reg, bool is_live)
+static void mark(Dwords *set, Reg reg, bool is_in)
 {
     for (unsigned i = 0; i < phys_dwords(reg); i++)
-        (is_live ? bitset_add : bitset_remove)(live->set, phys_first_dword(reg) + i);
+        (is_in ? bitset_add : bitset_remove)(set->bits, phys_first_dword(reg) + i);
+}
+
+static bool has(const Dwords *set, Reg reg)
+{
+    return bitset_has(set->bits, phys_first_dword(reg));
 }
 
 static void step_back(Dwords *live, const Instr *mi)
@@ -73,20 +80,43 @@ static void step_back(Dwords *live, const Instr *mi)
             mark(live, op->reg, true);
 }
 
-static void set_head(Function *fn, Block *block, BlockHead head, const Dwords *live)
+static bool needs_saving(Function *fn, Reg reg)
 {
-    g_autoptr(GArray) live_ins = g_array_new(false, false, sizeof(LiveIn));
+    return reg != REG_SCC && reg != REG_M0 && !(reg == REG_VCC_HI && fn->gpu.wave_size == 32) &&
+           !live_is_reserved(fn, reg);
+}
+
+static bool is_defined_in(const Block *block, Reg reg)
+{
+    FOR_INSTRS (mi, block)
+        FOR_OPERANDS (op, mi)
+            if (operand_is_def(op) && reg_overlaps(op->reg, reg))
+                return true;
+    return false;
+}
+
+static Site *at(Site *site, Block *block, Instr *before)
+{
+    site->point = (Point){block, before};
+    return site;
+}
+
+static void carry_physical_registers(Site *site, const Waterfall *loop)
+{
     for (unsigned dword = 0; dword < DWORD_COUNT; dword++) {
-        LiveIn in = {REG_OF_DWORDS(dword, 1), UINT64_MAX};
-        if (bitset_has(live->set, dword) && in.reg != REG_M0 && !live_is_reserved(fn, in.reg) &&
-            !(in.reg == REG_VCC_HI && fn->gpu.wave_size == 32))
-            g_array_append_val(live_ins, in);
+        Reg reg = REG_OF_DWORDS(dword, 1);
+        bool in_body = has(&loop->body_reads, reg), in_rest = has(&loop->rest_reads, reg);
+        if ((!in_body && !in_rest) || !needs_saving(site->fixer->fn, reg))
+            continue;
+        if (in_rest && is_defined_in(loop->body, reg))
+            emit_object(site, "%s would be live out of the loop", phys_label(reg).text);
+        RegClass rc = class_for(site->fixer->gpu, phys_bank(reg), 32);
+        Operand saved = emit_move(at(site, loop->head, NULL), OP_COPY, rc, operand_use(reg));
+        if (in_body)
+            EMIT_INSTR(at(site, loop->body, loop->first), OP_COPY, operand_def(reg), saved);
+        if (in_rest)
+            EMIT_INSTR(at(site, loop->rest, loop->rest->first), OP_COPY, operand_def(reg), saved);
     }
-    head.number = block->head->number;
-    head.label = block->head->label;
-    head.live_in_count = live_ins->len;
-    head.live_ins = (const LiveIn *)live_ins->data;
-    edit_set_head(fn, block, &head);
 }
 
 /* Blocks. */
@@ -103,10 +133,10 @@ static GPtrArray *successors_of(Function *fn, const Block *block)
     return successors;
 }
 
-static void enter_from_rest(Function *fn, const Waterfall *loop, Block *successor, Dwords *live)
+static void enter_from_rest(Function *fn, Waterfall *loop, Block *successor)
 {
     for (unsigned i = 0; i < successor->head->live_in_count; i++)
-        mark(live, successor->head->live_ins[i].reg, true);
+        mark(&loop->rest_reads, successor->head->live_ins[i].reg, true);
     for (Instr *phi = successor->first; phi && instr_is_phi(phi); phi = phi->next)
         for (int index = 0; index < phi->count; index++)
             if (phi->operands[index].kind == OPERAND_BLOCK &&
@@ -141,39 +171,35 @@ static void clear_kills(Function *fn, Instr *mi)
     }
 }
 
-/* Returns whether SCC is live across the loop. */
-static bool split_block(Function *fn, Waterfall *loop)
+static void set_successors(Function *fn, Block *block, bool are_listed, const Edge *edges,
+                           unsigned count)
+{
+    BlockHead head = *block->head;
+    head.lists_successors = are_listed;
+    head.successors = edges;
+    head.successor_count = count;
+    edit_set_head(fn, block, &head);
+}
+
+static void split_block(Function *fn, Waterfall *loop)
 {
     g_autoptr(GPtrArray) successors = successors_of(fn, loop->head);
     loop->pick = edit_new_block(fn, loop->head);
     loop->body = edit_new_block(fn, loop->pick);
     loop->rest = edit_new_block(fn, loop->body);
-    Dwords live = {0};
     for (unsigned i = 0; i < successors->len; i++)
-        enter_from_rest(fn, loop, successors->pdata[i], &live);
-
-    move_tail(fn, loop->last->next, loop->rest, &live);
-    bool needs_scc = bitset_has(live.set, phys_first_dword(REG_SCC));
-    mark(&live, REG_SCC, false);
-    set_head(fn, loop->rest, *loop->head->head, &live);
-
-    move_tail(fn, loop->first, loop->body, &live);
+        enter_from_rest(fn, loop, successors->pdata[i]);
+    move_tail(fn, loop->last->next, loop->rest, &loop->rest_reads);
+    move_tail(fn, loop->first, loop->body, &loop->body_reads);
     FOR_INSTRS (mi, loop->body)
         clear_kills(fn, mi);
-    Edge to_pick = {loop->pick, ALWAYS}, to_body = {loop->body, ALWAYS};
-    Edge from_body[] = {{loop->pick, ALWAYS / 2}, {loop->rest, ALWAYS / 2}};
-    BlockHead head = {.lists_successors = true, .successor_count = 2, .successors = from_body};
-    set_head(fn, loop->body, head, &live);
-    head.successor_count = 1;
-    head.successors = &to_body;
-    set_head(fn, loop->pick, head, &live);
 
-    head = *loop->head->head;
-    head.lists_successors = true;
-    head.successor_count = 1;
-    head.successors = &to_pick;
-    edit_set_head(fn, loop->head, &head);
-    return needs_scc;
+    const BlockHead *old = loop->head->head;
+    Edge from_body[] = {{loop->pick, ALWAYS / 2}, {loop->rest, ALWAYS / 2}};
+    set_successors(fn, loop->rest, old->lists_successors, old->successors, old->successor_count);
+    set_successors(fn, loop->head, true, &(Edge){loop->pick, ALWAYS}, 1);
+    set_successors(fn, loop->pick, true, &(Edge){loop->body, ALWAYS}, 1);
+    set_successors(fn, loop->body, true, from_body, G_N_ELEMENTS(from_body));
 }
 
 /* The loop. */
@@ -229,24 +255,18 @@ static void pick_operand(Site *site, Instr *mi, int index, Operand *matching)
     edit_set_operand(fixer->fn, mi, index, pick_value(site, vector, wanted, matching));
 }
 
-static Site *at_end(Site *site, Block *block)
-{
-    site->point = (Point){block, NULL};
-    return site;
-}
-
 static void emit_rounds(Site *site, const Waterfall *loop, Instr *mi, int index)
 {
     const Gpu *gpu = site->fixer->gpu;
     Operand matching = {0};
-    pick_operand(at_end(site, loop->pick), mi, index, &matching);
+    pick_operand(at(site, loop->pick, NULL), mi, index, &matching);
     int offset = bridged_index(site->fixer, mi, OPND_SOFFSET);
     if (offset >= 0)
         pick_operand(site, mi, offset, &matching);
     Operand waiting = new_mask(site);
     EMIT_INSTR(site, BY_WAVE_SIZE(gpu, S_AND_SAVEEXEC), operand_def(waiting.reg), matching);
 
-    EMIT_INSTR(at_end(site, loop->body),
+    EMIT_INSTR(at(site, loop->body, NULL),
                gpu->wave_size == 32 ? OP_S_XOR_B32_term : OP_S_XOR_B64_term,
                operand_def(gpu_exec(gpu)), operand_use(gpu_exec(gpu)), waiting);
     EMIT_INSTR(site, OP_SI_WATERFALL_LOOP, operand_block(loop->pick));
@@ -257,13 +277,13 @@ static void emit_save_and_restore(Site *site, const Waterfall *loop, bool needs_
     Fixer *fixer = site->fixer;
     Reg scc = needs_scc ? edit_new_vreg(fixer->fn, CLASS_sreg_32) : NO_REG;
     Opcode move = BY_WAVE_SIZE(fixer->gpu, S_MOV);
-    at_end(site, loop->head);
+    at(site, loop->head, NULL);
     if (needs_scc)
         EMIT_INSTR(site, OP_S_CSELECT_B32, operand_def(scc), operand_imm(1), operand_imm(0));
     Operand exec =
         emit_move(site, move, fixer_mask_class(fixer), operand_use(gpu_exec(fixer->gpu)));
 
-    site->point = (Point){loop->rest, loop->rest->first};
+    at(site, loop->rest, loop->rest->first);
     if (needs_scc)
         EMIT_INSTR(site, OP_S_CMP_LG_U32, operand_use(scc), operand_imm(0));
     EMIT_INSTR(site, move, operand_def(gpu_exec(fixer->gpu)), exec);
@@ -300,7 +320,9 @@ bool waterfall_wrap(Fixer *fixer, Instr *mi)
         return pass_warn(fixer->run, mi, "it gets no waterfall loop, as %s is set inside its body",
                          reg_label(fixer->fn, vector.reg).text);
     Site site = emit_before(fixer, mi);
-    bool needs_scc = split_block(fixer->fn, &loop);
+    split_block(fixer->fn, &loop);
+    carry_physical_registers(&site, &loop);
+    bool needs_scc = has(&loop.rest_reads, REG_SCC);
     if (needs_scc)
         note_scc_escapes(fixer, loop.head);
     emit_save_and_restore(&site, &loop, needs_scc);
