@@ -156,7 +156,7 @@ TESTS = \
 	tests/saddr.lua tests/split.lua tests/verify.lua
 
 test_support = \
-	tests/bench/filter.lua \
+	tests/bench/filter.lua tests/bench/pressure.lua \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua \
 	tests/property/generate.lua \
 	tests/terminal/init.lua

@@ -98,7 +98,6 @@ static void link_blocks(Graph *graph)
 static void unlink_blocks(Graph *graph)
 {
     arena_free(&graph->arena);
-    graph->arena = (Arena){0};
     graph->dominators = NULL;
     graph->forest = NULL;
     g_clear_pointer(&graph->loops, g_ptr_array_unref);

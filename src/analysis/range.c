@@ -14,24 +14,24 @@ typedef struct Window {
     unsigned start, end;
 } Window;
 
-Range *range_new(PartMask all, unsigned capacity)
+Range *range_new(Arena *arena, PartMask all, unsigned capacity)
 {
-    Range *range = g_new(Range, 1);
-    *range = (Range){.accesses = g_new(Access, capacity),
-                     .capacity = capacity,
-                     .all = all,
-                     .counter = NO_COUNTER};
+    Range *range = arena_alloc(arena, sizeof(Range) + capacity * sizeof(Access));
+    range->accesses = range->room;
+    range->capacity = capacity;
+    range->all = all;
+    range->counter = NO_COUNTER;
     return range;
 }
 
-void range_free(Range *range)
+void range_clear(Range *range)
 {
     if (!range)
         return;
     g_clear_pointer(&range->edited_blocks, g_array_unref);
-    g_free(range->accesses);
-    g_free(range->runs);
-    g_free(range);
+    g_clear_pointer(&range->runs, g_free);
+    if (range->accesses != range->room)
+        g_free(range->accesses);
 }
 
 /* The list of accesses. */
@@ -91,13 +91,20 @@ static void merge(Range *range, Access *into, const Access *access)
     into->named |= access->named;
 }
 
+static void grow(Range *range)
+{
+    bool is_first = range->accesses == range->room;
+    range->capacity += range->capacity / 2 + 2;
+    range->accesses = g_renew(Access, is_first ? NULL : range->accesses, range->capacity);
+    if (is_first)
+        memcpy(range->accesses, range->room, range->count * sizeof(Access));
+    range->gap = range->count;
+}
+
 static void put(Range *range, unsigned index, const Access *access)
 {
-    if (range->count == range->capacity) {
-        range->capacity += range->capacity / 2 + 2;
-        range->accesses = g_renew(Access, range->accesses, range->capacity);
-        range->gap = range->count;
-    }
+    if (range->count == range->capacity)
+        grow(range);
     move_gap(range, index);
     range->accesses[range->gap++] = *access;
     range->count++;

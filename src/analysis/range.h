@@ -58,6 +58,7 @@ typedef struct Range {
     bool always_defined, callee_saved;
     bool settled, solved;
     bool queued, gathering; /* for the tracker */
+    Access room[];          /* most ranges never outgrow it */
 } Range;
 
 /* What all the ranges of a function share. */
@@ -90,8 +91,9 @@ static inline Access *range_behind(const Range *range, Spot spot)
     return access && access->block == spot.block ? access : NULL;
 }
 
-Range *range_new(PartMask all, unsigned capacity);
-void range_free(Range *range);
+Range *range_new(Arena *arena, PartMask all, unsigned capacity);
+/* Frees what is not in the arena. */
+void range_clear(Range *range);
 
 /* Building: append in any order, and then sort unless that was layout order. */
 void range_append(Range *range, const Access *access);

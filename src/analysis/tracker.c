@@ -79,9 +79,9 @@ static void send_operands(Tracker *tracker, Instr *mi, Counted which, AccessSink
                 sink(tracker, op->reg, &access);
         } else if (which & COUNT_PHYSICAL && operand_is_physical(op)) {
             Reg physical = tracker_physical(tracker->fn, mi, op);
-            FOR_DWORDS(dword, physical)
-            if (operand_access(tracker, mi, op, tracker_dword_parts(physical, dword), &access))
-                sink(tracker, REG_OF_DWORDS(dword, 1), &access);
+            FOR_DWORDS (dword, physical)
+                if (operand_access(tracker, mi, op, tracker_dword_parts(physical, dword), &access))
+                    sink(tracker, REG_OF_DWORDS(dword, 1), &access);
         }
     }
 }
@@ -118,8 +118,7 @@ static void send_live_ins(Tracker *tracker, const Block *block, AccessSink *sink
         const LiveIn *live_in = &block->head->live_ins[i];
         if (!reg_is_physical(live_in->reg))
             continue;
-        FOR_DWORDS(dword, live_in->reg)
-        {
+        FOR_DWORDS (dword, live_in->reg) {
             unsigned offset = 2 * (dword - phys_first_dword(live_in->reg));
             PartMask listed = phys_parts(live_in->reg) > 2 ? live_in->parts >> offset : DWORD_PARTS;
             access.effect.defines = listed & tracker_dword_parts(live_in->reg, dword);
@@ -145,18 +144,26 @@ static Range **range_slot(Tracker *tracker, Reg reg)
 static void append_mentions(const Tracker *tracker, Range *range, const Mention *ring)
 {
     Access access;
-    FOR_MENTIONS(mention, ring)
-    {
+    FOR_MENTIONS (mention, ring) {
         const Operand *op = mention_operand(mention);
         if (operand_access(tracker, mention->instr, op, subreg_mask(op->subreg), &access))
             range_append(range, &access);
     }
 }
 
-static Range *build_virtual(const Tracker *tracker, Reg reg)
+static unsigned count_mentions(const Mention *ring)
+{
+    unsigned count = 0;
+    FOR_MENTIONS (mention, ring)
+        count++;
+    return count;
+}
+
+static Range *build_virtual(Tracker *tracker, Reg reg)
 {
     const VReg *vreg = vreg_of(tracker->fn, reg);
-    Range *range = range_new(0, 2);
+    Range *range =
+        range_new(&tracker->arena, 0, count_mentions(&vreg->defs) + count_mentions(&vreg->uses));
     append_mentions(tracker, range, &vreg->defs);
     append_mentions(tracker, range, &vreg->uses);
     range_sort(range);
@@ -172,7 +179,7 @@ static void append_access(Tracker *tracker, Reg reg, const Access *access)
 static Range *start_dword(Tracker *tracker, unsigned dword)
 {
     const Conventions *conventions = tracker->conventions;
-    Range *range = tracker->dwords[dword] = range_new(DWORD_PARTS, 0);
+    Range *range = tracker->dwords[dword] = range_new(&tracker->arena, DWORD_PARTS, 0);
     range->always_defined = bitset_has(conventions->reserved, dword);
     range->callee_saved = bitset_has(conventions->callee_saved, dword);
     g_array_append_val(tracker->tracked_dwords, dword);
@@ -386,7 +393,7 @@ static void insert_access(Tracker *tracker, Reg reg, const Access *access)
     Range **slot = range_slot(tracker, reg);
     /* Where all of a kind are tracked, one with no range had no access until now. */
     if (!*slot && reg_is_virtual(reg) && tracker->counted & COUNT_VIRTUAL)
-        *slot = range_new(0, 2);
+        *slot = range_new(&tracker->arena, 0, 2);
     else if (!*slot && !reg_is_virtual(reg) && tracker_is_ordinary(phys_first_dword(reg)))
         start_dword(tracker, phys_first_dword(reg));
     if (*slot) {
@@ -451,7 +458,7 @@ static void start_tracker(Tracker *tracker, Function *fn)
         .context = {.graph = graph, .flow = flow_new(graph->count)},
         .fn = fn,
         .edition = graph->edition,
-        .virtuals = g_ptr_array_new_with_free_func((GDestroyNotify)range_free),
+        .virtuals = g_ptr_array_new_with_free_func((GDestroyNotify)range_clear),
         .queue = g_array_new(false, false, sizeof(Reg)),
         .nearby_zone = NO_ZONE,
     };
@@ -460,7 +467,7 @@ static void start_tracker(Tracker *tracker, Function *fn)
 static void clear_tracker(Tracker *tracker)
 {
     for (unsigned i = 0; tracker->dwords && i < tracker->tracked_dwords->len; i++)
-        range_free(tracker->dwords[tracked_dword(tracker, i)]);
+        range_clear(tracker->dwords[tracked_dword(tracker, i)]);
     g_free(tracker->dwords);
     g_clear_pointer(&tracker->tracked_dwords, g_array_unref);
     g_clear_pointer(&tracker->calls_and_returns, g_hash_table_unref);
@@ -469,6 +476,7 @@ static void clear_tracker(Tracker *tracker)
     g_clear_pointer(&tracker->context.profile, profile_free);
     g_ptr_array_unref(tracker->virtuals);
     g_array_unref(tracker->queue);
+    arena_free(&tracker->arena);
     flow_free(tracker->context.flow);
 }
 

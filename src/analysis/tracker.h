@@ -13,6 +13,7 @@ typedef struct Tracker {
     Function *fn;
     unsigned edition; /* of the graph */
 
+    Arena arena;
     GPtrArray *virtuals; /* of Range *, by index */
 
     /* These stay NULL until a physical register is asked about. */

@@ -4,29 +4,19 @@
 #include "analysis/verify.h"
 #include "command/groups.h"
 #include "command/place.h"
-
-static Reg find_virtual(const Function *fn, Span name)
-{
-    g_autofree char *text = g_strndup(name.start, span_length(name));
-    guint64 number;
-    if (g_ascii_string_to_unsigned(text, 10, 0, UINT32_MAX, &number, NULL))
-        return vreg_find_number(fn, number);
-    return vreg_find_name(fn, name);
-}
+#include "text/read.h"
 
 bool analysis_find_register(const Function *fn, const char *word, Operand *found, GError **error)
 {
+    const char *dot = strchr(word, '.');
+    g_autofree char *name = g_strndup(word, dot ? (size_t)(dot - word) : strlen(word));
     *found = operand_use(NO_REG);
-    if (word[0] != '%' && word[0] != '$')
-        return diag_fail(error, "'%s' is not a register; write %%5 or $vgpr0", word);
-    if (word[0] == '$')
-        return (phys_parse(span_of(word + 1), &found->reg) && found->reg) ||
-               diag_fail(error, "there is no register %s", word);
-    Span name = {word + 1, word + strcspn(word, ".")};
-    if (!(found->reg = find_virtual(fn, name)))
-        return diag_fail(error, "%s has no register %%%.*s", fn->name, SPAN_ARGS(name));
-    if (*name.end && !(found->subreg = subreg_parse(span_of(name.end + 1))))
-        return diag_fail(error, "there is no subregister '%s'", name.end + 1);
+    if (!parse_reg(fn, name, &found->reg, error))
+        return false;
+    if (dot && !(found->subreg = subreg_parse(span_of(dot + 1))))
+        return diag_fail(error, "there is no subregister '%s'", dot + 1);
+    if (reg_is_physical(found->reg))
+        found->reg = phys_subreg(found->reg, found->subreg);
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include "text/print.h"
 
 enum { LINE_WIDTH = 78 };
+enum { SHARED_SLOTS = 2048, MIXER = 97 };
 
 static const struct {
     Bank bank;
@@ -152,27 +153,39 @@ static json_t *pressure_table(Function *fn, Counted counted, const Peak *peak)
     return result_string(g_string_append(out, summarize_peak(fn, peak).text)->str);
 }
 
-/* A function has far fewer pressures than instructions, so equal entries are one shared value. */
-static json_t *pressure_list(Function *fn, Counted counted)
+/* There are far fewer pressures than instructions, so equal entries are one shared value. */
+typedef struct SharedPressures {
+    Pressure keys[SHARED_SLOTS];
+    json_t *values[SHARED_SLOTS];
+} SharedPressures;
+
+static void clear_shared(void *part)
 {
-    enum { KEPT = 512, MIXER = 37 };
-    struct {
-        Pressure pressure;
-        json_t *value;
-    } seen[KEPT] = {0};
-    json_t *list = json_array();
-    FOR_ALL_INSTRS (mi, fn) {
-        if (instr_is_debug(mi))
-            continue;
-        Pressure after = pressure_at(fn, point_after(mi), counted);
-        unsigned slot = ((after.agprs * MIXER + after.sgprs) * MIXER + after.vgprs) % KEPT;
-        if (seen[slot].value && memcmp(&seen[slot].pressure, &after, sizeof after) == 0) {
-            json_array_append(list, seen[slot].value);
-        } else {
-            seen[slot].pressure = after;
-            json_array_append_new(list, seen[slot].value = describe_pressure(after));
-        }
+    for (unsigned slot = 0; slot < SHARED_SLOTS; slot++)
+        json_decref(((SharedPressures *)part)->values[slot]);
+}
+
+static json_t *shared_pressure(SharedPressures *shared, Pressure pressure)
+{
+    unsigned slot =
+        ((pressure.agprs * MIXER + pressure.sgprs) * MIXER + pressure.vgprs) % SHARED_SLOTS;
+    if (!shared->values[slot] || memcmp(&shared->keys[slot], &pressure, sizeof pressure) != 0) {
+        json_decref(shared->values[slot]);
+        shared->keys[slot] = pressure;
+        shared->values[slot] = describe_pressure(pressure);
     }
+    return shared->values[slot];
+}
+
+static json_t *pressure_list(const Call *call, Counted counted)
+{
+    static const SessionPart part = {"pressures", sizeof(SharedPressures), clear_shared, false};
+    SharedPressures *shared = session_part(call->session, &part);
+    json_t *list = json_array();
+    FOR_ALL_INSTRS (mi, call->fn)
+        if (!instr_is_debug(mi))
+            json_array_append(
+                list, shared_pressure(shared, pressure_at(call->fn, point_after(mi), counted)));
     return list;
 }
 
@@ -180,7 +193,7 @@ json_t *analysis_run_pressure(Call *call, G_GNUC_UNUSED GError **error)
 {
     Counted counted = counted_by(call);
     Peak peak = pressure_peak(call->fn, counted);
-    json_t *result = json_pack("{so so si}", "after", pressure_list(call->fn, counted), "peak",
+    json_t *result = json_pack("{so so si}", "after", pressure_list(call, counted), "peak",
                                describe_pressure(peak.pressure), "waves", peak.waves);
     /* Printing the whole function costs more than the analysis, and a script has no use for it. */
     if (!call->session->json)
