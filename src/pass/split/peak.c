@@ -95,13 +95,20 @@ static bool split_idle_blocks(Split *split, Block *block, Label *shape)
     return done;
 }
 
+static Label gap_bound(const Stretch *stretch, unsigned index, const char *block_edge)
+{
+    if (index < stretch->access_count && !stretch->accesses[index].phi_operand)
+        return label_printf("line %u", stretch->accesses[index].instr->line);
+    return label_printf("the %s of bb.%u", block_edge, stretch->block->head->number);
+}
+
 static bool split_gap(Split *split, const Stretch *stretch, unsigned index, Label *shape)
 {
     Point from, to;
     find_gap(stretch, index, &from, &to);
-    const Instr *last = to.before ? to.before->prev : stretch->block->last;
-    *shape = label_printf("is idle from line %u to line %u, so it is split around that gap",
-                          from.before->line, last->line);
+    *shape = label_printf("is idle between %s and %s, so it is split around that gap",
+                          gap_bound(stretch, index ? index - 1 : UINT_MAX, "top").text,
+                          gap_bound(stretch, index, "end").text);
     return split_between(split, from, to);
 }
 
