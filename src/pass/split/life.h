@@ -31,7 +31,8 @@ typedef struct Stretch {
 
     Cut cuts[STRETCH_MAX_CUTS]; /* in order */
     unsigned cut_count;
-    unsigned value_in, value_out;
+    unsigned value_in, value_out, awaited; /* see web.c */
+    bool heads_cut_loop;
     bool in_region, enters_inside, leaves_inside; /* see shapes.c */
 } Stretch;
 

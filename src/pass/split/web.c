@@ -77,60 +77,91 @@ bool web_needs_phi(GArray *values, const Stretch *stretch)
     return stretch->live_in && root_of(values, stretch->value_in) == stretch->value_in;
 }
 
-/* Whether all that enters a block is one value, leaving aside what comes round from the block. */
-static bool has_sole_input(const Life *life, GArray *values, const Stretch *stretch, unsigned *sole)
+static bool is_back_edge(Function *fn, const Block *from, const Block *to)
+{
+    const Loop *loop = cfg_loop_of(fn, to);
+    return loop && loop->header == to && cfg_loop_contains(fn, loop, from);
+}
+
+/* What comes round a loop with a cut in it is never what went in. */
+static void mark_loops_with_cuts(const Life *life)
+{
+    FOR_STRETCHES (stretch, life)
+ stretch->heads_cut_loop = false;
+ FOR_STRETCHES (stretch, life) {
+ const Loop *loop = stretch->cut_count ? cfg_loop_of(life->fn, stretch->block) : NULL;
+        for (; loop; loop = loop->parent) {
+            Stretch *header = life_stretch(life, loop->header);
+            if (!header || !header->live_in || header->heads_cut_loop)
+                break;
+            header->heads_cut_loop = true;
+        }
+    }
+}
+
+/* Every entry starts as a PHI. One that a single value reaches is that value. */
+static void settle_entry(const Life *life, GArray *values, const Stretch *stretch)
 {
     BlockList predecessors = cfg_predecessors(life->fn, stretch->block);
-    bool found = false;
-    *sole = ORIGINAL;
+    unsigned sole = ORIGINAL, inputs = 0;
     for (unsigned i = 0; i < predecessors.count; i++) {
-        unsigned input = input_of(life, values, predecessors.blocks[i]);
-        if (input == stretch->value_in)
+        if (is_back_edge(life->fn, predecessors.blocks[i], stretch->block))
             continue;
-        if (found && input != *sole)
-            return false;
-        found = true;
-        *sole = input;
+        unsigned input = input_of(life, values, predecessors.blocks[i]);
+        inputs += inputs == 0 || input != sole;
+        sole = input;
     }
-    return true;
+    if (inputs <= 1 && !stretch->heads_cut_loop)
+        web_of(values, stretch->value_in)->parent = sole;
 }
 
-/* For each value, the stretches whose PHIs read it. */
-static GSList **list_readers(const Life *life, GArray *values)
+static void count_forward_edges(const Life *life, Stretch *stretch)
 {
-    GSList **readers = g_new0(GSList *, values->len);
-    FOR_STRETCHES(stretch, life)
-    {
-        BlockList predecessors = cfg_predecessors(life->fn, stretch->block);
-        for (unsigned i = 0; stretch->live_in && i < predecessors.count; i++) {
-            GSList **list = &readers[input_of(life, values, predecessors.blocks[i])];
-            *list = g_slist_prepend(*list, stretch);
-        }
-    }
-    return readers;
+    BlockList predecessors = cfg_predecessors(life->fn, stretch->block);
+    for (unsigned i = 0; stretch->live_in && i < predecessors.count; i++)
+        stretch->awaited += !is_back_edge(life->fn, predecessors.blocks[i], stretch->block);
 }
 
-/* Every entry starts as a PHI. One with a sole input is that input, which may free its readers. */
+static void release_successors(const Life *life, const Stretch *stretch, GPtrArray *ready)
+{
+    BlockList successors = cfg_successors(life->fn, stretch->block);
+    for (unsigned i = 0; i < successors.count; i++) {
+        Stretch *below = life_stretch(life, successors.blocks[i]);
+        if (below && below->awaited && !is_back_edge(life->fn, stretch->block, below->block) &&
+            --below->awaited == 0)
+            g_ptr_array_add(ready, below);
+    }
+}
+
+static void settle_ready(const Life *life, GArray *values, GPtrArray *ready)
+{
+    while (ready->len) {
+        Stretch *stretch = g_ptr_array_steal_index_fast(ready, ready->len - 1);
+        if (stretch->live_in)
+            settle_entry(life, values, stretch);
+        release_successors(life, stretch, ready);
+    }
+}
+
+/* Each block is settled after those that lead to it. A cycle that is no loop has no such order, so
+ * one of its blocks keeps its PHI and lets the others go on. */
 static void remove_needless_phis(const Life *life, GArray *values)
 {
-    g_autofree GSList **readers = list_readers(life, values);
-    GQueue work = G_QUEUE_INIT;
-    FOR_STRETCHES(stretch, life)
-    g_queue_push_tail(&work, stretch);
-    for (Stretch *stretch; (stretch = g_queue_pop_head(&work));) {
-        unsigned sole;
-        if (!web_needs_phi(values, stretch) || !has_sole_input(life, values, stretch, &sole))
-            continue;
-        web_of(values, stretch->value_in)->parent = sole;
-        for (const GSList *link = readers[stretch->value_in]; link; link = link->next) {
-            if (web_needs_phi(values, link->data)) {
-                g_queue_push_tail(&work, link->data);
-                readers[sole] = g_slist_prepend(readers[sole], link->data);
-            }
+    g_autoptr(GPtrArray) ready = g_ptr_array_new();
+    mark_loops_with_cuts(life);
+    FOR_STRETCHES (stretch, life) {
+        count_forward_edges(life, stretch);
+        if (!stretch->awaited)
+            g_ptr_array_add(ready, stretch);
+    }
+    settle_ready(life, values, ready);
+    FOR_STRETCHES (stretch, life) {
+        if (stretch->awaited) {
+            stretch->awaited = 0;
+            release_successors(life, stretch, ready);
+            settle_ready(life, values, ready);
         }
     }
-    for (unsigned i = 0; i < values->len; i++)
-        g_slist_free(readers[i]);
 }
 
 GArray *web_build(Life *life, bool ssa)
