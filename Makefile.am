@@ -152,13 +152,13 @@ distclean-local:
 
 TESTS = \
 	tests/analysis.lua tests/expand-copies.lua tests/fold.lua tests/legal.lua \
-	tests/liveness-model.lua tests/lower-pred-copy.lua tests/saddr-opcodes.lua \
-	tests/saddr.lua tests/split.lua tests/verify.lua
+	tests/liveness-model.lua tests/lower-pred-copy.lua tests/property.lua \
+	tests/saddr-opcodes.lua tests/saddr.lua tests/split.lua tests/verify.lua
 
 test_support = \
 	tests/bench/filter.lua tests/bench/pressure.lua \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua \
-	tests/property/generate.lua \
+	tests/property/generate.lua tests/property/walk.lua \
 	tests/terminal/init.lua
 
 TEST_EXTENSIONS = .lua

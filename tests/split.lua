@@ -85,6 +85,13 @@ t.case("a vector copy goes below the restore of exec", function()
   t.contains(t.ask(file, "split %0 bb.2").reason, "below the restore of exec")
 end)
 
+t.case("the mask of an SI_ELSE is not copied in its block", function()
+  local flow = "bb.2:\n%%3:sreg_64 = SI_ELSE %%2, %%bb.3, " .. FLOW .. "\nbb.3:\nSI_END_CF %%3"
+  local file = mir(DIVERGENT:gsub("bb.2:%s*SI_END_CF %%2", flow), true)
+  t.contains(refusal(file, "split %2 bb.2"), "its mask must be ready there")
+  t.contains(refusal(file, "split %0 bb.2"), "that is the terminator SI_ELSE")
+end)
+
 t.case("only live parts are copied", function()
   local tuple = "%0:vreg_128 = IMPLICIT_DEF\nS_ENDPGM 0, implicit %0.sub0_sub1, implicit %0.sub3"
   local body, path = t.body_after(mir(tuple, false), "split %0 bb.0:1")

@@ -84,13 +84,26 @@ static Cut place_cut(const Split *split, const Window *window, Point wanted)
     return cut;
 }
 
+/* An SI_ELSE takes effect at the top of its block, so its mask cannot be copied there either. */
+static bool lacks_room(const Split *split, Block *block)
+{
+    const Instr *closer = lanes_window(split->fn, block).closer;
+    return closer &&
+           (is_vector(split) || (closer->opcode == OP_SI_ELSE && instr_reads(closer, split->reg)));
+}
+
 /* Cuts must be added down the block. One that cannot be made leaves its reason as the refusal. */
 static bool add_cut(Split *split, Point wanted)
 {
     Block *block = wanted.block;
     Stretch *stretch = life_stretch(&split->life, block);
     Window window = lanes_window(split->fn, block);
-    if (is_vector(split) && window.closer)
+    if (lacks_room(split, block) && !is_vector(split))
+        return split_refuse(split,
+                            "the SI_ELSE of bb.%u is lowered at the top of the block, so its mask "
+                            "must be ready there",
+                            block->head->number);
+    if (lacks_room(split, block))
         return split_refuse(split,
                             "a vector copy must come after the restore of exec, but in bb.%u "
                             "that is the terminator %s",
@@ -130,7 +143,7 @@ bool split_between(Split *split, Point from, Point to)
 {
     unsigned made = add_cut(split, from);
     made += add_cut(split, to);
-    if (!made && !(is_vector(split) && lanes_window(split->fn, from.block).closer))
+    if (!made && !lacks_room(split, from.block))
         return split_refuse(split, "%s is live neither before nor after that stretch",
                             reg_label(split->fn, split->reg).text);
     return made && split_rewrite(split);
@@ -174,7 +187,7 @@ static void settle_edges(Split *split)
         g_ptr_array_add(work, stretch);
     while (work->len) {
         Stretch *stretch = g_ptr_array_steal_index_fast(work, work->len - 1);
-        if (is_vector(split) && lanes_window(split->fn, stretch->block).closer)
+        if (lacks_room(split, stretch->block))
             stretch->in_region = true;
         stretch->enters_inside |= stretch->in_region;
         stretch->leaves_inside |= stretch->in_region;
