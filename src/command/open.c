@@ -94,34 +94,41 @@ static bool is_dump_opening(Span line)
     return span_starts(line, DUMP_OPENING);
 }
 
-/* Only `body:` and a dump's opening settle it, since a log may hold IR, assembly or anything. */
-static bool classify_line(Span line, Kind *guess)
+typedef struct Guess {
+    Kind kind;
+    bool has_content; /* whether any line was more than a comment */
+} Guess;
+
+/* Returns whether the line settles it. Few do, since a log may hold IR, assembly or anything. */
+static bool classify_line(Span line, Guess *guess)
 {
-    bool is_mir = *guess == KIND_MIR && span_starts(line, "body:");
+    Span content = span_trim(line);
+    bool opens_document = span_is(content, "---") || span_starts(line, "--- |");
+    bool is_mir =
+        guess->has_content ? guess->kind == KIND_MIR && span_starts(line, "body:") : opens_document;
     if (is_mir || is_dump_opening(line)) {
-        *guess = is_mir ? KIND_MIR : KIND_LOG;
+        guess->kind = is_mir ? KIND_MIR : KIND_LOG;
         return true;
     }
-    Span content = span_trim(line);
-    if (span_find(line, "*** IR Dump ") && *guess != KIND_MIR)
-        *guess = KIND_IR_LOG;
-    else if (*guess != KIND_UNKNOWN)
+    guess->has_content |= span_length(content) && *content.start != '#';
+    if (span_find(line, "*** IR Dump ") && guess->kind != KIND_MIR)
+        guess->kind = KIND_IR_LOG;
+    else if (guess->kind != KIND_UNKNOWN)
         return false;
-    else if (span_starts(line, "--- |") || span_starts(line, "name:") ||
-             span_starts(content, "bb."))
-        *guess = KIND_MIR;
+    else if (opens_document || span_starts(line, "name:") || span_starts(content, "bb."))
+        guess->kind = KIND_MIR;
     else if (span_starts(content, "define ") || span_starts(content, "declare ") ||
              span_starts(content, "target triple"))
-        *guess = KIND_IR;
+        guess->kind = KIND_IR;
     else if (span_starts(content, ".amdgcn_target") || span_starts(content, ".globl"))
-        *guess = KIND_ASSEMBLY;
+        guess->kind = KIND_ASSEMBLY;
     return false;
 }
 
 /* Reads as much as it takes. */
-static bool classify(Input *input, Kind *kind, GError **error)
+static bool classify(Input *input, Guess *guess, GError **error)
 {
-    *kind = KIND_UNKNOWN;
+    *guess = (Guess){KIND_UNKNOWN, false};
     for (size_t done = 0; !input->has_ended;) {
         size_t searched = input->text->len;
         if (!read_chunk(input, error))
@@ -133,14 +140,14 @@ static bool classify(Input *input, Kind *kind, GError **error)
             return diag_fail(error, "%s is %s; mirdbg reads .mir, .ll, .bc and llc's dumps",
                              input->name, binary);
         if (is_bitcode)
-            return *kind = KIND_IR, true;
+            return guess->kind = KIND_IR, true;
         const char *last = memrchr(text.start + searched, '\n', span_length(text) - searched);
         Span lines = {text.start + done, input->has_ended ? text.end
                                          : last           ? last + 1
                                                           : text.start + done};
         done = lines.end - text.start;
         while (span_length(lines))
-            if (classify_line(span_take_line(&lines), kind))
+            if (classify_line(span_take_line(&lines), guess))
                 return true;
     }
     return true;
@@ -159,9 +166,10 @@ static Source *read_rest(Input *input, GError **error)
 
 static Module *open_input(Session *session, Input *input, GError **error)
 {
-    Kind kind;
-    if (!classify(input, &kind, error))
+    Guess guess;
+    if (!classify(input, &guess, error))
         return NULL;
+    Kind kind = guess.kind;
     if (kind == KIND_LOG)
         return timeline_read_log(input->name, &session->flags, pour_log, input, error);
     if (kind == KIND_IR_LOG)

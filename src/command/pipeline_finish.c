@@ -28,30 +28,72 @@ static void resumed_clear(Resumed *resumed)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resumed, resumed_clear)
 
-/* From the function's present state, whose history it carries on. */
-static bool resume(Call *call, Resumed *resumed, GError **error)
+/* It carries on the history of the function from its present state. */
+static bool resume_with(Call *call, const Handover *handover, Resumed *resumed, GError **error)
 {
     const Llc *llc = llc_of(call->session, error);
-    g_auto(Handover) handover = {0};
-    if (!llc || !handover_prepare(&handover, call->fn, WRITE_FOR_LLC, error))
+    if (!llc)
         return false;
-    const char *after = call_option(call, "after");
-    if (after && g_str_has_prefix(after, LLC_PREFIX))
-        after += strlen(LLC_PREFIX);
-    resumed->flag = after ? label_printf("-start-after=%s", after) : handover.resume;
-
-    g_autoptr(GPtrArray) command = handover_command(&handover, llc);
+    g_autoptr(GPtrArray) command = handover_command(handover, llc);
     process_add(command, "%s", resumed->flag.text);
     process_add(command, "-print-changed");
-    g_autoptr(Process) process = process_start(command, handover.text, error);
+    g_autoptr(Process) process = process_start(command, handover->text, error);
     g_autoptr(Timeline) timeline = timeline_new_branch(call->fn);
+    resumed_clear(resumed);
     if (!process || !compile_listen(process, timeline_listen, timeline, error) ||
         !(resumed->text = process_output(process, error)))
         return false;
     assembly_read(&resumed->assembly, resumed->text->text, call->fn->name);
     resumed->end = history_current(call->fn);
-    return resumed->assembly.instr_count ||
-           diag_fail(error, "llc wrote no code for %s with %s", call->fn->name, resumed->flag.text);
+    if (!resumed->assembly.instr_count)
+        g_set_error(error, PROCESS_ERROR, PROCESS_REFUSED, "llc wrote no code for %s",
+                    call->fn->name);
+    return resumed->assembly.instr_count;
+}
+
+static bool resume_edited(Call *call, Revision *edited, Resumed *resumed, GError **error)
+{
+    g_auto(Handover) handover = {0};
+    history_goto(call->fn, edited);
+    return handover_prepare(&handover, call->fn, WRITE_FOR_LLC, error) &&
+           resume_with(call, &handover, resumed, error);
+}
+
+static GPtrArray *ways_to_resume(const Call *call, const Revision *baseline)
+{
+    const char *after = call_option(call, "after");
+    if (!after)
+        return handover_ways_to_resume(call->fn, baseline);
+    GPtrArray *flags = g_ptr_array_new_with_free_func(g_free);
+    process_add(flags, "-start-after=%s",
+                after + (g_str_has_prefix(after, LLC_PREFIX) ? strlen(LLC_PREFIX) : 0));
+    return flags;
+}
+
+static bool resume_control(Call *call, Resumed *control, GError **error)
+{
+    Function *fn = call->fn;
+    Revision *baseline = pipeline_baseline(fn);
+    unsigned count = history_count(fn);
+    g_auto(Handover) handover = {0};
+    history_goto(fn, baseline);
+    if (!handover_prepare(&handover, fn, WRITE_FOR_LLC, error))
+        return false;
+    g_autoptr(GPtrArray) flags = ways_to_resume(call, baseline);
+    g_autoptr(GError) first_fault = NULL;
+    for (unsigned i = 0; i < flags->len; i++) {
+        g_autoptr(GError) fault = NULL;
+        control->flag = label_printf("%s", (char *)flags->pdata[i]);
+        if (resume_with(call, &handover, control, &fault))
+            return true;
+        if (!process_gave_up(fault))
+            return g_propagate_error(error, g_steal_pointer(&fault)), false;
+        history_abandon(fn, baseline, count);
+        first_fault = first_fault ? first_fault : g_steal_pointer(&fault);
+    }
+    return diag_fail(
+        error, "llc cannot resume from state %u even unedited; try a state near it. With %s, %s",
+        baseline->number, (char *)flags->pdata[0], first_fault->message);
 }
 
 /* An object with a list for each part that differs. */
@@ -93,20 +135,6 @@ static json_t *judge_control(Function *fn, const Resumed *control, GError **erro
     return json_incref(result);
 }
 
-static bool resume_control(Call *call, Resumed *control, GError **error)
-{
-    Revision *baseline = pipeline_baseline(call->fn);
-    history_goto(call->fn, baseline);
-    if (resume(call, control, error))
-        return true;
-    if ((*error)->domain == PROCESS_ERROR)
-        g_prefix_error(error,
-                       "llc cannot resume from state %u even unedited; try the state before or "
-                       "after it. With %s, ",
-                       baseline->number, control->flag.text);
-    return false;
-}
-
 static bool write_assembly(const Call *call, const Resumed *resumed, GError **error)
 {
     g_autoptr(GString) text = g_string_new(resumed->text->text.start);
@@ -126,9 +154,8 @@ json_t *pipeline_finish(Call *call, GError **error)
     g_auto(Resumed) control = {0}, own = {0};
     if (!resume_control(call, &control, error))
         return NULL;
-    if (is_edited)
-        history_goto(fn, edited);
-    if (is_edited && !resume(call, &own, error))
+    own.flag = control.flag;
+    if (is_edited && !resume_edited(call, edited, &own, error))
         return NULL;
     const Resumed *outcome = is_edited ? &own : &control;
     json_auto_t *verdict = judge_control(fn, &control, error);

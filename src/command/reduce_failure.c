@@ -24,6 +24,13 @@ static GPtrArray *find_faults(Function *fn)
     return signatures;
 }
 
+static char *find(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+}
+
 /* The signal, the first cause given, the opcode and the pass; never a name or a number. */
 static char *sign_crash(const char *message)
 {
@@ -36,10 +43,7 @@ static char *sign_crash(const char *message)
     };
     GString *signature = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
-        g_autoptr(GRegex) pattern = g_regex_new(patterns[i], G_REGEX_RAW, 0, NULL);
-        g_autoptr(GMatchInfo) match = NULL;
-        g_autofree char *found =
-            g_regex_match(pattern, message, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+        g_autofree char *found = find(patterns[i], message);
         if (found)
             g_string_append_printf(signature, "%s%s", signature->len ? ", " : "", found);
     }
@@ -68,7 +72,12 @@ static char *sign_check(const Failure *failure, Function *fn, GError **error)
         check_revisions(failure->session, fn, history_root(fn), history_current(fn), error);
     if (!result || !g_str_equal(result_text(result, "verdict"), "differs"))
         return NULL;
-    return g_strdup("differs");
+    /* The opcode where the two first part is what ties the difference to its cause. */
+    const json_t *witness = json_object_get(result, "witness"),
+                 *parting = json_object_get(witness, "parting");
+    g_autofree char *opcode = find("(?:^| )\\K[A-Z]\\w+", result_text(parting, "text"));
+    return g_strdup_printf("%s differs%s%s", result_text(witness, "kind"),
+                           opcode ? ", starting at " : "", opcode ? opcode : "");
 }
 
 static char *sign_lua(const Failure *failure, Function *fn, GError **error)

@@ -15,8 +15,7 @@
 typedef struct Compile {
     Source *input;
     GPtrArray *command;
-    char *last_flag;
-    Source *last_output;
+    GHashTable *outputs; /* of later runs, by their flags */
 } Compile;
 
 static void compile_clear(void *data)
@@ -24,8 +23,7 @@ static void compile_clear(void *data)
     Compile *compile = data;
     source_unref(compile->input);
     g_ptr_array_unref(compile->command);
-    g_free(compile->last_flag);
-    g_clear_pointer(&compile->last_output, source_unref);
+    g_hash_table_unref(compile->outputs);
 }
 
 static void compile_release(Compile *compile)
@@ -73,13 +71,14 @@ static Source *run(const Compile *compile, const char *flag, GError **error)
 Source *compile_again(const Function *fn, const char *flag, GError **error)
 {
     Compile *compile = *(Compile **)cache_peek(fn, &link_kind);
-    if (g_strcmp0(compile->last_flag, flag) == 0)
-        return compile->last_output;
-    g_clear_pointer(&compile->last_output, source_unref);
-    g_free(compile->last_flag);
-    compile->last_output = run(compile, flag, error);
-    compile->last_flag = compile->last_output ? g_strdup(flag) : NULL;
-    return compile->last_output;
+    Source *output = g_hash_table_lookup(compile->outputs, flag);
+    if (output || !(output = run(compile, flag, error)))
+        return output;
+    enum { OUTPUTS_KEPT = 8 };
+    if (g_hash_table_size(compile->outputs) == OUTPUTS_KEPT)
+        g_hash_table_remove_all(compile->outputs);
+    g_hash_table_insert(compile->outputs, g_strdup(flag), output);
+    return output;
 }
 
 static bool feed_reader(Span bytes, void *reader, GError **error)
@@ -117,17 +116,32 @@ static char *copy_span(Span text)
     return g_strndup(text.start, span_length(text));
 }
 
-static void keep_info(Opening *opening, const Document *document)
+static Span section_text(const Document *document, const char *key)
 {
-    json_auto_t *name = NULL;
-    for (unsigned i = 0; i < document->sections->len; i++) {
-        const Section *section = &g_array_index(document->sections, Section, i);
-        if (span_is(section->key, "name") && !name)
-            name = yaml_value_of(section->text);
-        else if (span_is(section->key, "machineFunctionInfo") && json_is_string(name))
-            g_hash_table_insert(opening->infos, g_strdup(json_string_value(name)),
-                                copy_span(section->text));
+    for (unsigned i = 0; i < document->sections->len; i++)
+        if (span_is(g_array_index(document->sections, Section, i).key, key))
+            return g_array_index(document->sections, Section, i).text;
+    return span_of("");
+}
+
+static char *function_name(const Document *document)
+{
+    json_auto_t *name = yaml_value_of(section_text(document, "name"));
+    return g_strdup(json_is_string(name) ? json_string_value(name) : "");
+}
+
+Source *compile_extract(Source *output, const char *function)
+{
+    GString *text = g_string_new(NULL);
+    g_auto(DocumentReader) documents;
+    document_reader_init(&documents, output);
+    for (const Document *document; (document = document_next(&documents));) {
+        g_autofree char *name = function_name(document);
+        if (document->literal.start || g_str_equal(name, function))
+            g_string_append_len(text, document->text.start, (gssize)span_length(document->text));
     }
+    size_t length = text->len;
+    return source_take(output->name, g_string_free(text, false), length);
 }
 
 static void study_snapshot(Opening *opening, Source *snapshot)
@@ -136,7 +150,8 @@ static void study_snapshot(Opening *opening, Source *snapshot)
     document_reader_init(&documents, snapshot);
     for (const Document *document; (document = document_next(&documents));) {
         if (!document->literal.start) {
-            keep_info(opening, document);
+            g_hash_table_insert(opening->infos, function_name(document),
+                                copy_span(section_text(document, "machineFunctionInfo")));
         } else if (!opening->ir_text) {
             char *text = copy_span(document->literal);
             opening->ir_text = source_take(snapshot->name, text, strlen(text));
@@ -150,7 +165,7 @@ static void describe(Function *fn, void *data)
 {
     Opening *opening = data;
     const char *info = g_hash_table_lookup(opening->infos, fn->name);
-    if (info)
+    if (info && *info)
         header_set(fn, "machineFunctionInfo", info);
     if (opening->ir_text)
         function_keep_source(fn, opening->ir_text);
@@ -193,11 +208,6 @@ static bool settle_target(Opening *opening, GError **error)
     return check_triple(opening, ir.triple, error);
 }
 
-static bool is_failure_of_llc(const GError *fault)
-{
-    return fault->domain == PROCESS_ERROR && fault->code != PROCESS_HUNG;
-}
-
 /* If llc fails here it fails in the main run too, which is where that is reported. */
 static bool take_snapshot(Opening *opening, GError **error)
 {
@@ -205,7 +215,7 @@ static bool take_snapshot(Opening *opening, GError **error)
     g_autoptr(Source) snapshot = run(opening->compile, "-stop-after=finalize-isel", &fault);
     if (snapshot)
         study_snapshot(opening, snapshot);
-    else if (!is_failure_of_llc(fault))
+    else if (!process_gave_up(fault))
         return g_propagate_error(error, g_steal_pointer(&fault)), false;
     return check_triple(opening, opening->ir.triple, error);
 }
@@ -215,7 +225,7 @@ static bool follow(Opening *opening, Process *process, GError **error)
     g_autoptr(GError) fault = NULL;
     if (compile_listen(process, listen, opening, &fault))
         return true;
-    if (!is_failure_of_llc(fault) || !opening->module->functions->len)
+    if (!process_gave_up(fault) || !opening->module->functions->len)
         return g_propagate_error(error, g_steal_pointer(&fault)), false;
     g_ptr_array_add(opening->module->warnings,
                     g_strconcat(fault->message, "\nnote: the history ends where it stopped", NULL));
@@ -259,6 +269,8 @@ Module *compile_open(const Llc *llc, Source *input, const TargetFlags *flags, GE
         return NULL;
     g_autoptr(Compile) compile = opening.compile = g_rc_box_new0(Compile);
     compile->input = source_ref(input);
+    compile->outputs =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)source_unref);
     compile->command = process_command(llc->program, &module->flags, llc->flags);
     g_autoptr(Timeline) timeline = opening.timeline = timeline_new(module, describe, &opening);
     return record_passes(&opening, error) ? g_steal_pointer(&module) : NULL;

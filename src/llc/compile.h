@@ -18,5 +18,8 @@ bool compile_made(const Function *fn);
 /* Runs that compile again with one more flag, and lends what it writes until the next call. */
 Source *compile_again(const Function *fn, const char *flag, GError **error);
 
+/* The IR and one function, out of the MIR that llc wrote. */
+Source *compile_extract(Source *output, const char *function);
+
 /* Waits for an llc that prints dumps, and hands them to the listener. */
 bool compile_listen(Process *process, DumpListener *listener, void *data, GError **error);

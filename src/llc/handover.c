@@ -20,6 +20,25 @@ Revision *handover_origin(const Function *fn)
     return revision;
 }
 
+/* llc cannot start at an analysis, at a pass that the target inserted after another, or between an
+ * allocator and its rewriter. Nothing in a log tells those apart, so they are tried. */
+GPtrArray *handover_ways_to_resume(const Function *fn, const Revision *origin)
+{
+    GPtrArray *flags = g_ptr_array_new_with_free_func(g_free);
+    const GArray *records = timeline_records(fn);
+    const PassRecord *made = timeline_record_of(fn, origin),
+                     *end = (const PassRecord *)records->data + records->len;
+    process_add(flags, "-start-after=%s", timeline_record_label(made).text);
+    const PassRecord *next = made + 1;
+    for (; next < end && (next == made + 1 || next[-1].outcome != OUTCOME_CHANGED); next++)
+        process_add(flags, "-start-before=%s", timeline_record_label(next).text);
+    process_add(flags, "-start-before=%s", timeline_record_label(made).text);
+    enum { MOST_SKIPPED = 4 }; /* the control then shows that it is not the real compile */
+    for (int skipped = 0; next < end && skipped < MOST_SKIPPED; skipped++)
+        process_add(flags, "-start-before=%s", timeline_record_label(next++).text);
+    return flags;
+}
+
 static bool same_registers(const Function *fn, const Instr *ours, const Function *other,
                            const Instr *theirs)
 {
@@ -53,11 +72,12 @@ static bool is_same_state(const Function *dumped, const Function *snapshot)
 
 /* NULL with no error if llc will not stop there. */
 static Module *try_stop(const Function *fn, const Function *dumped, const char *side,
-                        const PassRecord *record, Label *resume, GError **error)
+                        const PassRecord *record, GError **error)
 {
     Label pass = timeline_record_label(record);
     g_autoptr(GError) fault = NULL;
-    Source *text = compile_again(fn, label_printf("-stop-%s=%s", side, pass.text).text, &fault);
+    Source *whole = compile_again(fn, label_printf("-stop-%s=%s", side, pass.text).text, &fault);
+    g_autoptr(Source) text = whole ? compile_extract(whole, fn->name) : NULL;
     g_autoptr(Module) module = text ? read_module(text, &fn->module->flags, &fault) : NULL;
     if (g_error_matches(fault, DIAG_ERROR, DIAG_INTERRUPTED) ||
         g_error_matches(fault, PROCESS_ERROR, PROCESS_HUNG))
@@ -65,7 +85,7 @@ static Module *try_stop(const Function *fn, const Function *dumped, const char *
     const Function *snapshot = module ? module_find(module, fn->name) : NULL;
     if (!snapshot || !is_same_state(dumped, snapshot))
         return NULL;
-    *resume = label_printf("-start-%s=%s", side, pass.text);
+
     return g_steal_pointer(&module);
 }
 
@@ -78,15 +98,15 @@ static Function *clone_at(Function *fn, Revision *revision)
     return clone;
 }
 
-static Module *take_snapshot(Function *fn, Revision *origin, Label *resume, GError **error)
+static Module *take_snapshot(Function *fn, Revision *origin, GError **error)
 {
     g_autoptr(Function) dumped = clone_at(fn, origin);
     g_autoptr(GError) fault = NULL;
     const PassRecord *next =
         origin->first_child ? timeline_record_of(fn, origin->first_child) : NULL;
-    Module *module = try_stop(fn, dumped, "after", timeline_record_of(fn, origin), resume, &fault);
+    Module *module = try_stop(fn, dumped, "after", timeline_record_of(fn, origin), &fault);
     if (!module && !fault && next)
-        module = try_stop(fn, dumped, "before", next, resume, &fault);
+        module = try_stop(fn, dumped, "before", next, &fault);
     if (fault)
         g_propagate_error(error, g_steal_pointer(&fault));
     if (module)
@@ -117,16 +137,34 @@ static void write_ir(GString *out, const Function *fn)
     g_string_append(out, out->str[out->len - 1] == '\n' ? "...\n" : "\n...\n");
 }
 
-static Source *write_alone(Function *fn, unsigned options, GError **error)
+/* From a snapshot if there is one to be had. */
+static bool write_state(GString *out, Function *fn, unsigned options, GError **error)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    if (span_length(fn->module->ir))
-        write_ir(out, fn);
-    if (!write_function(out, fn, options, error))
-        return NULL;
-    size_t length = out->len;
-    return source_take("<the function as given to llc>",
-                       g_string_free(g_steal_pointer(&out), false), length);
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(Module) snapshot =
+        compile_made(fn) ? take_snapshot(fn, handover_origin(fn), &fault) : NULL;
+    if (!fault &&
+        write_function(out, snapshot ? module_find(snapshot, fn->name) : fn, options, &fault))
+        return true;
+    if (compile_made(fn) && strstr(fault->message, "register mask"))
+        return diag_fail(error,
+                         "%s\nnote: llc allocates round calls otherwise when it is stopped; to "
+                         "avoid that, open the file with -enable-ipra=0",
+                         fault->message);
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return false;
+}
+
+bool handover_write_module(GString *out, Module *module, unsigned options, GError **error)
+{
+    if (!(options & WRITE_FOR_LLC) || !module->functions->len ||
+        !compile_made(module->functions->pdata[0]))
+        return write_module(out, module, options, error);
+    g_string_append_printf(out, "--- |\n%.*s...\n", SPAN_ARGS(module->ir));
+    for (unsigned i = 0; i < module->functions->len; i++)
+        if (!write_state(out, module->functions->pdata[i], options, error))
+            return false;
+    return true;
 }
 
 /* A .mir file does not record its GPU where llc looks for it. */
@@ -148,18 +186,16 @@ static TargetFlags target_of(const Function *fn)
 
 bool handover_prepare(Handover *handover, Function *fn, unsigned options, GError **error)
 {
-    Revision *origin = handover_origin(fn);
-    g_autoptr(GError) fault = NULL;
-    g_autoptr(Module) snapshot =
-        compile_made(fn) ? take_snapshot(fn, origin, &handover->resume, &fault) : NULL;
-    if (fault)
-        return g_propagate_error(error, g_steal_pointer(&fault)), false;
-    if (origin && !snapshot)
-        handover->resume = label_printf("-start-after=%s",
-                                        timeline_record_label(timeline_record_of(fn, origin)).text);
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (span_length(fn->module->ir))
+        write_ir(out, fn);
+    if (!write_state(out, fn, options, error))
+        return false;
+    size_t length = out->len;
+    handover->text = source_take("<the function as given to llc>",
+                                 g_string_free(g_steal_pointer(&out), false), length);
     handover->target = target_of(fn);
-    handover->text = write_alone(snapshot ? module_find(snapshot, fn->name) : fn, options, error);
-    return handover->text;
+    return true;
 }
 
 void handover_clear(Handover *handover)
@@ -267,8 +303,8 @@ bool handover_run_passes(const Llc *llc, Function *fn, const char *passes, Morph
     g_autoptr(Process) control = start_passes(&handover, llc, "none", error);
     g_autoptr(Process) real = control ? start_passes(&handover, llc, passes, error) : NULL;
     g_autoptr(Source) control_text = real ? process_finish(control, error) : NULL;
-    if (real && !control_text && error && (*error)->domain == PROCESS_ERROR &&
-        (*error)->code != PROCESS_HUNG && strstr((*error)->message, "Bad machine code"))
+    if (real && !control_text && error && process_gave_up(*error) &&
+        strstr((*error)->message, "Bad machine code"))
         g_prefix_error(error,
                        "%s cannot go back to llc, which verifies all that it reads: ", fn->name);
     g_autoptr(Source) result_text = control_text ? process_finish(real, error) : NULL;

@@ -8,16 +8,23 @@
 /* The last state of llc's own pipeline on the way to the function's present one, or NULL. */
 Revision *handover_origin(const Function *fn);
 
+/* The flags that might make llc carry on from there, such as -start-after=X, the likeliest first.
+ */
+GPtrArray *handover_ways_to_resume(const Function *fn, const Revision *origin);
+
 typedef struct Handover {
     Source *text; /* a .mir file, in whose IR llc compiles no other function */
     TargetFlags target;
-    Label resume; /* the flag that carries on from the origin, such as -start-after=X; or "" */
+
 } Handover;
 
 /* The options are those of text/write.h. */
 bool handover_prepare(Handover *handover, Function *fn, unsigned options, GError **error);
 void handover_clear(Handover *handover);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Handover, handover_clear)
+
+/* As write_module. For llc, the states of a compile get the headers that llc gives them. */
+bool handover_write_module(GString *out, Module *module, unsigned options, GError **error);
 
 /* The command that reads it, to which the caller adds what to do. */
 GPtrArray *handover_command(const Handover *handover, const Llc *llc);

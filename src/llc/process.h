@@ -39,3 +39,9 @@ Source *process_run(const GPtrArray *command, const Source *input, GError **erro
 #define PROCESS_ERROR process_quark()
 GQuark process_quark(void);
 typedef enum ProcessCode { PROCESS_REFUSED, PROCESS_CRASHED, PROCESS_HUNG } ProcessCode;
+
+/* Whether llc ran and came to an end of its own, so that another try is reasonable. */
+static inline bool process_gave_up(const GError *error)
+{
+    return error->domain == PROCESS_ERROR && error->code != PROCESS_HUNG;
+}
