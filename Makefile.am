@@ -45,7 +45,7 @@ debugger_sources = \
 	src/ir/draft.h src/ir/edit.c src/ir/edit.h src/ir/function.c src/ir/history.c \
 	src/ir/history.h src/ir/instr.c src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c \
 	src/ir/journal.h src/ir/module.c src/ir/module.h src/ir/vreg.c \
-	src/llc/assembly.c src/llc/assembly.h src/llc/compile.c src/llc/compile.h \
+	src/llc/assembly.c src/llc/assembly.h src/llc/capture.c src/llc/capture.h \
 	src/llc/handover.c src/llc/handover.h src/llc/process.c src/llc/process.h \
 	src/llc/timeline.c src/llc/timeline.h \
 	src/pass/commute.c src/pass/commute.h src/pass/driver.c src/pass/driver.h \

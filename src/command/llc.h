@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command/session.h"
-#include "llc/compile.h"
+#include "llc/capture.h"
 
 /* Looks for it when first asked. */
 const Llc *llc_of(Session *session, GError **error);

@@ -189,7 +189,7 @@ static Module *open_input(Session *session, Input *input, GError **error)
     if (kind == KIND_MIR || (kind == KIND_UNKNOWN && !g_str_has_suffix(input->name, ".ll")))
         return read_module(source, &session->flags, error);
     const Llc *llc = llc_of(session, error);
-    return llc ? compile_open(llc, source, &session->flags, error) : NULL;
+    return llc ? capture_open(llc, source, &session->flags, error) : NULL;
 }
 
 static bool is_kernel(const Function *fn)

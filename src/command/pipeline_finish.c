@@ -40,7 +40,7 @@ static bool resume_with(Call *call, const Handover *handover, Resumed *resumed, 
     g_autoptr(Process) process = process_start(command, handover->text, error);
     g_autoptr(Timeline) timeline = timeline_new_branch(call->fn);
     resumed_clear(resumed);
-    if (!process || !compile_listen(process, timeline_listen, timeline, error) ||
+    if (!process || !capture_listen(process, timeline_listen, timeline, error) ||
         !(resumed->text = process_output(process, error)))
         return false;
     assembly_read(&resumed->assembly, resumed->text->text, call->fn->name);
@@ -121,8 +121,8 @@ static json_t *judge_control(Function *fn, const Resumed *control, GError **erro
 {
     json_auto_t *result = describe_resumed(control);
     const char *verdict = "unknown";
-    if (compile_made(fn)) {
-        Source *text = compile_again(fn, label_printf("-mcpu=%s", fn->gpu.name).text, error);
+    if (capture_made(fn)) {
+        Source *text = capture_again(fn, label_printf("-mcpu=%s", fn->gpu.name).text, error);
         if (!text)
             return NULL;
         g_auto(Assembly) real;

@@ -76,8 +76,8 @@ static Module *try_stop(const Function *fn, const Function *dumped, const char *
 {
     Label pass = timeline_record_label(record);
     g_autoptr(GError) fault = NULL;
-    Source *whole = compile_again(fn, label_printf("-stop-%s=%s", side, pass.text).text, &fault);
-    g_autoptr(Source) text = whole ? compile_extract(whole, fn->name) : NULL;
+    Source *whole = capture_again(fn, label_printf("-stop-%s=%s", side, pass.text).text, &fault);
+    g_autoptr(Source) text = whole ? capture_extract(whole, fn->name) : NULL;
     g_autoptr(Module) module = text ? read_module(text, &fn->module->flags, &fault) : NULL;
     if (g_error_matches(fault, DIAG_ERROR, DIAG_INTERRUPTED) ||
         g_error_matches(fault, PROCESS_ERROR, PROCESS_HUNG))
@@ -142,11 +142,11 @@ static bool write_state(GString *out, Function *fn, unsigned options, GError **e
 {
     g_autoptr(GError) fault = NULL;
     g_autoptr(Module) snapshot =
-        compile_made(fn) ? take_snapshot(fn, handover_origin(fn), &fault) : NULL;
+        capture_made(fn) ? take_snapshot(fn, handover_origin(fn), &fault) : NULL;
     if (!fault &&
         write_function(out, snapshot ? module_find(snapshot, fn->name) : fn, options, &fault))
         return true;
-    if (compile_made(fn) && strstr(fault->message, "register mask"))
+    if (capture_made(fn) && strstr(fault->message, "register mask"))
         return diag_fail(error,
                          "%s\nnote: llc allocates round calls otherwise when it is stopped; to "
                          "avoid that, open the file with -enable-ipra=0",
@@ -158,7 +158,7 @@ static bool write_state(GString *out, Function *fn, unsigned options, GError **e
 bool handover_write_module(GString *out, Module *module, unsigned options, GError **error)
 {
     if (!(options & WRITE_FOR_LLC) || !module->functions->len ||
-        !compile_made(module->functions->pdata[0]))
+        !capture_made(module->functions->pdata[0]))
         return write_module(out, module, options, error);
     g_string_append_printf(out, "--- |\n%.*s...\n", SPAN_ARGS(module->ir));
     for (unsigned i = 0; i < module->functions->len; i++)

@@ -3,7 +3,7 @@
 
 #include "analysis/morph.h"
 #include "ir/history.h"
-#include "llc/compile.h"
+#include "llc/capture.h"
 
 /* The last state of llc's own pipeline on the way to the function's present one, or NULL. */
 Revision *handover_origin(const Function *fn);

@@ -1,6 +1,6 @@
 /* The states come from one uninterrupted run, because stopping and resuming llc changes what it
  * does. Its dumps lack the IR and machineFunctionInfo, which a second, short run supplies. */
-#include "llc/compile.h"
+#include "llc/capture.h"
 
 #include "base/interrupt.h"
 #include "ir/cache.h"
@@ -18,7 +18,7 @@ typedef struct Compile {
     GHashTable *outputs; /* of later runs, by their flags */
 } Compile;
 
-static void compile_clear(void *data)
+static void capture_clear(void *data)
 {
     Compile *compile = data;
     source_unref(compile->input);
@@ -26,11 +26,11 @@ static void compile_clear(void *data)
     g_hash_table_unref(compile->outputs);
 }
 
-static void compile_release(Compile *compile)
+static void capture_release(Compile *compile)
 {
-    g_rc_box_release_full(compile, compile_clear);
+    g_rc_box_release_full(compile, capture_clear);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compile, compile_release)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compile, capture_release)
 
 static void *make_link(Function *fn G_GNUC_UNUSED)
 {
@@ -39,13 +39,13 @@ static void *make_link(Function *fn G_GNUC_UNUSED)
 
 static void free_link(void *link)
 {
-    compile_release(*(Compile **)link);
+    capture_release(*(Compile **)link);
     g_free(link);
 }
 
 static const CacheKind link_kind = {make_link, free_link, cache_always_holds};
 
-bool compile_made(const Function *fn)
+bool capture_made(const Function *fn)
 {
     return cache_peek(fn, &link_kind);
 }
@@ -68,7 +68,7 @@ static Source *run(const Compile *compile, const char *flag, GError **error)
     return process ? process_finish(process, error) : NULL;
 }
 
-Source *compile_again(const Function *fn, const char *flag, GError **error)
+Source *capture_again(const Function *fn, const char *flag, GError **error)
 {
     Compile *compile = *(Compile **)cache_peek(fn, &link_kind);
     Source *output = g_hash_table_lookup(compile->outputs, flag);
@@ -86,7 +86,7 @@ static bool feed_reader(Span bytes, void *reader, GError **error)
     return dump_reader_feed(reader, bytes, error);
 }
 
-bool compile_listen(Process *process, DumpListener *listener, void *data, GError **error)
+bool capture_listen(Process *process, DumpListener *listener, void *data, GError **error)
 {
     g_autoptr(DumpReader) reader = dump_reader_new("llc's dump", listener, data);
     return process_wait(process, feed_reader, reader, error) && dump_reader_finish(reader, error) &&
@@ -130,7 +130,7 @@ static char *function_name(const Document *document)
     return g_strdup(json_is_string(name) ? json_string_value(name) : "");
 }
 
-Source *compile_extract(Source *output, const char *function)
+Source *capture_extract(Source *output, const char *function)
 {
     GString *text = g_string_new(NULL);
     g_auto(DocumentReader) documents;
@@ -223,7 +223,7 @@ static bool take_snapshot(Opening *opening, GError **error)
 static bool follow(Opening *opening, Process *process, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    if (compile_listen(process, listen, opening, &fault))
+    if (capture_listen(process, listen, opening, &fault))
         return true;
     if (!process_gave_up(fault) || !opening->module->functions->len)
         return g_propagate_error(error, g_steal_pointer(&fault)), false;
@@ -256,7 +256,7 @@ static bool record_passes(Opening *opening, GError **error)
                : diag_fail(error, "llc compiled no function from %s", module->source->name);
 }
 
-Module *compile_open(const Llc *llc, Source *input, const TargetFlags *flags, GError **error)
+Module *capture_open(const Llc *llc, Source *input, const TargetFlags *flags, GError **error)
 {
     g_autoptr(Module) module = module_new(input);
     g_auto(Opening) opening = {

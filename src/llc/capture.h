@@ -11,15 +11,15 @@ typedef struct Llc {
 } Llc;
 
 /* The input is IR as text or bitcode. If llc fails after some states, they open with a warning. */
-Module *compile_open(const Llc *llc, Source *input, const TargetFlags *flags, GError **error);
+Module *capture_open(const Llc *llc, Source *input, const TargetFlags *flags, GError **error);
 
-/* Whether the function came from compile_open. */
-bool compile_made(const Function *fn);
+/* Whether the function came from capture_open. */
+bool capture_made(const Function *fn);
 /* Runs that compile again with one more flag, and lends what it writes until the next call. */
-Source *compile_again(const Function *fn, const char *flag, GError **error);
+Source *capture_again(const Function *fn, const char *flag, GError **error);
 
 /* The IR and one function, out of the MIR that llc wrote. */
-Source *compile_extract(Source *output, const char *function);
+Source *capture_extract(Source *output, const char *function);
 
 /* Waits for an llc that prints dumps, and hands them to the listener. */
-bool compile_listen(Process *process, DumpListener *listener, void *data, GError **error);
+bool capture_listen(Process *process, DumpListener *listener, void *data, GError **error);
