@@ -5,7 +5,7 @@
 #include "ui/tui/tui.h"
 
 enum { UP = 1, DOWN = 2, LEFT = 4, RIGHT = 8, MOST_LANES = 6, MOST_EDGES = 16, MOST_INDENT = 3 };
-enum { NAME_WIDTH = 11 };
+
 
 typedef struct Arc {
     int from, to; /* rows, which may lie outside the pane */
@@ -22,7 +22,7 @@ typedef struct Wiring {
 typedef struct Graph {
     Function *fn;
     Block *top, *current;
-    int rows, lanes;
+    int rows, lanes, name_width;
     GArray *arcs;
     Wiring *sides[2]; /* ahead, back */
 } Graph;
@@ -37,7 +37,7 @@ static void add_arc(Graph *graph, const Block *from, const Block *to)
 {
     Arc arc = {row_of(graph, from), row_of(graph, to),
                from == graph->current || to == graph->current};
-    if (arc.to != arc.from + 1)
+    if (arc.to != arc.from + 1 && from != to)
         g_array_append_val(graph->arcs, arc);
 }
 
@@ -97,8 +97,8 @@ static void wire(const Graph *graph, Arc arc)
 
 static void draw_lane(Pen *pen, const Wiring *wiring, int lane, bool is_mirrored)
 {
-    static const char *const glyphs[] = {" ", "│", "│", "│", "↻", "┘", "┐", "┤",
-                                         "↻", "└", "┌", "├", "─", "┴", "┬", "┼"};
+    static const char *const glyphs[] = {" ", "│", "│", "│", "─", "┘", "┐", "┤",
+                                         "─", "└", "┌", "├", "─", "┴", "┬", "┼"};
     unsigned arms = wiring->arms[lane];
     if (is_mirrored)
         arms = (arms & (UP | DOWN)) | (arms & LEFT ? RIGHT : 0) | (arms & RIGHT ? LEFT : 0);
@@ -122,6 +122,14 @@ static bool falls_through(Function *fn, const Block *block)
     return false;
 }
 
+/* With its loop bars, its marks and an arrowhead. */
+static int name_width(Function *fn, const Block *block)
+{
+    const Loop *loop = cfg_loop_of(fn, block);
+    return snprintf(NULL, 0, "bb.%u", block->head->number) + falls_through(fn, block) + 1 +
+           (loop ? MIN((int)loop->depth, MOST_INDENT) + (loop->header == block) : 0);
+}
+
 static void draw_block(Tui *tui, const Graph *graph, Pen *pen, Block *block, int y)
 {
     for (int lane = graph->lanes; lane-- > 0;)
@@ -129,17 +137,19 @@ static void draw_block(Tui *tui, const Graph *graph, Pen *pen, Block *block, int
     draw_end(pen, &graph->sides[1][y], "▸");
 
     const Loop *loop = cfg_loop_of(graph->fn, block);
-    int end = pen->x + NAME_WIDTH;
-    pen_fill(pen, STYLE_VGPR, "·", pen->x + MIN(loop ? loop->depth : 0, MOST_INDENT));
+    int end = pen->x + graph->name_width;
+    pen_fill(pen, STYLE_VGPR, "║", pen->x + MIN(loop ? loop->depth : 0, MOST_INDENT));
     Style style = block == graph->current              ? A_REVERSE | A_BOLD
                   : cfg_is_reachable(graph->fn, block) ? STYLE_PLAIN
                                                        : STYLE_FAINT;
     pen_printf(pen, style, "bb.%u", block->head->number);
     pen_put(pen, STYLE_VGPR | A_BOLD, loop && loop->header == block ? "↻" : "");
     pen_put(pen, STYLE_FAINT, falls_through(graph->fn, block) ? "↓" : "");
-    pen_fill(pen, STYLE_FAINT, " ", end - 1);
+    const Wiring *ahead = &graph->sides[0][y];
+    draw_end(pen, ahead, "◂");
+    while (pen->x < MIN(end, pen->right))
+        draw_end(pen, ahead, "─");
 
-    draw_end(pen, &graph->sides[0][y], "◂");
     for (int lane = 0; lane < graph->lanes; lane++)
         draw_lane(pen, &graph->sides[0][y], lane, false);
     pen->x = pen->right;
@@ -154,7 +164,6 @@ static void draw(Tui *tui, Rect area)
         return;
     int total = cfg_layout_position(fn, fn->last) + 1, position = cfg_layout_position(fn, current);
     Graph graph = {fn, current, current, .rows = MIN(area.height, total)};
-    graph.lanes = CLAMP((area.width - NAME_WIDTH - 1) / 2, 1, MOST_LANES - 1);
     for (int first = CLAMP(position - graph.rows / 2, 0, total - graph.rows); position > first;
          position--)
         graph.top = graph.top->prev;
@@ -164,8 +173,11 @@ static void draw(Tui *tui, Rect area)
     graph.sides[0] = wirings;
     graph.sides[1] = wirings + graph.rows;
     Block *block = graph.top;
-    for (int y = 0; y < graph.rows; y++, block = block->next)
+    for (int y = 0; y < graph.rows; y++, block = block->next) {
         collect_arcs(&graph, block);
+        graph.name_width = MAX(graph.name_width, name_width(fn, block));
+    }
+    graph.lanes = CLAMP((area.width - graph.name_width - 1) / 2, 1, MOST_LANES - 1);
     g_array_sort(arcs, compare_lengths);
     for (unsigned i = 0; i < arcs->len; i++)
         wire(&graph, g_array_index(arcs, Arc, i));

@@ -1,4 +1,5 @@
 /* The commands that only the screen has. */
+#include "analysis/liveness.h"
 #include "command/place.h"
 #include "text/read.h"
 #include "ui/tui/tui.h"
@@ -63,6 +64,51 @@ static bool go_to_change(Tui *tui, bool backwards, GError **error)
     return row.kind || diag_fail(error, "no changes are shown");
 }
 
+/* Whether an entry and the next are adjacent physical registers. */
+static bool are_neighbours(const GArray *live, unsigned index)
+{
+    const LiveReg *pair = &g_array_index(live, LiveReg, index);
+    return index + 1 < live->len && reg_is_physical(pair[1].reg) &&
+           phys_first_dword(pair[0].reg) + 1 == phys_first_dword(pair[1].reg) &&
+           pressure_counts(pair[0].reg) && pressure_counts(pair[1].reg);
+}
+
+/* `peak` says more; this leaves room for the listing. */
+static void say_live(Tui *tui, Bank bank, Point point)
+{
+    Function *fn = tui->view.fn;
+    g_autoptr(GArray) live = g_array_new(false, false, sizeof(LiveReg));
+    g_autoptr(GString) names = g_string_new(NULL);
+    unsigned total = 0;
+    live_at(fn, point, live);
+    for (unsigned i = 0; i < live->len; i++) {
+        LiveReg each = g_array_index(live, LiveReg, i);
+        if (!pressure_counts(each.reg) || pressure_bank(fn, each.reg) != bank)
+            continue;
+        unsigned dwords = pressure_of_parts(each.parts);
+        total += dwords;
+        bool follows = i > 0 && are_neighbours(live, i - 1);
+        if (follows && are_neighbours(live, i))
+            continue;
+        g_string_append_printf(names, "%s%s", follows ? ".." : " ", reg_label(fn, each.reg).text);
+        if (dwords > 1)
+            g_string_append_printf(names, "(%u)", dwords);
+    }
+    session_print(tui->session, CHANNEL_RESULT, "%u %cGPR%s live at the peak%s%s", total,
+                  "SVA"[g_bit_nth_lsf(bank, -1)], total == 1 ? " is" : "s are", total ? ":" : ".", names->str);
+}
+
+static bool go_to_peak(Tui *tui, bool backwards G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    Peak peak = pressure_peak(tui->view.fn, COUNT_ALL);
+    Bank bank = view_bank(&tui->view);
+    Point point = bank == BANK_SGPR ? peak.sgpr_point : bank == BANK_AGPR ? peak.agpr_point : peak.vgpr_point;
+    Instr *above = point.before ? point.before->prev : point.block->last;
+    view_jump(&tui->view, above ? row_of_instr(above) : row_of_label(point.block), 0);
+    say_live(tui, bank, point);
+    return true;
+}
+
 static bool go_back(Tui *tui, bool backwards G_GNUC_UNUSED, GError **error)
 {
     return view_back(&tui->view) || diag_fail(error, "there is no jump to go back from");
@@ -94,10 +140,10 @@ static json_t *run_move(Call *call, GError **error)
     /* First the motions, in their order, and then the goals. */
     static const char *const words[] = {
         "down", "up",    "left", "right", "page-down", "page-up", "half-down", "half-up", "first",
-        "last", "block", "def",  "use",   "change",    "back",    "columns",   "state",   NULL,
+        "last", "block", "def",  "use",   "change", "peak", "back",    "columns",   "state",   NULL,
     };
     static bool (*const goals[])(Tui *, bool, GError **) = {
-        go_to_block, go_to_def, go_to_use, go_to_change, go_back, scroll_columns, go_to_state,
+        go_to_block, go_to_def, go_to_use, go_to_change, go_to_peak, go_back, scroll_columns, go_to_state,
     };
     Tui *tui = synced_tui(call);
     unsigned index = 0;
@@ -159,7 +205,7 @@ static json_t *run_pane(Call *call, GError **error)
 static json_t *run_view(Call *call, GError **error)
 {
     static const char *const names[] = {"columns", "bank",  "diff",  "implicit",
-                                        "memory",  "debug", "noise", NULL};
+                                        "memory",  "debug", "classes", "noise", NULL};
     static const char *const diffs[] = {"inline", "side", "off", NULL};
     static const char *const shown[] = {"hidden", "shown", NULL};
     View *view = &synced_tui(call)->view;
@@ -175,7 +221,7 @@ static json_t *run_view(Call *call, GError **error)
         {&settings->shows_implicit, shown},
         {&settings->shows_memory, shown},
         {&settings->shows_debug, shown},
-        {&noise, shown},
+        {&settings->shows_classes, shown}, {&noise, shown},
     };
     if (!columns_parse(names, call->words[0], &index, error))
         return NULL;
@@ -185,7 +231,7 @@ static json_t *run_view(Call *call, GError **error)
         return NULL;
     *value = chosen;
     if (value == &noise)
-        settings->shows_implicit = settings->shows_memory = settings->shows_debug = noise;
+        settings->shows_implicit = settings->shows_memory = settings->shows_debug = settings->shows_classes = noise;
     view_refresh(view);
     return call->count > 1 ? json_object()
                            : result_message("%s: %s", names[index], rows[index].words[chosen]);
@@ -298,10 +344,10 @@ static json_t *run_repeat(Call *call, GError **error G_GNUC_UNUSED)
 const Command screen_commands[] = {
     {"move",
      "[--back] down|up|left|right|page-down|page-up|half-down|half-up|first|last|block|def|use|"
-     "change|back|columns|state",
+     "change|peak|back|columns|state",
      "Move the cursor, or what the focused pane shows",
      "The first ten act on the pane that has the focus. The rest go to the next block, to a "
-     "definition or use of the register under the cursor, to the next change, back from a jump, "
+     "definition or use of the register under the cursor, to the next change, to the peak, back from a jump, "
      "further along the columns, or to the next state. --back turns them round.",
      NEEDS_FUNCTION, .run = run_move},
     {"jump", "PLACE", "Put the cursor on an instruction or a block", NULL, NEEDS_FUNCTION,
@@ -312,10 +358,10 @@ const Command screen_commands[] = {
      NEEDS_FUNCTION, .run = run_search},
     {"pane", "[listing|history|cfg|inspector|lanes]", "Open or close a pane, or focus on the next",
      "`pane listing` gives the focus back to the listing.", 0, .run = run_pane},
-    {"view", "columns|bank|diff|implicit|memory|debug|noise [VALUE]",
+    {"view", "columns|bank|diff|implicit|memory|debug|classes|noise [VALUE]",
      "Choose what the listing shows",
      "columns is auto, wide, narrow or off; bank is all, vgpr, sgpr or agpr; diff is inline, side "
-     "or off. The rest are hidden or shown, and noise stands for all three. With no VALUE, it "
+     "or off. The rest are hidden or shown, and noise stands for all four. Classes are hidden only on lines that do not fit. With no VALUE, it "
      "takes the next one.",
      0, .run = run_view},
     {"pin", "[--parts] [REG...]", "Keep a register's column in sight, or let it go",

@@ -8,7 +8,7 @@ enum {
     MOST_BAR = 16,
     BAR_SHARE = 14, /* of the listing's width */
     LEAST_HEADING_ROWS = 2,
-    MOST_OVERVIEW_ROWS = 3,
+    MOST_OVERVIEW_ROWS = 2,
     EIGHTHS = 8,
 };
 
@@ -76,7 +76,7 @@ Gutter gutter_lay_out(Tui *tui, int room)
         .count_width = 1 + MAX(snprintf(NULL, 0, "%u", most), 2),
         .bar_width = CLAMP(room / BAR_SHARE, LEAST_BAR, MOST_BAR),
         .banks = peak.agprs ? 3 : 2,
-        .bar_bank = view->settings.bank ? view->columns.banks : BANK_VGPR,
+        .bar_bank = view_bank(view),
     };
     gutter.scale = MAX(count_of(peak, gutter.bar_bank), LEAST_SCALE);
     for (int cell = 0; cell < gutter.bar_width; cell++)
@@ -99,6 +99,13 @@ static bool is_in_spotlight(const View *view, const Track *track)
     return view_reg(view) && reg_overlaps(track->reg, view_reg(view));
 }
 
+/* In a crowd, those that only pass by stand back. */
+static Style track_style(const View *view, const Column *column, const Track *track)
+{
+    bool stands_back = view->columns.narrow && !track->touched && !column->pinned;
+    return gutter_bank_style(reg_banks(view->fn, track->reg)) | (stands_back ? A_DIM : 0);
+}
+
 static void draw_name(const View *view, const Column *column, Pen *pen, int rows_below)
 {
     const Track *track = column_track(column, view->cursor_y);
@@ -107,7 +114,7 @@ static void draw_name(const View *view, const Column *column, Pen *pen, int rows
     Label name = columns_name(&view->columns, track);
     int length = strlen(name.text);
     Style style = is_in_spotlight(view, track) ? STYLE_SPOTLIGHT
-                                               : gutter_bank_style(reg_banks(view->fn, track->reg));
+                                               : track_style(view, column, track);
     style |= column->pinned ? A_UNDERLINE : 0;
     if (!view->columns.narrow && rows_below == 0)
         pen_put(pen, style, name.text);
@@ -154,7 +161,7 @@ static void draw_mark(const View *view, const Column *column, Pen *pen, int y)
         return;
     const char *line = columns_glyph(track->marks[y]);
     Style style = is_in_spotlight(view, track) ? STYLE_NOTE | A_BOLD
-                                               : gutter_bank_style(reg_banks(view->fn, track->reg));
+                                               : track_style(view, column, track);
     if (!line)
         style |= A_BOLD;
     if (line && g_get_charset(NULL))

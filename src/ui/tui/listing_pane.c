@@ -121,6 +121,56 @@ static Painting paint_row(const Tui *tui, Row row)
     return painting;
 }
 
+static void cut_out(Painting *painting, size_t start, size_t length)
+{
+    g_string_erase(painting->text, start, length);
+    memmove(painting->styles + start, painting->styles + start + length,
+            (painting->text->len - start) * sizeof(Style));
+    for (Extent *extent = painting->extents; extent <= painting->extents + painting->instr->count; extent++) {
+        extent->start -= extent->start > start ? length : 0;
+        extent->end -= extent->end > start ? length : 0;
+    }
+}
+
+static void cut_word(Painting *painting, Extent within, const char *word)
+{
+    const char *text = painting->text->str;
+    const char *found = span_find((Span){text + within.start, text + within.end}, word);
+    if (found)
+        cut_out(painting, found - text, strlen(word));
+}
+
+/* $vgpr4_vgpr5_vgpr6 becomes $vgpr[4:6]. */
+static void shorten_tuple(Painting *painting, Extent name, Reg reg)
+{
+    char *digits = painting->text->str + name.start + strlen("$vgpr");
+    if (phys_dwords(reg) < 2 || name.start == name.end ||
+        !g_str_has_prefix(painting->text->str + name.start + 2, "gpr"))
+        return;
+    unsigned long first = strtoul(digits, NULL, 10);
+    Label range = label_printf("[%lu:%lu]", first, first + phys_dwords(reg) - 1);
+    size_t length = strlen(range.text), end = name.start + strlen("$vgpr") + length;
+    memcpy(digits, range.text, length);
+    cut_out(painting, end, name.end - end);
+}
+
+/* A line that does not fit gives up what says least: classes, `renamable` and `nofpexcept`. */
+static void squeeze(Painting *painting)
+{
+    const Instr *mi = painting->instr;
+    cut_word(painting, (Extent){0, painting->extents[mi->count].start}, "nofpexcept ");
+    for (int i = 0; i < MIN(mi->count, MOST_COMPARED); i++) {
+        if (!operand_is_reg(&mi->operands[i]))
+            continue;
+        cut_word(painting, painting->extents[i], "renamable ");
+        size_t end = core_of(painting, i).end;
+        if (operand_is_physical(&mi->operands[i]))
+            shorten_tuple(painting, core_of(painting, i), mi->operands[i].reg);
+        else if (end < painting->extents[i].end && painting->text->str[end] == ':')
+            cut_out(painting, end, MIN(strcspn(painting->text->str + end, "("), painting->extents[i].end - end));
+    }
+}
+
 /* How far the cursor's row must slide for its operand to be in sight. */
 static int slide_of(const Tui *tui, const Painting *painting, int width)
 {
@@ -129,7 +179,7 @@ static int slide_of(const Tui *tui, const Painting *painting, int width)
         return 0;
     Extent extent = core_of(painting, op - painting->instr->operands);
     int wanted = MIN(extent.end + OPERAND_MARGIN, painting->text->len);
-    return CLAMP(wanted - width, 0, (int)extent.start);
+    return CLAMP(wanted - width, 0, MAX((int)extent.start - 2, 0));
 }
 
 static void add_operand_spots(Tui *tui, const Painting *painting, Pen pen, Row row)
@@ -146,8 +196,15 @@ static void add_operand_spots(Tui *tui, const Painting *painting, Pen pen, Row r
 static void draw_text(Tui *tui, Pen pen, Row row)
 {
     g_auto(Painting) painting = paint_row(tui, row);
-    if (row_equals(row, tui->view.cursor.row))
-        pen.x -= slide_of(tui, &painting, pen.right - pen.left);
+    if (painting.instr && !tui->view.settings.shows_classes && pen.x + (int)painting.text->len > pen.right)
+        squeeze(&painting);
+    int slide = row_equals(row, tui->view.cursor.row) ? slide_of(tui, &painting, pen.right - pen.x) : 0;
+    if (slide) {
+        Pen edge = pen;
+        edge.x = pen.left++;
+        pen_put(&edge, STYLE_FAINT, "…");
+        pen.x -= slide;
+    }
     if (tui->is_clicked)
         add_operand_spots(tui, &painting, pen, row);
     const char *text = painting.text->str;

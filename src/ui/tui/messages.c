@@ -26,13 +26,11 @@ typedef struct Flow {
 
 static void flow_text(Flow *flow, Style style, const char *text)
 {
-    for (Span rest = span_of(text); span_length(rest) && flow->rows <= flow->most; flow->rows++) {
-        Span line = pen_wrap(&rest, flow->area.width - 2 * MARGIN);
-        if (flow->rows >= flow->area.height)
-            continue;
+    Flowing flowing = {.rest = span_of(text)};
+    for (; flow->rows <= flow->most && pen_flow(&flowing, flow->area.width - 2 * MARGIN); flow->rows++) {
         Pen pen = screen_pen(flow->tui, flow->area, flow->rows);
-        pen.x += MARGIN;
-        pen_printf(&pen, style, "%.*s", SPAN_ARGS(line));
+        pen.x += MARGIN + flowing.indent;
+        pen_printf(&pen, style, "%.*s", SPAN_ARGS(flowing.row));
     }
 }
 

@@ -3,7 +3,7 @@
 
 typedef struct Pager {
     const char *title, *text;
-    GArray *lines; /* of Span, as wrapped to `width` */
+    GArray *lines; /* of Flowing, as wrapped to `width` */
     int width, top;
     Pattern pattern;
 } Pager;
@@ -17,16 +17,14 @@ static void wrap(Pager *pager)
 {
     pager->width = COLS;
     g_array_set_size(pager->lines, 0);
-    for (Span rest = span_of(pager->text); span_length(rest);) {
-        Span line = pen_wrap(&rest, COLS - 1);
-        g_array_append_val(pager->lines, line);
-    }
+    for (Flowing text = {.rest = span_of(pager->text)}; pen_flow(&text, COLS - 1);)
+        g_array_append_val(pager->lines, text);
 }
 
 static char *line_text(const Pager *pager, int index)
 {
-    Span line = g_array_index(pager->lines, Span, index);
-    return g_strndup(line.start, span_length(line));
+    Flowing line = g_array_index(pager->lines, Flowing, index);
+    return g_strdup_printf("%*s%.*s", line.indent, "", SPAN_ARGS(line.row));
 }
 
 static void draw(const Pager *pager)
@@ -109,7 +107,7 @@ static void take_key(Tui *tui, Pager *pager, int key)
 
 void pager_show(Tui *tui, const char *title, const char *text, bool from_end)
 {
-    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(Span));
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(Flowing));
     Pager pager = {title, text, lines, .top = from_end ? INT_MAX : 0};
     int key = KEY_RESIZE;
     for (; key != 'q' && key != ':' && !tui_key_cancels(key);

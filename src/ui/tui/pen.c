@@ -156,3 +156,18 @@ Span pen_wrap(Span *rest, int width)
     }
     return line;
 }
+
+bool pen_flow(Flowing *text, int width)
+{
+    enum { HANG = 4 };
+    if (!span_length(text->rest))
+        return false;
+    text->indent = text->next_indent;
+    text->row = pen_wrap(&text->rest, width - text->indent);
+    int blanks = strspn(text->row.start, " ");
+    if (text->rest.start[-1] == '\n')
+        text->next_indent = 0;
+    else if (!text->indent && blanks)
+        text->next_indent = MIN(blanks + HANG, width / 3);
+    return true;
+}

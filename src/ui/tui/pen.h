@@ -50,3 +50,13 @@ void pen_finish(Pen *pen);
 int pen_width(Span text);
 /* Takes off *rest as much of its first line as fits, breaking at a space where it can. */
 Span pen_wrap(Span *rest, int width);
+
+/* Text that is being cut into rows. The later rows of an indented line hang under its first. */
+typedef struct Flowing {
+    Span rest;
+    Span row;
+    int indent, next_indent;
+} Flowing;
+
+/* Sets `row` and `indent`, unless the text has run out. */
+bool pen_flow(Flowing *text, int width);

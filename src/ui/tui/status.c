@@ -92,7 +92,7 @@ static const Hint *choose_hints(const Tui *tui)
         {"pick step", "pick a pass"},
         {"move down", "down"},
         {"move up", "up"},
-        {"peak", "peak"},
+        {"move peak", "peak"},
         {"why .", "why"},
         {"quit", "quit"},
         {"pane inspector", "inspect"},

@@ -15,7 +15,8 @@ enum {
     FILE_WATCH_MS = 1000,
     WHEEL_ROWS = 3,
     MOST_REPEATS = 100000,
-    HISTORY_PANE_COLUMNS = 100, /* from this width it is open at the start */
+    /* From these widths, panes are open at the start. */
+    HISTORY_PANE_COLUMNS = 130, HISTORY_PANE_COLUMNS_IF_WANTED = 100, SMALL_FUNCTION = 40,
     INSPECTOR_PANE_COLUMNS = 170,
 };
 
@@ -296,8 +297,7 @@ static void start(Tui *tui, Session *session)
     tui->messages = g_array_new(false, false, sizeof(Message));
     g_array_set_clear_func(tui->messages, clear_message);
     tui->is_open[PANE_LISTING] = true;
-    tui->is_open[PANE_HISTORY] = COLS >= HISTORY_PANE_COLUMNS;
-    tui->is_open[PANE_INSPECTOR] = COLS >= INSPECTOR_PANE_COLUMNS;
+    
 
     cbreak();
     noecho();
@@ -317,6 +317,16 @@ static void start(Tui *tui, Session *session)
     progress_listen(show_progress, tui);
     editor_install(session, release_terminal);
     command_add_group(session, "screen", screen_commands);
+}
+
+/* On a middling screen the history is worth its room beside a small function, or if it holds
+ * LLVM's passes. What the user's start-up commands opened stays open. */
+static void open_first_panes(Tui *tui)
+{
+    const Function *fn = tui->view.fn;
+    bool is_wanted = !fn || fn->size <= SMALL_FUNCTION || history_count(fn) > 1;
+    tui->is_open[PANE_HISTORY] |= COLS >= (is_wanted ? HISTORY_PANE_COLUMNS_IF_WANTED : HISTORY_PANE_COLUMNS);
+    tui->is_open[PANE_INSPECTOR] |= COLS >= INSPECTOR_PANE_COLUMNS;
 }
 
 /* What was said too late to be seen goes to the terminal that is left behind. */
@@ -352,8 +362,8 @@ void tui_run(Session *session, Startup *startup, void *data)
         startup(session, data);
         view_sync(&tui->view, false);
 
-        serve(tui);
-        finish(tui);
+        open_first_panes(tui);
+serve(tui); finish(tui);
     } else {
         if (screen)
             endwin();

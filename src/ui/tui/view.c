@@ -10,6 +10,11 @@ void view_clear(View *view)
     *view = (View){.session = view->session, .settings = view->settings};
 }
 
+Bank view_bank(const View *view)
+{
+    return view->settings.bank ? column_banks[view->settings.bank] : BANK_VGPR;
+}
+
 unsigned view_print_style(const View *view)
 {
     const Settings *settings = &view->settings;

@@ -12,6 +12,7 @@ typedef struct Settings {
     unsigned bank;    /* an index into column_banks */
     unsigned diff;    /* a DiffStyle */
     unsigned shows_implicit, shows_memory, shows_debug;
+ unsigned shows_classes; /* even on a line that does not fit */
 } Settings;
 
 typedef struct Cursor {
@@ -55,6 +56,8 @@ void view_frame(View *view, int height);
 /* The row's place on the screen, or -1. */
 int view_find_row(const View *view, Row row);
 
+/* The bank whose pressure is drawn. */
+Bank view_bank(const View *view);
 /* The flags for print_instr. */
 unsigned view_print_style(const View *view);
 /* What the cursor's row says, and the operand and register under it; or NULL and NO_REG. */
