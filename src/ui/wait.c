@@ -7,7 +7,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-enum { CHECK_PERIOD_MS = 10 };
+enum { CHECK_PERIOD_MS = 50 };
 
 static const int event_signals[] = {SIGINT, SIGWINCH, SIGCONT, SIGHUP, SIGTERM, SIGQUIT};
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
@@ -127,18 +127,18 @@ static Wake sleep_on(int fd, int milliseconds)
 Wake wait_for_input(Session *session, int fd, int milliseconds)
 {
     int64_t deadline = g_get_monotonic_time() / 1000 + milliseconds;
-    Wake wake = sleep_on(fd, 0);
-    while (wake == WAKE_TIMEOUT) {
+    /* Checks start only after a pause, so keys that follow each other never wait for one. */
+    for (bool checking = session;;) {
+        int64_t left =
+            milliseconds < 0 ? INT_MAX : MAX(deadline - g_get_monotonic_time() / 1000, 0);
+        Wake wake = sleep_on(fd, checking ? MIN(left, CHECK_PERIOD_MS) : left);
+        if (wake != WAKE_TIMEOUT || left == 0)
+            return wake;
         bool news = false;
-        bool checking = session && check_poll(session, &news);
+        checking = checking && left >= CHECK_PERIOD_MS && check_poll(session, &news);
         if (news)
             return WAKE_VERDICT;
-        int64_t left = milliseconds < 0 ? INT_MAX : deadline - g_get_monotonic_time() / 1000;
-        if (left <= 0)
-            break;
-        wake = sleep_on(fd, checking ? MIN(left, CHECK_PERIOD_MS) : left);
     }
-    return wake;
 }
 
 Label wait_progress(const char *activity, size_t done, size_t total)
@@ -146,4 +146,18 @@ Label wait_progress(const char *activity, size_t done, size_t total)
     Label amount =
         total ? label_printf("%zu%%", MIN(done, total) * 100 / total) : label_printf("%zu", done);
     return label_printf("%s: %s (Ctrl-C stops it)", activity, amount.text);
+}
+
+const Revision *wait_announce_failure(Session *session, const char *advice)
+{
+    static const SessionPart part = {"announced failure", sizeof(Revision *), NULL, true};
+    const Revision **announced = session_part(session, &part);
+    const Revision *failure = session->fn ? check_first_failure(session, session->fn) : NULL;
+    if (!failure || failure == *announced)
+        return failure;
+    Label words;
+    check_verdict(session, session->fn, failure, &words);
+    session_print(session, CHANNEL_WARNING, "Step %u (%s) changes the result: %s. %s shows where.",
+                  failure->number, failure->pass, words.text, advice);
+    return *announced = failure;
 }

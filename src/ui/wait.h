@@ -30,3 +30,6 @@ bool wait_has_ended(void);
 
 /* What to show while the user waits for a command. */
 Label wait_progress(const char *activity, size_t done, size_t total);
+/* Call this on a verdict. It returns the earliest failed step that led to the present state, if
+ * there is one, and warns of it the first time; `advice` is what to type to see it. */
+const Revision *wait_announce_failure(Session *session, const char *advice);

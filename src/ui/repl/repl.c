@@ -144,6 +144,8 @@ static char *read_typed(Repl *repl)
         Wake wake = wait_for_input(repl->line.session, STDIN_FILENO, WAIT_FOREVER);
         if (wake == WAKE_INPUT && line_feed(&typed))
             return typed;
+        if (wake == WAKE_VERDICT)
+            wait_announce_failure(repl->line.session, "`wave witness`");
         if (wake == WAKE_RESIZE)
             rl_resize_terminal();
         if (wake == WAKE_RESUME) {
@@ -188,6 +190,8 @@ static void finish_checks(Session *session)
     bool news = false;
     while (check_poll(session, &news) && wait_for_input(NULL, -1, 1) == WAKE_TIMEOUT)
         continue;
+    if (news)
+        wait_announce_failure(session, "`wave witness`");
 }
 
 /* From a pipe, the output reads as a transcript of what a terminal would have shown. */

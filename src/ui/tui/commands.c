@@ -10,7 +10,7 @@ enum { COLUMNS_STRIDE = 8 };
 static Tui *synced_tui(const Call *call)
 {
     Tui *tui = tui_of(call->session);
-    view_sync(&tui->view, false);
+    tui_sync(tui, false);
     return tui;
 }
 
@@ -95,14 +95,17 @@ static void say_live(Tui *tui, Bank bank, Point point)
             g_string_append_printf(names, "(%u)", dwords);
     }
     session_print(tui->session, CHANNEL_RESULT, "%u %cGPR%s live at the peak%s%s", total,
-                  "SVA"[g_bit_nth_lsf(bank, -1)], total == 1 ? " is" : "s are", total ? ":" : ".", names->str);
+                  "SVA"[g_bit_nth_lsf(bank, -1)], total == 1 ? " is" : "s are", total ? ":" : ".",
+                  names->str);
 }
 
 static bool go_to_peak(Tui *tui, bool backwards G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
     Peak peak = pressure_peak(tui->view.fn, COUNT_ALL);
     Bank bank = view_bank(&tui->view);
-    Point point = bank == BANK_SGPR ? peak.sgpr_point : bank == BANK_AGPR ? peak.agpr_point : peak.vgpr_point;
+    Point point = bank == BANK_SGPR   ? peak.sgpr_point
+                  : bank == BANK_AGPR ? peak.agpr_point
+                                      : peak.vgpr_point;
     Instr *above = point.before ? point.before->prev : point.block->last;
     view_jump(&tui->view, above ? row_of_instr(above) : row_of_label(point.block), 0);
     say_live(tui, bank, point);
@@ -139,11 +142,13 @@ static json_t *run_move(Call *call, GError **error)
 {
     /* First the motions, in their order, and then the goals. */
     static const char *const words[] = {
-        "down", "up",    "left", "right", "page-down", "page-up", "half-down", "half-up", "first",
-        "last", "block", "def",  "use",   "change", "peak", "back",    "columns",   "state",   NULL,
+        "down",    "up",    "left",    "right", "page-down", "page-up", "half-down",
+        "half-up", "first", "last",    "block", "def",       "use",     "change",
+        "peak",    "back",  "columns", "state", NULL,
     };
     static bool (*const goals[])(Tui *, bool, GError **) = {
-        go_to_block, go_to_def, go_to_use, go_to_change, go_to_peak, go_back, scroll_columns, go_to_state,
+        go_to_block, go_to_def, go_to_use,      go_to_change,
+        go_to_peak,  go_back,   scroll_columns, go_to_state,
     };
     Tui *tui = synced_tui(call);
     unsigned index = 0;
@@ -204,8 +209,9 @@ static json_t *run_pane(Call *call, GError **error)
 
 static json_t *run_view(Call *call, GError **error)
 {
-    static const char *const names[] = {"columns", "bank",  "diff",  "implicit",
-                                        "memory",  "debug", "classes", "noise", NULL};
+    static const char *const names[] = {"columns", "bank",    "diff",  "implicit", "memory",
+                                        "debug",   "classes", "noise", "values",   NULL};
+    static const char *const formats[] = {"hex", "int", "float", NULL};
     static const char *const diffs[] = {"inline", "side", "off", NULL};
     static const char *const shown[] = {"hidden", "shown", NULL};
     View *view = &synced_tui(call)->view;
@@ -221,7 +227,9 @@ static json_t *run_view(Call *call, GError **error)
         {&settings->shows_implicit, shown},
         {&settings->shows_memory, shown},
         {&settings->shows_debug, shown},
-        {&settings->shows_classes, shown}, {&noise, shown},
+        {&settings->shows_classes, shown},
+        {&noise, shown},
+        {&settings->values, formats},
     };
     if (!columns_parse(names, call->words[0], &index, error))
         return NULL;
@@ -231,7 +239,8 @@ static json_t *run_view(Call *call, GError **error)
         return NULL;
     *value = chosen;
     if (value == &noise)
-        settings->shows_implicit = settings->shows_memory = settings->shows_debug = settings->shows_classes = noise;
+        settings->shows_implicit = settings->shows_memory = settings->shows_debug =
+            settings->shows_classes = noise;
     view_refresh(view);
     return call->count > 1 ? json_object()
                            : result_message("%s: %s", names[index], rows[index].words[chosen]);
@@ -280,6 +289,15 @@ static json_t *run_base(Call *call, GError **error)
     view_refresh(view);
     return base ? result_message("Showing the changes from state %u.", base->number)
                 : result_message("Showing the changes of the last command.");
+}
+
+static json_t *run_lane(Call *call, GError **error)
+{
+    uint64_t lane = 0;
+    if (!call_number(call->words[0], call->fn->gpu.wave_size - 1, &lane, error))
+        return NULL;
+    tui_of(call->session)->lane = lane;
+    return json_object();
 }
 
 static json_t *run_redraw(Call *call G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
@@ -347,7 +365,8 @@ const Command screen_commands[] = {
      "change|peak|back|columns|state",
      "Move the cursor, or what the focused pane shows",
      "The first ten act on the pane that has the focus. The rest go to the next block, to a "
-     "definition or use of the register under the cursor, to the next change, to the peak, back from a jump, "
+     "definition or use of the register under the cursor, to the next change, to the peak, back "
+     "from a jump, "
      "further along the columns, or to the next state. --back turns them round.",
      NEEDS_FUNCTION, .run = run_move},
     {"jump", "PLACE", "Put the cursor on an instruction or a block", NULL, NEEDS_FUNCTION,
@@ -358,10 +377,12 @@ const Command screen_commands[] = {
      NEEDS_FUNCTION, .run = run_search},
     {"pane", "[listing|history|cfg|inspector|lanes]", "Open or close a pane, or focus on the next",
      "`pane listing` gives the focus back to the listing.", 0, .run = run_pane},
-    {"view", "columns|bank|diff|implicit|memory|debug|classes|noise [VALUE]",
+    {"view", "columns|bank|diff|implicit|memory|debug|classes|noise|values [VALUE]",
      "Choose what the listing shows",
      "columns is auto, wide, narrow or off; bank is all, vgpr, sgpr or agpr; diff is inline, side "
-     "or off. The rest are hidden or shown, and noise stands for all four. Classes are hidden only on lines that do not fit. With no VALUE, it "
+     "or off. values, in the lanes pane, is hex, int or float. The rest are hidden or shown, and "
+     "noise stands for all four. Classes are hidden only on lines that do not fit. With no VALUE, "
+     "it "
      "takes the next one.",
      0, .run = run_view},
     {"pin", "[--parts] [REG...]", "Keep a register's column in sight, or let it go",
@@ -372,8 +393,8 @@ const Command screen_commands[] = {
     {"base", "[STATE]", "Show the changes from one state, whichever comes after",
      "With no STATE it marks this one, or else goes back to showing the last command's changes.",
      NEEDS_FUNCTION, .run = run_base},
-    {"witness", "", "Check the function, and replay the lane that differs in the lanes pane", NULL,
-     NEEDS_FUNCTION, .run = lanes_run_witness},
+    {"lane", "NUMBER", "Choose the lane that the lanes pane describes", NULL, NEEDS_FUNCTION,
+     .run = run_lane},
     {"pick", "function|step|run|state", "Choose a function, a pass to step or run, or a state",
      NULL, NEEDS_FUNCTION, .run = run_pick},
     {"prompt", "[TEXT]", "Open the prompt, with some text already typed", NULL, 0,

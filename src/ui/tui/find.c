@@ -21,7 +21,7 @@ static double half_value(uint16_t bits)
     return bits & HALF_SIGN ? -size : size;
 }
 
-static double single_value(uint32_t bits)
+double find_single_value(uint32_t bits)
 {
     float value;
     memcpy(&value, &bits, sizeof value);
@@ -43,11 +43,11 @@ double find_real_value(const Instr *mi, int index, const char **type)
     }
     if (taken == TYPE_BF16 || taken == TYPE_V2BF16) {
         *type = "bf16";
-        return single_value((uint32_t)bits << 16);
+        return find_single_value((uint32_t)bits << 16);
     }
     if (taken != TYPE_F64 && fits_dword(bits)) {
         *type = "f32";
-        return single_value(bits);
+        return find_single_value(bits);
     }
     double value;
     memcpy(&value, &bits, sizeof value);

@@ -37,3 +37,4 @@ Row find_change(const View *view, bool backwards);
 /* The bits of an immediate as the float that its operand takes, or else as one of their size.
  * `type` gets "f32" or the like. */
 double find_real_value(const Instr *mi, int index, const char **type);
+double find_single_value(uint32_t bits);

@@ -42,21 +42,19 @@ static void describe(GString *out, const Tui *tui, Brevity brevity)
     add_peak(out, fn, brevity);
 }
 
-static StepVerdict current_verdict(const Tui *tui, Label *words)
-{
-    return check_verdict(tui->session, tui->view.fn, tui->view.revision, words);
-}
-
 static Label describe_verdict(const Tui *tui, bool brief, Style *style)
 {
     static const char *const marks[] = {"", "✓", "✗", "?"};
     static const char *const verdicts[] = {"", "same", "differs", "undecided"};
     static const Style styles[] = {STYLE_PLAIN, STYLE_GOOD, STYLE_BAD | A_BOLD, STYLE_NOTE};
     Label words = {""};
-    StepVerdict verdict = current_verdict(tui, &words);
+    const Revision *revision = tui->failure ? tui->failure : tui->view.revision;
+    StepVerdict verdict = check_verdict(tui->session, tui->view.fn, revision, &words);
     *style = styles[verdict] | A_REVERSE;
     if (verdict == STEP_UNCHECKED)
         return (Label){""};
+    if (revision != tui->view.revision)
+        return label_printf(" %s step %u differs ", marks[verdict], revision->number);
     return label_printf(" %s %s ", marks[verdict], brief ? verdicts[verdict] : words.text);
 }
 
@@ -111,7 +109,7 @@ static const Hint *choose_hints(const Tui *tui)
         {0},
     };
     static const Hint after_fault[] = {
-        {"witness", "see the lane that differs"},
+        {"wave witness", "see the lane that differs"},
         {"undo", "undo"},
         {"step", "step"},
         {0},
@@ -133,7 +131,7 @@ static const Hint *choose_hints(const Tui *tui)
         return with_no_file;
     if (tui->focus != PANE_LISTING)
         return tui->focus == PANE_HISTORY ? in_history : tui->focus == PANE_CFG ? in_cfg : in_lanes;
-    if (current_verdict(tui, NULL) == STEP_DIFFERS && !tui->is_open[PANE_LANES])
+    if (tui->failure && !tui->is_open[PANE_LANES])
         return after_fault;
     return tui->view.revision->parent ? after_step : at_start;
 }

@@ -16,7 +16,9 @@ enum {
     WHEEL_ROWS = 3,
     MOST_REPEATS = 100000,
     /* From these widths, panes are open at the start. */
-    HISTORY_PANE_COLUMNS = 130, HISTORY_PANE_COLUMNS_IF_WANTED = 100, SMALL_FUNCTION = 40,
+    HISTORY_PANE_COLUMNS = 130,
+    HISTORY_PANE_COLUMNS_IF_WANTED = 100,
+    SMALL_FUNCTION = 40,
     INSPECTOR_PANE_COLUMNS = 170,
 };
 
@@ -40,6 +42,13 @@ static void fit_terminal(void)
     clearok(curscr, true);
 }
 
+static void find_failure(Tui *tui)
+{
+    Label advice = label_printf("%s", keys_find(tui, "wave witness") ?: "`wave witness`");
+    tui->failure = wait_announce_failure(tui->session, advice.text);
+    tui->has_seen_failure |= tui->failure != NULL;
+}
+
 int tui_read_key(Tui *tui, int milliseconds)
 {
     Session *idle_session = tui->session->depth ? NULL : tui->session;
@@ -53,7 +62,7 @@ int tui_read_key(Tui *tui, int milliseconds)
         case WAKE_INTERRUPT: wait_forget_interrupt(); return KEY_INTERRUPT;
         case WAKE_RESIZE:
         case WAKE_RESUME: fit_terminal(); return KEY_RESIZE;
-        case WAKE_VERDICT: return KEY_RESIZE;
+        case WAKE_VERDICT: find_failure(tui); return KEY_RESIZE;
         default: break;
         }
     }
@@ -97,6 +106,13 @@ static void release_terminal(void)
 }
 
 /* Commands. */
+
+void tui_sync(Tui *tui, bool stays)
+{
+    /* Finding it takes a walk along the history, which most sessions never need. */
+    if (view_sync(&tui->view, stays) && tui->has_seen_failure)
+        find_failure(tui);
+}
 
 /* Whether a command moves through the states, rather than leading to some instruction. */
 static bool travels(const Command *command)
@@ -143,7 +159,9 @@ void tui_execute(Tui *tui, const char *text)
     const Command *command = command_of_line(tui->session, text, &arguments, NULL);
     g_autoptr(GError) error = NULL;
     json_auto_t *result = command_run(tui->session, text, &error);
-    view_sync(&tui->view, command && travels(command));
+    tui_sync(tui, command && travels(command));
+    if (result && g_str_equal(command->name, "wave"))
+        lanes_notice_run(tui);
     if (result)
         show_result(tui, command, result);
     else
@@ -160,7 +178,7 @@ void tui_ask_quietly(Tui *tui, const char *text)
     json_decref(command_run(tui->session, text, &error));
     if (error)
         session_report(tui->session, error);
-    view_sync(&tui->view, true);
+    tui_sync(tui, true);
 }
 
 static void hold_dialogues(Tui *tui)
@@ -211,7 +229,7 @@ static void take_mouse_event(Tui *tui)
     if (direction) {
         tui_panes[id]->move(tui, direction < 0 ? MOTION_HALF_UP : MOTION_HALF_DOWN,
                             direction * (id == PANE_LISTING ? WHEEL_ROWS : 1));
-        view_sync(&tui->view, true);
+        tui_sync(tui, true);
     } else if (event.bstate & BUTTON1_PRESSED) {
         tui->is_clicked = true;
         screen_draw(tui);
@@ -297,7 +315,6 @@ static void start(Tui *tui, Session *session)
     tui->messages = g_array_new(false, false, sizeof(Message));
     g_array_set_clear_func(tui->messages, clear_message);
     tui->is_open[PANE_LISTING] = true;
-    
 
     cbreak();
     noecho();
@@ -325,7 +342,8 @@ static void open_first_panes(Tui *tui)
 {
     const Function *fn = tui->view.fn;
     bool is_wanted = !fn || fn->size <= SMALL_FUNCTION || history_count(fn) > 1;
-    tui->is_open[PANE_HISTORY] |= COLS >= (is_wanted ? HISTORY_PANE_COLUMNS_IF_WANTED : HISTORY_PANE_COLUMNS);
+    tui->is_open[PANE_HISTORY] |=
+        COLS >= (is_wanted ? HISTORY_PANE_COLUMNS_IF_WANTED : HISTORY_PANE_COLUMNS);
     tui->is_open[PANE_INSPECTOR] |= COLS >= INSPECTOR_PANE_COLUMNS;
 }
 
@@ -363,7 +381,8 @@ void tui_run(Session *session, Startup *startup, void *data)
         view_sync(&tui->view, false);
 
         open_first_panes(tui);
-serve(tui); finish(tui);
+        serve(tui);
+        finish(tui);
     } else {
         if (screen)
             endwin();

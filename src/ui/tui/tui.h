@@ -70,7 +70,12 @@ struct Tui {
     PaneId newest; /* the last to be opened, which is the last to be left out */
     GArray *spots;
     bool is_clicked; /* the finer spots are worked out only then */
-    int lane;
+    unsigned lane;
+    const json_t *witness; /* the last that chose the lane; only compared */
+
+    /* The earliest step on the way here that the wave check has failed. */
+    const Revision *failure;
+    bool has_seen_failure;
 
     GArray *messages; /* all of them, oldest first */
     unsigned unread;  /* the index of the first that is still on show */
@@ -87,6 +92,8 @@ struct Tui {
 
 /* tui.c */
 Tui *tui_of(Session *session);
+/* Catches up with what commands have done: see view_sync. */
+void tui_sync(Tui *tui, bool stays);
 /* Runs a command line as if it were typed. */
 void tui_execute(Tui *tui, const char *text);
 /* Runs one from inside another, and shows only its error. */
@@ -163,7 +170,8 @@ void gutter_draw_overview(Tui *tui, const Gutter *gutter, Rect area);
 Style gutter_bank_style(Bank banks);
 
 /* lanes_pane.c */
-json_t *lanes_run_witness(Call *call, GError **error);
+/* After a `wave` command: opens the pane for a run, on the lane that a new witness is about. */
+void lanes_notice_run(Tui *tui);
 /* The instruction that the wave will run next, or NULL. */
 Instr *lanes_next_instr(const Tui *tui);
 

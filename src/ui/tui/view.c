@@ -193,13 +193,14 @@ static void open_function(View *view)
     view_refresh(view);
 }
 
-void view_sync(View *view, bool stays)
+bool view_sync(View *view, bool stays)
 {
     Session *session = view->session;
-    if (view->fn != session->fn || view->opened_count != session->opened_count)
+    bool is_new = view->fn != session->fn || view->opened_count != session->opened_count;
+    if (is_new)
         open_function(view);
     if (!view->fn)
-        return;
+        return is_new;
     bool changed = view->revision != history_current(view->fn);
     if (changed) {
         arrive(view);
@@ -216,6 +217,7 @@ void view_sync(View *view, bool stays)
         view->following = changed && stays;
     }
     tell_session(view);
+    return is_new || changed;
 }
 
 /* The window. */

@@ -6,13 +6,16 @@
 
 typedef enum DiffStyle { DIFF_INLINE, DIFF_SIDE, DIFF_OFF } DiffStyle;
 
+typedef enum ValueStyle { VALUES_HEX, VALUES_INT, VALUES_FLOAT } ValueStyle;
+
 /* What the user has chosen, which holds for every function. */
 typedef struct Settings {
     unsigned columns; /* a ColumnStyle */
     unsigned bank;    /* an index into column_banks */
     unsigned diff;    /* a DiffStyle */
+    unsigned values;  /* a ValueStyle */
     unsigned shows_implicit, shows_memory, shows_debug;
- unsigned shows_classes; /* even on a line that does not fit */
+    unsigned shows_classes; /* even on a line that does not fit */
 } Settings;
 
 typedef struct Cursor {
@@ -47,8 +50,8 @@ typedef struct View {
 
 void view_clear(View *view);
 /* Catches up with what commands have done. With `stays`, a change of state leaves the cursor on its
- * instruction even if the command led elsewhere. */
-void view_sync(View *view, bool stays);
+ * instruction even if the command led elsewhere. Returns whether the state is another. */
+bool view_sync(View *view, bool stays);
 /* Call this after a change to the settings, the base or the collapsed blocks. */
 void view_refresh(View *view);
 /* Fills view->rows round the cursor. */
