@@ -129,11 +129,11 @@ debugger_sources = \
 	src/wave/trace.h src/wave/witness.c
 
 nobase_dist_pkgdata_DATA = \
-	examples/blur.cl examples/blur.ll examples/blur.mir examples/constant-physreg-fold.mir \
-	examples/dead-subregister-copies.mir examples/forward-copies.lua \
-	examples/mul-to-shift.lua examples/no-fold-to-physregs.mir examples/peephole.mir \
-	examples/pred-copy.mir examples/rule-census.lua examples/saddr-to-vaddr.mir \
-	examples/switches.lua \
+	examples/blur.cl examples/blur.ll examples/blur.mir examples/clamp.ll \
+	examples/constant-physreg-fold.mir examples/dead-subregister-copies.mir \
+	examples/forward-copies.lua examples/mul-to-shift.lua examples/no-fold-to-physregs.mir \
+	examples/peephole.mir examples/pred-copy.mir examples/rule-census.lua \
+	examples/saddr-to-vaddr.mir examples/switches.lua \
 	lua/annotations.lua lua/prelude.lua \
 	lua/mirdbg/copies.lua lua/mirdbg/pressure.lua lua/mirdbg/rules.lua
 

@@ -115,7 +115,7 @@ static void set_successors(Function *fn, Block *block, Block *const *successors,
     for (unsigned i = 0; i < count; i++)
         edges[i] = (Edge){successors[i], EDGE_UNWEIGHTED};
     BlockHead head = *block->head;
-    head.lists_successors = true;
+    head.lists_successors = count || !block->last || !instr_is(block->last, IS_BARRIER);
     head.successors = edges;
     head.successor_count = count;
     edit_set_head(fn, block, &head);
