@@ -24,17 +24,18 @@ bool expansion_emit(Expansion *expansion, Draft *move)
 static void become_last_move(Expansion *expansion)
 {
     Instr *copy = expansion->copy;
-    bool is_llvm22 = expansion->run->switches->copy_dead_parts;
+    bool drops_exec =
+        !expansion->run->switches->copy_dead_parts &&
+        (instr_reads(expansion->last, REG_EXEC) || expansion->last->opcode == OP_IMPLICIT_DEF);
     Draft move;
     draft_copy(&move, expansion->fn, expansion->last);
     for (int i = 2; i < copy->count; i++) {
         Operand extra = copy->operands[i];
-        bool is_register = operand_is_reg(&extra);
-        if (!is_llvm22 && operand_is_use(&extra) && extra.reg == REG_EXEC &&
-            instr_reads(expansion->last, REG_EXEC))
+
+        if (drops_exec && operand_is_use(&extra) && extra.reg == REG_EXEC)
             continue;
         /* Such a kill would end what the earlier moves have just written. */
-        if (is_register && reg_overlaps(extra.reg, expansion->to))
+        if (operand_is_reg(&extra) && reg_overlaps(extra.reg, expansion->to))
             extra.flags &= ~REG_KILLED;
         draft_add(&move, extra);
     }
@@ -159,7 +160,7 @@ static bool visit(PassRun *run, Instr *copy)
         return false;
     g_autoptr(GString) reason = run->words_steps ? g_string_new(NULL) : NULL;
     if (phys_bank(copy->operands[0].reg) == BANK_AGPR)
- trail_advance(run->state, copy);
+        trail_advance(run->state, copy);
     Expansion expansion = {
         .run = run,
         .fn = run->fn,
