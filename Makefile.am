@@ -133,7 +133,7 @@ nobase_dist_pkgdata_DATA = \
 	examples/constant-physreg-fold.mir examples/dead-subregister-copies.mir \
 	examples/forward-copies.lua examples/mul-to-shift.lua examples/no-fold-to-physregs.mir \
 	examples/peephole.mir examples/pred-copy.mir examples/rule-census.lua \
-	examples/saddr-to-vaddr.mir examples/switches.lua \
+	examples/saddr-scratch.mir examples/saddr-to-vaddr.mir examples/switches.lua \
 	lua/annotations.lua lua/prelude.lua \
 	lua/mirdbg/copies.lua lua/mirdbg/pressure.lua lua/mirdbg/rules.lua
 
@@ -153,10 +153,11 @@ distclean-local:
 TESTS = \
 	tests/analysis.lua tests/expand-copies.lua tests/fold.lua tests/legal.lua \
 	tests/liveness-model.lua tests/lower-pred-copy.lua tests/property.lua \
-	tests/saddr-opcodes.lua tests/saddr.lua tests/split.lua tests/verify.lua
+	tests/saddr-opcodes.lua tests/saddr.lua tests/script-api.lua tests/script-library.lua \
+	tests/script-manual.lua tests/script-rules.lua tests/split.lua tests/verify.lua
 
 test_support = \
-	tests/bench/filter.lua tests/bench/pressure.lua \
+	tests/bench/filter.lua tests/bench/lua.lua tests/bench/pressure.lua \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua \
 	tests/property/generate.lua tests/property/walk.lua \
 	tests/terminal/init.lua

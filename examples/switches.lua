@@ -7,9 +7,9 @@
 local folder = arg[0]:match "^.*/" or ""
 
 -- The example and the commands that show each switch at work. `setup` names a register of the
--- example, so it is not run on other files.
+-- example, so on other files the pass `split` chooses instead.
 local trials = {
-  ["saddr.scratch"] = { "saddr-to-vaddr.mir", pass = "saddr-to-vaddr" },
+  ["saddr.scratch"] = { "saddr-scratch.mir", pass = "saddr-to-vaddr" },
   ["fold.physreg-dest"] = { "no-fold-to-physregs.mir", pass = "fold-copies" },
   ["fold.constant-physregs"] = { "constant-physreg-fold.mir", pass = "fold-copies" },
   ["split.vector-copy"] = { "pred-copy.mir", setup = "split %1 bb.1" },
@@ -19,10 +19,12 @@ local trials = {
 
 local function outcome(trial, switch, value)
   mirdbg.cmd.set(switch.name, value)
-  if trial.setup and #arg == 0 then
-    mirdbg.exec(trial.setup)
+  if trial.setup then
+    mirdbg.exec(#arg == 0 and trial.setup or "run split")
   end
-  mirdbg.cmd.run(trial.pass or "none")
+  if trial.pass then
+    mirdbg.cmd.run(trial.pass)
+  end
   local lines = {}
   for mi in mirdbg.fn():instrs() do
     lines[#lines + 1] = tostring(mi)

@@ -1,7 +1,7 @@
 -- The part of the `mirdbg` table that needs no C. It runs once, when the interpreter starts, and
 -- returns the helpers that src/script calls.
 
-local library_folder, config_folder, interactive = ...
+local library_folder, config_folder, interactive, quoted = ...
 local mirdbg = mirdbg ---@type table
 local helpers = {}
 
@@ -159,16 +159,12 @@ local function word_of(value)
   return tostring(metatable and metatable.__name == "an instruction" and value.line or value)
 end
 
-local function quoted(word)
-  return word:find "^[%w%%$_.,:=/+-]+$" and word or "'" .. word:gsub("'", [['\'']]) .. "'"
-end
-
 local function option_words(arguments)
   local words = {}
   for key, value in pairs(arguments) do
     if type(key) == "string" and value then
       local option = "--" .. key:gsub("_", "-")
-      words[#words + 1] = value == true and option or quoted(option .. "=" .. word_of(value))
+      words[#words + 1] = value == true and option or option .. "=" .. quoted(word_of(value))
     end
   end
   table.sort(words)
@@ -204,19 +200,19 @@ mirdbg.cmd = setmetatable({}, {
 
 local script_folders = {}
 
-function helpers.run_file(chunk, arguments)
+-- Closing the result leaves the file.
+function helpers.enter_file(arguments)
   local folder = arguments[0]:match "^(.*)/" or "."
   table.insert(script_folders, folder)
   local outer_arguments = arg
   arg = arguments
-  local _ <close> = setmetatable({}, {
+  return setmetatable({}, {
     __close = function()
       table.remove(script_folders)
       arg = outer_arguments or arguments
       flush()
     end,
   })
-  chunk(table.unpack(arguments))
 end
 
 -- A script can require what lies beside it, once everywhere else has been tried.

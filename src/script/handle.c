@@ -27,14 +27,9 @@ static void drop_anchor(void *value)
     g_rc_box_release(anchor);
 }
 
-static bool anchor_holds(G_GNUC_UNUSED void *value, G_GNUC_UNUSED const Event *event)
-{
-    return true;
-}
-
 static Anchor *anchor_of(lua_State *lua, Function *fn)
 {
-    static const CacheKind kind = {make_anchor, drop_anchor, anchor_holds};
+    static const CacheKind kind = {make_anchor, drop_anchor, cache_always_holds};
     Anchor *anchor = cache_get(fn, &kind);
     if (anchor->lua)
         return anchor;

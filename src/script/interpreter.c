@@ -11,6 +11,8 @@
 
 enum { INSTRUCTIONS_BETWEEN_POLLS = 10000, STACK_FOR_A_CALL = 3 };
 
+#define PRELUDE_NAME "mirdbg's prelude"
+
 static const char helpers_key[] = "mirdbg.helpers";
 static const char traceback_title[] = "\nstack traceback:";
 
@@ -36,12 +38,23 @@ Script *interpreter_of(Session *session)
     return script;
 }
 
+/* Pushes "file:line: " for the innermost line that is the user's. */
+static void push_position(lua_State *lua)
+{
+    lua_Debug frame;
+    int level = 1;
+    while (lua_getstack(lua, level, &frame) && lua_getinfo(lua, "Sl", &frame) &&
+           (frame.currentline < 0 || strcmp(frame.short_src, PRELUDE_NAME) == 0))
+        level++;
+    luaL_where(lua, level);
+}
+
 void interpreter_raise(lua_State *lua, GError *error)
 {
     g_string_assign(interpreter_text(lua), error->message);
     g_error_free(error);
     interpreter_poll(lua);
-    luaL_where(lua, 1);
+    push_position(lua);
     interpreter_push_text(lua);
     lua_concat(lua, 2);
     lua_error(lua);
@@ -86,7 +99,10 @@ void interpreter_poll(lua_State *lua)
     /* Raising again at every instruction gets past any pcall. */
     lua_sethook(lua, poll_hook, LUA_MASKCOUNT, 1);
     lua_sethook(script->lua, poll_hook, LUA_MASKCOUNT, 1);
-    luaL_error(lua, "interrupted");
+    push_position(lua);
+    lua_pushliteral(lua, "interrupted");
+    lua_concat(lua, 2);
+    lua_error(lua);
 }
 
 GString *interpreter_text(lua_State *lua)
@@ -115,15 +131,20 @@ static int add_traceback(lua_State *lua)
     if (strstr(message, traceback_title))
         return 1;
     luaL_traceback(lua, lua, message, 1);
-    /* These frames are the way in from C, which tells the user nothing. */
-    luaL_gsub(lua, lua_tostring(lua, -1), "\n\t[C]: in ?", "");
-    return 1;
+    GString *text = interpreter_text(lua);
+    for (Span rest = span_of(lua_tostring(lua, -1)); span_length(rest);) {
+        Span line = span_take_line(&rest);
+        /* These frames are the way in from C, which tells the user nothing. */
+        if (!span_starts(line, "\t[C]: in ?") && !span_starts(line, "\t" PRELUDE_NAME))
+            g_string_append_len(text, line.start, span_length(line));
+    }
+    return interpreter_push_text(lua);
 }
 
 static void take_error(lua_State *lua, GError **error)
 {
     g_autofree char *message = g_strdup(lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "error");
-    if (g_str_has_suffix(message, traceback_title))
+    if (g_str_has_suffix(g_strchomp(message), traceback_title))
         message[strlen(message) - strlen(traceback_title)] = '\0';
     g_set_error_literal(error, DIAG_ERROR, interrupt_requested() ? DIAG_INTERRUPTED : DIAG_PLAIN,
                         message);
@@ -145,11 +166,31 @@ static bool call_protected(Script *script, lua_CFunction body, void *data, GErro
     return succeeded;
 }
 
-static void push_data_path(lua_State *lua, const char *relative)
+static void push_library_folder(lua_State *lua)
 {
-    g_autofree char *path = paths_data(relative);
+    g_autofree char *path = paths_data("lua");
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     lua_pushstring(lua, absolute);
+}
+
+static void push_prelude(lua_State *lua)
+{
+    GError *error = NULL;
+    char *path = paths_data("lua/prelude.lua");
+    Source *source = source_read(path, &error);
+    g_free(path);
+    if (!source)
+        interpreter_raise(lua, error);
+    int status = luaL_loadbufferx(lua, source->text.start, span_length(source->text), "=" PRELUDE_NAME, "t");
+    source_unref(source);
+    if (status != LUA_OK)
+        lua_error(lua);
+}
+
+static int quote_word(lua_State *lua)
+{
+    g_autofree char *quoted = command_quote(luaL_checkstring(lua, 1));
+    return return_string(lua, quoted);
 }
 
 static int open_libraries(lua_State *lua)
@@ -159,13 +200,12 @@ static int open_libraries(lua_State *lua)
     bind_all(lua);
     lua_setglobal(lua, "mirdbg");
 
-    push_data_path(lua, "lua/prelude.lua");
-    if (luaL_loadfilex(lua, lua_tostring(lua, -1), "t") != LUA_OK)
-        return lua_error(lua);
-    push_data_path(lua, "lua");
+    push_prelude(lua);
+    push_library_folder(lua);
     lua_pushfstring(lua, "%s/mirdbg", g_get_user_config_dir());
     lua_pushboolean(lua, interpreter_script(lua)->session->interactive);
-    lua_call(lua, 3, 1);
+    lua_pushcfunction(lua, quote_word);
+    lua_call(lua, 4, 1);
     lua_setfield(lua, LUA_REGISTRYINDEX, helpers_key);
     return 0;
 }

@@ -14,25 +14,37 @@ typedef struct FileRun {
     bool has_begun;
 } FileRun;
 
+static void push_arguments(lua_State *lua, const char *path, char **words)
+{
+    list_new(lua, 0);
+    lua_pushstring(lua, path);
+    lua_rawseti(lua, -2, 0);
+    for (char **word = words; word && *word; word++) {
+        lua_pushstring(lua, *word);
+        list_append(lua);
+    }
+}
+
 static int call_file(lua_State *lua)
 {
     FileRun *run = lua_touserdata(lua, 1);
     Script *script = interpreter_script(lua);
     interpreter_require_top(lua, "load a file");
-    interpreter_push_helper(lua, "run_file");
+    interpreter_push_helper(lua, "enter_file");
+    push_arguments(lua, run->path, script->session->extra_args);
+    lua_call(lua, 1, 1);
+    lua_toclose(lua, -1);
+
     if (luaL_loadfilex(lua, run->path, "t") != LUA_OK)
         return lua_error(lua);
-
-    list_new(lua, 0);
-    lua_pushstring(lua, run->path);
-    lua_rawseti(lua, -2, 0);
-    for (char **word = script->session->extra_args; word && *word; word++) {
+    int count = 0;
+    for (char **word = script->session->extra_args; word && *word; word++, count++) {
+        luaL_checkstack(lua, 1, "too many arguments");
         lua_pushstring(lua, *word);
-        list_append(lua);
     }
     run->begun = definitions_begin_file(script, run->path);
     run->has_begun = true;
-    lua_call(lua, 2, 0);
+    lua_call(lua, count, 0);
     return 0;
 }
 

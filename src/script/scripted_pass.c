@@ -62,8 +62,7 @@ static void end(PassRun *run)
 {
     const Definition *definition = run->pass->data;
     const Progress *progress = run->state;
-    /* A paused run can outlast the interpreter when the session ends. */
-    if (definition->script->lua && lua_checkstack(definition->script->lua, 2))
+    if (lua_checkstack(definition->script->lua, 2))
         luaL_unref(definition->script->lua, LUA_REGISTRYINDEX, progress->state);
     g_free(run->state);
 }

@@ -41,20 +41,6 @@ static Answer *push_answer(lua_State *lua)
     return answer;
 }
 
-/* The command that a line starts with. *rest gets what follows its name. */
-static const Command *check_command(lua_State *lua, const char *line, const char **rest)
-{
-    line += strspn(line, " \t");
-    *rest = line + strcspn(line, " \t\n");
-    GError *error = NULL;
-    const char *name = lua_pushlstring(lua, line, *rest - line);
-    const Command *command = command_find(interpreter_script(lua)->session, name, &error);
-    if (!command)
-        interpreter_raise(lua, error);
-    lua_pop(lua, 1);
-    return command;
-}
-
 static void check_allowed(lua_State *lua, const Command *command)
 {
     const Scope *scope = &interpreter_script(lua)->scope;
@@ -65,16 +51,20 @@ static void check_allowed(lua_State *lua, const Command *command)
 
 static int exec(lua_State *lua)
 {
-    const char *line = luaL_checkstring(lua, 1), *rest;
-    const Command *command = check_command(lua, line, &rest);
+    Script *script = interpreter_script(lua);
+    const char *line = luaL_checkstring(lua, 1), *arguments;
+    GError *error = NULL;
+    const Command *command = command_of_line(script->session, line, &arguments, &error);
+    if (!command)
+        interpreter_raise(lua, error);
     check_allowed(lua, command);
 
     Answer *answer = push_answer(lua);
-    GError *error = NULL;
     answer->command = command;
-    answer->result = command_run(interpreter_script(lua)->session, line, &error);
+    answer->result = command_run(script->session, line, &error);
     if (!answer->result)
         interpreter_raise(lua, error);
+    script->exiting |= script->session->quitting;
     interpreter_poll(lua);
 
     json_to_lua(lua, answer->result);

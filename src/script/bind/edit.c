@@ -91,14 +91,12 @@ static int place(lua_State *lua, Placement placement)
     luaL_argexpected(lua, lua_type(lua, 2) == LUA_TSTRING || lua_istable(lua, 2), 2,
                      "MIR text or a list of parts");
     EditMark mark = edit_mark(placement.fn);
-    luaL_where(lua, 1);
     lua_pushcfunction(lua, place_protected);
     lua_pushlightuserdata(lua, &placement);
     lua_pushvalue(lua, 2);
     if (lua_pcall(lua, 2, 0, 0) == LUA_OK)
         return push_instr(lua, placement.fn, placement.last);
     edit_rollback(placement.fn, mark);
-    lua_concat(lua, 2);
     return lua_error(lua);
 }
 

@@ -65,9 +65,8 @@ static int describe_module(lua_State *lua)
 
 static int find_cursor(lua_State *lua)
 {
-    const Session *session = interpreter_script(lua)->session;
-    Instr *cursor = session->cursor;
-    return push_instr(lua, session->fn, cursor && cursor->block ? cursor : NULL);
+    Session *session = interpreter_script(lua)->session;
+    return push_instr(lua, session->fn, session->fn ? session_cursor(session) : NULL);
 }
 
 static int bind_key(lua_State *lua)

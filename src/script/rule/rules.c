@@ -229,8 +229,12 @@ static void set_active(Definition *rule, G_GNUC_UNUSED bool active)
 {
     Script *script = rule->script;
     rules_drop_index(script);
-    script->session->passes.rules =
-        definitions_active(script, DEFINED_RULE)->len ? &script->all_rules : NULL;
+    PassSet *set = &script->session->passes;
+    set->rules = definitions_active(script, DEFINED_RULE)->len ? &script->all_rules : NULL;
+    /* Listed so that `why` asks the rules even where fold-copies declines the function. */
+    g_ptr_array_remove(set->passes, &script->all_rules);
+    if (set->rules)
+        g_ptr_array_add(set->passes, &script->all_rules);
 }
 
 const DefinitionKind rule_kind = {

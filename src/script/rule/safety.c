@@ -3,6 +3,7 @@
 #include "analysis/cfg.h"
 #include "analysis/liveness.h"
 #include "script/rule/between.h"
+#include "text/header.h"
 #include "text/print.h"
 
 typedef struct Check {
@@ -190,6 +191,8 @@ static bool check_new_write(const Check *check, int line, const Operand *def)
     Function *fn = check->fn;
     bool is_old = find_covering_def(fn, check->root, def);
     if (operand_is_virtual(def)) {
+        if (!is_old && header_flag(fn, "noVRegs", false))
+            return REFUSE(check, "it needs a new register, but registers have been allocated");
         const VReg *vreg = vreg_of(fn, def->reg);
         bool is_second =
             is_written_before(check, line, def->reg) || (!is_old && vreg->defs.next != &vreg->defs);
