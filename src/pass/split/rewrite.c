@@ -56,17 +56,29 @@ static void give_name(const Rewrite *rewrite, unsigned value)
     g_array_append_val(split->new_regs, web->name);
 }
 
-/* The piece with the first def keeps the old name, and so does any that no cut touches. */
+/* Of the pieces that are cut, the one with the first def. */
+static void keep_old_name(const Rewrite *rewrite)
+{
+    const Life *life = &rewrite->split->life;
+    FOR_STRETCHES(stretch, life)
+    FOR_CUTS(cut, stretch)
+    if (separates(rewrite, cut))
+        web_of(rewrite->values, cut->from)->is_cut = true;
+    for (unsigned i = 0; i < life->accesses->len; i++) {
+        const LifeAccess *access = &g_array_index(life->accesses, LifeAccess, i);
+        Value *web = web_of(rewrite->values, access->value);
+        if (access->writes && web->is_cut) {
+            web->name = life->reg;
+            return;
+        }
+    }
+}
+
+/* A piece that no cut touches has no name of its own, and so keeps the old one too. */
 static void name_pieces(const Rewrite *rewrite)
 {
     const Life *life = &rewrite->split->life;
-    for (unsigned i = 0; i < life->accesses->len; i++) {
-        const LifeAccess *access = &g_array_index(life->accesses, LifeAccess, i);
-        if (access->writes) {
-            web_of(rewrite->values, access->value)->name = life->reg;
-            break;
-        }
-    }
+    keep_old_name(rewrite);
     FOR_STRETCHES(stretch, life)
     {
         if (rewrite->split->ssa && web_needs_phi(rewrite->values, stretch))

@@ -7,7 +7,7 @@ enum { ORIGINAL = 0 };
 
 static unsigned new_value(GArray *values)
 {
-    Value value = {values->len, NO_REG};
+    Value value = {.parent = values->len};
     g_array_append_val(values, value);
     return value.parent;
 }
@@ -86,10 +86,11 @@ static bool is_back_edge(Function *fn, const Block *from, const Block *to)
 /* What comes round a loop with a cut in it is never what went in. */
 static void mark_loops_with_cuts(const Life *life)
 {
-    FOR_STRETCHES (stretch, life)
- stretch->heads_cut_loop = false;
- FOR_STRETCHES (stretch, life) {
- const Loop *loop = stretch->cut_count ? cfg_loop_of(life->fn, stretch->block) : NULL;
+    FOR_STRETCHES(stretch, life)
+    stretch->heads_cut_loop = false;
+    FOR_STRETCHES(stretch, life)
+    {
+        const Loop *loop = stretch->cut_count ? cfg_loop_of(life->fn, stretch->block) : NULL;
         for (; loop; loop = loop->parent) {
             Stretch *header = life_stretch(life, loop->header);
             if (!header || !header->live_in || header->heads_cut_loop)
@@ -149,13 +150,15 @@ static void remove_needless_phis(const Life *life, GArray *values)
 {
     g_autoptr(GPtrArray) ready = g_ptr_array_new();
     mark_loops_with_cuts(life);
-    FOR_STRETCHES (stretch, life) {
+    FOR_STRETCHES(stretch, life)
+    {
         count_forward_edges(life, stretch);
         if (!stretch->awaited)
             g_ptr_array_add(ready, stretch);
     }
     settle_ready(life, values, ready);
-    FOR_STRETCHES (stretch, life) {
+    FOR_STRETCHES(stretch, life)
+    {
         if (stretch->awaited) {
             stretch->awaited = 0;
             release_successors(life, stretch, ready);

@@ -11,6 +11,7 @@
 typedef struct Value {
     unsigned parent; /* itself, for the one that stands for its web */
     Reg name;        /* NO_REG while it keeps the range's own */
+    bool is_cut;     /* whether a cut reads it */
 } Value;
 
 /* Fills in the range's value numbers, and returns the array of Value that they index. */
