@@ -29,6 +29,13 @@ static Bank banks_of(const Candidate *candidate, const Operand *op)
 
 /* Constants. */
 
+/* An immediate may be written in words, as S_DELAY_ALU's is, or with target flags. */
+static bool is_unread_immediate(const Operand *op)
+{
+    return op->kind == OPERAND_TEXT ||
+           (op->kind == OPERAND_SYMBOL && !strpbrk(op->symbol->text, "@&<%"));
+}
+
 static bool is_inline(const Candidate *candidate, const OperandInfo *info, const Operand *op)
 {
     if (!operand_is_imm(op) || info->takes == TAKES_KIMM)
@@ -42,7 +49,7 @@ static bool is_inline(const Candidate *candidate, const OperandInfo *info, const
 bool legal_is_literal(const Candidate *candidate, int index)
 {
     const Operand *op = &candidate->operands[index];
-    if (operand_is_reg(op) || op->kind == OPERAND_TEXT)
+    if (operand_is_reg(op) || is_unread_immediate(op))
         return false;
     const OperandInfo *info = opcode_operand(candidate->opcode, index);
     return info->takes >= TAKES_LITERAL && !is_inline(candidate, info, op);
@@ -142,8 +149,7 @@ static bool check_constant(const Candidate *candidate, int index, Standard stand
 {
     const Operand *op = &candidate->operands[index];
     const OperandInfo *info = opcode_operand(candidate->opcode, index);
-    /* An immediate may be written in words, as S_DELAY_ALU's is, and then its value is unknown. */
-    if (op->kind == OPERAND_TEXT && standard == AS_VERIFIER && info->takes != TAKES_REGISTER)
+    if (is_unread_immediate(op) && standard == AS_VERIFIER && info->takes != TAKES_REGISTER)
         return true;
     /* A frame index stands for whatever frame lowering will make of it. */
     bool is_frame = op->kind == OPERAND_FRAME;

@@ -35,6 +35,7 @@ typedef struct Fold {
     Instr *subject, *upcoming;
     FoldStage stage;
     Instr *m0_writer; /* the move that m0 was last set by in this block, or NULL */
+    Instr *last_phi;  /* where the search for the end of a block's PHIs last stopped */
 
     /* While the subject is a move. */
     GArray *offers; /* sorted by user */
@@ -133,7 +134,7 @@ bool offer_plan(Fold *fold, Instr *move, const Instr *only);
 bool offer_make(Fold *fold, Instr *move, const Offer *offer);
 /* The moves that may have an offer for the instruction. */
 GPtrArray *offer_find_moves(const Fold *fold, const Instr *user);
-/* Whether it is a REG_SEQUENCE with pairs of a virtual register and a part. */
+/* Whether it is a REG_SEQUENCE with pairs of a virtual register and a part not yet filled. */
 bool offer_is_sequence(const Instr *mi);
 
 /* guard.c: what must hold between two instructions. `why` may be NULL. */

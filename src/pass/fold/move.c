@@ -31,14 +31,16 @@ static int source_index(Opcode opcode)
 
 const Operand *move_source(const Instr *mi)
 {
-    int index = source_index(mi->opcode);
-    if (!index || !instr_is_understood(mi) || operand_is_def(&mi->operands[index]))
+    /* Only the 16-bit move has more than a source: its modifiers before, and op_sel after. */
+    int index = source_index(mi->opcode), count = index == 1 ? 2 : 4;
+    const Operand *ops = mi->operands;
+    if (!index || mi->count < count || (ops[0].flags & (REG_DEF | REG_IMPLICIT)) != REG_DEF ||
+        ops[index].flags & (REG_DEF | REG_IMPLICIT) ||
+        (mi->count > count && !(ops[count].flags & REG_IMPLICIT)))
         return NULL;
-    /* Any other explicit operand is a modifier, which must be clear. */
-    for (int i = 1; index > 1 && i < instr_explicit_count(mi); i++)
-        if (i != index && (!operand_is_imm(&mi->operands[i]) || mi->operands[i].imm))
-            return NULL;
-    return &mi->operands[index];
+    if (index > 1 && (fold_field(mi, OPND_SRC0_MODIFIERS) || fold_field(mi, OPND_OP_SEL)))
+        return NULL;
+    return &ops[index];
 }
 
 Instr *fold_def(const Fold *fold, const Operand *op)

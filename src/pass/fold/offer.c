@@ -15,9 +15,13 @@ bool offer_is_sequence(const Instr *mi)
         mi->count > 2 * MOST_INPUTS + 1 || !operand_is_def(mi->operands) ||
         !operand_is_virtual(mi->operands))
         return false;
-    for (const Operand *op = mi->operands + 1; op < mi->operands + mi->count; op += 2)
-        if (!operand_is_virtual(op) || operand_is_def(op) || op[1].kind != OPERAND_SUBREG_INDEX)
+    PartMask filled = 0;
+    for (const Operand *op = mi->operands + 1; op < mi->operands + mi->count; op += 2) {
+        if (!operand_is_virtual(op) || operand_is_def(op) || op[1].kind != OPERAND_SUBREG_INDEX ||
+            !(subreg_mask(op[1].subreg) & ~filled))
             return false;
+        filled |= subreg_mask(op[1].subreg);
+    }
     return true;
 }
 
@@ -230,8 +234,8 @@ static int compare_offers(const void *first, const void *second)
 
 static void sort_and_merge(GArray *offers)
 {
-    g_array_sort(offers, compare_offers);
     Offer *all = &g_array_index(offers, Offer, 0);
+    g_array_sort(offers, compare_offers);
     unsigned kept = 1;
     for (unsigned i = 1; i < offers->len; i++)
         if (compare_offers(&all[kept - 1], &all[i]))

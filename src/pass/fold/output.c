@@ -139,8 +139,10 @@ static bool mode_flag(Function *fn, const char *key)
 
 static bool is_ieee_mode(Function *fn)
 {
-    if (header_section(fn, "machineFunctionInfo"))
-        return mode_flag(fn, "ieee");
+    /* Nearly every function has llc's own line for it, which saves parsing the YAML. */
+    const Section *info = header_section(fn, "machineFunctionInfo");
+    if (info)
+        return span_find(info->text, "\n    ieee:            true\n") || mode_flag(fn, "ieee");
     g_autofree char *attribute = header_attribute(fn, "amdgpu-ieee");
     if (attribute)
         return g_str_equal(attribute, "true");

@@ -2,8 +2,9 @@
 #include "analysis/cfg.h"
 #include "pass/fold/fold.h"
 
-/* `why` on a move speaks of no more users than this. */
-enum { MOST_USERS_EXPLAINED = 24 };
+/* `why` speaks of no more users of a move than this, nor steps at one, which rules may never end.
+ */
+enum { MOST_USERS_EXPLAINED = 24, MOST_STEPS_EXPLAINED = 16 };
 
 static bool begin(PassRun *run)
 {
@@ -89,7 +90,8 @@ static bool visit_user(Fold *fold, Instr *user)
     if (!rewrite_user(fold, user))
         return false;
     fold->has_folded = true;
-    fold_sweep(fold, fold->subject);
+    if (!fold->offers->len || offer_at(fold, fold->offers->len - 1)->user == user)
+        fold_sweep(fold, fold->subject);
     return true;
 }
 
@@ -103,7 +105,7 @@ static bool visit_leftover(Fold *fold, Instr *move)
 static bool visit_rules(Fold *fold, Instr *mi)
 {
     const Pass *rules = fold->run->set->rules;
-    if (!rules || !rules->visit(fold->run, mi))
+    if (!rules || fold->stage > STAGE_USERS || !rules->visit(fold->run, mi))
         return false;
     g_hash_table_remove_all(fold->without_kills);
     return true;
@@ -124,8 +126,7 @@ static bool visit(PassRun *run, Instr *mi)
 {
     Fold *fold = run->state;
     catch_up(fold);
-    bool rewrote = (fold->stage <= STAGE_USERS && visit_rules(fold, mi)) ||
-                   (!run->error && visit_stage(fold, mi));
+    bool rewrote = visit_rules(fold, mi) || (!run->error && visit_stage(fold, mi));
     fold->version = fold->fn->version;
     return rewrote;
 }
@@ -223,11 +224,13 @@ static void explain_stage(Fold *fold, FoldStage stage, Instr *mi, GString *story
 {
     PassRun *run = fold->run;
     fold->stage = stage;
-    while (mi->block) {
-        unsigned refusals = run->refusals->len;
-        if (!visit_stage(fold, mi))
+    for (int steps = 0; mi->block && steps < MOST_STEPS_EXPLAINED; steps++) {
+        int refusals = (int)run->refusals->len;
+        bool by_rule = visit_rules(fold, mi);
+        g_ptr_array_set_size(run->refusals, refusals); /* rules answer for themselves */
+        if (!by_rule && (run->error || !visit_stage(fold, mi)))
             return;
-        g_ptr_array_set_size(run->refusals, (int)refusals); /* the next visit repeats them */
+        g_ptr_array_set_size(run->refusals, refusals); /* the next visit repeats them */
         g_string_append_printf(story, "%s%s", story->len ? "\n" : "", run->reason->str);
     }
 }

@@ -48,11 +48,19 @@ static RegClass common_agpr_class(Fold *fold, const Instr *phi)
     return common;
 }
 
-static Point point_after_def(Instr *def)
+static Point point_after_phis(Fold *fold, Instr *phi)
 {
-    Instr *before = def->next;
-    while (before &&
-           (instr_is_phi(before) || instr_is_debug(before) || before->flags & INSTR_BUNDLED))
+    if (!fold->last_phi || fold->last_phi->block != phi->block || !instr_is_phi(fold->last_phi))
+        fold->last_phi = phi;
+    while (fold->last_phi->next && instr_is_phi(fold->last_phi->next))
+        fold->last_phi = fold->last_phi->next;
+    return point_after(fold->last_phi);
+}
+
+static Point point_after_def(Fold *fold, Instr *def)
+{
+    Instr *before = instr_is_phi(def) ? point_after_phis(fold, def).before : def->next;
+    while (before && (instr_is_debug(before) || before->flags & INSTR_BUNDLED))
         before = before->next;
     return (Point){def->block, before};
 }
@@ -62,7 +70,7 @@ static Reg copy_to_agpr(Fold *fold, const Instr *phi, const Operand *input, RegC
     Instr *def = fold_def(fold, input);
     Block *predecessor = input[1].block;
     Point point = def && !instr_is(def, IS_TERMINATOR)
-                      ? point_after_def(def)
+                      ? point_after_def(fold, def)
                       : (Point){predecessor, block_first_terminator(predecessor)};
     /* A COPY would be folded into one from the SGPR, for which gfx908 needs a VGPR again. */
     const Operand *source = copied_from(fold, input);
@@ -93,7 +101,7 @@ bool fold_agpr_phi(Fold *fold, Instr *phi)
     edit_replace(fn, phi, &draft);
     DRAFT_BUILD(&draft, fn, OP_COPY, operand_def(former), operand_use(result));
     draft.instr.tail = phi->tail;
-    edit_insert(fn, (Point){phi->block, block_first_after_phis(phi->block)}, &draft);
+    edit_insert(fn, point_after_phis(fold, phi), &draft);
     return pass_rewrote(fold->run, phi, label_printf("AGPR PHI %s", reg_label(fn, former).text),
                         "The PHI now joins AGPRs, since an input was copied from one. %s is a copy "
                         "of its result.",
@@ -124,7 +132,7 @@ static bool share_input(Fold *fold, Instr *phi, Operand part)
             g_array_append_vals(readers, use, 1);
     if (readers->len < 2)
         return false;
-    Point point = point_after_def(def);
+    Point point = point_after_def(fold, def);
     Reg vgpr = fold_insert_move(fold, point, def, OP_V_ACCVGPR_READ_B32_e64, CLASS_vgpr_32, part);
     Reg agpr = fold_insert_move(fold, point, def, OP_COPY, CLASS_agpr_32, operand_use(vgpr));
     for (unsigned i = 0; i < readers->len; i++) {
