@@ -265,6 +265,9 @@ static json_t *run_bisect(Call *call, GError **error)
     unsigned culprit;
     bool done = read_effort(call, &bisection.effort, error) && scan(&bisection, &culprit, error);
     json_t *result = done ? describe_bisection(&bisection, path->pdata[culprit]) : NULL;
+    if (result && differs(&bisection) &&
+        !version_go_to(call->session, bisection.last->versions[1], error))
+        g_clear_pointer(&result, json_decref);
     version_release(bisection.reference);
     g_clear_pointer(&bisection.last, trial_release);
     json_decref(bisection.undecided);
@@ -277,9 +280,10 @@ static void show_bisect(const json_t *result, GString *out)
                  *undecided = json_object_get(result, "undecided");
     long checks = result_number(result, "checks");
     if (state)
-        g_string_append_printf(out, "%s is the first pass to change the result, at state %ld: %s\n",
-                               result_text(result, "pass"), result_number(state, "number"),
-                               result_text(state, "summary"));
+        g_string_append_printf(
+            out, "%s is the first pass to change the result. Now at its state, %ld: %s\n",
+            result_text(result, "pass"), result_number(state, "number"),
+            result_text(state, "summary"));
     else
         g_string_append_printf(out, "No change of result was found in %ld state%s.\n", checks,
                                result_plural(checks));
@@ -316,6 +320,6 @@ const Command check_commands[] = {
      "the "
      "first that differs, with the witness. States that cannot be judged are listed and passed "
      "over.",
-     NEEDS_FUNCTION, .run = run_bisect, .show = show_bisect},
+     NEEDS_FUNCTION | UNGROUPED, .run = run_bisect, .show = show_bisect},
     {0},
 };

@@ -49,6 +49,16 @@ Revision *version_visit(const Version *version)
     return present;
 }
 
+bool version_go_to(Session *session, const Version *version, GError **error)
+{
+    if (version->file || version->revision == history_current(version->fn))
+        return true;
+    json_t *moved =
+        command_run(session, label_printf("goto %u", version->revision->number).text, error);
+    json_decref(moved);
+    return moved;
+}
+
 json_t *version_instr(const Version *version, const Program *program, const Instr *mi)
 {
     if (!program || !mi)

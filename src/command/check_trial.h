@@ -22,6 +22,8 @@ void version_release_file(Module **file);
 
 /* Puts the function in the version's state, and returns the state to come back to. */
 Revision *version_visit(const Version *version);
+/* Goes there for good, as the user would. It does nothing for another file's function. */
+bool version_go_to(Session *session, const Version *version, GError **error);
 /* An instruction as it was in that version, with "in" naming its function if that is a callee.
  * NULL if there is none. */
 json_t *version_instr(const Version *version, const Program *program, const Instr *mi);

@@ -200,16 +200,6 @@ static Trial *find_difference(Session *session, Function *fn, GError **error)
     return NULL;
 }
 
-static bool go_to_state(Session *session, const Version *version, GError **error)
-{
-    if (version->file || version->revision == history_current(version->fn))
-        return true;
-    json_t *moved =
-        command_run(session, label_printf("goto %u", version->revision->number).text, error);
-    json_decref(moved);
-    return moved;
-}
-
 static json_t *run_witness(Call *call, G_GNUC_UNUSED Run *old, GError **error)
 {
     const char *word = call->words[1];
@@ -220,7 +210,7 @@ static json_t *run_witness(Call *call, G_GNUC_UNUSED Run *old, GError **error)
         return NULL;
     const Witness *witness = &trial->judgement.witness;
     unsigned side = word ? strcmp(word, "second") == 0 : witness->parting_side;
-    if (!go_to_state(call->session, trial->versions[side], error))
+    if (!version_go_to(call->session, trial->versions[side], error))
         return NULL;
     Inputs inputs;
     inputs_copy(&inputs, &witness->inputs);

@@ -5,6 +5,7 @@
  *     successors' PHIs, made in the lanes that are about to leave; the terminators. */
 #include "wave/compile.h"
 
+#include "analysis/liveness.h"
 #include "text/header.h"
 
 /* A value that a block hands to a PHI in its successor. */
@@ -22,7 +23,8 @@ typedef struct Plan {
     Ref *incoming;                  /* by the id of a PHI */
     uint64_t *whole_wave, *hoisted; /* sets of instruction ids */
     Ref saved_exec;                 /* between the halves of SI_ELSE */
-    size_t first_step;              /* of the instruction */
+    bool tracks_liveness;
+    size_t first_step; /* of the instruction */
 } Plan;
 
 void compile_refuse(Compiler *compiler, const char *why)
@@ -183,6 +185,24 @@ static void hoist_restores(Plan *plan, const Block *block)
     }
 }
 
+/* After allocation a tuple may be copied or stored while some of it holds no value. Nothing says so
+ * but the kill flags and live-in lists, and a later pass may leave anything there. */
+static void forget_stale_parts(Compiler *compiler, Instr *mi)
+{
+    if (mi->flags & INSTR_BUNDLED || !(instr_is_copy(mi) || instr_is(mi, IS_STORES | IS_RETURN)))
+        return;
+    FOR_OPERANDS (op, mi) {
+        if (!operand_reads(op) || !operand_is_physical(op) || phys_dwords(op->reg) < 2 ||
+            phys_parts(op->reg) > 64 || reg_overlaps(op->reg, REG_EXEC) || op->reg == REG_FLAT_SCR)
+            continue;
+        PartMask held = live_declared_parts(compiler->fn, op->reg, point_before(mi));
+        for (unsigned dword = 0; held && dword < phys_dwords(op->reg); dword++)
+            if (!(held >> 2 * dword & 3))
+                compile_step(compiler, run_forget, ref_dwords(compile_physical(op->reg), dword, 1),
+                             NULL, 0);
+    }
+}
+
 static void compile_instr(Plan *plan, Instr *mi)
 {
     Compiler *compiler = &plan->compiler;
@@ -191,6 +211,8 @@ static void compile_instr(Plan *plan, Instr *mi)
     if (mi->opcode == OP_PHI || instr_is_debug(mi) || (hoisted && !masks))
         return;
     begin_instr(plan, mi);
+    if (plan->tracks_liveness)
+        forget_stale_parts(compiler, mi);
     if (!hoisted && (mi->opcode == OP_SI_END_CF || mi->opcode == OP_SI_ELSE))
         compile_restore_exec(compiler, plan->saved_exec);
     if (masks) {
@@ -350,6 +372,7 @@ Program *program_compile(Function *fn, Library *library)
     plan.whole_wave = ARENA_NEW(&plan.arena, uint64_t, BITSET_WORDS(instr_count(fn)));
     plan.hoisted = ARENA_NEW(&plan.arena, uint64_t, BITSET_WORDS(instr_count(fn)));
     plan.saved_exec = compile_new_slots(compiler, REF_SCALAR, compile_exec(compiler).dwords, 0);
+    plan.tracks_liveness = header_flag(fn, "tracksRegLiveness", false);
     compile_read_frame(compiler);
     if (survey(&plan))
         leave_room_for_frame(compiler);

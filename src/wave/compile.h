@@ -12,7 +12,7 @@ typedef struct AccessKind {
     Access access;
     StepRun *run;
     uint8_t pair_stride; /* in elements, for DS_READ2 and its kin */
-    bool half, high_half, by_index, by_offset, by_address;
+    bool half, high_half, by_index, by_offset, by_address, by_lane;
 } AccessKind;
 
 /* What is known of an opcode, worked out once. */

@@ -175,8 +175,10 @@ static Ref half_result(Compiler *compiler, Ref out, unsigned src0_modifiers)
     static const char *const unsure_on_gfx9[] = {"V_MAD", "V_MAC", "V_FMA", "V_DIV_FIXUP"};
     unsigned generation = compiler->fn->gpu.generation;
     bool selects = instr_operand(compiler->mi, OPND_OP_SEL);
-    if (out.bytes || out.kind != REF_VECTOR)
+    if (out.bytes)
         return out;
+    if (out.kind != REF_VECTOR)
+        return ref_with(ref_field(out, 0, 2), REF_SPOILS | REF_CLEARS);
     if (generation > 9 || selects)
         return ref_with(ref_field(out, selects && src0_modifiers & MODIFIER_SELECT_HIGH ? 2 : 0, 2),
                         REF_SPOILS);

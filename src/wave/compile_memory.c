@@ -48,9 +48,10 @@ static bool read_word(AccessKind *kind, Span word)
     kind->by_index |= words_have("IDXEN BOTHEN", word);
     kind->by_offset |= words_have("OFFEN BOTHEN", word);
     kind->by_address |= span_is(word, "ADDR64");
+    kind->by_lane |= span_is(word, "ADDTID");
     return words_have("S DS FLAT GLOBAL SCRATCH BUFFER TBUFFER VBUFFER ATOMIC FORMAT RTN D16 HI "
                       "SADDR ST SVS "
-                      "IMM SGPR OFFSET OFFEN IDXEN BOTHEN ADDR64",
+                      "IMM SGPR OFFSET OFFEN IDXEN BOTHEN ADDR64 ADDTID",
                       word) ||
            (kind->run && read_size(kind, word));
 }
@@ -149,6 +150,18 @@ static void find_address(Compiler *compiler, Access *access, Ref *in)
     }
 }
 
+static Ref lane_offsets(Compiler *compiler, Ref start)
+{
+    Ref offsets = compile_temporary(compiler, REF_VECTOR, 1);
+    for (unsigned half = 0; half < 2; half++)
+        compile_operation(compiler, "V_MBCNT_LO_U32_B32", offsets,
+                          REFS(ref_constant(-1), half ? offsets : ref_constant(0),
+                               (Ref){REF_LANES_BELOW, 1, .slot = half}));
+    compile_operation(compiler, "V_MAD_U32", offsets,
+                      REFS(offsets, ref_constant(DWORD_BYTES), start));
+    return offsets;
+}
+
 static void emit_access(Compiler *compiler, StepRun *run, Access access, Ref out, const Ref *in)
 {
     access.scale = MAX(access.scale, 1);
@@ -181,6 +194,10 @@ static void compile_access(Compiler *compiler)
     if (compile_field(compiler, OPND_GDS, 0))
         compile_refuse(compiler, "uses the global data share");
     find_address(compiler, &access, in);
+    if (kind->by_lane)
+        in[IN_INDEX] = lane_offsets(compiler, access.space == SPACE_LOCAL
+                                                  ? ref_field(compile_physical(REG_M0), 0, 2)
+                                                  : (Ref){0});
     if (kind->pair_stride) {
         compile_pair(compiler, access, out, in);
         return;

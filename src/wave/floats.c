@@ -138,6 +138,15 @@ static int exponent_of(double value)
     return isfinite(value) && value != 0 ? ilogb(value) + 1 : 0;
 }
 
+/* A GPU's estimates may be off by one in the last place, and code that corrects them should get to
+ * run. So an inexact result is rounded up or down, as one of the lost bits decides. */
+static inline float estimate(double exact)
+{
+    enum { LOST_BITS = DBL_MANT_DIG - FLT_MANT_DIG };
+    uint64_t bits = to_F64(exact), lost = bits & low_bits(LOST_BITS);
+    return from_F64(bits - lost + (lost & 1 << 7 ? UINT64_C(1) << LOST_BITS : 0));
+}
+
 /* The argument is in whole turns. */
 static double turn(double value)
 {
@@ -279,9 +288,10 @@ OPERATION2(COLD, scale16, F16, F16, I16, MIXES, ldexp(a, CLAMP(b, -64, 64)));
 OPERATION2(COLD, scale32, F32, F32, I32, MIXES, a *power_of_two(CLAMP(b, -512, 512)));
 OPERATION2(COLD, scale64, F64, F64, I32, MIXES, ldexp(a, b));
 
-TYPED(FLOATS, HOT, reciprocal, UNARY, MIXES, 1 / a);
-TYPED(FLOATS, COLD, root, UNARY, MIXES, sqrt(a));
-TYPED(FLOATS, COLD, reciprocal_root, UNARY, MIXES, 1 / sqrt((double)a));
+#define ESTIMATED(exact) (sizeof(T) == sizeof(float) ? estimate(exact) : (exact))
+TYPED(FLOATS, HOT, reciprocal, UNARY, MIXES, ESTIMATED(1.0 / a));
+TYPED(FLOATS, COLD, root, UNARY, MIXES, ESTIMATED(sqrt((double)a)));
+TYPED(FLOATS, COLD, reciprocal_root, UNARY, MIXES, ESTIMATED(1 / sqrt((double)a)));
 TYPED(FLOATS, COLD, power, UNARY, MIXES, exp2(a));
 TYPED(FLOATS, COLD, logarithm, UNARY, MIXES, log2(a));
 TYPED(FLOATS, COLD, sine, UNARY, MIXES, sin(turn(a)));

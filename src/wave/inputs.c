@@ -4,7 +4,8 @@ typedef enum __attribute__((packed)) Flavour {
     TINY,
     SMALL,
     MEDIUM,
-    SCALED, /* of any length in bits */
+    NEGATIVE, /* and small */
+    SCALED,   /* of any length in bits */
     BITS,
     ONES,
     EDGE,
@@ -22,13 +23,13 @@ typedef enum __attribute__((packed)) Flavour {
  * indices in bounds. The second half looks for corner cases. */
 enum { CALM_ROLLS = 8, ROLLS = 16 };
 static const Flavour integer_flavours[ROLLS] = {SMALL,  SMALL,  SMALL, MEDIUM,  MEDIUM, MEDIUM,
-                                                TINY,   TINY,   MIXED, MIXED,   BITS,   BITS,
+                                                TINY,   TINY,   MIXED, MIXED,   BITS,   NEGATIVE,
                                                 SCALED, SCALED, EDGE,  CONSTANT};
 static const Flavour float_flavours[ROLLS] = {
     MODERATE, MODERATE, MODERATE, MODERATE, MODERATE, FRACTION, FRACTION,   FRACTION,
     MIXED,    MIXED,    MIXED,    WIDE,     WIDE,     BITS,     FLOAT_EDGE, CONSTANT};
 static const Flavour any_flavours[ROLLS] = {MODERATE, FRACTION, SMALL, SMALL,   TINY, PLAUSIBLE,
-                                            BITS,     MEDIUM,   MIXED, MIXED,   BITS, ONES,
+                                            BITS,     MEDIUM,   MIXED, ONES,    BITS, ONES,
                                             SCALED,   WIDE,     EDGE,  CONSTANT};
 
 enum {
@@ -96,11 +97,12 @@ void inputs_init(Inputs *inputs, const Interface *interface, uint64_t seed)
     choose_shape(inputs, seed ? next_random(&state) : 0);
     inputs->exec = choose_exec(inputs, seed ? next_random(&state) : 0);
     unsigned wild = wildness[seed % G_N_ELEMENTS(wildness)];
+    bool alike = next_random(&state) % 2; /* all buffers */
     uint8_t usual = next_random(&state) % CALM_ROLLS + (wild == 8 ? CALM_ROLLS : 0);
     for (unsigned group = 0; group < INPUT_GROUPS; group++) {
         uint64_t random = next_random(&state);
         inputs->rolls[group] = random % CALM_ROLLS + ((random >> 8) % 8 < wild ? CALM_ROLLS : 0);
-        if (group >= GROUP_BUFFERS && (random >> 16) % 4)
+        if (group >= GROUP_BUFFERS && (alike || (random >> 16) % 2))
             inputs->rolls[group] = usual;
     }
 }
@@ -207,6 +209,7 @@ static uint32_t draw(const Inputs *inputs, Flavour flavour, uint64_t random)
     case TINY: return low % 4;
     case SMALL: return low % 20;
     case MEDIUM: return low % 300;
+    case NEGATIVE: return low % 24 - 20;
     case SCALED: return (int32_t)(high % 4 ? low >> 1 : low) >> (high >> 8) % 32;
     case BITS: return low;
     case ONES: return UINT32_MAX;
@@ -214,7 +217,9 @@ static uint32_t draw(const Inputs *inputs, Flavour flavour, uint64_t random)
     case CONSTANT: return draw_constant(inputs, random);
     case FRACTION: return draw_float(random, -4, 4, false);
     case MODERATE: return draw_float(random, -3, 8, high >> 30 == 0);
-    case WIDE: return draw_float(random, -40, 110, high >> 31);
+    case WIDE:
+        return high >> 28 & 3 ? draw_float(random, -30, 70, high >> 31)
+                              : draw_float(random, -127, 255, high >> 31);
     case FLOAT_EDGE: return float_edges[low % G_N_ELEMENTS(float_edges)] | high << 31;
     case PLAUSIBLE: return draw(inputs, low % 2 ? SMALL : MODERATE, scramble(random, 0));
     default: return draw(inputs, low % PURE_FLAVOURS, scramble(random, 0));
@@ -236,6 +241,21 @@ static uint64_t draw_double(const Inputs *inputs, Flavour flavour, uint64_t rand
     bool is_rough = flavour != FLOAT_EDGE && single & 0xfffff;
     return float_bits(AS_F64, float_value(AS_F32, single)) |
            (is_rough ? other >> (64 - EXTRA_BITS) : 0);
+}
+
+static uint64_t draw_long(const Inputs *inputs, Flavour flavour, uint64_t random)
+{
+    uint64_t other = scramble(random, 1);
+    uint32_t low = draw(inputs, flavour, random);
+    switch (flavour == MIXED ? other % PURE_FLAVOURS : flavour) {
+    case TINY:
+    case SMALL:
+    case MEDIUM:
+    case NEGATIVE: return (int32_t)low;
+    case SCALED: return (int64_t)other >> random % 64;
+    case CONSTANT: return draw_constant(inputs, random);
+    default: return low | (uint64_t)draw(inputs, flavour, other) << 32;
+    }
 }
 
 static uint32_t draw_halves(const Inputs *inputs, Flavour flavour, uint64_t random)
@@ -275,10 +295,9 @@ static uint32_t port_value(const Inputs *inputs, const Port *port, uint64_t addr
     case CONTENT_FIXED: return port->value;
     case CONTENT_ANY: return draw(inputs, any_flavours[roll], random);
     case CONTENT_INTEGER: return draw(inputs, integer_flavours[roll], random);
+    case CONTENT_LONG_LOW:
     case CONTENT_LONG_HIGH:
-        return roll < CALM_ROLLS || random >> 62 == 0
-                   ? 0
-                   : draw(inputs, integer_flavours[roll], scramble(random, 1));
+        return draw_long(inputs, integer_flavours[roll], random) >> 32 * is_high;
     case CONTENT_FLOAT: return draw(inputs, float_flavours[roll], random);
     case CONTENT_HALVES: return draw_halves(inputs, float_flavours[roll], random);
     case CONTENT_DOUBLE_LOW:

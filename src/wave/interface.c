@@ -110,7 +110,7 @@ static Content content_of(const Leaf *leaf, bool high)
         return leaf->bytes == 8   ? CONTENT_DOUBLE_LOW + high
                : leaf->bytes == 4 ? CONTENT_FLOAT
                                   : CONTENT_HALVES;
-    return high ? CONTENT_LONG_HIGH : CONTENT_INTEGER;
+    return leaf->bytes == 8 ? CONTENT_LONG_LOW + high : CONTENT_INTEGER;
 }
 
 static void set_port(GArray *ports, uint32_t offset, Port port)

@@ -9,6 +9,7 @@ typedef enum __attribute__((packed)) Content {
     CONTENT_FIXED, /* the port's value */
     CONTENT_ANY,
     CONTENT_INTEGER,
+    CONTENT_LONG_LOW,
     CONTENT_LONG_HIGH,
     CONTENT_FLOAT,
     CONTENT_HALVES,

@@ -8,16 +8,18 @@
 
 enum {
     USUAL_WAVES = 64,
+    MOST_WAVES = 512,
     FRESH_WAVES = 16, /* before any is varied */
     PATIENCE = 96,    /* waves with no news, while blocks remain unreached */
     MOST_ATTEMPTS = 1024,
     RETRIES = 3, /* of one wave, with fewer lanes */
     LENIENT_WAVES = 32,
-    MOST_PENDING = 256,
+    LEADS_PER_WAVE = 16,
 
     /* Amounts of work: a base, and so much for each step of the program. */
     WAVE_WORK = 20000,
     WAVE_WORK_PER_STEP = 8,
+    SPARE_WORK = 150000,
     SEARCH_WORK = 1000000,
     SEARCH_WORK_PER_STEP = 64,
     LONG_WAVE_WORK = 3000000,
@@ -32,6 +34,12 @@ typedef struct Straggler {
     uint8_t *visited;
 } Straggler;
 
+/* Inputs with a proposal made, that have yet to be tried. */
+typedef struct Lead {
+    Inputs inputs;
+    Proposal proposal;
+} Lead;
+
 typedef struct Search {
     const Program *const *versions;
     const Interface *interface;
@@ -39,9 +47,10 @@ typedef struct Search {
     Machine *machines[2];
     uint8_t *reached[2];
     Comparison comparison;
-    GArray *promising, *pending; /* of Inputs: those to vary, and those to try as they are */
-    GArray *stragglers;
-    uint64_t seed, work, wave_limit;
+    GArray *promising; /* of Inputs that found something new */
+    GArray *leads, *stragglers;
+    uint64_t seed, work, work_limit, wave_limit;
+    bool is_slow; /* waves are so long that they get few lanes */
     unsigned attempts, last_news;
 } Search;
 
@@ -50,11 +59,10 @@ static Inputs *inputs_at(GArray *array, unsigned index)
     return &g_array_index(array, Inputs, index);
 }
 
-static Inputs *keep_inputs(GArray *array, const Inputs *inputs)
+static void keep_inputs(GArray *array, const Inputs *inputs)
 {
     g_array_set_size(array, array->len + 1);
     inputs_copy(inputs_at(array, array->len - 1), inputs);
-    return inputs_at(array, array->len - 1);
 }
 
 static void run(Search *search, unsigned side, const Inputs *inputs, uint64_t limit)
@@ -110,7 +118,33 @@ static void judge_difference(Search *search, const Inputs *inputs)
     } else {
         judgement->verdict = VERDICT_DIFFERS;
         judgement->witness.difference = search->comparison.difference;
+        judgement->witness.work = search->machines[1]->work;
         inputs_copy(&judgement->witness.inputs, inputs);
+    }
+}
+
+/* The first version has finished this wave. */
+static void take_leads(Search *search, const Inputs *inputs)
+{
+    const GArray *proposals = probe_proposals(search->machines[0]->probe);
+    for (unsigned i = proposals->len - MIN(proposals->len, LEADS_PER_WAVE); i < proposals->len;
+         i++) {
+        Lead lead = {.proposal = g_array_index(proposals, Proposal, i)};
+        inputs_copy(&lead.inputs, inputs);
+        inputs_patch(&lead.inputs, lead.proposal.patch.address, lead.proposal.patch.value);
+        g_array_append_val(search->leads, lead);
+    }
+}
+
+static void learn_from_wave(Search *search, const Inputs *inputs)
+{
+    bool new_block = add_coverage(search, 0) | add_coverage(search, 1);
+    if (probe_accept_wave(search->machines[0]->probe) || new_block) {
+        search->last_news = search->attempts;
+        keep_inputs(search->promising, inputs);
+        take_leads(search, inputs);
+    } else if (!search->leads->len) {
+        take_leads(search, inputs);
     }
 }
 
@@ -118,35 +152,24 @@ static void judge_difference(Search *search, const Inputs *inputs)
 static void compare_wave(Search *search, const Inputs *inputs)
 {
     Machine *first = search->machines[0], *second = search->machines[1];
-    run(search, 1, inputs, SECOND_WORK_FACTOR * first->work + search->wave_limit);
-    if (second->state != RUN_FINISHED) {
-        blame_run(search, 1);
-        search->judgement->verdict = VERDICT_UNDECIDED;
-        search->work += second->work;
-        return;
-    }
+    bool may_end = search->judgement->verdict == VERDICT_SAME;
+    run(search, 1, inputs,
+        may_end ? SECOND_WORK_FACTOR * first->work + search->wave_limit : 2 * first->work + LANES);
     Probe *probe = g_steal_pointer(&first->probe);
     bool differs = outcome_differs(&search->comparison, first, second);
     first->probe = probe;
     /* A scalar register cannot hold a value for each lane, so any one lane's will do. */
     if (differs && first->spread_scalars && second->picked_one_lane)
         return;
-    search->judgement->waves++;
-    if (add_coverage(search, 0) | add_coverage(search, 1) || (probe && probe_saw_news(probe))) {
-        search->last_news = search->attempts;
-        keep_inputs(search->promising, inputs);
+    if (!differs && second->state != RUN_FINISHED) {
+        blame_run(search, 1);
+        search->judgement->verdict = VERDICT_UNDECIDED;
+    } else {
+        search->judgement->waves++;
     }
+    learn_from_wave(search, inputs);
     if (differs)
         judge_difference(search, inputs);
-}
-
-static void take_proposals(Search *search, const Inputs *inputs)
-{
-    const GArray *proposals = probe_proposals(search->machines[0]->probe);
-    for (unsigned i = proposals->len; i-- > 0 && search->pending->len < MOST_PENDING;) {
-        const Patch *patch = &g_array_index(proposals, Proposal, i).patch;
-        inputs_patch(keep_inputs(search->pending, inputs), patch->address, patch->value);
-    }
 }
 
 static unsigned count_unreached(const Search *search, const uint8_t *visited)
@@ -177,7 +200,7 @@ static void try_wave(Search *search, Inputs *inputs, uint64_t limit)
     search->attempts++;
     for (unsigned retry = 0; retry <= RETRIES; retry++) {
         run(search, 0, inputs, limit);
-        take_proposals(search, inputs);
+
         if (first->state == RUN_FINISHED) {
             compare_wave(search, inputs);
             return;
@@ -186,8 +209,11 @@ static void try_wave(Search *search, Inputs *inputs, uint64_t limit)
             blame_run(search, 0);
         if (first->state == RUN_UNSUPPORTED)
             search->judgement->verdict = VERDICT_UNDECIDED;
-        if (first->state == RUN_ENDLESS && limit == search->wave_limit)
+        if (first->state == RUN_ENDLESS && limit == search->wave_limit) {
+            if (probe_shorten(first->probe, inputs))
+                continue;
             keep_straggler(search, inputs);
+        }
         LaneMask innocent = inputs->exec & ~first->fault_lanes;
         if (!innocent || innocent == inputs->exec || search->interface->is_pixel_shader)
             return;
@@ -195,14 +221,34 @@ static void try_wave(Search *search, Inputs *inputs, uint64_t limit)
     }
 }
 
+/* The latest lead comes first, as it goes deepest. */
+static bool follow_lead(Search *search, Inputs *inputs)
+{
+    bool found = false;
+    while (!found && search->leads->len) {
+        const Lead *lead = &g_array_index(search->leads, Lead, search->leads->len - 1);
+        found = probe_try(search->machines[0]->probe, &lead->proposal);
+        if (found)
+            inputs_copy(inputs, &lead->inputs);
+        g_array_set_size(search->leads, search->leads->len - 1);
+    }
+    return found;
+}
+
+static bool is_covered(const Search *search)
+{
+    return search->judgement->coverage[0].reached == search->judgement->coverage[0].total;
+}
+
 static void next_inputs(Search *search, Inputs *inputs)
 {
-    unsigned turn = search->attempts % 4, kept = search->promising->len;
+    bool warm = search->attempts >= FRESH_WAVES;
+    unsigned turn = search->attempts % 3, kept = search->promising->len;
     uint64_t random = scramble(search->seed, search->attempts);
-    if (search->attempts >= FRESH_WAVES && turn % 2 && search->pending->len) {
-        inputs_copy(inputs, inputs_at(search->pending, search->pending->len - 1));
-        g_array_set_size(search->pending, search->pending->len - 1);
-    } else if (search->attempts >= FRESH_WAVES && turn && kept) {
+    if (warm && (turn == 2 || search->attempts - search->last_news < 2) &&
+        follow_lead(search, inputs))
+        return;
+    if (warm && turn == 1 && kept) {
         /* The latest have got furthest. */
         inputs_copy(inputs,
                     inputs_at(search->promising,
@@ -223,30 +269,59 @@ static bool wants_more(const Search *search, Effort effort)
     const Judgement *judgement = search->judgement;
     if (effort.waves)
         return judgement->waves < effort.waves && search->attempts / 16 < effort.waves;
-    if (search->attempts >= MOST_ATTEMPTS ||
-        search->work >=
-            SEARCH_WORK + (uint64_t)SEARCH_WORK_PER_STEP * search->versions[0]->steps->len)
+    if (search->attempts >= MOST_ATTEMPTS || search->work >= search->work_limit)
         return false;
-    bool covered = judgement->coverage[0].reached == judgement->coverage[0].total;
-    return (judgement->waves < USUAL_WAVES && search->attempts < 4 * USUAL_WAVES) ||
-           (!covered && search->attempts - search->last_news < PATIENCE);
+
+    /* The more there is to a function, the more corner cases it has. */
+    unsigned wanted = search->work < SPARE_WORK
+                          ? CLAMP(2 * search->versions[0]->steps->len, USUAL_WAVES, MOST_WAVES)
+                          : USUAL_WAVES;
+    return (judgement->waves < wanted && search->attempts < 4 * wanted) ||
+           (!is_covered(search) && search->attempts - search->last_news <
+                                       (search->comparison.compared ? PATIENCE : MOST_ATTEMPTS));
 }
 
-static void give_stragglers_time(Search *search)
+static void explore(Search *search, Effort effort)
 {
-    for (unsigned round = 0; round < LONG_WAVES && goes_on(search); round++) {
-        Straggler *best = NULL;
-        unsigned most = 0;
-        for (unsigned i = 0; i < search->stragglers->len; i++) {
-            Straggler *each = &g_array_index(search->stragglers, Straggler, i);
-            unsigned count = count_unreached(search, each->visited);
-            best = count > most ? each : best;
-            most = MAX(most, count);
+    while (goes_on(search) && wants_more(search, effort)) {
+        Inputs inputs;
+        next_inputs(search, &inputs);
+        if (search->is_slow)
+            inputs.exec = lane_bit(lanes_last(inputs.exec));
+        try_wave(search, &inputs, search->wave_limit);
+        inputs_clear(&inputs);
+        progress_report("checking", search->judgement->waves, 0);
+    }
+}
+
+static Straggler *best_straggler(const Search *search)
+{
+    Straggler *best = NULL;
+    unsigned most = 0;
+    for (unsigned i = 0; i < search->stragglers->len; i++) {
+        Straggler *each = &g_array_index(search->stragglers, Straggler, i);
+        unsigned count = count_unreached(search, each->visited);
+        best = count > most ? each : best;
+        most = MAX(most, count);
+    }
+    return best;
+}
+
+/* If one of them does end, the function is just slow, and the search goes on with more time. */
+static void give_stragglers_time(Search *search, Effort effort)
+{
+    const Machine *first = search->machines[0];
+    Straggler *straggler;
+    for (unsigned round = 0;
+         round < LONG_WAVES && goes_on(search) && (straggler = best_straggler(search)); round++) {
+        memset(straggler->visited, 0, search->judgement->coverage[0].total);
+        try_wave(search, &straggler->inputs, search->wave_limit + LONG_WAVE_WORK);
+        if (first->state == RUN_FINISHED && first->work > search->wave_limit && !search->is_slow) {
+            search->is_slow = true;
+            search->wave_limit = 2 * first->work;
+            search->work_limit = search->work + LONG_WAVE_WORK;
+            explore(search, effort);
         }
-        if (!best)
-            return;
-        memset(best->visited, 0, search->judgement->coverage[0].total);
-        try_wave(search, &best->inputs, search->wave_limit + LONG_WAVE_WORK);
     }
 }
 
@@ -268,15 +343,9 @@ static void assume_bits(Search *search)
 static void look(Search *search, Effort effort)
 {
     Judgement *judgement = search->judgement;
-    while (goes_on(search) && wants_more(search, effort)) {
-        Inputs inputs;
-        next_inputs(search, &inputs);
-        try_wave(search, &inputs, search->wave_limit);
-        inputs_clear(&inputs);
-        progress_report("checking", judgement->waves, 0);
-    }
+    explore(search, effort);
     if (judgement->verdict == VERDICT_SAME)
-        give_stragglers_time(search);
+        give_stragglers_time(search, effort);
     if (!judgement->waves && search->machines[0]->state == RUN_UNDEFINED)
         assume_bits(search);
     if (!judgement->waves)
@@ -292,6 +361,7 @@ static void look(Search *search, Effort effort)
     }
 }
 
+/* Also for what begins with Inputs. */
 static void clear_inputs(void *inputs)
 {
     inputs_clear(inputs);
@@ -325,9 +395,10 @@ bool judge(const Program *const *versions, const Interface *interface, Effort ef
         .interface = interface,
         .judgement = judgement,
         .promising = array_with_clear(sizeof(Inputs), clear_inputs),
-        .pending = array_with_clear(sizeof(Inputs), clear_inputs),
+        .leads = array_with_clear(sizeof(Lead), clear_inputs),
         .stragglers = array_with_clear(sizeof(Straggler), clear_straggler),
         .seed = effort.seed,
+        .work_limit = SEARCH_WORK + (uint64_t)SEARCH_WORK_PER_STEP * versions[0]->steps->len,
         .wave_limit = WAVE_WORK + (uint64_t)WAVE_WORK_PER_STEP * versions[0]->steps->len,
     };
     for (unsigned side = 0; side < 2; side++) {
@@ -345,7 +416,7 @@ bool judge(const Program *const *versions, const Interface *interface, Effort ef
         g_free(search.reached[side]);
     }
     g_array_unref(search.promising);
-    g_array_unref(search.pending);
+    g_array_unref(search.leads);
     g_array_unref(search.stragglers);
     if (judgement->verdict == VERDICT_DIFFERS)
         witness_explain(&judgement->witness, versions);

@@ -20,6 +20,7 @@ typedef struct Moment {
 
 typedef struct Witness {
     Inputs inputs;
+    uint64_t work;         /* that the second was given, as it may not end */
     Difference difference; /* its writes are gone */
     Moment writers[2];     /* of the values that differ */
     Moment parting;        /* where they first part, as nearly as can be told */

@@ -42,6 +42,11 @@ static inline unsigned lanes_first(LaneMask mask)
     return mask ? __builtin_ctzll(mask) : 0;
 }
 
+static inline unsigned lanes_last(LaneMask mask)
+{
+    return mask ? LANES - 1 - __builtin_clzll(mask) : 0;
+}
+
 /* The lanes with any undefined byte. */
 static inline LaneMask lanes_undefined(const Lanes *lanes)
 {

@@ -109,14 +109,23 @@ static bool is_argument_area(const Machine *machine, uint64_t address)
            (uint32_t)address - interface->stack_start < interface->stack_argument_bytes;
 }
 
+static bool has_stored(const Machine *machine, const Cell *cell)
+{
+    for (unsigned owner = 0; owner <= ALL_LANES_SEE; owner++)
+        if (memory_find(&machine->memory, cell->address, owner))
+            return true;
+    return false;
+}
+
 static bool stores_differ(Comparison *comparison, Machine *const *machines, unsigned whose)
 {
     const GArray *cells = machines[whose]->memory.cells;
+    bool is_cut_short = machines[1]->state != RUN_FINISHED;
     for (unsigned i = 0; i < cells->len; i++) {
         const Cell *cell = &g_array_index(cells, Cell, i);
         comparison->compared += !whose && cell->written & ~cell->undefined;
-        if (!cell->written || is_plainly_same(cell, machines[!whose]) ||
-            is_argument_area(machines[0], cell->address))
+        if ((is_cut_short && has_stored(machines[0], cell)) || !cell->written ||
+            is_plainly_same(cell, machines[!whose]) || is_argument_area(machines[0], cell->address))
             continue;
         Side sides[2] = {0};
         for (unsigned side = 0; side < 2; side++)
@@ -162,6 +171,8 @@ static bool clobbers_differ(Comparison *comparison, const Machine *first, const 
 bool outcome_differs(Comparison *comparison, Machine *first, Machine *second)
 {
     Machine *const machines[] = {first, second};
+    if (second->state != RUN_FINISHED)
+        return stores_differ(comparison, machines, 1);
     return stores_differ(comparison, machines, 0) || stores_differ(comparison, machines, 1) ||
            sightings_differ(comparison, first, second) ||
            clobbers_differ(comparison, first, second);

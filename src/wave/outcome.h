@@ -35,5 +35,6 @@ typedef struct Comparison {
     Difference difference;
 } Comparison;
 
-/* Where the first's result is undefined, the second may give anything. */
+/* Where the first's result is undefined, the second may give anything. If the second has not
+ * finished, it differs only if it has changed memory that the first never stores to. */
 bool outcome_differs(Comparison *comparison, Machine *first, Machine *second);

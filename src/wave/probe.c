@@ -1,35 +1,56 @@
 #include "wave/probe.h"
 
+#include "wave/steps.h"
+
 enum {
-    REMEMBERED_INPUTS = 1 << 12,
-    PROPOSALS_PER_SITE = 3,
-    LOOKS_PER_SITE = 24,
+    REMEMBERED_BITS = 12,
+    TRIES_PER_SITE = 4,
     LOOKS_PER_WAVE = 2, /* at one site, which may be in a loop */
+    SHORT_LOOP = 3,
+    LONG_LOOP = 16,
+    RECENT_WORK = 12,
     ORDERED = RELATION_LESS | RELATION_EQUAL | RELATION_GREATER,
 };
 
 typedef struct Site {
-    uint8_t seen; /* relations */
-    uint8_t proposals, looks, looks_in_wave;
-    uint32_t wave;
+    uint8_t seen, seen_in_wave; /* relations */
+    uint8_t tries;
+    bool was_shortened;
+    uint32_t wave, runs_in_wave;
+    Patch bound; /* a large input that it compared when it first ran */
 } Site;
+
+typedef struct Reading {
+    uint64_t address;
+    uint32_t value, wave;
+} Reading;
 
 struct Probe {
     const Program *program;
-    Site *sites; /* by step */
     uint32_t wave;
-    bool news;
+    uint32_t *site_numbers; /* by step */
+    Site *sites;
+    GPtrArray *visited; /* the sites that have run in this wave */
     GArray *proposals;
-    size_t input_count;
-    uint64_t addresses[REMEMBERED_INPUTS];
-    uint32_t values[REMEMBERED_INPUTS];
+
+    uint64_t last_address, last_work;       /* of the last input to be read */
+    Reading readings[1 << REMEMBERED_BITS]; /* the latest for each hash of a value */
 };
 
 Probe *probe_new(const Program *program)
 {
     Probe *probe = g_new0(Probe, 1);
+    unsigned count = 0;
     probe->program = program;
-    probe->sites = g_new0(Site, program->steps->len);
+    probe->site_numbers = g_new(uint32_t, program->steps->len);
+    for (unsigned i = 0; i < program->steps->len; i++) {
+        const Step *step = program_step(program, i);
+        probe->site_numbers[i] = count;
+        count += (step->run == run_scalar || step->run == run_vector) &&
+                 step->arithmetic.options & MEANING_COMPARES;
+    }
+    probe->sites = g_new0(Site, count);
+    probe->visited = g_ptr_array_new();
     probe->proposals = g_array_new(false, false, sizeof(Proposal));
     return probe;
 }
@@ -37,21 +58,30 @@ Probe *probe_new(const Program *program)
 void probe_free(Probe *probe)
 {
     g_array_unref(probe->proposals);
+    g_ptr_array_unref(probe->visited);
     g_free(probe->sites);
+    g_free(probe->site_numbers);
     g_free(probe);
 }
 
 void probe_begin_wave(Probe *probe)
 {
     probe->wave++;
-    probe->news = false;
-    probe->input_count = 0;
+
+    probe->last_address = 0;
+    g_ptr_array_set_size(probe->visited, 0);
     g_array_set_size(probe->proposals, 0);
 }
 
-bool probe_saw_news(const Probe *probe)
+bool probe_accept_wave(Probe *probe)
 {
-    return probe->news;
+    bool news = false;
+    for (unsigned i = 0; i < probe->visited->len; i++) {
+        Site *site = probe->visited->pdata[i];
+        news |= site->seen_in_wave != site->seen;
+        site->seen = site->seen_in_wave;
+    }
+    return news;
 }
 
 const GArray *probe_proposals(const Probe *probe)
@@ -59,95 +89,135 @@ const GArray *probe_proposals(const Probe *probe)
     return probe->proposals;
 }
 
-void probe_input(Probe *probe, uint64_t address, uint32_t value)
+bool probe_try(Probe *probe, const Proposal *proposal)
 {
-    size_t index = probe->input_count++ % REMEMBERED_INPUTS;
-    probe->addresses[index] = address;
-    probe->values[index] = value;
+    Site *site = &probe->sites[proposal->site];
+    if (site->seen == ORDERED || site->tries >= TRIES_PER_SITE)
+        return false;
+    site->tries++;
+    return true;
 }
 
-/* The latest free input with that value, or 0. */
-static uint64_t find_input(const Machine *machine, uint32_t value)
+bool probe_shorten(Probe *probe, Inputs *inputs)
 {
-    const Probe *probe = machine->probe;
-    for (size_t age = 1; age <= MIN(probe->input_count, REMEMBERED_INPUTS); age++) {
-        size_t index = (probe->input_count - age) % REMEMBERED_INPUTS;
-        if (probe->values[index] == value &&
-            inputs_is_free(machine->inputs, probe->addresses[index]))
-            return probe->addresses[index];
+    bool any = false;
+    for (unsigned i = 0; i < probe->visited->len; i++) {
+        Site *site = probe->visited->pdata[i];
+        if (site->runs_in_wave > SHORT_LOOP && site->bound.address) {
+            inputs_patch(inputs, site->bound.address, 1 + scramble(probe->wave, i) % SHORT_LOOP);
+            any = site->was_shortened = true;
+        }
     }
-    return 0;
+    return any;
 }
 
-static unsigned relation_of(const Operation *comparison, uint64_t a, uint64_t b)
+static Reading *reading_for(Probe *probe, uint32_t value)
 {
-    for (unsigned relation = RELATION_LESS; relation < RELATION_UNORDERED; relation <<= 1)
-        if (comparison->one((uint64_t[MAX_SOURCES]){a, b, relation}))
-            return relation;
-    return 0;
+    return &probe->readings[value * 0x9e3779b1U >> (32 - REMEMBERED_BITS)];
 }
 
-static Site *site_of(Machine *machine, const Step *step)
+void probe_input(Machine *machine, uint64_t address, uint32_t value)
+{
+    Probe *probe = machine->probe;
+    *reading_for(probe, value) = (Reading){address, value, probe->wave};
+    probe->last_address = address;
+    probe->last_work = machine->work;
+}
+
+/* The latest input with that value if it is free, or 0. */
+static uint64_t find_input(const Machine *machine, const Ref *ref, uint32_t value)
+{
+    const Reading *reading = reading_for(machine->probe, value);
+    return ref->kind != REF_CONSTANT && reading->wave == machine->probe->wave &&
+                   reading->value == value && inputs_is_free(machine->inputs, reading->address)
+               ? reading->address
+               : 0;
+}
+
+static Site *visit(Machine *machine, const Step *step)
 {
     Probe *probe = machine->probe;
     if (machine->frame->program != probe->program)
         return NULL;
-    Site *site = &probe->sites[step - program_step(probe->program, 0)];
-    if (site->wave != probe->wave)
-        site->looks_in_wave = 0;
-    site->wave = probe->wave;
-    return site->seen == ORDERED || site->looks_in_wave++ >= LOOKS_PER_WAVE ? NULL : site;
+    Site *site = &probe->sites[probe->site_numbers[step - program_step(probe->program, 0)]];
+    if (site->wave != probe->wave) {
+        *site = (Site){site->seen,          site->seen,  site->tries,
+                       site->was_shortened, probe->wave, .runs_in_wave = 0};
+        g_ptr_array_add(probe->visited, site);
+    }
+    /* There is no need to sit through the same long loop twice. */
+    if (site->runs_in_wave++ == SHORT_LOOP && site->was_shortened && site->bound.value > LONG_LOOP)
+        machine_stop(machine, RUN_ENDLESS, "it does not end", 0);
+    return site;
 }
 
-static void see(Probe *probe, Site *site, unsigned relations)
+/* A loop's bound is an input that the same comparison meets each time round. */
+static void look_for_bound(const Step *step, Site *site, const Patch *sides)
 {
-    probe->news |= (relations & ~site->seen) != 0;
-    site->seen |= relations;
+    if (site->runs_in_wave > 1 && sides[0].value != site->bound.value &&
+        sides[1].value != site->bound.value)
+        site->bound = (Patch){0};
+    for (unsigned side = 0; side < 2 && site->runs_in_wave == 1 && !step->arithmetic.is_float;
+         side++)
+        if (sides[side].address && sides[side].value > MAX(site->bound.value, SHORT_LOOP))
+            site->bound = sides[side];
 }
 
-static void propose(Machine *machine, const Step *step, Site *site, const uint64_t *in)
+static void propose(Machine *machine, const Site *site, const Patch *sides)
 {
     Probe *probe = machine->probe;
-    unsigned missing = ORDERED & ~site->seen;
-    if (!missing || site->proposals >= PROPOSALS_PER_SITE || site->looks >= LOOKS_PER_SITE)
-        return;
-    site->looks++;
-    for (unsigned side = 0; side < 2; side++) {
-        uint64_t address = step->in[side].kind == REF_CONSTANT ? 0 : find_input(machine, in[side]);
-        if (!address)
-            continue;
+    unsigned missing = site->tries < TRIES_PER_SITE ? ORDERED & ~site->seen_in_wave : 0;
+    Proposal proposal = {.site = site - probe->sites};
+    for (unsigned side = 0; missing && side < 2; side++) {
         int nudge = missing & RELATION_EQUAL ? 0 : (missing & RELATION_LESS) == side ? 1 : -1;
-        Proposal proposal = {{address, in[!side] + nudge}, site - probe->sites};
-        g_array_append_val(probe->proposals, proposal);
-        site->proposals++;
+        proposal.patch = (Patch){sides[side].address, sides[!side].value + nudge};
+        if (sides[side].address)
+            g_array_append_val(probe->proposals, proposal);
     }
+    /* Zero against zero may be a test of some bit of what has just been loaded. */
+    proposal.patch = (Patch){probe->last_address, UINT32_MAX};
+    if (missing && site->seen_in_wave == RELATION_EQUAL && !sides[0].value && probe->last_address &&
+        machine->work - probe->last_work < RECENT_WORK &&
+        inputs_is_free(machine->inputs, probe->last_address))
+        g_array_append_val(probe->proposals, proposal);
+}
+
+static void look_at_sides(Machine *machine, const Step *step, Site *site, uint32_t first,
+                          uint32_t second)
+{
+    Patch sides[] = {{find_input(machine, &step->in[0], first), first},
+                     {find_input(machine, &step->in[1], second), second}};
+    look_for_bound(step, site, sides);
+    if (site->runs_in_wave == 1)
+        propose(machine, site, sides);
 }
 
 void probe_scalar_comparison(Machine *machine, const Step *step, const uint64_t *in)
 {
-    Site *site = site_of(machine, step);
-    if (!site)
-        return;
-    see(machine->probe, site, relation_of(step->arithmetic.flag, in[0], in[1]));
-    propose(machine, step, site, in);
+    Site *site = visit(machine, step);
+    for (unsigned each = RELATION_LESS; site && each < RELATION_UNORDERED; each <<= 1)
+        if (!(site->seen_in_wave & each) &&
+            step->arithmetic.flag->one((uint64_t[MAX_SOURCES]){in[0], in[1], each}))
+            site->seen_in_wave |= each;
+    if (site && site->runs_in_wave <= LOOKS_PER_WAVE)
+        look_at_sides(machine, step, site, in[0], in[1]);
 }
 
 void probe_comparison(Machine *machine, const Step *step, const Batch *batch, LaneMask lanes)
 {
-    Site *site = lanes ? site_of(machine, step) : NULL;
-    if (!site)
+    Site *site = lanes ? visit(machine, step) : NULL;
+    if (!site || site->runs_in_wave > LOOKS_PER_WAVE)
         return;
     Lanes relation;
     Batch tried;
     memcpy(tried.in, batch->in, sizeof tried.in);
     tried.in[2][0] = &relation;
     for (unsigned each = RELATION_LESS; each < RELATION_UNORDERED; each <<= 1)
-        if (!(site->seen & each)) {
+        if (!(site->seen_in_wave & each)) {
             lanes_fill(&relation, (Word){each, 0});
             operation_run(step->arithmetic.flag, &tried, lanes);
-            see(machine->probe, site, lanes_to_mask(&tried.out[0]) & lanes ? each : 0);
+            site->seen_in_wave |= lanes_to_mask(&tried.out[0]) & lanes ? each : 0;
         }
-    unsigned lane = LANES - 1 - __builtin_clzll(lanes); /* its inputs were read last */
-    propose(machine, step, site,
-            (uint64_t[]){batch->in[0][0]->value[lane], batch->in[1][0]->value[lane]});
+    unsigned lane = lanes_last(lanes); /* its inputs were read last */
+    look_at_sides(machine, step, site, batch->in[0][0]->value[lane], batch->in[1][0]->value[lane]);
 }

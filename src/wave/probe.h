@@ -13,11 +13,16 @@ typedef struct Proposal {
 Probe *probe_new(const Program *program);
 void probe_free(Probe *probe);
 void probe_begin_wave(Probe *probe);
-/* Whether some comparison came out in a new way, since the wave began. */
-bool probe_saw_news(const Probe *probe);
-/* Of Proposal; lent until the next wave. */
+/* For a wave that counts: remembers how its comparisons came out, and says if any way was new. */
+bool probe_accept_wave(Probe *probe);
+/* Of Proposal, in the order of the run; lent until the next wave. */
 const GArray *probe_proposals(const Probe *probe);
+/* Whether a proposal is still worth a wave. If so, it counts as tried. */
+bool probe_try(Probe *probe, const Proposal *proposal);
+/* After a wave that was too long: makes small the inputs that its loops compare with. It returns
+ * whether there were any. */
+bool probe_shorten(Probe *probe, Inputs *inputs);
 
-void probe_input(Probe *probe, uint64_t address, uint32_t value);
+void probe_input(Machine *machine, uint64_t address, uint32_t value);
 void probe_comparison(Machine *machine, const Step *step, const Batch *batch, LaneMask lanes);
 void probe_scalar_comparison(Machine *machine, const Step *step, const uint64_t *in);

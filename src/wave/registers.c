@@ -166,6 +166,8 @@ void machine_write_word(Machine *machine, const Ref *ref, unsigned dword, Word w
         word.value = (to->value & ~bits) | (word.value << 8 * ref->first_byte & bits);
         word.undefined = (to->undefined & ~bits) | (word.undefined << 8 * ref->first_byte & bits);
     }
+    if (ref->bytes && ref->flags & REF_SPOILS)
+        word.undefined |= ~bytes_to_bits(field_bytes(ref));
     *to = word;
     if (G_UNLIKELY(frame->spread))
         frame->spread[slot] = NULL;

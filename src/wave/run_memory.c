@@ -25,7 +25,7 @@ uint32_t machine_input(Machine *machine, uint64_t address)
         return value;
     value = inputs_word(machine->inputs, address);
     if (machine->probe)
-        probe_input(machine->probe, address, value);
+        probe_input(machine, address, value);
     return value;
 }
 

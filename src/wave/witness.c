@@ -31,7 +31,7 @@ static unsigned trace_both(Witness *witness, const Program *const *versions, uns
         machines[side] = machine_new(versions[side]);
         machines[side]->trace = &traces[side];
         machine_start(machines[side], &witness->inputs);
-        machine_run(machines[side], UINT64_MAX);
+        machine_run(machines[side], side ? witness->work : UINT64_MAX);
     }
     Comparison comparison = {0};
     if (outcome_differs(&comparison, machines[0], machines[1])) {
