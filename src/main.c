@@ -1,4 +1,5 @@
 #include "base/interrupt.h"
+#include "base/memory.h"
 #include "command/command.h"
 #include "command/filter.h"
 #include "options.h"
@@ -106,6 +107,7 @@ static void run(Session *session, Options *options)
 
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
+    memory_prefer_huge_pages();
     signal(SIGXFSZ, SIG_IGN); /* so that a file past the size limit is an error like a full disk */
     Session *session = session_new();
     g_auto(Options) options = {0};

@@ -12,15 +12,27 @@ static bool fail_to_write(const char *path, GError **error)
     return diag_fail(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-bool file_overwrite(const char *path, const GString *text, GError **error)
+FILE *file_open_output(const char *path, GError **error)
 {
-    bool is_stdout = g_str_equal(path, "-");
-    FILE *stream = is_stdout ? stdout : fopen(path, "wbe");
+    FILE *stream = g_str_equal(path, "-") ? stdout : fopen(path, "wbe");
     if (!stream)
-        return fail_to_write(path, error);
-    bool written = fwrite(text->str, 1, text->len, stream) == text->len;
+        fail_to_write(path, error);
+    return stream;
+}
+
+bool file_close_output(FILE *stream, const char *path, GError **error)
+{
+    bool is_stdout = stream == stdout, written = !ferror(stream);
     written &= (is_stdout ? fflush(stream) : fclose(stream)) == 0;
     return written || fail_to_write(is_stdout ? "the output" : path, error);
+}
+
+static bool write_in_place(const char *path, const GString *text, GError **error)
+{
+    FILE *stream = file_open_output(path, error);
+    if (stream)
+        fwrite(text->str, 1, text->len, stream);
+    return stream && file_close_output(stream, path, error);
 }
 
 bool file_replace(const char *path, const GString *text, GError **error)
@@ -28,7 +40,7 @@ bool file_replace(const char *path, const GString *text, GError **error)
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (g_str_equal(path, "-") || (exists && !S_ISREG(status.st_mode)))
-        return file_overwrite(path, text, error);
+        return write_in_place(path, text, error);
     if (exists && access(path, W_OK) != 0)
         return fail_to_write(path, error);
 

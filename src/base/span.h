@@ -30,7 +30,13 @@ static inline bool span_equals(Span a, Span b)
 
 static inline bool span_is(Span span, const char *text)
 {
-    return span_equals(span, span_of(text));
+    if (__builtin_constant_p(strlen(text)))
+        return span_length(span) == strlen(text) && memcmp(span.start, text, strlen(text)) == 0;
+    /* Names are short, so this beats a call to strlen and another to memcmp. */
+    for (; span.start < span.end; span.start++, text++)
+        if (*span.start != *text || !*text)
+            return false;
+    return !*text;
 }
 
 static inline bool span_starts(Span span, const char *prefix)

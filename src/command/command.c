@@ -216,7 +216,9 @@ static bool run_lines(Session *session, const Source *source, GError **error)
         g_autoptr(GError) cause = NULL;
         if (run_and_print(session, text->str, &cause))
             continue;
-        if (cause->domain == DIAG_ERROR && cause->code == DIAG_INTERRUPTED)
+        bool names_a_file =
+            g_error_matches(cause, DIAG_ERROR, DIAG_LOCATED) && *cause->message != '<';
+        if (names_a_file || g_error_matches(cause, DIAG_ERROR, DIAG_INTERRUPTED))
             g_propagate_error(error, g_steal_pointer(&cause));
         else
             diag_at(error, source, line, "%s", cause->message);

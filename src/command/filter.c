@@ -23,6 +23,20 @@ static bool run_pass(Session *session, Function *fn, const Pass *pass, GError **
     return false;
 }
 
+static bool write_output(Session *session, const char *path, GError **error)
+{
+    if (file_is_same(path, session->path)) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        return write_module(text, session->module, session->write_options, error) &&
+               file_replace(path, text, error);
+    }
+    FILE *stream = file_open_output(path, error);
+    if (!stream)
+        return false;
+    bool written = write_module_to(stream, session->module, session->write_options, error);
+    return file_close_output(stream, path, written ? error : NULL) && written;
+}
+
 bool filter_run(Session *session, const char *passes, const char *output, GError **error)
 {
     Module *module = session->module;
@@ -37,10 +51,5 @@ bool filter_run(Session *session, const char *passes, const char *output, GError
             if (!run_pass(session, module->functions->pdata[i], pass, error))
                 return false;
     }
-    enum { ROOM_TO_GROW = 8 };
-    size_t size = span_length(module->source->text);
-    g_autoptr(GString) text = g_string_sized_new(size + size / ROOM_TO_GROW);
-    bool replaces_input = file_is_same(output, session->path);
-    return write_module(text, module, session->write_options, error) &&
-           (replaces_input ? file_replace : file_overwrite)(output, text, error);
+    return write_output(session, output, error);
 }

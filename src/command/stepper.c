@@ -104,7 +104,7 @@ static bool announce(Stepper *stepper, Revision *step, GError **error)
 static Outcome make_step(Stepper *stepper, Manner manner, GError **error)
 {
     PassRun *run = stepper->run;
-    const Instr *former = run->current;
+    const Instr *former = run->subject;
     g_autoptr(GError) failure = NULL;
     if (!pass_propose(run, &failure)) {
         if (!failure)
@@ -122,7 +122,7 @@ static Outcome make_step(Stepper *stepper, Manner manner, GError **error)
         outcome.preview = preview(run);
         stepper->stopped_at = outcome.breakpoint ? here : 0;
     }
-    if (outcome.preview || (manner == TAKE_IF_SAME_INSTR && run->current != former)) {
+    if (outcome.preview || (manner == TAKE_IF_SAME_INSTR && run->subject != former)) {
         pass_decline(run, manner == SKIP_STEP);
         return outcome;
     }

@@ -119,6 +119,7 @@ static bool try_visit(PassRun *run, bool (*visit)(PassRun *, Instr *), Instr *mi
 {
     run->mark = edit_mark(run->fn);
     run->credit = NULL;
+    run->subject = mi;
     if (visit(run, mi) && !run->error)
         return true;
     edit_rollback(run->fn, run->mark);

@@ -58,6 +58,7 @@ struct PassRun {
     bool words_steps;    /* false in a filter, where nobody reads reasons */
     GPtrArray *refusals; /* of strings, while `why` is asking; else NULL */
     const char *credit;  /* set by a visit whose rewrite is another's: "rule:NAME" */
+    Instr *subject; /* what the step starts from: the visited instruction, unless the visit says */
     Instr *current, *upcoming, *focus;
     Label summary;
     GString *reason;

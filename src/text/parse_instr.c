@@ -59,21 +59,12 @@ static bool parse_opcode(Parser *p, Instr *mi)
 
 static bool at_tail(const Parser *p)
 {
-    static const char *const words[] = {
-        "debug-location ",
-        "debug-instr-number ",
-        "pre-instr-symbol ",
-        "post-instr-symbol ",
-        "heap-alloc-marker ",
-        "pcsections ",
-        "mmra ",
-        "cfi-type ",
-        "deactivation-symbol ",
-    };
-    for (size_t i = 0; g_ascii_islower(peek(p)) && i < G_N_ELEMENTS(words); i++)
-        if (peek(p) == *words[i] && looking_at(p, words[i]))
-            return true;
-    return false;
+    return g_ascii_islower(peek(p)) &&
+           (looking_at(p, "debug-location ") || looking_at(p, "debug-instr-number ") ||
+            looking_at(p, "pre-instr-symbol ") || looking_at(p, "post-instr-symbol ") ||
+            looking_at(p, "heap-alloc-marker ") || looking_at(p, "pcsections ") ||
+            looking_at(p, "mmra ") || looking_at(p, "cfi-type ") ||
+            looking_at(p, "deactivation-symbol "));
 }
 
 static bool at_operands_end(const Parser *p)

@@ -5,28 +5,17 @@
 
 unsigned parser_reg_flag(Span word)
 {
-    static const struct {
-        const char *word;
-        unsigned char length;
-        unsigned flags;
-    } words[] = {
-#define WORD(word, flags) {word, sizeof(word) - 1, flags}
-        WORD("implicit", REG_IMPLICIT),
-        WORD("killed", REG_KILLED),
-        WORD("renamable", REG_RENAMABLE),
-        WORD("implicit-def", REG_IMPLICIT | REG_DEF),
-        WORD("dead", REG_DEAD),
-        WORD("undef", REG_UNDEF),
-        WORD("def", REG_DEF),
-        WORD("internal", REG_INTERNAL),
-        WORD("early-clobber", REG_EARLY_CLOBBER),
-        WORD("debug-use", REG_DEBUG),
-#undef WORD
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        if (span_equals(word, (Span){words[i].word, words[i].word + words[i].length}))
-            return words[i].flags;
-    return 0;
+    return span_is(word, "implicit")        ? REG_IMPLICIT
+           : span_is(word, "killed")        ? REG_KILLED
+           : span_is(word, "renamable")     ? REG_RENAMABLE
+           : span_is(word, "implicit-def")  ? REG_IMPLICIT | REG_DEF
+           : span_is(word, "dead")          ? REG_DEAD
+           : span_is(word, "undef")         ? REG_UNDEF
+           : span_is(word, "def")           ? REG_DEF
+           : span_is(word, "internal")      ? REG_INTERNAL
+           : span_is(word, "early-clobber") ? REG_EARLY_CLOBBER
+           : span_is(word, "debug-use")     ? REG_DEBUG
+                                            : 0;
 }
 
 bool parser_physical(Parser *p, Reg *reg)

@@ -2,6 +2,10 @@
 
 #include "base/limits.h"
 
+const bool parser_word_bytes[UINT8_MAX + 1] = {
+    ['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true, ['_'] = true, ['-'] = true,
+};
+
 void parser_skip_unusual_blanks(Parser *p)
 {
     for (const char *close;; p->at = close + strlen("*/")) {
@@ -84,7 +88,7 @@ bool parser_verbatim(Parser *p, const char *stops, Span *text)
     const char *start = p->at, *outermost = NULL;
     size_t depth = 0;
     for (; p->at < p->end; p->at++) {
-        if (g_ascii_isalnum(*p->at))
+        if (parser_word_bytes[(unsigned char)*p->at] || (depth && (*p->at == ' ' || *p->at == '.')))
             continue;
         if (!*p->at)
             return parser_fail(p, (Span){p->at, p->at + 1}, "the text holds a NUL byte");
@@ -96,9 +100,9 @@ bool parser_verbatim(Parser *p, const char *stops, Span *text)
             if (!close)
                 return parser_fail(p, (Span){p->at, p->at + 1}, "this has no closing %s", closer);
             p->at = close + strlen(closer) - 1;
-        } else if (strchr("([{<", *p->at)) {
+        } else if (*p->at == '(' || *p->at == '[' || *p->at == '{' || *p->at == '<') {
             outermost = depth++ ? outermost : p->at;
-        } else if (strchr(")]}>", *p->at)) {
+        } else if (*p->at == ')' || *p->at == ']' || *p->at == '}' || *p->at == '>') {
             if (depth-- == 0)
                 return parser_fail(p, (Span){p->at, p->at + 1}, "this '%c' closes nothing", *p->at);
         }

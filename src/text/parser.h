@@ -25,12 +25,14 @@ static inline Span rest_of_line(const Parser *p)
     return (Span){p->at, p->end};
 }
 
-static inline bool looking_at(const Parser *p, const char *text)
+/* These are inlined so that the text's length and bytes are constants. */
+G_ALWAYS_INLINE static inline bool looking_at(const Parser *p, const char *text)
 {
-    return span_starts(rest_of_line(p), text);
+    return (size_t)(p->end - p->at) >= strlen(text) && *p->at == *text &&
+           memcmp(p->at, text, strlen(text)) == 0;
 }
 
-static inline bool take(Parser *p, const char *text)
+G_ALWAYS_INLINE static inline bool take(Parser *p, const char *text)
 {
     bool found = looking_at(p, text);
     p->at += found ? strlen(text) : 0;
@@ -43,7 +45,7 @@ void parser_skip_unusual_blanks(Parser *p);
 static inline void skip_blanks(Parser *p)
 {
     p->at += peek(p) == ' ';
-    if (peek(p) <= ' ' || peek(p) == '/')
+    if (p->at < p->end && (*p->at <= ' ' || *p->at == '/'))
         parser_skip_unusual_blanks(p);
 }
 
@@ -53,10 +55,12 @@ static inline bool at_line_end(const Parser *p)
 }
 
 /* Letters, digits, '_' and '-'. */
+extern const bool parser_word_bytes[UINT8_MAX + 1];
+
 static inline Span take_word(Parser *p)
 {
     const char *start = p->at, *at = start;
-    while (at < p->end && (g_ascii_isalnum(*at) || *at == '_' || *at == '-'))
+    while (at < p->end && parser_word_bytes[(unsigned char)*at])
         at++;
     p->at = at;
     return (Span){start, at};

@@ -10,13 +10,13 @@ typedef struct Entry {
 static bool skip_punctuation(Parser *p)
 {
     bool starts_entry = false;
-    for (; p->at < p->end && !g_ascii_isalpha(*p->at); p->at++) {
-        starts_entry |= *p->at == '-' || *p->at == '{';
-        if (*p->at == '#') {
-            Span rest = rest_of_line(p);
-            p->at = span_take_line(&rest).end - 1;
-        }
+    const char *at = p->at;
+    for (; at < p->end && !g_ascii_isalpha(*at); at++) {
+        starts_entry |= *at == '-' || *at == '{';
+        if (*at == '#')
+            at = span_take_line(&(Span){at, p->end}).end - 1;
     }
+    p->at = at;
     return starts_entry;
 }
 
@@ -27,7 +27,7 @@ static Span take_value(Parser *p)
     char first = peek(p);
     if (first != '\'' && first != '"' && first != '[') {
         Span word = take_word(p);
-        while (p->at < p->end && !strchr(",}#\r\n", *p->at))
+        while (peek(p) != ',' && !strchr("}#\r\n", peek(p)))
             p->at++;
         return word;
     }
@@ -42,6 +42,12 @@ static bool next_entry(Parser *p, Entry *entry)
     skip_punctuation(p);
     *entry = (Entry){.text = {p->at, p->at}};
     while (p->at < p->end) {
+        /* Half of all that llc writes in this list is these words, which say nothing. */
+        if (take(p, "preferred-register: '', flags: [  ] }\n")) {
+            entry->flags = (Span){p->at - strlen("[  ] }\n"), p->at - strlen(" }\n")};
+            entry->text.end = entry->flags.end;
+            break;
+        }
         Span key = take_word(p);
         skip_blanks(p);
         Span value = take(p, ":") ? take_value(p) : (Span){0};
@@ -65,7 +71,7 @@ static Span list_of(const Section *section)
 
 static bool is_flagged(const Entry *entry)
 {
-    return span_find(entry->flags, "WWM_REG");
+    return span_length(entry->flags) > strlen("WWM_REG") && span_find(entry->flags, "WWM_REG");
 }
 
 static bool read_id(const Parser *list, const Entry *entry, uint32_t *number)

@@ -137,7 +137,21 @@ bool write_function(GString *out, Function *fn, unsigned options, GError **error
     return write_repaired(out, fn, options, error);
 }
 
-bool write_module(GString *out, Module *module, unsigned options, GError **error)
+/* With a stream, `out` is only a buffer, and the text between functions goes past it. */
+static void pass_on(GString *out, FILE *stream, Span text)
+{
+    enum { BUFFERED = 1 << 16 };
+    if (!stream || out->len + span_length(text) < BUFFERED) {
+        append(out, text);
+        return;
+    }
+    fwrite(out->str, 1, out->len, stream);
+    fwrite(text.start, 1, span_length(text), stream);
+    g_string_truncate(out, 0);
+}
+
+static bool write_functions(GString *out, FILE *stream, Module *module, unsigned options,
+                            GError **error)
 {
     Span rest = module->keeps_text ? module->source->text : span_of("");
     if (!module->keeps_text && span_length(module->ir)) {
@@ -148,13 +162,28 @@ bool write_module(GString *out, Module *module, unsigned options, GError **error
     }
     for (unsigned i = 0; i < module->functions->len; i++) {
         Function *fn = module->functions->pdata[i];
-        if (module->keeps_text) {
-            append(out, (Span){rest.start, fn->document.start});
+        pass_on(out, stream,
+                (Span){rest.start, module->keeps_text ? fn->document.start : rest.start});
+        if (module->keeps_text)
             rest.start = fn->document.end;
-        }
         if (!write_repaired(out, fn, options, error))
             return false;
     }
-    append(out, rest);
+    pass_on(out, stream, rest);
+    return true;
+}
+
+bool write_module(GString *out, Module *module, unsigned options, GError **error)
+{
+    return write_functions(out, NULL, module, options, error);
+}
+
+bool write_module_to(FILE *stream, Module *module, unsigned options, GError **error)
+{
+    /* Room that is never used is never touched, and growing would leave the old text behind. */
+    g_autoptr(GString) out = g_string_sized_new(span_length(module->source->text));
+    if (!write_functions(out, stream, module, options, error))
+        return false;
+    fwrite(out->str, 1, out->len, stream);
     return true;
 }

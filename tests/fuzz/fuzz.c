@@ -1,0 +1,141 @@
+/* libFuzzer's way in to the four parsers. FUZZ_TARGET picks one: mir, dump, command or rule.
+ * Whatever parses is analysed, run through the passes, written, and undone. */
+#include "command/command.h"
+#include "script/script.h"
+#include "text/read.h"
+#include "text/write.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+static const char sample[] = "bb.0:\n"
+                             "  liveins: $vgpr0, $sgpr4, $vgpr2_vgpr3\n"
+                             "  %0:vgpr_32 = COPY $vgpr0\n"
+                             "  %1:sreg_32 = S_MOV_B32 64\n"
+                             "  %2:vgpr_32 = V_MUL_LO_U32_e64 %0, %1, implicit $exec\n"
+                             "bb.1:\n"
+                             "  %3:vgpr_32 = V_ADD_U32_e64 %2, %1, 0, implicit $exec\n"
+                             "  $vgpr4_vgpr5 = COPY $vgpr2_vgpr3\n"
+                             "  S_CMP_EQ_U32 $sgpr4, 0, implicit-def $scc\n"
+                             "  S_CBRANCH_SCC1 %bb.1, implicit $scc\n"
+                             "bb.2:\n"
+                             "  S_ENDPGM 0, implicit %3, implicit $vgpr4\n";
+
+static void check_printable(Channel channel G_GNUC_UNUSED, const char *text,
+                            void *data G_GNUC_UNUSED)
+{
+    g_assert(g_utf8_validate(text, -1, NULL) && !strpbrk(text, "\033\r\a\b"));
+}
+
+static void run_all(Session *session, const char *const *lines)
+{
+    for (; *lines; lines++)
+        command_execute(session, *lines);
+}
+
+static GString *written(const Session *session, unsigned options)
+{
+    GString *text = g_string_new(NULL);
+    write_module(text, session->module, options, NULL);
+    return text;
+}
+
+static bool open_text(Session *session, const char *text, size_t length)
+{
+    char *copy = g_malloc0(length + 1);
+    g_autoptr(Source) source = source_take("input", memcpy(copy, text, length), length);
+    Module *module = read_module(source, &(TargetFlags){.cpu = session->flags.cpu}, NULL);
+    if (module)
+        session_set_module(session, module, NULL);
+    return module;
+}
+
+static void exercise(Session *session)
+{
+    static const char *const looks[] = {"list", "verify", "pressure", "peak",
+                                        "cfg",  "live",   "why",      NULL};
+    static const char *const changes[] = {
+        "run saddr-to-vaddr", "run fold-copies", "run split,lower-pred-copy", "run expand-copies",
+        "diff 0 .",           "blame .",         "check --waves=2",           NULL};
+    g_autoptr(GString) before = written(session, WRITE_REPRINT);
+    unsigned state = session->fn ? history_current(session->fn)->number : 0;
+    run_all(session, looks);
+    run_all(session, changes);
+    run_all(session, looks);
+    g_string_free(written(session, WRITE_FOR_LLC), true);
+    command_execute(session, label_printf("goto %u", state).text);
+    g_autoptr(GString) after = written(session, WRITE_REPRINT);
+    g_assert(g_string_equal(before, after));
+}
+
+static void fuzz_mir(Session *session, const char *text, size_t length)
+{
+    if (length % 2)
+        command_execute(session, "set like llvm22");
+    if (open_text(session, text, length))
+        exercise(session);
+}
+
+static void fuzz_dump(Session *session, const char *text, size_t length)
+{
+    const char *path = "input.log";
+    if (g_file_set_contents_full(path, text, length, G_FILE_SET_CONTENTS_NONE, 0600, NULL) &&
+        session_open(session, path, NULL)) {
+        command_execute(session, "timeline");
+        exercise(session);
+    }
+}
+
+/* With no slash, no script and no llc, a command reaches nothing outside the working folder. */
+static void fuzz_command(Session *session, const char *text, size_t length)
+{
+    g_autofree char *script = g_strndup(text, length);
+    if (strchr(script, '/') || strstr(script, "if") || strstr(script, "~"))
+        return;
+    static const char *const barred[] = {"lua", "source", "open", "reduce", NULL};
+    for (const char *const *name = barred; *name; name++)
+        command_remove(session, *name);
+    open_text(session, sample, strlen(sample));
+    g_auto(GStrv) lines = g_strsplit(script, "\n", -1);
+    run_all(session, (const char *const *)lines);
+}
+
+/* The input is lines of a pattern, then "=>", then a replacement. It reaches Lua only as data. */
+static void fuzz_rule(Session *session, const char *text, size_t length)
+{
+    g_autoptr(GString) code = g_string_new("lua local text = \"");
+    for (size_t i = 0; i < length; i++)
+        g_string_append_printf(code, "\\x%02x", (unsigned char)text[i]);
+    g_string_append(code,
+                    "\"; local pattern, replace = text:match '(.-)=>(.*)'; local match = {};"
+                    "for line in (pattern or ''):gmatch '[^\\n]+' do match[#match + 1] = line end;"
+                    "mirdbg.rule 'fuzzed' { match = match, replace = replace }");
+    open_text(session, sample, strlen(sample));
+    if (command_execute(session, code->str))
+        run_all(session, (const char *const[]){"why %2", "why %3", "run rule:fuzzed", "verify",
+                                               "undo", NULL});
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const struct {
+        const char *name;
+        void (*run)(Session *session, const char *text, size_t length);
+    } targets[] = {
+        {"mir", fuzz_mir}, {"dump", fuzz_dump}, {"command", fuzz_command}, {"rule", fuzz_rule}};
+    size_t chosen = 0;
+    while (chosen < G_N_ELEMENTS(targets) &&
+           g_strcmp0(targets[chosen].name, g_getenv("FUZZ_TARGET")) != 0)
+        chosen++;
+    if (chosen == G_N_ELEMENTS(targets))
+        g_error("set FUZZ_TARGET to mir, dump, command or rule");
+
+    Session *session = session_new();
+    session->frontend.print = check_printable;
+    session->llc = g_strdup("no-llc");
+    session->flags.cpu = g_strdup(targets[chosen].run == fuzz_mir ? NULL : "gfx900");
+    script_install(session);
+    targets[chosen].run(session, (const char *)data, size);
+    session_free(session);
+    return 0;
+}

@@ -1,0 +1,110 @@
+-- Writing .mir: what is kept, what is brought up to date, and that no file is ever lost.
+
+local t = require "harness"
+
+local syntax = t.root .. "/tests/data/syntax.mir"
+
+local function written(file, ...)
+  local _, path = t.body_after(file, ...)
+  return t.read(path), path
+end
+
+local function replace(text, old, new)
+  local first, last = text:find(old, 1, true)
+  return text:sub(1, assert(first, old) - 1) .. new .. text:sub(last + 1)
+end
+
+t.case("an edit changes only its line, and keeps the line's comment", function()
+  local text = written(syntax, "edit %1 %1:vgpr_32 = V_MOV_B32_e32 5")
+  t.equal(text, replace(t.read(syntax), "%stack.0.slot,", "5,"))
+end)
+
+t.case("the comments round an erased instruction stay", function()
+  local file = t.mir { "; CHECK: first\nS_NOP 1\n; CHECK: second\nS_NOP 2\n; last" }
+  t.equal(t.body_after(file, "erase bb.0:0", "erase bb.0:0"), "; CHECK: first\n; CHECK: second\n; last")
+end)
+
+t.case("the registers list follows new registers and new classes", function()
+  local text, path = written(syntax, "edit %2 %2:sreg_64_xexec = S_MOV_B64 0", "insert %3 %7:sreg_32 = S_MOV_B32 1")
+  t.contains(text, "  - id: 2\n    class: sreg_64_xexec\n")
+  t.contains(text, "  - { id: 6, class: sreg_64 }\n  - { id: 7, class: sreg_32 }\nstack:")
+  t.llc_accepts(path)
+end)
+
+t.case("a changed class is respelled wherever it was written", function()
+  local file = t.mir { "%0:sreg_32 = S_MOV_B32 1\nS_NOP 0,   implicit %0\nS_ENDPGM 0, implicit %0:sreg_32" }
+  t.equal_lines(
+    t.body_after(file, "edit %0 %0:sgpr_32 = S_MOV_B32 1"),
+    "%0:sgpr_32 = S_MOV_B32 1\nS_NOP 0,   implicit %0\nS_ENDPGM 0, implicit %0"
+  )
+end)
+
+t.case("a register whose only def is erased keeps its class", function()
+  local body, path = t.body_after(t.mir { "%0:sreg_32 = S_MOV_B32 1\nS_ENDPGM 0, implicit undef %0" }, "erase %0")
+  t.equal(body, "S_ENDPGM 0, implicit undef %0:sreg_32")
+  t.llc_accepts(path)
+end)
+
+t.case("bundles keep their braces through edits", function()
+  local file = t.mir { "BUNDLE {\nS_NOP 1\nS_NOP 2\n}\nS_NOP 3" }
+  t.equal(t.body_after(file, "insert bb.0:2 S_NOP 9"), "BUNDLE {\nS_NOP 1\nS_NOP 9\nS_NOP 2\n}\nS_NOP 3")
+  t.equal(t.body_after(file, "erase bb.0:2"), "BUNDLE {\nS_NOP 1\n}\nS_NOP 3")
+  t.equal(t.body_after(file, "erase bb.0:0"), "S_NOP 1 {\nS_NOP 2\n}\nS_NOP 3")
+  t.equal(t.body_after(file, "erase bb.0:1", "erase bb.0:1"), "BUNDLE\nS_NOP 3")
+end)
+
+t.case("undo gives back the file byte for byte", function()
+  local blur = t.root .. "/examples/blur.mir"
+  assert(written(blur, "run fold-copies,split") ~= t.read(blur))
+  t.equal(written(blur, "run fold-copies,split", "undo --all"), t.read(blur))
+end)
+
+t.case("write replaces the file that was opened, and another only with --force", function()
+  local file, other = t.mir { "S_NOP 1\nS_ENDPGM 0" }, t.write("other.mir", "precious")
+  local result = t.batch(file, "erase", "write " .. other)
+  t.equal(result.status, 2)
+  t.contains(result.err, "exists; add --force")
+  t.equal(t.read(other), "precious")
+  t.equal(t.batch(file, "erase", "write --force " .. other, "write", "write").status, 0)
+  t.equal(t.body(t.read(file)), "S_ENDPGM 0")
+  t.equal(t.read(other), t.read(file))
+end)
+
+t.case("write does not replace changes that someone else made", function()
+  local file = t.mir { "S_NOP 1" }
+  local result = t.batch(file, ("lua io.open(%q, 'a'):write('# theirs'):close()"):format(file), "erase", "write")
+  t.contains(result.err, "has changed since it was read")
+  t.contains(t.read(file), "# theirs")
+end)
+
+t.case("write keeps a link and the file's mode", function()
+  local file, link = t.mir { "S_NOP 1\nS_ENDPGM 0" }, t.path "link.mir"
+  t.spawn { "chmod", "664", file }
+  t.spawn { "ln", "-s", file, link }
+  t.equal(t.batch(link, "erase", "write").status, 0)
+  t.equal(t.body(t.read(file)), "S_ENDPGM 0")
+  t.equal(t.spawn({ "stat", "-c", "%F %a", link, file }).out, "symbolic link 777\nregular file 664\n")
+end)
+
+t.case("a write that runs out of room leaves the old file whole, and nothing beside it", function()
+  local folder, blur = t.path "small", t.read(t.root .. "/examples/blur.mir")
+  t.spawn { "mkdir", folder }
+  local file = t.write("small/blur.mir", blur)
+  for _, way in ipairs { { "--batch", "-e", "erase", "-e", "write" }, { "-run-pass=fold-copies", "-o", file } } do
+    local result = t.spawn { "sh", "-c", 'ulimit -f 8; exec "$@"', "sh", t.binary, file, table.unpack(way) }
+    t.equal(result.status, 2)
+    t.contains(result.err, "cannot write " .. file)
+    t.equal(t.read(file), blur)
+    t.equal(t.spawn({ "ls", "-A", folder }).out, "blur.mir\n")
+  end
+end)
+
+t.case("a full device and a missing folder are errors", function()
+  t.contains(t.mirdbg({ "-run-pass=none", "-o", "/dev/full", syntax }).err, "No space left")
+  t.equal(t.spawn({ "sh", "-c", '"$0" --batch -e list "$1" >/dev/full', t.binary, syntax }).status, 2)
+  local result = t.batch(syntax, "erase", "write " .. t.path "no/such.mir", "history")
+  t.contains(result.err, "cannot write")
+  t.contains(result.out, ">    1  erase")
+end)
+
+t.done()
