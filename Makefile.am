@@ -22,8 +22,9 @@ debugger_sources = \
 	src/analysis/whole_wave.h \
 	src/base/arena.c src/base/arena.h src/base/bitset.h src/base/diag.c src/base/diag.h \
 	src/base/extras.c src/base/extras.h src/base/file.c src/base/file.h src/base/interrupt.c \
-	src/base/interrupt.h src/base/limits.h src/base/memo.h src/base/paths.c src/base/paths.h \
-	src/base/source.c src/base/source.h src/base/span.c src/base/span.h \
+	src/base/interrupt.h src/base/limits.h src/base/memo.h src/base/memory.c \
+	src/base/memory.h src/base/paths.c src/base/paths.h src/base/source.c src/base/source.h \
+	src/base/span.c src/base/span.h \
 	src/command/analysis.c src/command/analysis.h src/command/analysis_cfg.c \
 	src/command/analysis_live.c src/command/arguments.c src/command/arguments.h \
 	src/command/break.c src/command/break.h src/command/check.c src/command/check.h \
@@ -131,15 +132,16 @@ debugger_sources = \
 nobase_dist_pkgdata_DATA = \
 	examples/blur.cl examples/blur.ll examples/blur.mir examples/clamp.ll \
 	examples/constant-physreg-fold.mir examples/dead-subregister-copies.mir \
-	examples/forward-copies.lua examples/mul-to-shift.lua examples/no-fold-to-physregs.mir \
-	examples/peephole.mir examples/pred-copy.mir examples/rule-census.lua \
-	examples/saddr-scratch.mir examples/saddr-to-vaddr.mir examples/switches.lua \
+	examples/forward-copies.lua examples/lit-test.mir examples/mul-to-shift.lua \
+	examples/no-fold-to-physregs.mir examples/peephole.mir examples/pred-copy.mir \
+	examples/rule-census.lua examples/saddr-scratch.mir examples/saddr-to-vaddr.mir \
+	examples/switches.lua \
 	lua/annotations.lua lua/prelude.lua \
 	lua/mirdbg/copies.lua lua/mirdbg/pressure.lua lua/mirdbg/rules.lua
 
 dist_man_MANS = \
 	man/mirdbg-commands.7 man/mirdbg-copies.7 man/mirdbg-fold-copies.7 man/mirdbg-lua.3 \
-	man/mirdbg-saddr-to-vaddr.7 man/mirdbg-screen.7
+	man/mirdbg-saddr-to-vaddr.7 man/mirdbg-screen.7 man/mirdbg.1
 
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = src/ui/completion/mirdbg
@@ -151,13 +153,15 @@ distclean-local:
 	for folder in lua examples; do test ! -h $$folder || rm $$folder; done
 
 TESTS = \
-	tests/analysis.lua tests/expand-copies.lua tests/fold.lua tests/legal.lua \
-	tests/liveness-model.lua tests/lower-pred-copy.lua tests/property.lua \
-	tests/saddr-opcodes.lua tests/saddr.lua tests/script-api.lua tests/script-library.lua \
-	tests/script-manual.lua tests/script-rules.lua tests/split.lua tests/verify.lua
+	tests/analysis.lua tests/commands.lua tests/expand-copies.lua tests/fold.lua \
+	tests/fuzz.lua tests/legal.lua tests/liveness-model.lua tests/lower-pred-copy.lua \
+	tests/project.lua tests/property.lua tests/read.lua tests/saddr-opcodes.lua \
+	tests/saddr.lua tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
+	tests/script-rules.lua tests/split.lua tests/verify.lua tests/write.lua
 
 test_support = \
 	tests/bench/filter.lua tests/bench/lua.lua tests/bench/pressure.lua \
+	tests/data/syntax.mir \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua \
 	tests/property/generate.lua tests/property/walk.lua \
 	tests/terminal/init.lua

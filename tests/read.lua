@@ -36,7 +36,7 @@ t.case("--reprint tidies what people write", function()
       %2:sreg_64 = S_MOV_B64 18446744073709551615
       %3:vgpr_32 = V_MAC_F32_e32 %0, %0, %0(tied-def 0), implicit $mode, implicit $exec
       S_DELAY_ALU .id0_VALU_DEP_1
-      S_ENDPGM 0, implicit _]],
+      S_ENDPGM implicit _, 0]],
   }
   t.equal_lines(
     t.body(filter(file, "--reprint").out),

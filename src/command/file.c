@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "command/groups.h"
 #include "command/place.h"
+#include "llc/handover.h"
 #include "text/write.h"
 
 static json_t *describe(const Function *fn)
@@ -125,7 +126,7 @@ static json_t *run_write(Call *call, GError **error)
     unsigned options = session->write_options | (call_option(call, "for-llc") ? WRITE_FOR_LLC : 0) |
                        (call_option(call, "reprint") ? WRITE_REPRINT : 0);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!write_module(text, session->module, options, error))
+    if (!handover_write_module(text, session->module, options, error))
         return NULL;
     if (g_str_equal(path, "-"))
         return result_message("%s", text->str);

@@ -1,6 +1,7 @@
 #include "command/filter.h"
 
 #include "base/file.h"
+#include "llc/handover.h"
 #include "text/write.h"
 
 static bool run_pass(Session *session, Function *fn, const Pass *pass, GError **error)
@@ -25,9 +26,9 @@ static bool run_pass(Session *session, Function *fn, const Pass *pass, GError **
 
 static bool write_output(Session *session, const char *path, GError **error)
 {
-    if (file_is_same(path, session->path)) {
+    if (file_is_same(path, session->path) || !session->module->keeps_text) {
         g_autoptr(GString) text = g_string_new(NULL);
-        return write_module(text, session->module, session->write_options, error) &&
+        return handover_write_module(text, session->module, session->write_options, error) &&
                file_replace(path, text, error);
     }
     FILE *stream = file_open_output(path, error);

@@ -184,7 +184,8 @@ void session_report(Session *session, const GError *error)
 void session_raise_status(Session *session, Status status)
 {
     static const int ranks[] = {[STATUS_UNDECIDED] = 1, [STATUS_FAULT] = 2, [STATUS_BAD_INPUT] = 3};
-    if (ranks[status] > ranks[session->status])
+    bool is_a_scripts = session->status >= G_N_ELEMENTS(ranks); /* from os.exit */
+    if (!is_a_scripts && ranks[status] > ranks[session->status])
         session->status = status;
 }
 

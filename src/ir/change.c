@@ -39,15 +39,20 @@ static void unlink_mentions(Instr *mi)
     }
 }
 
-/* Instructions start far apart. When insertions use up a gap, those that follow are pushed on. */
+/* Instructions start far apart. When insertions use up a gap, the shortest run after it that is
+ * sparse enough is spread out evenly, which on average costs a logarithm of the block's length. */
 static void number_instr(Instr *mi)
 {
     const uint64_t appended_gap = UINT64_C(1) << 36, inserted_gap = 1 << 18;
-    uint64_t floor = mi->prev ? mi->prev->order : 0;
-    uint64_t step = mi->next ? MIN((mi->next->order - floor) / 2, inserted_gap) : appended_gap;
-    mi->order = floor + (step ? step : inserted_gap);
-    for (; mi->next && mi->next->order <= mi->order; mi = mi->next)
-        mi->next->order = mi->order + inserted_gap;
+    uint64_t floor = mi->prev ? mi->prev->order : 0, count = 1;
+    const Instr *end = mi->next;
+    for (; end && end->order - floor <= count * count; end = end->next)
+        count++;
+    uint64_t step = end ? (end->order - floor) / (count + 1) : appended_gap;
+    if (end && count == 1)
+        step = MIN(step, inserted_gap); /* the next insertion is most often right after this one */
+    for (; mi != end; mi = mi->next)
+        mi->order = floor += step;
 }
 
 static void notify_instr(Function *fn, EventKind kind, Instr *mi)

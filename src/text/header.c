@@ -27,16 +27,60 @@ static bool values_hold(void *values G_GNUC_UNUSED, const Event *event)
     return event->kind != EVENT_HEADER;
 }
 
+static json_t *parsed_values(Function *fn)
+{
+    static const CacheKind kind = {make_values, free_values, values_hold};
+    return cache_get(fn, &kind);
+}
+
+static json_t *remember(json_t *values, const char *key, json_t *value)
+{
+    json_object_set_new(values, key, value ? value : json_null());
+    return value;
+}
+
 json_t *header_value(Function *fn, const char *key)
 {
-    static const CacheKind parsed_values = {make_values, free_values, values_hold};
-    json_t *values = cache_get(fn, &parsed_values), *value = json_object_get(values, key);
-    if (!value) {
-        const Section *section = header_section(fn, key);
-        value = section ? yaml_value_of(section->text) : NULL;
-        json_object_set_new(values, key, value ? value : json_null());
+    json_t *values = parsed_values(fn), *value = json_object_get(values, key);
+    if (value)
+        return json_is_null(value) ? NULL : value;
+    const Section *section = header_section(fn, key);
+    return remember(values, key, section ? yaml_value_of(section->text) : NULL);
+}
+
+/* The lines of one member of a mapping in block style: its own, and those that are indented more.
+ */
+static Span find_member(Span lines, const char *member)
+{
+    Span found = {0};
+    for (size_t indent = SIZE_MAX; lines.start < lines.end;) {
+        Span line = span_take_line(&lines), content = span_trim(line);
+        if (!span_length(content) || strchr("#-", *content.start) ||
+            (size_t)(content.start - line.start) > indent)
+            continue;
+        if (found.start)
+            return (Span){found.start, line.start};
+        indent = content.start - line.start;
+        if (span_starts(content, member) && strchr(": ", content.start[strlen(member)]))
+            found = (Span){line.start, lines.end};
     }
-    return json_is_null(value) ? NULL : value;
+    return found;
+}
+
+json_t *header_member(Function *fn, const char *key, const char *member)
+{
+    g_autofree char *path = g_strconcat(key, " ", member, NULL);
+    json_t *values = parsed_values(fn), *value = json_object_get(values, path);
+    if (value)
+        return json_is_null(value) ? NULL : value;
+    const Section *section = header_section(fn, key);
+    if (!section)
+        return NULL;
+    Span lines = section->text, first = span_take_line(&lines);
+    if (span_find(first, "{") || span_starts(span_trim(lines), "{"))
+        return json_object_get(header_value(fn, key), member);
+    Span text = find_member(lines, member);
+    return remember(values, path, text.start ? yaml_value_of(text) : NULL);
 }
 
 bool header_flag(const Function *fn, const char *key, bool fallback)
@@ -51,12 +95,12 @@ bool header_flag(const Function *fn, const char *key, bool fallback)
 
 const char *header_info(Function *fn, const char *key)
 {
-    return json_string_value(json_object_get(header_value(fn, "machineFunctionInfo"), key));
+    return json_string_value(header_member(fn, "machineFunctionInfo", key));
 }
 
 Reg header_info_reg(Function *fn, const char *key)
 {
-    return header_reg(json_object_get(header_value(fn, "machineFunctionInfo"), key));
+    return header_reg(header_member(fn, "machineFunctionInfo", key));
 }
 
 Reg header_reg(const json_t *scalar)

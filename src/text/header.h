@@ -10,6 +10,8 @@ const Section *header_section(const Function *fn, const char *key);
 /* The value of a top-level key, in which every scalar is a string; NULL if it is absent or is not
  * YAML. It is lent until the header changes. */
 json_t *header_value(Function *fn, const char *key);
+/* One member of such a value, parsed without the rest. */
+json_t *header_member(Function *fn, const char *key, const char *member);
 /* A top-level boolean such as tracksRegLiveness. */
 bool header_flag(const Function *fn, const char *key, bool fallback);
 /* A scalar under machineFunctionInfo, or NULL; and one that names a register, or NO_REG. */

@@ -157,6 +157,21 @@ static void name_subreg_indices(Draft *draft)
             draft->operands[i] = operand_subreg_index(subreg_of_llvm_index(draft->operands[i].imm));
 }
 
+/* llc lets implicit operands be written anywhere, and moves them to the end. */
+static void put_implicits_last(Draft *draft)
+{
+    Operand *operands = draft->operands;
+    if (draft->instr.opcode == OP_INLINEASM || draft->instr.opcode == OP_INLINEASM_BR)
+        return;
+    for (int gap = instr_explicit_count(&draft->instr), i = gap; i < draft->instr.count; i++) {
+        Operand moved = operands[i];
+        if (moved.flags & REG_IMPLICIT)
+            continue;
+        memmove(operands + gap + 1, operands + gap, (i - gap) * sizeof moved);
+        operands[gap++] = moved;
+    }
+}
+
 bool parser_instr(Parser *p, Draft *draft)
 {
     const char *start = p->at;
@@ -164,6 +179,7 @@ bool parser_instr(Parser *p, Draft *draft)
     if (!parse_defs(p, draft) || !parse_opcode(p, &draft->instr) || !parse_operands(p, draft) ||
         !parse_memory(p, &draft->instr))
         return false;
+    put_implicits_last(draft);
     name_subreg_indices(draft);
     return settle_ties(p, draft, (Span){start, p->at});
 }
