@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "command/llc.h"
 #include "llc/timeline.h"
+#include "text/header.h"
 #include "text/read.h"
 
 #include <errno.h>
@@ -192,20 +193,12 @@ static Module *open_input(Session *session, Input *input, GError **error)
     return llc ? capture_open(llc, source, &session->flags, error) : NULL;
 }
 
-static bool is_kernel(const Function *fn)
-{
-    FOR_BLOCKS (block, fn)
-        if (block->last && block->last->opcode == OP_S_ENDPGM)
-            return true;
-    return false;
-}
-
 /* clang puts a callable twin beside each kernel, and callees are compiled first. */
 static void select_first_kernel(Session *session)
 {
     const GPtrArray *functions = session->module->functions;
     for (unsigned i = 0; i < functions->len; i++)
-        if (is_kernel(functions->pdata[i])) {
+        if (g_strcmp0(header_info(functions->pdata[i], "isEntryFunction"), "true") == 0) {
             session_select(session, functions->pdata[i]);
             return;
         }

@@ -122,7 +122,10 @@ static json_t *judge_control(Function *fn, const Resumed *control, GError **erro
     json_auto_t *result = describe_resumed(control);
     const char *verdict = "unknown";
     if (capture_made(fn)) {
-        Source *text = capture_again(fn, label_printf("-mcpu=%s", fn->gpu.name).text, error);
+        /* Without -mcpu the code is the same, but its descriptor is for another GPU. */
+        Label flag = fn->module->flags.cpu ? (Label){"-filetype=asm"}
+                                           : label_printf("-mcpu=%s", fn->gpu.name);
+        Source *text = capture_again(fn, flag.text, error);
         if (!text)
             return NULL;
         g_auto(Assembly) real;

@@ -361,7 +361,7 @@ const Command reduce_commands[] = {
                    "from before the "
                    "passes. --while chooses one. With --lua the failure is that the expression "
                    "holds after the passes, "
-                   "with fn naming the candidate: --lua='#fn:instrs() > 2'.\n\n"
+                   "with fn naming the candidate: --lua='fn:peak().vgpr > 8'.\n\n"
                    "A candidate with a new fault of its own is never taken. Ctrl-C keeps the "
                    "smallest so far. "
                    "The open function does not change.",

@@ -235,13 +235,15 @@ static bool follow(Opening *opening, Process *process, GError **error)
 static bool record_passes(Opening *opening, GError **error)
 {
     /* Addresses help to tell like instructions apart. An older llc refuses to print them, and one
-     * before LLVM 16 is silent on machine passes under -print-changed. */
+     * before LLVM 16 is silent on machine passes under -print-changed, and crashes on
+     * -filetype=null. */
     static const char *const ways[] = {"-print-changed -print-mi-addrs", "-print-changed",
                                        "-print-after-all"};
     const Module *module = opening->module;
     for (size_t i = 0; i < G_N_ELEMENTS(ways) && !module->functions->len && !module->warnings->len;
          i++) {
-        g_autoptr(Process) process = start(opening->compile, ways[i], "-filetype=null", error);
+        g_autoptr(Process) process =
+            start(opening->compile, ways[i], i == 0 ? "-filetype=null" : "-o=/dev/null", error);
         if (!process || (i == 0 && !take_snapshot(opening, error)))
             return false;
         g_autoptr(GError) fault = NULL;

@@ -39,6 +39,18 @@ const PassRecord *timeline_record_of(const Function *fn, const Revision *revisio
     return NULL;
 }
 
+Revision *timeline_state_after(const Function *fn, const char *pass)
+{
+    const GArray *records = timeline_records(fn);
+    pass += g_str_has_prefix(pass, LLC_PREFIX) ? strlen(LLC_PREFIX) : 0;
+    for (unsigned i = 0; records && i < records->len; i++) {
+        const PassRecord *record = &g_array_index(records, PassRecord, i);
+        if (g_str_equal(timeline_record_label(record).text, pass))
+            return history_revision(fn, record->revision);
+    }
+    return NULL;
+}
+
 bool timeline_is_blurred(const Function *fn, const Revision *revision)
 {
     const GArray *records = timeline_record_of(fn, revision) ? timeline_records(fn) : NULL;
@@ -57,6 +69,7 @@ typedef struct Track {
     DumpFrame frame;
     uint32_t *tags;                /* by id, from its last state: see dump_read_tags */
     GQuark running, running_title; /* the pass that the last entry came before, or 0 */
+    GQuark title;                  /* of the last record */
 } Track;
 
 struct Timeline {
@@ -119,10 +132,10 @@ void timeline_free(Timeline *timeline)
     g_free(timeline);
 }
 
-static PassRecord *add_record(Track *track, GQuark name, GQuark title)
+static PassRecord *add_record(Track *track, GQuark name)
 {
     enum { FURTHEST_BACK = 2000 }; /* many times the length of any pipeline */
-    PassRecord record = {name, title, track->fn ? history_current(track->fn)->number : 0, 0,
+    PassRecord record = {name, track->fn ? history_current(track->fn)->number : 0, 0,
                          OUTCOME_UNCHANGED};
     const PassRecord *records = (const PassRecord *)track->records->data;
     for (unsigned i = track->records->len; i-- > 0 && i + FURTHEST_BACK > track->records->len;)
@@ -141,13 +154,14 @@ static PassRecord *record_entry(Track *track, const DumpEntry *entry)
     GQuark earlier = track->running, earlier_title = track->running_title;
     track->running = entry->kind == DUMP_BEFORE ? name : 0;
     track->running_title = title;
+    track->title = entry->kind != DUMP_BEFORE ? title
+                   : earlier                  ? earlier_title
+                                              : g_quark_from_static_string("");
     if (entry->kind != DUMP_BEFORE)
-        return add_record(track, name, title);
-    if (earlier)
-        return add_record(track, earlier, earlier_title);
-    return add_record(
-        track, g_quark_from_string(label_printf("before-%s", entry->pass).text),
-        g_quark_from_string(label_printf("Whatever ran before %s", entry->title).text));
+        return add_record(track, name);
+    return add_record(track,
+                      earlier ? earlier
+                              : g_quark_from_string(label_printf("before-%s", entry->pass).text));
 }
 
 static void begin_function(Timeline *timeline, Track *track, const Function *state,
@@ -195,7 +209,7 @@ static void add_state(Timeline *timeline, Track *track, const Function *state, c
     if (!timeline->branching)
         history_start_command(fn);
     record->revision = history_commit(fn, pass.text, morph_summary(counts).text,
-                                      g_quark_to_string(record->title), history_pending_focus(fn))
+                                      g_quark_to_string(track->title), history_pending_focus(fn))
                            ->number;
 }
 
@@ -264,6 +278,8 @@ bool timeline_listen(const DumpEntry *entry, void *data, GError **error)
             record->outcome = OUTCOME_UNREADABLE;
             return report_trouble(timeline, entry, error);
         }
+        if (!state->first && !track->fn) /* it is empty before instruction selection */
+            return g_array_set_size(track->records, 0), true;
         g_autofree uint32_t *tags = dump_read_tags(entry, state);
         add_state(timeline, track, state, tags, entry, record);
         adopt_tags(track, state, tags);
@@ -275,6 +291,21 @@ bool timeline_listen(const DumpEntry *entry, void *data, GError **error)
 }
 
 /* Saved logs. */
+
+static bool ends_program(const Function *fn)
+{
+    FOR_BLOCKS (block, fn)
+        if (block->last && block->last->opcode == OP_S_ENDPGM)
+            return true;
+    return false;
+}
+
+/* That much of machineFunctionInfo shows in the code. */
+static void describe_logged(Function *fn, void *data G_GNUC_UNUSED)
+{
+    if (ends_program(fn))
+        header_set(fn, "machineFunctionInfo", "machineFunctionInfo:\n  isEntryFunction: true\n");
+}
 
 static void choose_gpus(Module *module, const TargetFlags *given, const TargetFlags *found)
 {
@@ -300,7 +331,7 @@ Module *timeline_read_log(const char *name, const TargetFlags *flags, TimelineFe
 {
     g_autoptr(Source) source = source_from_text(name, "");
     g_autoptr(Module) module = module_new(source);
-    g_autoptr(Timeline) timeline = timeline_new(module, NULL, NULL);
+    g_autoptr(Timeline) timeline = timeline_new(module, describe_logged, NULL);
     g_autoptr(DumpReader) reader = dump_reader_new(name, timeline_listen, timeline);
     if (!feed(reader, data, error) || !dump_reader_finish(reader, error))
         return NULL;

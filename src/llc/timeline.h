@@ -14,7 +14,7 @@ typedef enum __attribute__((packed)) PassOutcome {
 } PassOutcome;
 
 typedef struct PassRecord {
-    GQuark name, title;
+    GQuark name;
     uint32_t revision; /* the number of the one that holds the state after it */
     uint16_t instance; /* how often the pass has run before */
     PassOutcome outcome;
@@ -26,6 +26,9 @@ const GArray *timeline_records(const Function *fn);
 Label timeline_record_label(const PassRecord *record);
 /* The record of the pass that made a revision, or NULL. */
 const PassRecord *timeline_record_of(const Function *fn, const Revision *revision);
+/* The state after a pass, named as in "llc:greedy,1" or "greedy,1", even if it made none; or NULL.
+ */
+Revision *timeline_state_after(const Function *fn, const char *pass);
 /* Whether a revision also holds the work of passes whose dumps could not be read. */
 bool timeline_is_blurred(const Function *fn, const Revision *revision);
 

@@ -91,6 +91,8 @@ static const char *unreadable_because(const Operand *op)
         return "a dump does not give the whole of a call's register mask";
     if (op->kind != OPERAND_SYMBOL && op->kind != OPERAND_TEXT)
         return NULL;
+    if (op->kind == OPERAND_TEXT && *op->symbol->text == '$')
+        return "a dump does not give the numbers that describe the operands of inline asm";
     if (strstr(op->symbol->text, "<unknown") || strstr(op->symbol->text, "<mcsymbol >"))
         return "llc prints the symbols of a long branch without their names";
     return NULL;

@@ -1,0 +1,198 @@
+-- Running llc: opening IR, its passes as ours, and finishing a compile.
+
+local t = require "harness"
+
+local LLC = "--llc=llc-22"
+local COPIES, CLAMP = t.root .. "/tests/data/copies.ll", t.root .. "/examples/clamp.ll"
+
+local function case(name, body)
+  t.case(name, function()
+    t.needs "llc-22"
+    body()
+  end)
+end
+
+local function script(name, text)
+  local path = t.write(name, "#!/bin/sh\n" .. text .. "\n")
+  t.spawn { "chmod", "+x", path }
+  return path
+end
+
+local function or_all_ones()
+  return t.mir { [[
+    bb.3:
+    liveins: $vgpr0
+    %70:vgpr_32 = COPY $vgpr0 ; the input
+    %ones:sreg_32 = S_MOV_B32 -1
+    %5:vgpr_32 = V_OR_B32_e64 %70, %ones, implicit $exec
+    S_BRANCH %bb.1
+    bb.1:
+    S_ENDPGM 0, implicit %5]] }
+end
+
+case("blame knows who made each copy, from the final code", function()
+  local blames = [[lua for mi in fn:instrs() do
+    if mi.opcode:find "^[SV]_MOV_B32" and tostring(mi):find "= %S+ [a-z ]*%$[sv]gpr" and not tostring(mi):find "dpp" then
+      local answer = mirdbg.exec("blame " .. mi.line)
+      print(answer.pass, answer.sure)
+    end
+  end]]
+  blames = blames:gsub("\n", " ")
+  local out = t.batch(COPIES, LLC, blames, "function tied", blames, "function crowded", blames).out
+  local found = {}
+  for pass in out:gmatch "llc:(%S+)\ttrue" do
+    found[#found + 1] = pass ~= "prologepilog" and pass or nil
+  end
+  local phi = "phi-node-elimination"
+  t.equal(found, { phi, phi, phi, "twoaddressinstruction", "greedy" })
+end)
+
+case("IR opens on its first kernel, also as bitcode and from a pipe", function()
+  t.needs "llvm-as-22"
+  local ir = "define void @helper() { ret void }\ndefine amdgpu_kernel void @main() { ret void }\n"
+  t.equal(t.ask(t.write("two.ll", ir), LLC, "-mcpu=gfx900", "function")["function"], "main")
+  local bitcode = t.spawn({ "llvm-as-22", CLAMP, "-o", "-" }).out
+  local result = t.mirdbg { "--batch", LLC, "-", "-e", "function", input = bitcode }
+  t.contains(result.out, "saturated_distance")
+  t.contains(result.out, "gfx900")
+end)
+
+case("extra flags reach llc", function()
+  t.contains(t.batch(CLAMP, LLC, "-O0", "timeline").out, "regallocfast")
+  t.contains(t.batch(CLAMP, LLC, "-no-such-flag").err, "Unknown command line argument '-no-such-flag'")
+end)
+
+case("bad IR gets llc's message, with the file's name", function()
+  local result = t.batch(t.write("bad.ll", "define void @f() {\n  ret i32\n}\n"), LLC)
+  t.equal(result.status, 2)
+  t.contains(result.err, "bad.ll:3:1: error:")
+  local foreign = t.write("x86.ll", 'target triple = "x86_64-linux-gnu"\n')
+  t.contains(t.batch(foreign, LLC).err, "is for the target x86_64-linux-gnu")
+end)
+
+case("llc's pass is one step, and keeps the user's numbers and text", function()
+  local file = or_all_ones()
+  local body, path = t.body_after(file, LLC, "run llc:si-fold-operands")
+  t.equal_lines(
+    body,
+    [[
+    bb.3:
+    liveins: $vgpr0
+    %70:vgpr_32 = COPY $vgpr0 ; the input
+    %5:vgpr_32 = V_MOV_B32_e32 %70, implicit $exec
+    S_BRANCH %bb.1
+    bb.1:
+    S_ENDPGM 0, implicit %5]]
+  )
+  t.lacks(t.read(path), "machineFunctionInfo")
+  local _, undone = t.body_after(file, LLC, "run llc:si-fold-operands", "undo")
+  t.equal(t.read(undone), t.read(file))
+end)
+
+case("a pass that does nothing takes no step", function()
+  t.equal(t.ask(or_all_ones(), LLC, "run llc:machine-cse").steps, 0)
+end)
+
+case("passes joined by + share one llc", function()
+  local file = t.mir { "liveins: $vgpr0\n%0:vgpr_32 = V_NOT_B32_e32 $vgpr0, implicit $exec\nS_ENDPGM 0, implicit %0" }
+  t.contains(t.body_after(file, LLC, "run llc:greedy+virtregrewriter"), "$vgpr0 = V_NOT_B32_e32")
+end)
+
+case("diff sets our pass beside llc's", function()
+  local text = t.batch(or_all_ones(), LLC, "diff --run fold-copies llc:si-fold-operands").out
+  t.contains(text, "V_MOV_B32_e32 -1,")
+  t.contains(text, "From fold-copies to llc:si-fold-operands: 1 changed.")
+end)
+
+case("a state that llc will not read says why", function()
+  local file = t.mir { "%0:vgpr_32 = V_ADD_U32_e64 100, 200, 0, implicit $exec" }
+  local result = t.batch(file, LLC, "run llc:machine-cse")
+  t.contains(result.err, "cannot go back to llc")
+  t.contains(result.err, "more than one literal")
+  t.contains(t.batch(or_all_ones(), LLC, "run llc:no-such-pass").err, "no-such-pass")
+end)
+
+case("finish compares an edit with a control, and that with the real compile", function()
+  local assembly = t.path "out.s"
+  local answer = t.ask(CLAMP, LLC, "goto si-fold-operands", "insert bb.1:1 S_NOP 7", "finish " .. assembly)
+  t.equal({ answer.control.real, answer.differences }, { "exact", { code = { "+ s_nop 7" } } })
+  t.contains(t.read(assembly), "s_nop 7")
+end)
+
+case("finish says when the control is not the real compile", function()
+  local ir = t.write("wave32.ll", (t.read(CLAMP):gsub("gfx900", "gfx1100")))
+  local control = t.ask(ir, LLC, "goto si-fold-operands", "finish").control
+  t.equal(control.real, "differs")
+  t.contains(table.concat(control.differences.descriptor), "user_sgpr_count")
+end)
+
+case("finish needs to be told where a .mir file stands", function()
+  t.contains(t.batch(or_all_ones(), LLC, "finish").err, "--after=PASS")
+  t.equal(t.ask(or_all_ones(), LLC, "finish --after=finalize-isel").control.real, "unknown")
+end)
+
+t.case("a missing llc is reported", function()
+  local result = t.mirdbg { "--batch", CLAMP, env = { PATH = "/nonexistent", LLC = "" } }
+  t.equal(result.status, 2)
+  t.contains(result.err, "PATH has none")
+  t.contains(t.batch(CLAMP, "--llc=/nonexistent/llc").err, "which --llc names")
+end)
+
+t.case("--llc beats $LLC, which beats the newest on PATH", function()
+  for _, name in ipairs { "llc-9", "llc-21", "mine", "theirs" } do
+    script(name, "exit 3")
+  end
+  script("llc", "echo LLVM version 15.0.1")
+  local function chosen(env, ...)
+    env.PATH = t.path ""
+    return t.mirdbg({ env = env, "--batch", CLAMP, ... }).err:match "(%S+) failed"
+  end
+  t.equal(chosen { LLC = "" }, "llc-21")
+  t.equal(chosen { LLC = "theirs" }, "theirs")
+  t.equal(chosen({ LLC = "theirs" }, "--llc=mine"), "mine")
+end)
+
+local function is_running(pid)
+  local state = t.spawn({ "ps", "-o", "stat=", "-p", pid }).out
+  return state:find "^%s*[^Z%s]" ~= nil
+end
+
+-- The stand-in leaves a child of its own behind, and then misbehaves.
+local function survive(ending, env)
+  local file, pids, folder, out = or_all_ones(), t.path(), t.path(), t.path()
+  t.spawn { "mkdir", folder }
+  local llc = script("rogue", ("sleep 100 &\necho $! $$ >>%s\n%s"):format(pids, ending))
+  env.TMPDIR = folder
+  local result = t.mirdbg { env = env, "--batch", "--llc", llc, file, "-e", "run llc:machine-cse", "-e", "write " .. out }
+  t.equal(t.spawn({ "ls", "-A", folder }).out, "")
+  for pid in t.read(pids):gmatch "%d+" do
+    t.equal(is_running(pid), false)
+  end
+  if t.exists(out) then
+    t.equal(t.read(out), t.read(file))
+  end
+  return result.err
+end
+
+t.case("a crash leaves its message and nothing else", function()
+  local message = survive("echo 'LLVM ERROR: no luck' >&2; kill -SEGV $$", {})
+  t.contains(message, "rogue crashed (Segmentation fault)\nLLVM ERROR: no luck")
+end)
+
+t.case("a hang is stopped", function()
+  t.contains(survive("wait", { MIRDBG_LLC_TIMEOUT = "0.5" }), "got nowhere in 0.5 seconds")
+end)
+
+t.case("Ctrl-C stops llc", function()
+  t.contains(survive("kill -INT $PPID; wait", {}), "nterrupted")
+end)
+
+case("a compile that dies opens with the states that it reached", function()
+  local llc = script("dying", [[llc-22 "$@" -stop-after=machine-scheduler >/dev/null; kill -ABRT $$]])
+  local result = t.batch(CLAMP, "--llc=" .. llc, "timeline")
+  t.contains(result.err, "the history ends where it stopped")
+  t.contains(result.out, "llc:si-fold-operands")
+  t.lacks(result.out, "virtregrewriter")
+end)
+
+t.done()
