@@ -154,16 +154,16 @@ distclean-local:
 
 TESTS = \
 	tests/analysis.lua tests/commands.lua tests/diff.lua tests/dump.lua \
-	tests/expand-copies.lua tests/fold.lua tests/fuzz.lua tests/legal.lua \
+	tests/expand-copies.lua tests/fold.lua tests/fuzz.lua tests/legal.lua tests/list.lua \
 	tests/liveness-model.lua tests/llc.lua tests/lower-pred-copy.lua tests/project.lua \
-	tests/property.lua tests/read.lua tests/reduce.lua tests/repair.lua \
-	tests/saddr-opcodes.lua tests/saddr.lua tests/script-api.lua tests/script-library.lua \
-	tests/script-manual.lua tests/script-rules.lua tests/split.lua tests/verify.lua \
-	tests/write.lua
+	tests/prompt.lua tests/property.lua tests/read.lua tests/reduce.lua tests/repair.lua \
+	tests/saddr-opcodes.lua tests/saddr.lua tests/screen-panes.lua tests/screen-terminal.lua \
+	tests/screen.lua tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
+	tests/script-rules.lua tests/split.lua tests/verify.lua tests/write.lua
 
 test_support = \
 	tests/bench/filter.lua tests/bench/lua.lua tests/bench/pipeline.lua \
-	tests/bench/pressure.lua \
+	tests/bench/pressure.lua tests/bench/screen.lua \
 	tests/data/copies.ll tests/data/syntax.mir \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua \
 	tests/property/generate.lua tests/property/walk.lua \

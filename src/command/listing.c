@@ -76,14 +76,15 @@ static const Touch *touch_of(const Listing *listing, const Instr *mi)
     return g_hash_table_lookup(listing->changes, mi);
 }
 
-static bool says_the_same(const Instr *a, const Instr *b)
+/* Whether `b` says all that `a` does, and no more than some flags besides. */
+static bool says_as_much(const Instr *a, const Instr *b)
 {
     if (a->opcode != b->opcode || a->count != b->count || a->flags != b->flags ||
         g_strcmp0(a->memory, b->memory) != 0 || g_strcmp0(a->tail, b->tail) != 0)
         return false;
     for (int i = 0; i < a->count; i++)
         if (!operand_same(&a->operands[i], &b->operands[i]) ||
-            a->operands[i].flags != b->operands[i].flags)
+            a->operands[i].flags & ~b->operands[i].flags)
             return false;
     return true;
 }
@@ -94,7 +95,8 @@ static char touch_mark(const Touch *touch)
         return ' ';
     if (!touch->before.block || !touch->after.block)
         return touch->after.block ? '+' : '-';
-    if (!says_the_same(&touch->before, &touch->after))
+    if (!says_as_much(&touch->before, &touch->after) ||
+        !says_as_much(&touch->after, &touch->before))
         return '~';
     bool stayed = touch->before.block == touch->after.block;
     return stayed && touch->before.prev == touch->after.prev ? ' ' : '>';
@@ -216,8 +218,12 @@ static bool is_shown(const Listing *listing, Row row)
     }
     if (listing->hides_debug && instr_is_debug(row.instr))
         return false;
-    return row.kind != ROW_OLD ||
-           (listing->shows_old && touch_mark(touch_of(listing, row.instr)) == '~');
+    if (row.kind != ROW_OLD)
+        return true;
+    /* A line that has only gained a flag such as `killed` is not worth showing twice. */
+    const Touch *touch = touch_of(listing, row.instr);
+    return listing->shows_old && touch_mark(touch) == '~' &&
+           !says_as_much(&touch->before, &touch->after);
 }
 
 static Row step_down(const Listing *listing, Row row)

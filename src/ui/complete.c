@@ -42,6 +42,15 @@ static void offer_functions(const Completion *completion)
         offer(completion, ((const Function *)module->functions->pdata[i])->name);
 }
 
+/* The passes that made the function's states. */
+static void offer_states(const Completion *completion)
+{
+    const Function *fn = completion->session->fn;
+    for (unsigned i = 1; fn && i < history_count(fn); i++)
+        if (!g_str_equal(history_revision(fn, i)->pass, history_revision(fn, i - 1)->pass))
+            offer(completion, history_revision(fn, i)->pass);
+}
+
 static void offer_passes(const Completion *completion)
 {
     const PassSet *set = &completion->session->passes;
@@ -49,6 +58,8 @@ static void offer_passes(const Completion *completion)
         offer(completion, ((const Pass *)set->passes->pdata[i])->name);
     for (unsigned i = 0; i < set->families->len; i++)
         offer(completion, g_array_index(set->families, PassFamily, i).prefix);
+    if (strchr(completion->word, ':'))
+        offer_states(completion);
 }
 
 static void offer_switches(const Completion *completion)
@@ -122,7 +133,7 @@ static bool offer_kind(const Completion *completion, const char *kind)
         {"COMMAND", offer_commands}, {"FUNCTION", offer_functions}, {"PASS", offer_passes},
         {"SWITCH", offer_switches},  {"BLOCK", offer_blocks},       {"REG", offer_registers},
         {"PLACE", offer_places},     {"TEXT", offer_mir},           {"BANK", offer_banks},
-        {"STYLE", offer_styles},
+        {"STYLE", offer_styles},     {"STATE", offer_states},
     };
     g_auto(GStrv) choices = g_strsplit_set(kind, "[]|", -1);
     for (char **choice = choices; *choice; choice++) {

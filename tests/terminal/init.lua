@@ -12,8 +12,9 @@ local terminal = {}
 local Screen = {}
 Screen.__index = Screen
 
-local PATIENCE_SECONDS = 60
+local PATIENCE_SECONDS = 30
 local LOOK_AGAIN_SECONDS = "0.01"
+local LEFT_BUTTON, RELEASE = 0, 3
 
 function Screen:tmux(...)
   local result = t.spawn { env = { LC_ALL = "C.UTF-8" }, "tmux", "-S", self.socket, "-f", "/dev/null", ... }
@@ -30,6 +31,7 @@ function terminal.start(spec)
   t.needs "tmux"
   local screen = setmetatable({ socket = t.path() }, Screen)
   local script = ([[
+    trap : INT
     modes=$(stty -g)
     %s
     status=$?
@@ -75,13 +77,16 @@ function Screen:command(line)
   self:type(":" .. line .. "\r")
 end
 
--- Presses a mouse button, 0 for the left and 64 or 65 for the wheel, on the first such text.
+-- Clicks on the first such text, or with 64 or 65 turns the wheel up or down there.
 function Screen:click(text, button)
   for y, line in ipairs(self:lines()) do
     local start = line:find(text, 1, true)
     if start then
       local x = utf8.len(line, 1, start - 1) + 1
-      return self:type(("\27[<%d;%d;%dM"):format(button or 0, x, y))
+      local function report(code)
+        return "\27[M" .. string.char(32 + code, 32 + x, 32 + y)
+      end
+      return self:type(button and report(button) or report(LEFT_BUTTON) .. report(RELEASE))
     end
   end
   error("nothing to click: " .. text .. "\n" .. self:text(), 2)

@@ -153,6 +153,8 @@ static char *read_typed(Repl *repl)
             rl_prep_terminal(true);
             rl_forced_update_display();
         }
+        if (wake == WAKE_INTERRUPT)
+            puts("^C");
         if (wake == WAKE_INTERRUPT || wake == WAKE_END)
             line_cancel();
         if (wake == WAKE_END)
@@ -160,7 +162,6 @@ static char *read_typed(Repl *repl)
         if (wake == WAKE_INTERRUPT) {
             wait_forget_interrupt();
             line_back_out(&repl->line);
-            puts("^C");
             line_start(line_prompt(&repl->line));
         }
     }

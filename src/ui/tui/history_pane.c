@@ -10,10 +10,10 @@ typedef struct Entry {
     const Revision *revision;
 } Entry;
 
-/* Each of LLVM's passes is one state, which needs no heading. */
+/* Such a state needs no heading. */
 static bool stands_alone(const Revision *revision)
 {
-    return !revision->parent || g_str_has_prefix(revision->pass, "llc:");
+    return !revision->parent || view_is_whole_pass(revision);
 }
 
 static void add_entry(GArray *entries, EntryKind kind, const Revision *revision)

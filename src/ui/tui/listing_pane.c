@@ -88,7 +88,11 @@ static void paint_instr(const Tui *tui, Painting *painting, Row row)
             style = style & A_REVERSE ? style | A_UNDERLINE : changed;
         if (is_cursor && &mi->operands[i] == view_operand(&tui->view))
             style |= A_REVERSE | A_BOLD;
-        paint(painting, core_of(painting, i), style);
+        Extent core = core_of(painting, i);
+        paint(painting, core, style);
+        if (core.start > painting->extents[i].start && other && other->count == mi->count &&
+            mi->operands[i].flags & ~other->operands[i].flags)
+            paint(painting, (Extent){painting->extents[i].start, core.start - 1}, changed);
     }
 }
 
@@ -126,7 +130,8 @@ static void cut_out(Painting *painting, size_t start, size_t length)
     g_string_erase(painting->text, start, length);
     memmove(painting->styles + start, painting->styles + start + length,
             (painting->text->len - start) * sizeof(Style));
-    for (Extent *extent = painting->extents; extent <= painting->extents + painting->instr->count; extent++) {
+    for (Extent *extent = painting->extents; extent <= painting->extents + painting->instr->count;
+         extent++) {
         extent->start -= extent->start > start ? length : 0;
         extent->end -= extent->end > start ? length : 0;
     }
@@ -167,7 +172,8 @@ static void squeeze(Painting *painting)
         if (operand_is_physical(&mi->operands[i]))
             shorten_tuple(painting, core_of(painting, i), mi->operands[i].reg);
         else if (end < painting->extents[i].end && painting->text->str[end] == ':')
-            cut_out(painting, end, MIN(strcspn(painting->text->str + end, "("), painting->extents[i].end - end));
+            cut_out(painting, end,
+                    MIN(strcspn(painting->text->str + end, "("), painting->extents[i].end - end));
     }
 }
 
@@ -196,9 +202,11 @@ static void add_operand_spots(Tui *tui, const Painting *painting, Pen pen, Row r
 static void draw_text(Tui *tui, Pen pen, Row row)
 {
     g_auto(Painting) painting = paint_row(tui, row);
-    if (painting.instr && !tui->view.settings.shows_classes && pen.x + (int)painting.text->len > pen.right)
+    if (painting.instr && !tui->view.settings.shows_classes &&
+        pen.x + (int)painting.text->len > pen.right)
         squeeze(&painting);
-    int slide = row_equals(row, tui->view.cursor.row) ? slide_of(tui, &painting, pen.right - pen.x) : 0;
+    int slide =
+        row_equals(row, tui->view.cursor.row) ? slide_of(tui, &painting, pen.right - pen.x) : 0;
     if (slide) {
         Pen edge = pen;
         edge.x = pen.left++;

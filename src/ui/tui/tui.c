@@ -125,6 +125,9 @@ static bool travels(const Command *command)
 /* The listing shows a step's changes, so its message need not, unless they are out of sight. */
 static bool trim_steps(View *view, json_t *result)
 {
+    enum { MOST_UNDONE = 2 };
+    if (json_array_size(json_object_get(result, "changes")) > MOST_UNDONE)
+        json_object_del(result, "changes");
     json_t *steps = json_object_get(result, "taken"), *step;
     if (json_array_size(steps) == 0 || !view->fn)
         return true;
@@ -278,6 +281,16 @@ static void page_long_output(Tui *tui)
     }
 }
 
+/* The letters of an escape sequence that curses does not know must not run as keys. */
+static void skip_sequence(void)
+{
+    int key = wgetch(stdscr);
+    if (key != '[' && key != ERR)
+        ungetch(key);
+    for (bool inside = key == '['; inside;)
+        inside = (key = wgetch(stdscr)) >= ' ' && key < '@';
+}
+
 static void serve(Tui *tui)
 {
     unsigned count = 0;
@@ -286,6 +299,8 @@ static void serve(Tui *tui)
         screen_draw(tui);
         wrefresh(stdscr);
         int key = tui_read_key(tui, inspector_wants_why(tui) ? IDLE_MS : FILE_WATCH_MS);
+        if (key == KEY_ESCAPE)
+            skip_sequence();
         if (key == KEY_IDLE) {
             use_idle_time(tui);
         } else if (key == KEY_MOUSE) {

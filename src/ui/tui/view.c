@@ -10,6 +10,11 @@ void view_clear(View *view)
     *view = (View){.session = view->session, .settings = view->settings};
 }
 
+bool view_is_whole_pass(const Revision *revision)
+{
+    return g_str_has_prefix(revision->pass, "llc:");
+}
+
 Bank view_bank(const View *view)
 {
     return view->settings.bank ? column_banks[view->settings.bank] : BANK_VGPR;
@@ -209,9 +214,10 @@ bool view_sync(View *view, bool stays)
     view->cursor.row = relocate(view, view->cursor);
 
     Instr *goal = session->cursor != view->told ? session->cursor : NULL;
+    bool is_one_step =
+        view->usual_base == view->revision->parent && !view_is_whole_pass(view->revision);
     if (changed && stays)
-        goal = view->following && view->usual_base == view->revision->parent ? view->revision->focus
-                                                                             : NULL;
+        goal = view->following && is_one_step ? view->revision->focus : NULL;
     if (goal) {
         view_jump(view, goal->block ? row_of_instr(goal) : listing_find(&view->listing, goal), 0);
         view->following = changed && stays;

@@ -59,6 +59,8 @@ void view_frame(View *view, int height);
 /* The row's place on the screen, or -1. */
 int view_find_row(const View *view, Row row);
 
+/* Whether it is all that one of LLVM's passes did, rather than one rewrite. */
+bool view_is_whole_pass(const Revision *revision);
 /* The bank whose pressure is drawn. */
 Bank view_bank(const View *view);
 /* The flags for print_instr. */
