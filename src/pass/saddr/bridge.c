@@ -127,33 +127,11 @@ void bridge_result(Fixer *fixer, Instr *def, RegClass scalar_class)
     register_bridge(fixer, bridge);
 }
 
-static bool kills(const Instr *mi, Reg reg)
-{
-    FOR_OPERANDS (op, mi)
-        if (op->flags & REG_KILLED && op->reg == reg)
-            return true;
-    return false;
-}
-
-/* A register may have any number of copies, so its uses are walked only for the first. If that
- * step was taken back, the kill flag that it saw is there again. */
-static void clear_kills_once(Fixer *fixer, const Operand *source)
-{
-    Note *note = fixer_note(fixer, fixer_def(fixer, source));
-    if (note->kills_cleared && !(note->killer && kills(note->killer, source->reg)))
-        return;
-    FOR_USES (use, fixer->fn, source->reg)
-        if (mention_operand(use)->flags & REG_KILLED)
-            note->killer = use->instr;
-    note->kills_cleared = true;
-    edit_clear_kills(fixer->fn, source->reg);
-}
-
 void bridge_adopt(Fixer *fixer, Instr *copy)
 {
     Reg scalar = copy->operands[0].reg;
     Handover handover = {.from = scalar, .vector = copy->operands[1].reg, .scalar = scalar};
-    clear_kills_once(fixer, &copy->operands[1]);
+    fixer_clear_kills(fixer, &copy->operands[1]);
     register_bridge(fixer, copy);
     hand_over(fixer, &handover);
 }

@@ -147,16 +147,16 @@ static void enter_from_rest(Function *fn, Waterfall *loop, Block *successor)
 /* Moves `first` and all after it to an empty block, and takes `live` back over them. */
 static void move_tail(Function *fn, Instr *first, Block *to, Dwords *live)
 {
-    bool follower_was_bundled = false;
-    while (first && first->block != to) {
-        Instr *mi = first->block->last;
-        bool was_bundled = mi->flags & INSTR_BUNDLED;
-        step_back(live, mi);
-        edit_move(fn, mi, (Point){to, to->first});
-        if (follower_was_bundled)
-            edit_set_bundled(fn, mi->next, true);
-        follower_was_bundled = was_bundled;
+    bool was_bundled = false;
+    for (Instr *mi = first, *next; mi; mi = next) {
+        next = mi->next;
+        bool next_was_bundled = next && next->flags & INSTR_BUNDLED;
+        edit_move(fn, mi, (Point){to, NULL});
+        edit_set_bundled(fn, mi, was_bundled);
+        was_bundled = next_was_bundled;
     }
+    for (const Instr *mi = to->last; mi; mi = mi->prev)
+        step_back(live, mi);
 }
 
 /* What the body reads it reads again in the next round. */
