@@ -1,8 +1,9 @@
 -- The part of the `mirdbg` table that needs no C. It runs once, when the interpreter starts, and
 -- returns the helpers that src/script calls.
 
+-- luacheck: globals mirdbg print os.exit io.write arg
+
 local library_folder, config_folder, interactive, quoted = ...
-local mirdbg = mirdbg ---@type table
 local helpers = {}
 
 -- Modules are never looked for in the working folder.
@@ -17,7 +18,6 @@ end
 package.path = absolute_entries(("%s/?.lua;%s/?.lua;%s"):format(library_folder, config_folder, package.path))
 package.cpath = absolute_entries(package.cpath)
 
--- luacheck: globals print os.exit io.write arg
 print = mirdbg.print
 os.exit = mirdbg.exit
 
@@ -92,8 +92,8 @@ local function show(value, indent, enclosing)
 
   enclosing[value] = true
   local inner, items, fields = indent .. "  ", {}, {}
-  for i, element in ipairs(value) do
-    items[i] = show(element, inner, enclosing)
+  while rawget(value, #items + 1) ~= nil do
+    items[#items + 1] = show(value[#items + 1], inner, enclosing)
   end
   for key, member in pairs(value) do
     if not items[key] then
@@ -186,7 +186,7 @@ end
 mirdbg.cmd = setmetatable({}, {
   __index = function(_, name)
     for command in mirdbg.commands() do
-      if command.name == name or command.name == name:gsub("_", "-") then
+      if command.name == name or command.name == tostring(name):gsub("_", "-") then
         return function(...)
           return mirdbg.exec(command_line(command, type(...) == "table" and ... or { ... }))
         end

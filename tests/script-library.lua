@@ -63,8 +63,8 @@ t.case("each shipped rule fires, changes no lane, and satisfies llc", function()
   end
   local file, out = t.write("rules.mir", table.concat(texts)), t.path "fired.mir"
   for _, name in ipairs(names) do
-    local commands = { "--function=" .. name, "source mirdbg/rules.lua", "run rule:" .. name, "lua fn:at '%9'", "check" }
-    local check, answers = t.ask(file, table.unpack(commands))
+    local load, run = "source mirdbg/rules.lua", "run rule:" .. name
+    local check, answers = t.ask(file, "--function=" .. name, load, run, "lua fn:at '%9'", "check")
     t.contains(answers[#answers - 1].text, "= " .. firings[name][2])
     t.equal({ name, check.verdict }, { name, "same" })
   end

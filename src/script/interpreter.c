@@ -144,8 +144,10 @@ static int add_traceback(lua_State *lua)
 static void take_error(lua_State *lua, GError **error)
 {
     g_autofree char *message = g_strdup(lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "error");
-    if (g_str_has_suffix(g_strchomp(message), traceback_title))
-        message[strlen(message) - strlen(traceback_title)] = '\0';
+    /* A syntax error's traceback has no line of the user's. */
+    char *traceback = strstr(g_strchomp(message), traceback_title);
+    if (traceback && !g_regex_match_simple(":\\d+: in ", traceback, G_REGEX_RAW, 0))
+        *traceback = '\0';
     g_set_error_literal(error, DIAG_ERROR, interrupt_requested() ? DIAG_INTERRUPTED : DIAG_PLAIN,
                         message);
 }
@@ -181,7 +183,8 @@ static void push_prelude(lua_State *lua)
     g_free(path);
     if (!source)
         interpreter_raise(lua, error);
-    int status = luaL_loadbufferx(lua, source->text.start, span_length(source->text), "=" PRELUDE_NAME, "t");
+    int status =
+        luaL_loadbufferx(lua, source->text.start, span_length(source->text), "=" PRELUDE_NAME, "t");
     source_unref(source);
     if (status != LUA_OK)
         lua_error(lua);

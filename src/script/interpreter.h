@@ -12,10 +12,11 @@
 
 /* What running Lua may do. A callback gets no more than its C caller can survive. */
 typedef struct Scope {
-    const char *who; /* "a rule"; NULL at the top level, where all is allowed */
-    Function *fn;    /* what mirdbg.fn() gives; NULL for the selected function */
-    bool may_edit;   /* that function */
-    bool may_ask;    /* run commands that change nothing */
+    const char *who;      /* "a rule"; NULL at the top level, where all is allowed */
+    Function *fn;         /* what mirdbg.fn() gives; NULL for the selected function */
+    bool may_edit;        /* that function */
+    bool may_ask;         /* run commands that change nothing */
+    const Instr *subject; /* what a condition is about */
 } Scope;
 
 typedef struct Script {

@@ -100,7 +100,7 @@ static bool holds(Session *session, const char *expression, Function *fn, Instr 
                   GError **error)
 {
     Question question = {expression, fn, mi, false};
-    Scope scope = {.who = "a condition", .fn = fn, .may_ask = fn == session->fn};
+    Scope scope = {.who = "a condition", .fn = fn, .may_ask = fn == session->fn, .subject = mi};
     bool succeeded =
         interpreter_call(interpreter_of(session), scope, call_condition, &question, error);
     *result = question.answer;

@@ -21,7 +21,8 @@ static bool call(Visit *visit, lua_CFunction body, bool may_edit)
 {
     PassRun *run = visit->run;
     const Definition *definition = run->pass->data;
-    Scope scope = {may_edit ? "a pass" : "the `begin` of a pass", run->fn, may_edit, false};
+    Scope scope = {
+        .who = may_edit ? "a pass" : "the `begin` of a pass", .fn = run->fn, .may_edit = may_edit};
     return interpreter_call(definition->script, scope, body, visit, &run->error) &&
            visit->succeeded;
 }

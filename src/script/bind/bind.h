@@ -41,6 +41,8 @@ int push_list_walk(lua_State *lua);
 Function *check_function(lua_State *lua, int index);
 Block *check_block(lua_State *lua, int index, Function **fn);
 Instr *check_instr(lua_State *lua, int index, Function **fn);
+/* For reading only what it says, which a condition may do even if the step erased it. */
+Instr *check_instr_text(lua_State *lua, int index, Function **fn);
 /* An operand stands for its register. With *fn set, so does a name such as "$scc". */
 Reg check_reg(lua_State *lua, int index, Function **fn);
 /* An operand, a register, a block, an integer or MIR text. Text may leave pending edits. */

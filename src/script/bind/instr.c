@@ -20,6 +20,15 @@ Instr *check_instr(lua_State *lua, int index, Function **fn)
     return mi;
 }
 
+Instr *check_instr_text(lua_State *lua, int index, Function **fn)
+{
+    Instr *mi = ((Handle *)handle_check(lua, index, &instr_type))->object;
+    if (mi != interpreter_script(lua)->scope.subject)
+        return check_instr(lua, index, fn);
+    *fn = handle_owner(lua, index, *fn);
+    return mi;
+}
+
 typedef struct Self {
     Function *fn;
     Instr *mi;
@@ -29,6 +38,13 @@ static Self check_self(lua_State *lua)
 {
     Self self = {0};
     self.mi = check_instr(lua, 1, &self.fn);
+    return self;
+}
+
+static Self check_text(lua_State *lua)
+{
+    Self self = {0};
+    self.mi = check_instr_text(lua, 1, &self.fn);
     return self;
 }
 
@@ -71,7 +87,7 @@ int push_instr_walk(lua_State *lua, Function *fn, const Block *first, const Bloc
 
 static int get_opcode(lua_State *lua)
 {
-    return return_string(lua, opcode_name(check_self(lua).mi->opcode));
+    return return_string(lua, opcode_name(check_text(lua).mi->opcode));
 }
 
 static int get_valid(lua_State *lua)
@@ -82,12 +98,12 @@ static int get_valid(lua_State *lua)
 
 static int get_line(lua_State *lua)
 {
-    return return_integer(lua, check_self(lua).mi->line);
+    return return_integer(lua, check_text(lua).mi->line);
 }
 
 static int get_function(lua_State *lua)
 {
-    return push_function(lua, check_self(lua).fn);
+    return push_function(lua, check_text(lua).fn);
 }
 
 static int get_block(lua_State *lua)
@@ -110,12 +126,12 @@ static int get_prev(lua_State *lua)
 
 static int get_memory(lua_State *lua)
 {
-    return return_string(lua, check_self(lua).mi->memory);
+    return return_string(lua, check_text(lua).mi->memory);
 }
 
 static int get_flags(lua_State *lua)
 {
-    uint32_t flags = check_self(lua).mi->flags;
+    uint32_t flags = check_text(lua).mi->flags;
     lua_newtable(lua);
 #define INSTR_FLAG(id, bit, word)                                                                  \
     if (flags & INSTR_##id)                                                                        \
@@ -127,12 +143,12 @@ static int get_flags(lua_State *lua)
 
 static int get_is_copy(lua_State *lua)
 {
-    return return_boolean(lua, instr_is_copy(check_self(lua).mi));
+    return return_boolean(lua, instr_is_copy(check_text(lua).mi));
 }
 
 static int get_is_debug(lua_State *lua)
 {
-    return return_boolean(lua, instr_is_debug(check_self(lua).mi));
+    return return_boolean(lua, instr_is_debug(check_text(lua).mi));
 }
 
 static int get_is_bundled(lua_State *lua)
@@ -142,25 +158,25 @@ static int get_is_bundled(lua_State *lua)
 
 static int is(lua_State *lua)
 {
-    const Instr *mi = check_self(lua).mi;
+    const Instr *mi = check_text(lua).mi;
     return return_boolean(lua, instr_is(mi, check_opcode_flag(lua, 2)));
 }
 
 static int count_operands(lua_State *lua)
 {
-    return return_integer(lua, check_self(lua).mi->count);
+    return return_integer(lua, check_text(lua).mi->count);
 }
 
 static int find_operand(lua_State *lua)
 {
-    Self self = check_self(lua);
+    Self self = check_text(lua);
     int index = check_operand_index(lua, 2, self.mi);
     return index < 0 ? return_nil(lua) : push_operand(lua, self.fn, self.mi, index);
 }
 
 static int list_register_operands(lua_State *lua, bool (*wanted)(const Operand *op))
 {
-    Self self = check_self(lua);
+    Self self = check_text(lua);
     list_new(lua, 0);
     FOR_OPERANDS (op, self.mi) {
         if (operand_is_reg(op) && op->reg && wanted(op)) {
@@ -183,13 +199,13 @@ static int list_uses(lua_State *lua)
 
 static int reads(lua_State *lua)
 {
-    Self self = check_self(lua);
+    Self self = check_text(lua);
     return return_boolean(lua, instr_reads(self.mi, check_reg(lua, 2, &self.fn)));
 }
 
 static int writes(lua_State *lua)
 {
-    Self self = check_self(lua);
+    Self self = check_text(lua);
     return return_boolean(lua, instr_writes(self.mi, check_reg(lua, 2, &self.fn)));
 }
 
@@ -273,7 +289,7 @@ static int describe(lua_State *lua)
     const Instr *mi = handle->object;
     if (!fn)
         return return_string(lua, "<instruction of a closed function>");
-    if (!mi->block)
+    if (!mi->block && mi != interpreter_script(lua)->scope.subject)
         return return_string(lua, label_printf("<erased %s>", opcode_name(mi->opcode)).text);
     print_instr(interpreter_text(lua), fn, mi, PRINT_FOR_PEOPLE, NULL);
     return interpreter_push_text(lua);

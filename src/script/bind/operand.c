@@ -28,7 +28,7 @@ int push_operand(lua_State *lua, Function *fn, Instr *mi, int index)
 static int next_operand(lua_State *lua)
 {
     Function *fn = NULL;
-    Instr *mi = check_instr(lua, 1, &fn);
+    Instr *mi = check_instr_text(lua, 1, &fn);
     const OperandHandle *last = handle_test(lua, 2, &operand_type);
     int index = last ? last->index + 1 : 0;
     return index < mi->count ? push_operand(lua, fn, mi, index) : return_nil(lua);
@@ -37,21 +37,25 @@ static int next_operand(lua_State *lua)
 int push_operand_walk(lua_State *lua)
 {
     Function *fn = NULL;
-    check_instr(lua, 1, &fn);
+    check_instr_text(lua, 1, &fn);
     lua_pushcfunction(lua, next_operand);
     lua_pushvalue(lua, 1);
     return 2;
 }
 
-const Operand *test_operand(lua_State *lua, int index, Function **fn)
+static const Operand *check_value(lua_State *lua, int index, const OperandHandle *self,
+                                  Function **fn)
 {
-    const OperandHandle *self = handle_test(lua, index, &operand_type);
-    if (!self)
-        return NULL;
     *fn = handle_owner(lua, index, *fn);
     if (operand_is_reg(&self->value) && reg_is_undone(*fn, self->value.reg))
         interpreter_fail(lua, "the register of this operand has been undone");
     return &self->value;
+}
+
+const Operand *test_operand(lua_State *lua, int index, Function **fn)
+{
+    const OperandHandle *self = handle_test(lua, index, &operand_type);
+    return self ? check_value(lua, index, self, fn) : NULL;
 }
 
 static Operand parse_operand_text(lua_State *lua, const char *text, Function *fn)
@@ -124,10 +128,8 @@ typedef struct Self {
 static Self check_self(lua_State *lua)
 {
     Self self = {0};
-    self.op = test_operand(lua, 1, &self.fn);
-    if (!self.op)
-        luaL_typeerror(lua, 1, operand_type.name);
-    self.handle = lua_touserdata(lua, 1);
+    self.handle = handle_check(lua, 1, &operand_type);
+    self.op = check_value(lua, 1, self.handle, &self.fn);
     return self;
 }
 

@@ -28,8 +28,9 @@ static void push_captures(lua_State *lua, const Match *match)
         lua_pushstring(lua, opcode_name(match->opcodes[line]));
         lua_rawseti(lua, -2, line + 1);
     }
+    lua_rawgeti(lua, -1, pattern->line_count);
+    lua_setfield(lua, -3, "opcode");
     lua_setfield(lua, -2, "opcodes");
-    field_set_string(lua, "opcode", opcode_name(match->opcodes[pattern->line_count - 1]));
 
     for (int i = 0; i < pattern->capture_count; i++) {
         const Capture *capture = &match->captures[i];

@@ -151,7 +151,7 @@ void rewrite_apply(Rewrite *rewrite)
     extend_lives(rewrite);
     for (int line = 0; line < rewrite->count - 1; line++)
         edit_insert(fn, point_before(root), &rewrite->drafts[line]);
-    if (rewrite->count)
+    if (rewrite->count > 0)
         edit_replace(fn, root, &rewrite->drafts[rewrite->count - 1]);
     else
         edit_erase(fn, root);

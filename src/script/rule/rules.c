@@ -28,8 +28,9 @@ static void word_step(PassRun *run, const Definition *rule, const Rewrite *rewri
                     PRINT_NO_IMPLICIT_STATE | PRINT_NO_TAIL, NULL);
     }
     g_string_append(lines, rewrite->count ? "`" : " away");
-    const char *result =
-        rewrite->count ? opcode_name(rewrite->drafts[rewrite->count - 1].instr.opcode) : "nothing";
+    const char *result = rewrite->count > 0
+                             ? opcode_name(rewrite->drafts[rewrite->count - 1].instr.opcode)
+                             : "nothing";
     pass_word_step(run, label_printf("%s -> %s", opcode_name(root->opcode), result),
                    "Rule %s rewrote %s%s%s%s.", rule->name, opcode_name(root->opcode), lines->str,
                    rule->help ? ": " : "", rule->help ? rule->help : "");

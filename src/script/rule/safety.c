@@ -137,6 +137,15 @@ static const Operand *find_covering_def(const Function *fn, const Instr *mi, con
     return NULL;
 }
 
+/* -1 if no line writes all of it. */
+static int last_line_writing(const Check *check, const Operand *def)
+{
+    int line = check->rewrite->count - 1;
+    while (line >= 0 && !find_covering_def(check->fn, new_instr(check, line), def))
+        line--;
+    return line;
+}
+
 /* The dwords of a tuple may be written one by one. */
 static bool is_written_piecemeal(const Check *check, const Operand *def)
 {
@@ -144,10 +153,7 @@ static bool is_written_piecemeal(const Check *check, const Operand *def)
         SubReg subreg = subreg_compose(def->subreg, SUBREG_OF_PARTS(part, 1));
         Operand piece = operand_is_virtual(def) ? operand_reg(def->reg, subreg, 0)
                                                 : operand_use(phys_subreg(def->reg, subreg));
-        int line = check->rewrite->count;
-        while (line-- > 0 && !find_covering_def(check->fn, new_instr(check, line), &piece))
-            continue;
-        if (line < 0)
+        if (last_line_writing(check, &piece) < 0)
             return false;
     }
     return true;
@@ -155,10 +161,9 @@ static bool is_written_piecemeal(const Check *check, const Operand *def)
 
 static bool check_old_write(const Check *check, const Operand *def)
 {
-    const Operand *successor = NULL;
-    int line = check->rewrite->count;
-    while (!successor && line-- > 0)
-        successor = find_covering_def(check->fn, new_instr(check, line), def);
+    int line = last_line_writing(check, def);
+    const Operand *successor =
+        line < 0 ? NULL : find_covering_def(check->fn, new_instr(check, line), def);
 
     /* SCC is the very result of a compare, but only a by-product of an add. */
     bool is_by_product = def->flags & REG_IMPLICIT && opcode_def_count(check->root->opcode) > 0;
