@@ -9,6 +9,11 @@
         (b) = former;                                                                              \
     } while (0)
 
+static bool is_kill(const Operand *op)
+{
+    return (op->flags & (REG_KILLED | REG_DEF)) == REG_KILLED;
+}
+
 /* A mention keeps its links when it leaves its ring. Changes are undone in reverse, so those links
  * put it back exactly where it was. */
 static void link_mentions(Function *fn, Instr *mi)
@@ -17,8 +22,9 @@ static void link_mentions(Function *fn, Instr *mi)
     FOR_OPERANDS (op, mi) {
         if (!operand_is_virtual(op))
             continue;
+        VReg *vreg = vreg_of(fn, op->reg);
+        vreg->kills += is_kill(op);
         if (!mention->instr) {
-            VReg *vreg = vreg_of(fn, op->reg);
             Mention *ring = operand_is_def(op) ? &vreg->defs : &vreg->uses;
             *mention = (Mention){ring->prev, ring, mi, op - mi->operands};
         }
@@ -27,13 +33,15 @@ static void link_mentions(Function *fn, Instr *mi)
     }
 }
 
-static void unlink_mentions(Instr *mi)
+static void unlink_mentions(Function *fn, Instr *mi)
 {
     int count = 0;
     FOR_OPERANDS (op, mi)
         count += operand_is_virtual(op);
     while (count--) {
         Mention *mention = &mi->mentions[count];
+        const Operand *op = mention_operand(mention);
+        vreg_of(fn, op->reg)->kills -= is_kill(op);
         mention->prev->next = mention->next;
         mention->next->prev = mention->prev;
     }
@@ -73,7 +81,7 @@ static void toggle_place(Function *fn, Change *change)
         *(mi->next ? &mi->next->prev : &from->last) = mi->prev;
     }
     if (!to)
-        unlink_mentions(mi);
+        unlink_mentions(fn, mi);
     if (!from)
         link_mentions(fn, mi);
     fn->size += (to != NULL) - (from != NULL);
@@ -105,7 +113,7 @@ static void toggle_content(Function *fn, Change *change)
     Content former = {mi->opcode, mi->count,  mi->flags,   mi->operands,
                       mi->tail,   mi->memory, mi->mentions};
     notify_instr(fn, EVENT_INSTR_LEAVES, mi);
-    unlink_mentions(mi);
+    unlink_mentions(fn, mi);
     content_store(mi, change->content);
     *change->content = former;
     link_mentions(fn, mi);

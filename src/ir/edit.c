@@ -157,11 +157,14 @@ void edit_set_class(Function *fn, Reg reg, RegClass rc)
 
 void edit_clear_kills(Function *fn, Reg reg)
 {
-    g_autoptr(GPtrArray) killers = NULL;
-    FOR_USES (use, fn, reg)
+    const VReg *vreg = vreg_of(fn, reg);
+    if (!vreg->kills)
+        return;
+    g_autoptr(GPtrArray) killers = g_ptr_array_new();
+    for (Mention *use = vreg->uses.prev; killers->len < vreg->kills; use = use->prev)
         if (mention_operand(use)->flags & REG_KILLED)
-            g_ptr_array_add(killers ? killers : (killers = g_ptr_array_new()), (void *)use);
-    for (unsigned i = 0; killers && i < killers->len; i++) {
+            g_ptr_array_add(killers, use);
+    for (unsigned i = killers->len; i-- > 0;) {
         const Mention *use = killers->pdata[i];
         Operand spared = *mention_operand(use);
         spared.flags &= ~REG_KILLED;

@@ -101,7 +101,8 @@ typedef struct VReg {
     Mention defs, uses; /* the heads of rings, oldest first; uses include undef and debug ones */
     VRegKind kind_as_read;
     bool defined_as_read;
-    Span entry; /* its entry under `registers:`, if it has one */
+    uint32_t kills; /* how many of its uses are flagged `killed` */
+    Span entry;     /* its entry under `registers:`, if it has one */
 } VReg;
 
 /* A top-level key of a function's YAML document. */
