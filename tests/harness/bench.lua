@@ -26,11 +26,25 @@ function bench.time(argv)
   return first > 2 and first or median(math.floor(math.max(3, math.min(21, 0.5 / first))))
 end
 
--- The peak resident memory of a process, in MB. It must not fail for bad input.
-function bench.memory(argv)
-  local result = t.spawn { "/usr/bin/time", "-f", "%M", table.unpack(argv) }
+-- One run of a process, which must not fail for bad input: its seconds, and its peak resident MB.
+function bench.measure(argv)
+  local result = t.spawn { "sh", "-c", 'exec /usr/bin/time -f "%e %M" "$@" >/dev/null', "sh", table.unpack(argv) }
   assert(result.status ~= 2 and result.status < 126, table.concat(argv, " ") .. " failed:\n" .. result.err)
-  return tonumber(result.err:match "(%d+)%s*$") / 1024
+  local seconds, kilobytes = result.err:match "([%d.]+) (%d+)%s*$"
+  return seconds + 0.0, kilobytes / 1024
+end
+
+function bench.memory(argv)
+  return (select(2, bench.measure(argv)))
+end
+
+-- The command line that runs commands on a file.
+function bench.batch(file, commands)
+  local argv = { bench.binary, "--batch", file }
+  for _, command in ipairs(commands) do
+    table.move({ "-e", command }, 1, 2, #argv + 1, argv)
+  end
+  return argv
 end
 
 function bench.size(path)
