@@ -162,10 +162,12 @@ TESTS = \
 	tests/script-rules.lua tests/split.lua tests/verify.lua tests/write.lua
 
 test_support = \
-	tests/bench/filter.lua tests/bench/lua.lua tests/bench/pipeline.lua \
-	tests/bench/pressure.lua tests/bench/screen.lua \
+	tests/bench/commands.lua tests/bench/filter.lua tests/bench/lua.lua \
+	tests/bench/pipeline.lua tests/bench/pressure.lua tests/bench/scale.lua \
+	tests/bench/screen.lua \
 	tests/data/copies.ll tests/data/syntax.mir \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua \
+	tests/harness/shapes.lua \
 	tests/property/generate.lua tests/property/walk.lua \
 	tests/terminal/init.lua
 

@@ -11,9 +11,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#pragma weak script_install   /* WEAK */
-#pragma weak script_load_init /* WEAK */
-
 /* Runs a command for an option, and says nothing unless it fails. */
 static bool apply_option(Session *session, const char *command, const char *value)
 {
@@ -49,7 +46,7 @@ static bool run_commands(Session *session, const Options *options)
 static void start_interactive(Session *session, void *options)
 {
     g_autoptr(GError) error = NULL;
-    if (script_load_init /* WEAK */ && !script_load_init(session, &error))
+    if (!script_load_init(session, &error))
         session_report(session, error);
     if (prepare(session, options))
         run_commands(session, options);
@@ -97,8 +94,7 @@ static void run(Session *session, Options *options)
         (options->reprint ? WRITE_REPRINT : 0) | (options->for_llc ? WRITE_FOR_LLC : 0);
     session->flags = options->flags;
     options->flags = (TargetFlags){0};
-    if (script_install) /* WEAK */
-        script_install(session);
+    script_install(session);
     if (options->batch || options->passes)
         run_unattended(session, options);
     else

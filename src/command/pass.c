@@ -125,7 +125,7 @@ static const Pass *choose_pass(const Call *call, const Stepper *stepper, GError 
     if (stepper->pass)
         return stepper->pass;
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
-        if (order[i] /* WEAK */ && has_work(call, order[i]))
+        if (has_work(call, order[i]))
             return order[i];
     if (interrupt_check(error))
         diag_fail(error, "no pass has anything to do in %s", call->fn->name);

@@ -1,6 +1,7 @@
 #include "command/place.h"
 
 #include "base/limits.h"
+#include "llc/timeline.h"
 #include "text/read.h"
 
 static bool parse_decimal(const char *word, unsigned limit, guint64 *number, GError **error)
@@ -95,29 +96,41 @@ static bool is_made_by(const Revision *revision, const char *pass)
     return g_str_equal(revision->pass, pass) || (colon && g_str_equal(colon + 1, pass));
 }
 
-Revision *place_find_state(const Function *fn, const char *word, GError **error)
+static Revision *find_made_by(const Function *fn, const char *pass)
+{
+    for (unsigned i = history_count(fn); *pass && i-- > 0;)
+        if (is_made_by(history_revision(fn, i), pass))
+            return history_revision(fn, i);
+    return NULL;
+}
+
+static Revision *find_numbered(const Function *fn, const char *word, GError **error)
 {
     uint64_t number;
-    if (g_str_has_suffix(word, "^")) {
-        size_t length = strlen(word), stem_length = strcspn(word, "^");
-        g_autofree char *stem = g_strndup(word, stem_length);
-        Revision *state = place_find_state(fn, *stem ? stem : ".", error);
-        for (; state && length > stem_length; length--)
-            if (!(state = state->parent))
-                diag_fail(error, "'%s' lies before the first state", word);
-        return state;
+    if (!call_number(word, UINT_MAX, &number, error))
+        return NULL;
+    if (number >= history_count(fn))
+        diag_fail(error, "there is no state %s; the last is %u", word, history_count(fn) - 1);
+    return history_revision(fn, number);
+}
+
+Revision *place_find_state(const Function *fn, const char *word, GError **error)
+{
+    g_autofree char *name = g_strndup(word, strcspn(word, "^"));
+    size_t steps_back = strlen(word) - strlen(name);
+    Revision *state;
+    if (!*name || g_str_equal(name, ".")) {
+        state = history_current(fn);
+    } else if (g_ascii_isdigit(*name)) {
+        state = find_numbered(fn, name, error);
+    } else if (!(state = find_made_by(fn, name))) {
+        /* One of LLVM's passes that changed nothing has the same state before and after. */
+        if (!(state = timeline_state_after(fn, name)))
+            diag_fail(error, "no state of %s was made by '%s'; see 'history'", fn->name, name);
+        steps_back -= steps_back > 0;
     }
-    if (g_str_equal(word, "."))
-        return history_current(fn);
-    if (g_ascii_isdigit(*word)) {
-        if (!call_number(word, UINT_MAX, &number, error))
-            return NULL;
-        if (number >= history_count(fn))
-            diag_fail(error, "there is no state %s; the last is %u", word, history_count(fn) - 1);
-        return history_revision(fn, number);
-    }
-    for (unsigned i = history_count(fn); i-- > 0;)
-        if (*word && is_made_by(history_revision(fn, i), word))
-            return history_revision(fn, i);
-    return diag_fail(error, "no state of %s was made by '%s'; see 'history'", fn->name, word), NULL;
+    for (; state && steps_back; steps_back--)
+        if (!(state = state->parent))
+            diag_fail(error, "'%s' lies before the first state", word);
+    return state;
 }

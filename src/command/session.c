@@ -3,16 +3,6 @@
 
 #include <stdio.h>
 
-/* WEAK */
-#pragma weak list_commands
-#pragma weak analysis_commands
-#pragma weak split_commands
-#pragma weak pipeline_commands
-#pragma weak wave_commands
-#pragma weak check_commands
-#pragma weak reduce_commands
-#pragma weak llc_passes_install
-
 typedef struct Hook {
     StepHook *call;
     void *data;
@@ -44,10 +34,8 @@ Session *session_new(void)
     session->parts = g_array_new(false, false, sizeof(Part));
     pass_set_init(&session->passes);
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
-        if (groups[i].rows) /* WEAK */
-            command_add_group(session, groups[i].title, groups[i].rows);
-    if (llc_passes_install) /* WEAK */
-        llc_passes_install(session);
+        command_add_group(session, groups[i].title, groups[i].rows);
+    llc_passes_install(session);
     return session;
 }
 

@@ -3,8 +3,6 @@
 #include "analysis/verify.h"
 #include "command/place.h"
 
-#pragma weak verify_last_step /* WEAK */
-
 /* Returns whether the fault is new. */
 static bool remember(StepFaults *faults, const Fault *fault)
 {
@@ -29,8 +27,6 @@ static void learn_old_faults(StepFaults *faults, Function *fn)
 void step_faults_check(StepFaults *faults, Function *fn)
 {
     enum { MOST_REPORTED = 20 };
-    if (!verify_last_step) /* WEAK */
-        return;
     g_autoptr(GArray) found = verify_last_step(fn);
     if (found->len && !faults->known)
         learn_old_faults(faults, fn);

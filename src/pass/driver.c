@@ -2,12 +2,6 @@
 
 #include "base/interrupt.h"
 
-/* WEAK */
-#pragma weak pass_saddr_to_vaddr
-#pragma weak pass_split
-#pragma weak pass_lower_pred_copy
-#pragma weak pass_expand_copies
-
 void pass_set_init(PassSet *set)
 {
     static const Pass *const ours[] = {&pass_saddr_to_vaddr, &pass_fold_copies, &pass_split,
@@ -15,8 +9,7 @@ void pass_set_init(PassSet *set)
     *set = (PassSet){.passes = g_ptr_array_new(),
                      .families = g_array_new(false, false, sizeof(PassFamily))};
     for (size_t i = 0; i < G_N_ELEMENTS(ours); i++)
-        if (ours[i]) /* WEAK */
-            g_ptr_array_add(set->passes, (void *)ours[i]);
+        g_ptr_array_add(set->passes, (void *)ours[i]);
 }
 
 void pass_set_clear(PassSet *set)
