@@ -13,6 +13,11 @@ liveins: $vgpr0, $vgpr1, $vgpr2_vgpr3, $sgpr4, $sgpr5
 local STACK = "stack:\n  - { id: 0, size: 16, alignment: 4 }\n"
 local FLUSHING = "machineFunctionInfo:\n  mode: { ieee: false, fp32-output-denormals: false }\n"
 
+-- " ..." stands for the implicit operands of a floating-point instruction.
+local function floats(text)
+  return (text:gsub(" %.%.%.", ", implicit $mode, implicit $exec"))
+end
+
 local function side(diff, kept)
   local lines = {}
   for line in t.tidy(INPUTS .. diff):gmatch "[^\n]+" do
@@ -201,6 +206,15 @@ case("an add shrinks for a literal, and its carry is copied from vcc", {
   ]],
 })
 
+case("an add whose carry is already vcc shrinks", {
+  [[
+    %0:sreg_32 = S_MOV_B32 1000
+  - %1:vgpr_32, $vcc = V_ADD_CO_U32_e64 %0, %v, 0, implicit $exec
+  + %1:vgpr_32 = V_ADD_CO_U32_e32 %0, %v, implicit-def $vcc, implicit $exec
+  + %2:vgpr_32 = IMPLICIT_DEF
+  ]],
+})
+
 case("an add does not shrink over a live vcc, or with clamp", {
   why = { "%1", "would overwrite $vcc" },
   [[
@@ -274,21 +288,19 @@ case("a splat is folded into a 64-bit operand only if it is 0 or -1", {
   ]],
 })
 
+local SIXTEEN = {}
+for part = 0, 15 do
+  SIXTEEN[#SIXTEEN + 1] = "%0, %subreg.sub" .. part
+end
+
 case("a splat unties an MFMA", {
   cpu = "gfx90a",
-  [[
-    %0:agpr_32 = V_ACCVGPR_WRITE_B32_e64 1065353216, implicit $exec
-    %1:areg_512_align2 = REG_SEQUENCE ]] .. (("%0, %subreg.sub#, "):rep(16):gsub("#", (function()
-    local part = -1
-    return function()
-      part = part + 1
-      return part
-    end
-  end)()):sub(1, -3)) .. [[
-
-  - %2:areg_512_align2 = V_MFMA_F32_16X16X1F32_mac_e64 %v, %w, %1, 0, 0, 0, implicit $mode, implicit $exec
-  + early-clobber %2:areg_512_align2 = V_MFMA_F32_16X16X1F32_e64 %v, %w, 1065353216, 0, 0, 0, implicit $mode, implicit $exec
-  ]],
+  (floats [[
+    %0:agpr_32 = V_ACCVGPR_WRITE_B32_e64 1, implicit $exec
+    %1:areg_512_align2 = REG_SEQUENCE SIXTEEN
+  - %2:areg_512_align2 = V_MFMA_F32_16X16X1F32_mac_e64 %v, %w, %1, 0, 0, 0 ...
+  + early-clobber %2:areg_512_align2 = V_MFMA_F32_16X16X1F32_e64 %v, %w, 1, 0, 0, 0 ...
+  ]]):gsub("SIXTEEN", { SIXTEEN = table.concat(SIXTEEN, ", ") }),
 })
 
 -- Copies
@@ -477,7 +489,11 @@ for _, row in ipairs {
   { "S_ASHR_I32", -8, 2, -2 },
 } do
   t.case("constants are evaluated by " .. row[1], function()
-    local text = "%%0:sreg_32 = S_MOV_B32 %d\n%%1:sreg_32 = %s %%0, %d, implicit-def dead $scc\nS_ENDPGM 0, implicit %%1"
+    local text = [[
+      %%0:sreg_32 = S_MOV_B32 %d
+      %%1:sreg_32 = %s %%0, %d, implicit-def dead $scc
+      S_ENDPGM 0, implicit %%1
+    ]]
     local body = t.body_after(t.mir { text:format(row[2], row[1], row[3]) }, "run fold-copies")
     t.equal(body, ("%%1:sreg_32 = S_MOV_B32 %d\nS_ENDPGM 0, implicit %%1"):format(row[4]))
   end)
@@ -539,11 +555,6 @@ case("a mask stays on gfx1010", {
 })
 
 -- Output modifiers
-
-local FLOAT = ", implicit $mode, implicit $exec"
-local function floats(text)
-  return (text:gsub(" %.%.%.", FLOAT))
-end
 
 case("a clamp moves to the def, whose accumulator is untied", {
   floats [[
@@ -632,6 +643,17 @@ case("a scalar frame address that is only copied to a VGPR is computed there", {
   ]],
 })
 
+case("a frame address stays scalar if exec changes before its copy", {
+  header = STACK,
+  why = { "%1", "stays scalar: exec is written on the way" },
+  [[
+    %0:sreg_32 = S_ADD_I32 %stack.0, 128, implicit-def dead $scc
+    $exec = S_MOV_B64 -1
+    %1:vgpr_32 = COPY %0
+    S_ENDPGM 0, implicit %1
+  ]],
+})
+
 -- AGPRs
 
 case("a copy of a REG_SEQUENCE to AGPRs is built there", {
@@ -713,8 +735,21 @@ t.case("a step folds one operand, and undo takes it back", function()
   t.equal_lines(t.body_after(file, "step fold-copies", "step", "undo --all"), TWO_USERS)
 end)
 
+t.case("next takes every step of one move", function()
+  local file = t.mir { TWO_USERS .. "%3:sreg_32 = S_MOV_B32 6\n%4:sreg_32 = S_BREV_B32 %3" }
+  local body = t.body_after(file, "next fold-copies")
+  t.lacks(body, "%0")
+  t.contains(body, "S_BREV_B32 %3")
+end)
+
+t.case("skip passes over one user, not the whole move", function()
+  local body = t.body_after(t.mir { TWO_USERS }, "skip fold-copies", "continue")
+  t.equal_lines(body, (TWO_USERS:gsub("I8 %%0", "I8 5")))
+end)
+
 t.case("an edit between steps is seen", function()
-  local body = t.body_after(t.mir { TWO_USERS }, "step fold-copies", "edit %0 %0:sreg_32 = S_MOV_B32 6", "run fold-copies")
+  local edit = "edit %0 %0:sreg_32 = S_MOV_B32 6"
+  local body = t.body_after(t.mir { TWO_USERS }, "step fold-copies", edit, "run fold-copies")
   t.equal_lines(body, "%1:sreg_32 = S_BREV_B32 5\n%2:sreg_32 = S_SEXT_I32_I8 6")
 end)
 

@@ -19,7 +19,7 @@ end
 
 -- Inline constants: before gfx10, a VOP3 takes nothing else.
 for _, row in ipairs {
-  { "gfx900", "$vgpr4 = V_NOT_B32_e64 #, implicit $exec", { -16, 64, 0x3f800000, 0x3e22f983 }, { -17, 65, 0x80000000 } },
+  { "gfx900", "$vgpr4 = V_NOT_B32_e64 #, implicit $exec", { -16, 64, 0x3f800000, 0x3e22f983 }, { -17, 65, 1 << 31 } },
   { "gfx700", "$vgpr4 = V_NOT_B32_e64 #, implicit $exec", { 0xc0800000 }, { 0x3e22f983 } },
   { "gfx900", "$vgpr4_vgpr5 = V_RCP_F64_e64 0, #, 0, 0" .. FLOAT, { 0x3ff0000000000000 }, { 0x3f800000 } },
   { "gfx900", "$vgpr4 = V_RCP_F16_e64 0, #, 0, 0" .. FLOAT, { 0x3c00, 0xffff }, { 0x3f800000 } },

@@ -23,7 +23,7 @@ static bool check_division_scale(const Candidate *candidate, Label *why)
     const Operand *scaled = legal_named(candidate, OPND_SRC0);
     const Operand *divisor = legal_named(candidate, OPND_SRC1);
     const Operand *dividend = legal_named(candidate, OPND_SRC2);
-    for (OperandName name = OPND_SRC0_MODIFIERS; name <= OPND_SRC2_MODIFIERS; name++)
+    for (int name = OPND_SRC0_MODIFIERS; name <= OPND_SRC2_MODIFIERS; name++)
         if (field(candidate, name) & MODIFIER_ABS)
             return REFUSE(why, "%s has no room for an abs modifier",
                           opcode_name(candidate->opcode));

@@ -18,7 +18,7 @@ typedef struct Offer {
     const Instr *sequence;
     SubReg part;         /* after a sequence: the part of `reg` that holds the value */
     unsigned splat_bits; /* if not 0, every element of that size holds it */
-    Bank splat_banks;
+    unsigned splat_banks;
 } Offer;
 
 typedef enum FoldStage { STAGE_SELF, STAGE_USERS, STAGE_LEFTOVER, STAGE_PHIS } FoldStage;

@@ -293,6 +293,11 @@ static bool cut_to_part(Site *site, SubReg part)
         return true;
     if (operand_is_imm(&site->value) && move_constant_part(&site->value.imm, part))
         return true;
+    if (operand_is_physical(&site->value))
+        return site_refuse(site,
+                           "it reads only part of %s, which is folded only whole, since the "
+                           "high half of an aperture has no encoding",
+                           phys_label(site->value.reg).text);
     /* A 16-bit operand names an SGPR whole, and reads its low half. */
     if (part == SUBREG_OF_PARTS(0, 1) && fold_is_in(site->fold, &site->value, BANK_SGPR) &&
         site->user->opcode != OP_COPY &&

@@ -229,8 +229,10 @@ static bool is_shrinkable(const Site *site)
         operand_is_reg(&site->value) || gpu_has(site->fold->gpu, FEATURE_VOP3_LITERAL))
         return false;
     int partner = commute_partner(site->fold->gpu, user, site->index);
+    const Operand *carry = &user->operands[1];
     return partner >= 0 && !fold_field(user, OPND_CLAMP) &&
-           operand_is_virtual(&user->operands[0]) && operand_is_virtual(&user->operands[1]) &&
+           operand_is_virtual(&user->operands[0]) &&
+           (operand_is_virtual(carry) || carry->reg == gpu_vcc(site->fold->gpu)) &&
            fold_is_in(site->fold, &user->operands[partner], BANK_VGPR) &&
            !operand_same(&user->operands[partner], &user->operands[site->index]);
 }
@@ -249,7 +251,7 @@ static bool shrink(Site *site)
     draft.instr.flags = user->flags;
     draft.instr.tail = user->tail;
     site->user = edit_insert(fn, point_before(user), &draft);
-    if (vreg_is_used(fn, carry.reg)) {
+    if (operand_is_virtual(&carry) && vreg_is_used(fn, carry.reg)) {
         DRAFT_BUILD(&draft, fn, OP_COPY, operand_def(carry.reg),
                     operand_reg(gpu_vcc(site->fold->gpu), 0, REG_KILLED));
         draft.instr.tail = user->tail;

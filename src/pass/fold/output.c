@@ -78,6 +78,8 @@ static Instr *find_producer(Fold *fold, const Instr *mi, const Operand *source, 
         obstacle = "comes from an instruction that has no such field";
     else if (!span_equals(result_type(def->opcode), result_type(mi->opcode)))
         obstacle = "comes from an instruction with another type of result";
+    else if (instr_is(def, IS_DPP | IS_SDWA))
+        obstacle = "comes from an instruction that may keep part of its old result";
     else if (may_trap(def))
         obstacle = "comes from an instruction that lacks nofpexcept";
     else if (fold_is_bundled(def))

@@ -126,6 +126,7 @@ static bool visit(PassRun *run, Instr *mi)
 {
     Fold *fold = run->state;
     catch_up(fold);
+    run->subject = fold->subject;
     bool rewrote = visit_rules(fold, mi) || (!run->error && visit_stage(fold, mi));
     fold->version = fold->fn->version;
     return rewrote;
