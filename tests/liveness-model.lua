@@ -73,13 +73,18 @@ local function random_phi(block_count)
   return instr
 end
 
-local function branch(block_count)
-  local target, jumps = math.random(block_count), math.random(3) == 1
+-- With `near`, the branch is short and rarely leaves a block unreachable.
+local function branch(block_count, near)
+  local target, jumps = math.random(block_count), math.random(near and 20 or 3) == 1
+  target = near and math.max(1, math.min(block_count, near + math.random(-2, 3))) or target
   local text = (jumps and "S_BRANCH %%bb.%d" or "S_CBRANCH_EXECZ %%bb.%d, implicit $exec"):format(target - 1)
   return { text = text, reads = {}, ends = {}, defines = {}, target = target, jumps = jumps }
 end
 
-local function any_instr(block_count)
+local function any_instr(block_count, sparse)
+  if sparse and math.random(4) > 1 then
+    return { text = "S_NOP 2", reads = {}, ends = {}, defines = {} }
+  end
   local roll = math.random(30)
   return roll == 1 and branch(block_count) or roll == 2 and random_phi(block_count) or random_instr()
 end
@@ -120,7 +125,7 @@ end
 local function solve(program)
   local needed, defined = empty_sets(program), empty_sets(program)
   for b, block in ipairs(program) do
-    add(defined[b][0], block.live_in.units)
+    add(defined[b][0], block.live_in)
     for i, instr in ipairs(block) do
       merge(needed[b][i - 1], instr.reads)
       merge(defined[b][i], instr.defines)
@@ -170,14 +175,16 @@ end
 
 -- The scenario.
 
-local function random_program(block_count, block_size)
+local function random_program(block_count, block_size, sparse)
   local program, lines = {}, {}
   for b = 1, block_count do
-    program[b] = { live_in = physical_operand() }
-    lines[#lines + 1] = ("bb.%d:\nliveins: %s"):format(b - 1, program[b].live_in.text)
+    local live_in = (not sparse or b == 1) and physical_operand()
+    program[b] = { live_in = live_in and live_in.units or {} }
+    lines[#lines + 1] = ("bb.%d:\n%s"):format(b - 1, live_in and "liveins: " .. live_in.text or "")
     local size = math.random(block_size)
     for i = 1, size do
-      program[b][i] = i == size and math.random(2) == 1 and branch(block_count) or any_instr(block_count)
+      local branches = i == size and math.random(2) == 1
+      program[b][i] = branches and branch(block_count, sparse and b) or any_instr(block_count, sparse)
       lines[#lines + 1] = program[b][i].text
     end
   end
@@ -221,7 +228,7 @@ end
 
 local function run_scenario(seed, shape)
   math.randomseed(seed)
-  local program, file = random_program(shape.blocks, shape.size)
+  local program, file = random_program(shape.blocks, shape.size, shape.sparse)
   local states, script, expected = { program }, {}, {}
   for round = 1, shape.rounds do
     for _ = 1, round > 1 and math.random(shape.burst) or 0 do
@@ -255,6 +262,12 @@ local SEEDS = tonumber(os.getenv "MIRDBG_SEEDS") or 8
 t.case("edits and undo in small graphs with loops, PHIs and calls", function()
   for seed = 1, SEEDS do
     run_scenario(seed, { blocks = 1 + seed % 8, size = 5, rounds = 40, burst = 2, actions = { MIXED } })
+  end
+end)
+
+t.case("long ranges over structured code that seldom touches them", function()
+  for seed = 1, SEEDS do
+    run_scenario(seed, { blocks = 50, size = 2, sparse = true, rounds = 8, burst = 2, actions = { MIXED } })
   end
 end)
 

@@ -51,6 +51,21 @@ local rows = {
     DIAMOND .. "liveins: $vgpr0\n%1:sreg_32 = PHI %0, %bb.1, undef %0, %bb.0",
     "bad-live-in",
   },
+  { "a dead use", "S_NOP 0, implicit dead $exec", "bad-flag" },
+  {
+    "a vector register copied to a scalar outside SSA form",
+    "%0:vgpr_32 = IMPLICIT_DEF\n%1:sreg_32 = COPY %0",
+    "illegal-copy",
+    header = "isSSA: false",
+  },
+  { "the same copy as instruction selection leaves it", "%0:vgpr_32 = IMPLICIT_DEF\n%1:sreg_32 = COPY %0", "" },
+  {
+    "closing a call frame that is not open",
+    "ADJCALLSTACKDOWN 0, 0, implicit-def $scc",
+    "bad-call-frame",
+    header = "frameInfo:\n  adjustsStack: true",
+  },
+  { "an undefined vcc in wave32", "S_NOP 0, implicit $vcc", "undefined-read", cpu = "gfx1030" },
   { "code after a terminator", "S_ENDPGM 0\nS_NOP 0", "misplaced" },
   {
     "a branch to no successor",
@@ -112,6 +127,16 @@ local rows = {
     "undefined-read",
     "nothing defines %0.sub1",
     beyond = true,
+  },
+  {
+    "the moves that llc makes of such a copy",
+    [[
+      liveins: $sgpr5
+      $vgpr0 = V_MOV_B32_e32 $sgpr4, implicit $exec, implicit-def $vgpr0_vgpr1, implicit $sgpr4_sgpr5
+      $vgpr1 = V_MOV_B32_e32 $sgpr5, implicit $exec, implicit killed $sgpr4_sgpr5
+      S_ENDPGM 0, implicit $vgpr1
+    ]],
+    "",
   },
   {
     "a wide shift kept for its low half",

@@ -1,12 +1,17 @@
 #include "analysis/flow.h"
 
+#include "analysis/corridors.h"
+
 /* Scanning a stretch of blocks beats sorting the ones in use when they are this dense. */
 enum { DENSE_RATIO = 8 };
+/* With fewer blocks, finding the corridors costs more than leaping them saves. */
+enum { FEWEST_TO_LEAP = 8 };
 
 typedef struct BlockState {
     PartMask ends, defines;
     PartMask needed_in, needed_out, live_in;
-    bool used, waiting;
+    unsigned leap; /* the far end of a corridor after it that was leapt, or 0 */
+    bool used, accessed, waiting;
 } BlockState;
 
 /* Every state is zero between calls. */
@@ -69,8 +74,9 @@ static void seed(Flow *flow, const Range *range)
 {
     for (unsigned i = 0; i < range->count; i++) {
         const Access *access = range_access(range, i);
-        bool first = !flow->states[access->block].used;
         BlockState *state = use_state(flow, access->block);
+        bool first = !state->accessed;
+        state->accessed = true;
         state->ends = access->ended_behind;
         state->defines = access->defined_behind;
         if (first && (state->needed_in = access->read_ahead & range->all))
@@ -78,19 +84,44 @@ static void seed(Flow *flow, const Range *range)
     }
 }
 
-static void spread_needs(Flow *flow, const Graph *graph)
+/* The far end of the longest corridor beside a block that has no access in it; or NO_POSITION. */
+static unsigned find_leap(Graph *graph, const Range *range, unsigned block, bool forward)
+{
+    if (graph->count < FEWEST_TO_LEAP)
+        return NO_POSITION;
+    unsigned index = range_block_start(range, block + forward).index;
+    unsigned limit = forward
+                         ? (index < range->count ? range_access(range, index)->block : graph->count)
+                         : (index ? range_access(range, index - 1)->block : 0);
+    unsigned end = corridors_far_end(graph, block, limit);
+    return end > block + 1 || end + 1 < block ? end : NO_POSITION;
+}
+
+/* Where a link leads when the corridor behind it is leapt. */
+static unsigned follow_link(const Links *links, unsigned index, unsigned block, unsigned leap)
+{
+    return leap == NO_POSITION || links->positions[index] == block ? links->positions[index] : leap;
+}
+
+static void spread_needs(Flow *flow, Graph *graph, const Range *range)
 {
     while (flow->waiting_count) {
         unsigned block = pop(flow);
         PartMask needed = flow->states[block].needed_in;
         const Links *from = &graph->predecessors[block];
+        unsigned leap = block && !flow->states[block - 1].accessed
+                            ? find_leap(graph, range, block, false)
+                            : NO_POSITION;
+        if (leap != NO_POSITION)
+            use_state(flow, leap)->leap = block;
         for (unsigned i = 0; i < from->count; i++) {
-            BlockState *state = use_state(flow, from->positions[i]);
+            unsigned source = follow_link(from, i, block, leap);
+            BlockState *state = use_state(flow, source);
             PartMask fresh = needed & ~state->ends & ~state->needed_in;
             state->needed_out |= needed;
             state->needed_in |= fresh;
             if (fresh)
-                push(flow, from->positions[i]);
+                push(flow, source);
         }
     }
 }
@@ -111,11 +142,12 @@ static void spread_values(Flow *flow, const Graph *graph)
         PartMask live = live_out(&flow->states[block]);
         const Links *to = &graph->successors[block];
         for (unsigned i = 0; i < to->count; i++) {
-            BlockState *state = &flow->states[to->positions[i]];
+            unsigned target = follow_link(to, i, block, flow->states[block].leap ?: NO_POSITION);
+            BlockState *state = &flow->states[target];
             PartMask fresh = live & state->needed_in & ~state->live_in;
             state->live_in |= fresh;
             if (fresh)
-                push(flow, to->positions[i]);
+                push(flow, target);
         }
     }
 }
@@ -157,12 +189,14 @@ static void record_runs(Flow *flow, Range *range)
     for (unsigned i = 0; i < flow->used_count; i++) {
         unsigned block = flow->used[i];
         const BlockState *state = &flow->states[block];
-        add_run(flow->runs, &count,
-                range->always_defined
-                    ? (Run){block, state->needed_out, state->needed_in, state->needed_out}
-                    : (Run){block, state->needed_out, state->live_in, live_out(state)});
+        Run run = {block, state->needed_out, state->live_in, live_out(state)};
+        if (range->always_defined)
+            run = (Run){block, state->needed_out, state->needed_in, state->needed_out};
+        add_run(flow->runs, &count, run);
+        PartMask beyond = state->leap ? flow->states[state->leap].needed_in : 0;
         if (i + 1 == flow->used_count || flow->used[i + 1] != block + 1)
-            add_run(flow->runs, &count, (Run){.first = block + 1});
+            add_run(flow->runs, &count,
+                    (Run){block + 1, beyond, beyond & run.live_out, beyond & run.live_out});
     }
     range->runs = g_memdup2(flow->runs, count * sizeof(Run));
     range->run_count = count;
@@ -175,7 +209,7 @@ void flow_solve(RangeContext *context, Range *range)
     range->run_count = 0;
     seed(flow, range);
     if (flow->waiting_count) {
-        spread_needs(flow, context->graph);
+        spread_needs(flow, context->graph, range);
         spread_values(flow, context->graph);
         record_runs(flow, range);
     }
@@ -247,7 +281,7 @@ typedef struct Lead {
 Finding flow_search(RangeContext *context, const Range *range, Spot spot, PartMask parts,
                     Direction direction)
 {
-    const Graph *graph = context->graph;
+    Graph *graph = context->graph;
     bool forward = direction == TOWARDS_USES;
     g_autoptr(GArray) leads = g_array_new(false, false, sizeof(Lead));
     Finding finding = {0};
@@ -256,8 +290,9 @@ Finding flow_search(RangeContext *context, const Range *range, Spot spot, PartMa
         Lead lead = g_array_index(leads, Lead, next);
         PartMask open = search_block(range, lead.spot, lead.parts, direction, &finding);
         const Links *links = &(forward ? graph->successors : graph->predecessors)[lead.spot.block];
+        unsigned leap = open ? find_leap(graph, range, lead.spot.block, forward) : NO_POSITION;
         for (unsigned i = 0; open && i < links->count; i++) {
-            unsigned block = links->positions[i];
+            unsigned block = follow_link(links, i, lead.spot.block, leap);
             BlockState *state = use_state(context->flow, block);
             Spot edge = {block, range_block_start(range, forward ? block : block + 1).index};
             if (open & ~state->needed_in)

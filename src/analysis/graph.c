@@ -28,7 +28,7 @@ static void add_implied(GPtrArray *found, Block *block)
         g_ptr_array_add(found, block);
 }
 
-static void find_successors(const Block *block, GPtrArray *found)
+void cfg_find_successors(const Block *block, GPtrArray *found)
 {
     const BlockHead *head = block->head;
     g_ptr_array_set_size(found, 0);
@@ -78,7 +78,7 @@ static void link_blocks(Graph *graph)
     graph->successors = ARENA_NEW(&graph->arena, Links, graph->count);
     graph->predecessors = ARENA_NEW(&graph->arena, Links, graph->count);
     for (unsigned b = 0; b < graph->count; b++) {
-        find_successors(graph->blocks[b], found);
+        cfg_find_successors(graph->blocks[b], found);
         reserve_links(graph, &graph->successors[b], found->len);
         for (unsigned i = 0; i < found->len; i++) {
             add_link(graph, &graph->successors[b], found->pdata[i]);
@@ -98,6 +98,7 @@ static void link_blocks(Graph *graph)
 static void unlink_blocks(Graph *graph)
 {
     arena_free(&graph->arena);
+    graph->chains = NULL;
     graph->dominators = NULL;
     graph->forest = NULL;
     g_clear_pointer(&graph->loops, g_ptr_array_unref);
@@ -159,7 +160,7 @@ static bool suspects_have_changed(const Graph *graph)
     for (unsigned i = 0; i < graph->suspects->len; i++) {
         const Block *block = graph->suspects->pdata[i];
         const Links *known = &graph->successors[graph_position(graph, block)];
-        find_successors(block, found);
+        cfg_find_successors(block, found);
         if (found->len != known->count ||
             (found->len && memcmp(found->pdata, known->blocks, found->len * sizeof(void *)) != 0))
             return true;

@@ -24,6 +24,7 @@ typedef struct Graph {
     Arena arena;
     Links *successors, *predecessors;
     bool *may_cycle; /* true of every block on a cycle, and of some others */
+    struct Chain **chains;
     struct Dominators *dominators;
     struct LoopForest *forest;
     GPtrArray *loops;

@@ -17,9 +17,9 @@ static PartMask ask(Function *fn, Reg reg, Point point, Question *question)
     if (reg_is_virtual(reg))
         return ask_range(tracker, reg, point, question);
     PartMask parts = 0;
-    FOR_DWORDS(dword, reg)
-    parts |= tracker_place_parts(reg, dword,
-                                 ask_range(tracker, REG_OF_DWORDS(dword, 1), point, question));
+    FOR_DWORDS (dword, reg)
+        parts |= tracker_place_parts(reg, dword,
+                                     ask_range(tracker, REG_OF_DWORDS(dword, 1), point, question));
     return parts;
 }
 
@@ -68,11 +68,34 @@ PartMask live_declared_parts(Function *fn, Reg physical, Point point)
     return ask(fn, physical, point, declared_parts);
 }
 
-/* A live-in list further on only repeats a value, so the search goes on past it. */
+/* NULL unless the range is short and just one of its accesses fits, which then needs no search. */
+static const Access *only_access(const Range *range, PartMask parts, bool reading)
+{
+    enum { SHORT_RANGE = 16 };
+    const Access *found = NULL;
+    for (unsigned i = 0; range->count <= SHORT_RANGE && i < range->count; i++) {
+        const Access *access = range_access(range, i);
+        if (!(parts & (reading ? access->effect.reads : access->effect.defines)))
+            continue;
+        if (found)
+            return NULL;
+        found = access;
+    }
+    return range->always_defined ? NULL : found;
+}
+
+static const Access *find_use(RangeContext *context, const Range *range, Spot spot, PartMask parts)
+{
+    return only_access(range, parts, true)
+               ?: flow_search(context, range, spot, parts, TOWARDS_USES).nearest;
+}
+
+/* A live-in list only repeats a value, so it is the answer only if no instruction is. */
 static const Access *find_def(RangeContext *context, const Range *range, Spot spot, PartMask parts)
 {
-    const Access *def = flow_search(context, range, spot, parts, TOWARDS_WRITES).nearest;
-    return def ? def : flow_search(context, range, spot, parts, TOWARDS_DEFS).nearest;
+    const Access *def = only_access(range, parts, false)
+                            ?: flow_search(context, range, spot, parts, TOWARDS_WRITES).nearest;
+    return def ?: flow_search(context, range, spot, parts, TOWARDS_DEFS).nearest;
 }
 
 LiveCause live_cause(Function *fn, Reg reg, Point point)
@@ -90,7 +113,7 @@ LiveCause live_cause(Function *fn, Reg reg, Point point)
     }
     const Range *range = tracker_range(tracker, reg);
     Spot spot = range_spot(context, range, point);
-    const Access *use = flow_search(context, range, spot, parts, TOWARDS_USES).nearest;
+    const Access *use = find_use(context, range, spot, parts);
     const Access *def = find_def(context, range, spot, parts & use->effect.reads);
     cause.use = use->instr;
     cause.def = def ? def->instr : NULL;

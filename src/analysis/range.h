@@ -63,7 +63,7 @@ typedef struct Range {
 
 /* What all the ranges of a function share. */
 typedef struct RangeContext {
-    const Graph *graph;
+    Graph *graph;
     Profile *profile; /* NULL until someone asks about all registers */
     struct Flow *flow;
 } RangeContext;

@@ -453,7 +453,7 @@ static bool observe_tracker(void *value, const Event *event)
 
 static void start_tracker(Tracker *tracker, Function *fn)
 {
-    const Graph *graph = graph_of(fn);
+    Graph *graph = graph_of(fn);
     *tracker = (Tracker){
         .context = {.graph = graph, .flow = flow_new(graph->count)},
         .fn = fn,

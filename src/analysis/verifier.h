@@ -8,7 +8,8 @@ typedef struct Verifier {
     Function *fn;
     GArray *faults;
     /* What the function's header declares. */
-    bool tracks_liveness, declares_ssa, declares_no_phis, declares_no_vregs, is_selected;
+    bool tracks_liveness, declares_ssa, denies_ssa, declares_no_phis, declares_no_vregs,
+        is_selected;
     bool allows_phis; /* it says so, or it is known to have one */
 } Verifier;
 
@@ -24,6 +25,8 @@ void verify_operands(Verifier *verifier, Instr *mi);
 void verify_position(Verifier *verifier, Instr *mi);
 /* Its successors against its terminators, and its live-ins. */
 void verify_edges(Verifier *verifier, Block *block);
+/* Whether ADJCALLSTACKUP and ADJCALLSTACKDOWN take turns on every path. It walks the function. */
+void verify_call_frames(Verifier *verifier);
 /* Whether a register operand has the value, and the flags, that it should. */
 void verify_value(Verifier *verifier, Instr *mi, const Operand *op);
 /* Whether it copies whole-wave data and loses lanes. */

@@ -48,6 +48,7 @@ static Verifier start_verifier(Function *fn)
         .declares_no_phis = header_flag(fn, "noPhis", false),
         .declares_no_vregs = header_flag(fn, "noVRegs", false),
         .allows_phis = !header_flag(fn, "noPhis", true),
+        .denies_ssa = !header_flag(fn, "isSSA", true),
         .is_selected = header_flag(fn, "selected", false),
     };
     g_array_set_clear_func(verifier.faults, clear_fault);
@@ -63,6 +64,23 @@ static void verify_instr(Verifier *verifier, Instr *mi)
     verify_lanes(verifier, mi);
 }
 
+static int compare_faults(const void *a, const void *b, void *fn)
+{
+    const Fault *first = a, *second = b;
+    if (first->block != second->block)
+        return (int)cfg_layout_position(fn, first->block) -
+               (int)cfg_layout_position(fn, second->block);
+    if (first->instr == second->instr)
+        return 0;
+    return !first->instr || (second->instr && instr_precedes(first->instr, second->instr)) ? -1 : 1;
+}
+
+static GArray *finish_verifier(Verifier *verifier)
+{
+    g_array_sort_with_data(verifier->faults, compare_faults, verifier->fn);
+    return verifier->faults;
+}
+
 GArray *verify_function(Function *fn)
 {
     Verifier verifier = start_verifier(fn);
@@ -73,7 +91,8 @@ GArray *verify_function(Function *fn)
         FOR_INSTRS (mi, block)
             verify_instr(&verifier, mi);
     }
-    return verifier.faults;
+    verify_call_frames(&verifier);
+    return finish_verifier(&verifier);
 }
 
 /* One step. */
@@ -140,17 +159,6 @@ static Point former_point(const Instr *before)
     return (Point){before->block, before->block->first};
 }
 
-static int compare_faults(const void *a, const void *b, void *fn)
-{
-    const Fault *first = a, *second = b;
-    if (first->block != second->block)
-        return (int)cfg_layout_position(fn, first->block) -
-               (int)cfg_layout_position(fn, second->block);
-    if (first->instr == second->instr)
-        return 0;
-    return !first->instr || (second->instr && instr_precedes(first->instr, second->instr)) ? -1 : 1;
-}
-
 static void check_touched(StepCheck *check, Instr *mi)
 {
     g_hash_table_add(check->checked, mi);
@@ -180,6 +188,5 @@ GArray *verify_last_step(Function *fn)
         if (mi->block && mi->next && g_hash_table_add(checked, mi->next))
             verify_position(&check.verifier, mi->next);
     }
-    g_array_sort_with_data(check.verifier.faults, compare_faults, fn);
-    return check.verifier.faults;
+    return finish_verifier(&check.verifier);
 }

@@ -4,7 +4,7 @@
 #include "ir/history.h"
 
 typedef struct Fault {
-    Block *block;     /* NULL for a fault of the function */
+    Block *block;
     Instr *instr;     /* NULL for a fault of the block */
     int operand;      /* or -1 */
     const char *kind; /* a fixed word for the broken rule, such as "undefined-read" */

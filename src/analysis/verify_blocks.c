@@ -193,3 +193,42 @@ void verify_edges(Verifier *verifier, Block *block)
     for (unsigned i = 0; verifier->tracks_liveness && i < block->head->live_in_count; i++)
         check_live_in(verifier, block, block->head->live_ins[i].reg);
 }
+
+/* Call frames. */
+
+typedef enum FrameState { FRAME_UNSEEN, FRAME_CLOSED, FRAME_OPEN } FrameState;
+
+static FrameState follow_frames(Verifier *verifier, const Block *block, FrameState state)
+{
+    FOR_INSTRS (mi, block) {
+        FrameState after = mi->opcode == OP_ADJCALLSTACKUP     ? FRAME_OPEN
+                           : mi->opcode == OP_ADJCALLSTACKDOWN ? FRAME_CLOSED
+                                                               : FRAME_UNSEEN;
+        if (after == state || (instr_is(mi, IS_RETURN) && state == FRAME_OPEN))
+            verifier_report(verifier, mi, NULL, "bad-call-frame",
+                            "%s comes while %s call frame is open", opcode_name(mi->opcode),
+                            state == FRAME_OPEN ? "a" : "no");
+        state = after ?: state;
+    }
+    return state;
+}
+
+void verify_call_frames(Verifier *verifier)
+{
+    Function *fn = verifier->fn;
+    g_autofree FrameState *on_entry = g_new0(FrameState, block_count(fn));
+    BlockList order = cfg_preorder(fn);
+    for (unsigned b = 0; b < order.count; b++) {
+        Block *block = order.blocks[b];
+        on_entry[block->id] = on_entry[block->id] ?: FRAME_CLOSED;
+        FrameState state = follow_frames(verifier, block, on_entry[block->id]);
+        BlockList successors = cfg_successors(fn, block);
+        for (unsigned i = 0; i < successors.count; i++) {
+            FrameState *next = &on_entry[successors.blocks[i]->id];
+            if (*next && *next != state)
+                verifier_report_block(verifier, successors.blocks[i], "bad-call-frame",
+                                      "a call frame is open on only some of the ways here");
+            *next = *next ?: state;
+        }
+    }
+}

@@ -1,4 +1,5 @@
 /* What can be wrong with an instruction whatever surrounds it. */
+#include "analysis/cfg.h"
 #include "analysis/verifier.h"
 #include "text/print.h"
 
@@ -159,17 +160,30 @@ static bool is_vector(const Function *fn, const Operand *op)
            !(reg_banks(fn, op->reg) & BANK_SGPR);
 }
 
-/* Instruction selection leaves these for si-fix-sgpr-copies, so they are wrong only once the
- * registers are physical. A copy to vcc compares each lane with zero. */
+/* Instruction selection leaves such copies for si-fix-sgpr-copies, so SSA form may have them. Where
+ * all is physical, only a copy to vcc has a meaning: it compares each lane with zero. */
 static void check_copy(Verifier *verifier, Instr *mi)
 {
-    const Function *fn = verifier->fn;
+    Function *fn = verifier->fn;
     const Operand *to = &mi->operands[0], *from = &mi->operands[1];
-    if (operand_is_physical(to) && operand_is_physical(from) && is_vector(fn, from) &&
-        !is_vector(fn, to) && !reg_overlaps(to->reg, REG_VCC))
+    if (!is_vector(fn, from) || !operand_is_reg(to) || !to->reg ||
+        reg_banks(fn, to->reg) != BANK_SGPR)
+        return;
+    bool is_ssa = !verifier->denies_ssa && cfg_is_ssa(fn);
+    if (!is_ssa || !(vreg_count(fn) || reg_overlaps(to->reg, REG_VCC)))
         verifier_report(verifier, mi, from, "illegal-copy",
-                        "no move copies the vector register %s to %s", operand_label(fn, from).text,
-                        operand_label(fn, to).text);
+                        "no move copies the vector register %s to the scalar %s",
+                        operand_label(fn, from).text, operand_label(fn, to).text);
+}
+
+static void check_flags(Verifier *verifier, Instr *mi, const Operand *op)
+{
+    if (op->flags & (operand_is_def(op) ? REG_KILLED : REG_DEAD))
+        verifier_report(verifier, mi, op, "bad-flag",
+                        "only a use can be killed, and only a def dead");
+    if (operand_is_physical(op) && op->subreg)
+        verifier_report(verifier, mi, op, "bad-subregister",
+                        "a physical register takes no subregister index");
 }
 
 /* Whether a memory operand has that word among those before its size. */
@@ -201,9 +215,7 @@ void verify_operands(Verifier *verifier, Instr *mi)
     FOR_OPERANDS (op, mi) {
         if (operand_is_virtual(op))
             check_virtual(verifier, mi, op);
-        if (operand_is_physical(op) && op->subreg)
-            verifier_report(verifier, mi, op, "bad-subregister",
-                            "a physical register takes no subregister index");
+        check_flags(verifier, mi, op);
         if (!operand_is_def(op))
             check_tie(verifier, mi, op);
     }
@@ -211,6 +223,6 @@ void verify_operands(Verifier *verifier, Instr *mi)
         check_memory(verifier, mi);
     if (is_typed_by_table(mi))
         check_generic_types(verifier, mi);
-    if (instr_is_copy(mi) && mi->count >= 2)
+    if (mi->opcode == OP_COPY && mi->count >= 2)
         check_copy(verifier, mi);
 }

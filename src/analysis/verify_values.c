@@ -133,11 +133,12 @@ static void check_virtual(Verifier *verifier, Instr *mi, const Operand *op)
 
 /* An implicit use of a larger register answers for all of it: that is how an expanded copy of a
  * partly defined tuple is written. */
-static bool is_covered(const Instr *mi, Reg reg)
+static bool is_covered(const Function *fn, const Instr *mi, Reg reg)
 {
     FOR_OPERANDS (op, mi)
         if (operand_is_physical(op) && operand_is_use(op) && op->flags & REG_IMPLICIT &&
-            phys_parts(op->reg) > phys_parts(reg) && reg_overlaps(op->reg, reg))
+            phys_parts(tracker_physical(fn, mi, op)) > phys_parts(reg) &&
+            reg_overlaps(op->reg, reg))
             return true;
     return false;
 }
@@ -192,7 +193,7 @@ static void check_physical_read(Verifier *verifier, Instr *mi, const Operand *op
     Reg reg = tracker_physical(fn, mi, op);
     if (live_is_reserved(fn, reg) || instr_is_phi(mi) || mi->opcode == OP_BUNDLE)
         return;
-    if (op->flags & REG_INTERNAL || is_declared(fn, mi, reg) || is_covered(mi, reg))
+    if (op->flags & REG_INTERNAL || is_declared(fn, mi, reg) || is_covered(fn, mi, reg))
         check_undefined_parts(verifier, mi, op, reg,
                               low_bits(phys_parts(reg)) & ~live_parts(fn, reg, point_before(mi)));
     else

@@ -139,11 +139,9 @@ static json_t *describe_fault(const Function *fn, const Fault *fault)
 {
     json_t *result =
         json_pack("{ss so}", "kind", fault->kind, "message", result_string(fault->message));
-    if (fault->block) {
-        json_object_set_new(result, "block", json_integer(fault->block->head->number));
-        json_object_set_new(result, "line",
-                            json_integer(fault->instr ? fault->instr->line : fault->block->line));
-    }
+    json_object_set_new(result, "block", json_integer(fault->block->head->number));
+    json_object_set_new(result, "line",
+                        json_integer(fault->instr ? fault->instr->line : fault->block->line));
     if (fault->instr)
         json_object_set_new(result, "instr", result_instr(fn, fault->instr));
     if (fault->operand >= 0)
@@ -153,9 +151,8 @@ static json_t *describe_fault(const Function *fn, const Fault *fault)
 
 static void show_fault(const json_t *fault, GString *out)
 {
-    if (json_object_get(fault, "block"))
-        g_string_append_printf(out, "line %ld, bb.%ld: ", result_number(fault, "line"),
-                               result_number(fault, "block"));
+    g_string_append_printf(out, "line %ld, bb.%ld: ", result_number(fault, "line"),
+                           result_number(fault, "block"));
     g_string_append_printf(out, "%s [%s]\n", result_text(fault, "message"),
                            result_text(fault, "kind"));
     if (json_object_get(fault, "instr"))
