@@ -68,8 +68,7 @@ static bool is_met(Session *session, const Breakpoint *breakpoint, PassRun *run,
         *met = parse_reg(run->fn, text, &reg, NULL) && rewrite_concerns(run->fn, NO_OPCODE, reg);
         break;
     case BREAK_CONDITION:
-        return session->scripting->holds(session, text + strlen("if"), run->fn,
-                                         run->focus && run->focus->block ? run->focus : NULL, met,
+        return session->scripting->holds(session, text + strlen("if"), run->fn, run->focus, met,
                                          error);
     }
     return true;
