@@ -144,7 +144,8 @@ t.case("the pass picks a shape for each range at the peak", function()
 end)
 
 t.case("why says that a range is away from the peak, or already split", function()
-  local file = mir(DEF .. "S_NOP 0, implicit %0\n%1:vreg_64 = IMPLICIT_DEF\n" .. BUSY .. "S_ENDPGM 0, implicit %1", true)
+  local wide = "%1:vreg_64 = IMPLICIT_DEF\n" .. BUSY .. "S_ENDPGM 0, implicit %1"
+  local file = mir(DEF .. "S_NOP 0, implicit %0\n" .. wide, true)
   t.contains(t.batch(file, "why bb.0:0").out, "%0 does not cross the VGPR peak")
   t.contains(t.batch(file, "run split", "why bb.0:2").out, "close together")
 end)

@@ -36,10 +36,10 @@ static bool cut_at(Split *split, Point point, GString *reason, GError **error)
         !live_parts(split->fn, split->reg, point)) {
         g_string_append_printf(reason, "after its def at line %u.", point.before->line);
         point.before = life_bundle_end(point.before);
-    } else if (point.before) {
+    } else if (point.before && point.before->prev) {
         g_string_append_printf(reason, "at line %u.", point.before->line);
     } else {
-        g_string_append_printf(reason, "in bb.%u.", point.block->head->number);
+        g_string_append_printf(reason, "at the top of bb.%u.", point.block->head->number);
     }
     return split_at(split, point) || refuse(split, error);
 }

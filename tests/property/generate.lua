@@ -36,6 +36,10 @@ local function new_block()
   return { lines = {}, successors = {} }
 end
 
+local function part(variable, index)
+  return variable.first and physical(variable.file, variable.first + index) or variable.name .. ".sub" .. index
+end
+
 local Program = {}
 Program.__index = Program
 
@@ -106,10 +110,6 @@ function Program:write(variable)
   return variable.name
 end
 
-function Program:part(variable, index)
-  return variable.first and physical(variable.file, variable.first + index) or variable.name .. ".sub" .. index
-end
-
 -- A register that lives only within one statement.
 function Program:temporary(file, dwords)
   if self.form ~= "allocated" then
@@ -124,7 +124,7 @@ function Program:mask()
 end
 
 function Program:vector_source()
-  return math.random(4) == 1 and self:part(pick(self.tuples), math.random(0, 3)) or pick(self.vectors).name
+  return math.random(4) == 1 and part(pick(self.tuples), math.random(0, 3)) or pick(self.vectors).name
 end
 
 function Program:constant(file)
@@ -150,6 +150,10 @@ end
 function Program:store(value)
   self.stores = self.stores + 1
   self:vector("GLOBAL_STORE_DWORD_SADDR %s, %s, %s, %d, 0", self.offset.name, value, self.base.name, self.stores * 4)
+end
+
+function Program:spill(lane)
+  self:emit("%s = SI_SPILL_S32_TO_VGPR %s, %d, %s", self.spills.name, pick(self.scalars).name, lane, self.spills.name)
 end
 
 -- Statements. Each is listed under the forms that have it.
@@ -194,7 +198,7 @@ end)
 
 statement("virtual allocated", 2, function(self)
   local a, b = self:any_source(), self:vector_source()
-  self:vector("%s = V_SUB_U32_e64 %s, %s, 0", self:part(pick(self.tuples), math.random(0, 3)), a, b)
+  self:vector("%s = V_SUB_U32_e64 %s, %s, 0", part(pick(self.tuples), math.random(0, 3)), a, b)
 end)
 
 statement("ssa", 2, function(self)
@@ -234,7 +238,7 @@ end)
 statement("virtual allocated", 2, function(self)
   local spills, lane, reloaded = self.spills.name, pick(SPILL_LANES), self:temporary "s"
   self:emit("%s = SI_RESTORE_S32_FROM_VGPR %s, %d", reloaded, spills, lane)
-  self:emit("%s = SI_SPILL_S32_TO_VGPR %s, %d, %s", spills, pick(self.scalars).name, lane, spills)
+  self:spill(lane)
   self:accumulate(reloaded)
 end)
 
@@ -359,7 +363,8 @@ function Program:open_else(saved, taken, skipped)
   if self.form == "ssa" then
     self:branch(("%s = SI_ELSE %s, TARGET, " .. FLOW):format(still_saved, saved), skipped, taken)
   else
-    self:emit("%s = S_OR_SAVEEXEC_{B} %s, implicit-def $exec, implicit-def dead $scc, implicit $exec", still_saved, saved)
+    local implicit = "implicit-def $exec, implicit-def dead $scc, implicit $exec"
+    self:emit("%s = S_OR_SAVEEXEC_{B} %s, %s", still_saved, saved, implicit)
     self:emit("{exec} = S_XOR_{B}_term {exec}, %s, implicit-def dead $scc", still_saved)
     self:branch("S_CBRANCH_EXECZ TARGET, implicit $exec", skipped, taken)
   end
@@ -488,7 +493,7 @@ function Program:prologue()
     self.spills, self.other_spills = self:variable("v", 1, pick { "", ", flags: [ WWM_REG ]" }), "$vgpr31"
     self:emit("%s = IMPLICIT_DEF", self.spills.name)
     for _, lane in ipairs(SPILL_LANES) do
-      self:emit("%s = SI_SPILL_S32_TO_VGPR %s, %d, %s", self.spills.name, pick(self.scalars).name, lane, self.spills.name)
+      self:spill(lane)
     end
   end
 end
@@ -499,7 +504,7 @@ function Program:epilogue()
   end
   for _, tuple in ipairs(self.tuples) do
     for _ = 1, math.random(3) do
-      self:store(self:part(tuple, math.random(0, 3)))
+      self:store(part(tuple, math.random(0, 3)))
     end
   end
   self:emit "S_ENDPGM 0"

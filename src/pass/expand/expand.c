@@ -175,7 +175,7 @@ static bool visit(PassRun *run, Instr *copy)
            pass_rewrote(run, copy,
                         label_printf("%s -> %s", short_label(expansion.from).text,
                                      short_label(expansion.to).text),
-                        "%s", reason->str);
+                        "%s", reason ? reason->str : "");
 }
 
 static bool begin(PassRun *run)
