@@ -69,6 +69,14 @@ expands("a callee-saved dword is read by the caller", {
   header = "frameInfo:\n  isCalleeSavedInfoValid: true",
 }, "$vgpr40 = V_MOV_B32_e32 $vgpr1\nSI_RETURN")
 
+t.case("a dword that is overwritten in only some lanes is still moved", function()
+  local file = file_for { [[$vgpr2_vgpr3 = COPY $vgpr0_vgpr1
+    $sgpr0_sgpr1 = S_AND_SAVEEXEC_B64 1, implicit-def $exec, implicit-def $scc, implicit $exec
+    $vgpr3 = V_MOV_B32_e32 0, implicit $exec
+    $exec = S_MOV_B64 $sgpr0_sgpr1]] }
+  t.equal(t.ask(file, "run expand-copies", "check").verdict, "same")
+end)
+
 t.case("an undefined dword is not read, and llc's verifier agrees", function()
   local body, path = moves {
     "S_NOP 0, implicit killed $vgpr1\n$vgpr2_vgpr3 = COPY $vgpr0_vgpr1",

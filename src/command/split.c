@@ -35,7 +35,7 @@ static bool cut_at(Split *split, Point point, GString *reason, GError **error)
     if (point.before && instr_writes(point.before, split->reg) &&
         !live_parts(split->fn, split->reg, point)) {
         g_string_append_printf(reason, "after its def at line %u.", point.before->line);
-        point.before = life_bundle_end(point.before);
+        point = point_after_bundle(point.before);
     } else if (point.before && point.before->prev) {
         g_string_append_printf(reason, "at line %u.", point.before->line);
     } else {
@@ -57,7 +57,7 @@ static bool cut_around_run(const Call *call, Split *split, Instr *first, const c
         g_string_append_printf(reason, "around line %u.", first->line);
     else
         g_string_append_printf(reason, "around lines %u to %u.", first->line, last->line);
-    return split_between(split, point_before(first), (Point){last->block, life_bundle_end(last)}) ||
+    return split_between(split, point_before(first), point_after_bundle(last)) ||
            refuse(split, error);
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/liveness.h"
 #include "analysis/whole_wave.h"
 #include "pass/pass.h"
+#include "pass/point.h"
 #include "pass/spare.h"
 #include "text/header.h"
 #include "text/print.h"
@@ -95,7 +96,7 @@ static Label stash_words(Stash stash)
 static bool lower_under_full_exec(PassRun *run, Instr *copy, const char *why)
 {
     Function *fn = run->fn;
-    if (copy->flags & INSTR_BUNDLED || (copy->next && copy->next->flags & INSTR_BUNDLED))
+    if (point_is_in_bundle(point_before(copy)) || point_is_in_bundle(point_after(copy)))
         return pass_warn(run, copy, "%s, but exec cannot be changed inside a bundle", why);
     Stash stash = find_stash(fn, copy);
     if (!stash.reg)

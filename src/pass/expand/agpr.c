@@ -125,7 +125,8 @@ static Instr *repeatable_write(const Expansion *expansion, Reg from)
     const Operand *input = &write->operands[1];
     if (operand_is_imm(input))
         return write;
-    return operand_is_physical(input) && phys_bank(input->reg) == BANK_VGPR && !is_temporary(expansion, input->reg) &&
+    return operand_is_physical(input) && phys_bank(input->reg) == BANK_VGPR &&
+                   !is_temporary(expansion, input->reg) &&
                    !trail_written_since(expansion->trail, input->reg, write)
                ? write
                : NULL;

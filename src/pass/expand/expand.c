@@ -1,5 +1,6 @@
 /* expand-copies: each COPY between physical registers becomes the moves that the GPU has. */
 #include "pass/expand/expansion.h"
+#include "pass/point.h"
 #include "text/print.h"
 
 /* Moves inherit the copy's source line, but not its instruction number or other marks. */
@@ -137,7 +138,7 @@ static bool is_ready(PassRun *run, const Instr *copy)
             return pass_refuse(run, "the physical register %s has a subregister index",
                                phys_label(op->reg).text);
     }
-    if (copy->flags & INSTR_BUNDLED || (copy->next && copy->next->flags & INSTR_BUNDLED))
+    if (point_is_in_bundle(point_before(copy)) || point_is_in_bundle(point_after(copy)))
         return pass_refuse(run, "it is in a bundle, whose members read before any of them writes");
     return true;
 }

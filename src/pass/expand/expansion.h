@@ -11,7 +11,7 @@ typedef struct Expansion {
     Function *fn;
     Instr *copy;
     Reg to, from;
-    bool kills; /* whether the source ends here */
+    bool kills;         /* whether the source ends here */
     const Trail *trail; /* up to date only for a copy to AGPRs */
 
     Instr *last;     /* of the moves so far, which stand above the copy */

@@ -2,6 +2,7 @@
 #include "analysis/liveness.h"
 #include "analysis/whole_wave.h"
 #include "pass/expand/expansion.h"
+#include "pass/lanes.h"
 #include "text/header.h"
 
 typedef enum Fate {
@@ -34,19 +35,28 @@ static bool is_ordinary(Function *fn, Reg reg)
     return !is_special && !live_is_reserved(fn, reg) && !whole_wave_reason(fn, reg);
 }
 
+/* A later write of the register would then leave the copy's value in some lanes. */
+static bool exec_strays_later(const Expansion *expansion)
+{
+    unsigned passed = 0;
+    const Instr *last = lanes_stray_write(expansion->fn, expansion->copy->block, &passed);
+    return last && instr_precedes(expansion->copy, last);
+}
+
 static void find_dead_parts(const Expansion *expansion, Plan *plan)
 {
     Function *fn = expansion->fn;
     if (!header_flag(fn, "tracksRegLiveness", false))
         return;
     PartMask needed = live_needed_parts(fn, expansion->to, point_after(expansion->copy));
+    if (phys_bank(expansion->to) != BANK_SGPR && exec_strays_later(expansion))
+        needed = UINT64_MAX;
     /* A stale value does not count, since the verifier lets no move read it. A source with no
      * value at all is a fault of the input, and no reason to drop the copy. */
     PartMask held = live_declared_parts(fn, expansion->from, point_before(expansion->copy));
     for (unsigned i = 0; i < plan->dwords; i++) {
         PartMask dword = subreg_mask(SUBREG_OF_DWORDS(i, 1));
- if (!(needed & dword) &&
-            is_ordinary(fn, slice(expansion->to, i, 1)))
+        if (!(needed & dword) && is_ordinary(fn, slice(expansion->to, i, 1)))
             plan->fates[i] = UNREAD;
         else if (held && !(held & dword) && is_ordinary(fn, slice(expansion->from, i, 1)))
             plan->fates[i] = UNDEFINED;

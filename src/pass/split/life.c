@@ -2,21 +2,6 @@
 
 #include "analysis/cfg.h"
 
-Instr *life_bundle_start(Instr *mi)
-{
-    while (mi->flags & INSTR_BUNDLED && mi->prev)
-        mi = mi->prev;
-    return mi;
-}
-
-Instr *life_bundle_end(Instr *mi)
-{
-    do
-        mi = mi->next;
-    while (mi && mi->flags & INSTR_BUNDLED);
-    return mi;
-}
-
 static uint64_t access_position(const LifeAccess *access)
 {
     return access->phi_operand ? UINT64_MAX : access->instr->order;
@@ -43,7 +28,8 @@ static int compare_stretches(const void *left, const void *right)
 static void add_use(Life *life, const Mention *use)
 {
     Instr *mi = use->instr;
-    LifeAccess access = {.instr = life_bundle_start(mi), .block = mi->block, .reads = true};
+    LifeAccess access = {
+        .instr = point_before_bundle(mi).before, .block = mi->block, .reads = true};
     if (!operand_reads(mention_operand(use)) || instr_is_debug(mi))
         return;
     const Operand *source = mention_operand(use) + 1;
@@ -56,7 +42,7 @@ static void add_use(Life *life, const Mention *use)
 static void add_def(Life *life, const Mention *def, bool defs_read)
 {
     const Operand *op = mention_operand(def);
-    LifeAccess access = {life_bundle_start(def->instr), def->instr->block, .writes = true};
+    LifeAccess access = {point_before_bundle(def->instr).before, def->instr->block, .writes = true};
     access.reads = (op->subreg && !(op->flags & REG_UNDEF)) ||
                    (defs_read && def->instr->opcode != OP_IMPLICIT_DEF);
     g_array_append_val(life->accesses, access);
@@ -143,7 +129,7 @@ unsigned life_accesses_before(const Stretch *stretch, Point point)
     unsigned low = 0, high = stretch->access_count;
     while (low < high) {
         unsigned middle = low + (high - low) / 2;
-        if (access_position(&stretch->accesses[middle]) < life_position(point))
+        if (access_position(&stretch->accesses[middle]) < point_order(point))
             low = middle + 1;
         else
             high = middle;

@@ -1,7 +1,7 @@
 /* One virtual register's life, block by block, in the form that splitting cuts up. */
 #pragma once
 
-#include "ir/edit.h"
+#include "pass/point.h"
 
 /* An instruction or bundle that reads or writes the register, or one input of a PHI. */
 typedef struct LifeAccess {
@@ -48,6 +48,9 @@ typedef struct Life {
     for (Stretch **stretch##_at = (Stretch **)(life)->stretches->pdata, *stretch;                  \
          stretch##_at != life_stretches_end(life) && ((stretch) = *stretch##_at); stretch##_at++)
 
+#define FOR_CUTS(cut, stretch)                                                                     \
+    for (Cut *cut = (stretch)->cuts; (cut) < (stretch)->cuts + (stretch)->cut_count; (cut)++)
+
 static inline Stretch **life_stretches_end(const Life *life)
 {
     return (Stretch **)life->stretches->pdata + life->stretches->len;
@@ -60,13 +63,3 @@ void life_clear(Life *life);
 Stretch *life_stretch(const Life *life, const Block *block);
 /* How many of a stretch's accesses come before a point in its block. */
 unsigned life_accesses_before(const Stretch *stretch, Point point);
-
-/* The first instruction of the bundle that holds this one, and the one after its last. */
-Instr *life_bundle_start(Instr *mi);
-Instr *life_bundle_end(Instr *mi);
-
-/* Rises along a block. */
-static inline uint64_t life_position(Point point)
-{
-    return point.before ? point.before->order : UINT64_MAX;
-}

@@ -33,7 +33,7 @@ static const Summit *summit_of(const PassRun *run, Reg reg)
 
 static Point after_access(const LifeAccess *access)
 {
-    return (Point){access->block, access->phi_operand ? NULL : life_bundle_end(access->instr)};
+    return access->phi_operand ? (Point){access->block, NULL} : point_after_bundle(access->instr);
 }
 
 static Point before_access(const LifeAccess *access)

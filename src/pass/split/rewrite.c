@@ -1,5 +1,4 @@
 /* From a range's cuts to new registers, copies and PHIs. */
-#include "pass/split/lanes.h"
 #include "pass/split/split.h"
 #include "pass/split/web.h"
 #include "text/header.h"
@@ -17,9 +16,6 @@ typedef struct Cover {
     unsigned count;
     SubReg subregs[MAX_DWORDS];
 } Cover;
-
-#define FOR_CUTS(cut, stretch)                                                                     \
-    for (Cut *cut = (stretch)->cuts; (cut) < (stretch)->cuts + (stretch)->cut_count; (cut)++)
 
 static bool is_whole_wave(const Split *split)
 {
@@ -135,7 +131,7 @@ static void rename_accesses(const Rewrite *rewrite)
     for (unsigned i = 0; i < accesses->len; i++) {
         const LifeAccess *access = &g_array_index(accesses, LifeAccess, i);
         const Instr *end =
-            access->phi_operand ? access->instr->next : life_bundle_end(access->instr);
+            access->phi_operand ? access->instr->next : point_after_bundle(access->instr).before;
         for (Instr *mi = access->instr; mi != end; mi = mi->next)
             rename_in(rewrite, mi, access->phi_operand, name_of(rewrite, access->value));
     }
@@ -287,7 +283,7 @@ static void flag_original(const Split *split)
 bool split_rewrite(Split *split)
 {
     bool needs_lanes = reg_banks(split->fn, split->reg) != BANK_SGPR && !is_whole_wave(split);
-    if (needs_lanes && !lanes_are_kept(&split->life, &split->refusal))
+    if (needs_lanes && !split_keeps_lanes(&split->life, &split->refusal))
         return false;
     g_autoptr(GArray) values = web_build(&split->life, split->ssa);
     Rewrite rewrite = {split, split->fn, values};

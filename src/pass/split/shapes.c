@@ -1,7 +1,7 @@
 /* Where the cuts go for each shape of split. */
 #include "analysis/liveness.h"
 #include "analysis/whole_wave.h"
-#include "pass/split/lanes.h"
+#include "pass/lanes.h"
 #include "pass/split/split.h"
 #include "text/header.h"
 
@@ -71,13 +71,13 @@ static Cut place_cut(const Split *split, const Window *window, Point wanted)
     Point top = window->top, bottom = window->bottom;
     if (!is_vector(split)) {
         Point first = {block, block_first_after_phis(block)};
-        top = life_position(wanted) > life_position(first) ? first : top;
+        top = point_order(wanted) > point_order(first) ? first : top;
         bottom.before = block_first_terminator(block);
     }
-    Cut cut = {.point = life_position(wanted) > life_position(bottom) ? bottom : wanted};
+    Cut cut = {.point = point_order(wanted) > point_order(bottom) ? bottom : wanted};
     if (cut.point.before)
-        cut.point.before = life_bundle_start(cut.point.before);
-    if (life_position(cut.point) < life_position(top)) {
+        cut.point = point_before_bundle(cut.point.before);
+    if (point_order(cut.point) < point_order(top)) {
         cut.point = top;
         cut.restore = is_vector(split) ? window->restore : NULL;
     }
@@ -115,7 +115,7 @@ static bool add_cut(Split *split, Point wanted)
         return split_refuse(split, "%s is not live %s", reg_label(split->fn, split->reg).text,
                             cut.restore ? "below the block's restore of exec" : "there");
     if (!stretch->cut_count ||
-        life_position(stretch->cuts[stretch->cut_count - 1].point) < life_position(cut.point))
+        point_order(stretch->cuts[stretch->cut_count - 1].point) < point_order(cut.point))
         stretch->cuts[stretch->cut_count++] = cut;
     return true;
 }

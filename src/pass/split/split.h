@@ -44,5 +44,7 @@ void split_explain(const Split *split, GString *out);
 
 /* For the shapes: makes the edits for the range's cuts. */
 bool split_rewrite(Split *split);
+/* For a vector range that is not whole-wave: whether its cuts keep all that is read later. */
+bool split_keeps_lanes(const Life *life, Label *why_not);
 /* Sets the refusal, and is false. */
 #define split_refuse(split, ...) ((split)->refusal = label_printf(__VA_ARGS__), false)

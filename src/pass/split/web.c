@@ -128,8 +128,9 @@ static void release_successors(const Life *life, const Stretch *stretch, GPtrArr
     BlockList successors = cfg_successors(life->fn, stretch->block);
     for (unsigned i = 0; i < successors.count; i++) {
         Stretch *below = life_stretch(life, successors.blocks[i]);
-        if (below && below->awaited && !is_back_edge(life->fn, stretch->block, below->block) &&
-            --below->awaited == 0)
+        if (!below || !below->awaited || is_back_edge(life->fn, stretch->block, below->block))
+            continue;
+        if (--below->awaited == 0)
             g_ptr_array_add(ready, below);
     }
 }
@@ -185,7 +186,7 @@ unsigned web_value_at(const Stretch *stretch, Point point)
     unsigned earlier = life_accesses_before(stretch, point);
     for (unsigned i = stretch->cut_count; i-- > 0;) {
         const Cut *cut = &stretch->cuts[i];
-        if (life_position(cut->point) <= life_position(point) &&
+        if (point_order(cut->point) <= point_order(point) &&
             life_accesses_before(stretch, cut->point) == earlier)
             return cut->to;
     }

@@ -1,0 +1,132 @@
+#include "pass/lanes.h"
+
+#include "analysis/cfg.h"
+#include "ir/cache.h"
+
+/* The copy that saves exec for an `if` has an implicit def of it, only to stay in place. */
+static bool writes_exec(const Instr *mi)
+{
+    FOR_OPERANDS (op, mi)
+        if (operand_is_def(op) && operand_is_physical(op) && reg_overlaps(op->reg, REG_EXEC) &&
+            !(instr_is_copy(mi) && op->flags & REG_IMPLICIT))
+            return true;
+    return false;
+}
+
+static void *new_write_lists(G_GNUC_UNUSED Function *fn)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+}
+
+static bool drop_stale_list(void *lists, const Event *event)
+{
+    if ((event->kind == EVENT_INSTR_ENTERS || event->kind == EVENT_INSTR_LEAVES) &&
+        writes_exec(event->instr))
+        g_hash_table_remove(lists, event->instr->block);
+    return event->kind != EVENT_BLOCKS;
+}
+
+/* Of Instr, in order. */
+static const GPtrArray *exec_writes(Function *fn, Block *block)
+{
+    static const CacheKind kind = {new_write_lists, (GDestroyNotify)g_hash_table_unref,
+                                   drop_stale_list};
+    GHashTable *lists = cache_get(fn, &kind);
+    GPtrArray *writes = g_hash_table_lookup(lists, block);
+    if (!writes) {
+        writes = g_ptr_array_new();
+        FOR_INSTRS (mi, block)
+            if (writes_exec(mi))
+                g_ptr_array_add(writes, mi);
+        g_hash_table_insert(lists, block, writes);
+    }
+    return writes;
+}
+
+/* Whether it switches back on the lanes that a branch has set aside. */
+static bool is_restore(const Instr *mi)
+{
+    switch (mi->opcode) {
+    case OP_SI_END_CF:
+    case OP_SI_ELSE:
+    case OP_S_OR_B32:
+    case OP_S_OR_B64:
+    case OP_S_OR_B32_term:
+    case OP_S_OR_B64_term: return true;
+    case OP_S_OR_SAVEEXEC_B32:
+    case OP_S_OR_SAVEEXEC_B64: return mi->count > 1 && operand_is_reg(&mi->operands[1]);
+    default: return false;
+    }
+}
+
+static bool is_scalar(const Function *fn, const Instr *mi)
+{
+    FOR_OPERANDS (op, mi)
+        if (operand_is_reg(op) && op->reg && reg_banks(fn, op->reg) != BANK_SGPR)
+            return instr_is_debug(mi);
+    return true;
+}
+
+/* Whether the write chooses the lanes for the branch that ends its block. */
+static bool steers_branch(Function *fn, const Instr *write)
+{
+    if (instr_is(write, IS_TERMINATOR))
+        return is_restore(write) || !g_str_has_suffix(opcode_name(write->opcode), "_term") ||
+               cfg_successors(fn, write->block).count > 1;
+    for (const Instr *mi = write->next; mi && is_scalar(fn, mi) && !writes_exec(mi); mi = mi->next)
+        if (mi->opcode == OP_S_CBRANCH_EXECZ || mi->opcode == OP_S_CBRANCH_EXECNZ)
+            return true;
+    return false;
+}
+
+static unsigned count_opening_restores(const GPtrArray *writes)
+{
+    unsigned count = 0;
+    while (count < writes->len && is_restore(writes->pdata[count]))
+        count++;
+    return count;
+}
+
+Instr *lanes_stray_write(Function *fn, Block *block, unsigned *passed)
+{
+    const GPtrArray *writes = exec_writes(fn, block);
+    unsigned restores = count_opening_restores(writes);
+    while (restores + *passed < writes->len) {
+        Instr *write = writes->pdata[writes->len - ++*passed];
+        if (!steers_branch(fn, write))
+            return write;
+    }
+    return NULL;
+}
+
+bool lanes_change_between(Function *fn, Point from, Point to)
+{
+    const GPtrArray *writes = exec_writes(fn, from.block);
+    for (unsigned i = 0; i < writes->len; i++) {
+        const Instr *write = writes->pdata[i];
+        if (write->order >= point_order(from))
+            return write->order < point_order(to);
+    }
+    return false;
+}
+
+Window lanes_window(Function *fn, Block *block)
+{
+    Window window = {.top = {block, block_first_after_phis(block)},
+                     .bottom = {block, block_first_terminator(block)}};
+    const GPtrArray *writes = exec_writes(fn, block);
+    unsigned restores = count_opening_restores(writes);
+    if (restores) {
+        Instr *restore = writes->pdata[restores - 1];
+        if (restore->order >= point_order(window.bottom)) {
+            window.closer = restore;
+        } else if (restore->order >= point_order(window.top)) {
+            window.top = point_after_bundle(restore);
+            window.restore = restore;
+        }
+    }
+    Instr *last = writes->len > restores ? writes->pdata[writes->len - 1] : NULL;
+    if (last && last->order < point_order(window.bottom) && steers_branch(fn, last))
+        window.bottom.before = last;
+    return window;
+}
