@@ -50,8 +50,9 @@ debugger_sources = \
 	src/llc/handover.c src/llc/handover.h src/llc/process.c src/llc/process.h \
 	src/llc/timeline.c src/llc/timeline.h \
 	src/pass/commute.c src/pass/commute.h src/pass/driver.c src/pass/driver.h \
-	src/pass/lower_pred_copy.c src/pass/pass.c src/pass/pass.h src/pass/spare.c \
-	src/pass/spare.h src/pass/switches.c src/pass/switches.h \
+	src/pass/lanes.c src/pass/lanes.h src/pass/lower_pred_copy.c src/pass/pass.c \
+	src/pass/pass.h src/pass/point.h src/pass/spare.c src/pass/spare.h src/pass/switches.c \
+	src/pass/switches.h \
 	src/pass/expand/agpr.c src/pass/expand/expand.c src/pass/expand/expansion.h \
 	src/pass/expand/moves.c src/pass/expand/trail.c src/pass/expand/trail.h \
 	src/pass/expand/tuple.c \
@@ -70,9 +71,9 @@ debugger_sources = \
 	src/pass/saddr/stay.h src/pass/saddr/twins.def src/pass/saddr/valu.c \
 	src/pass/saddr/valu.h src/pass/saddr/waterfall.c src/pass/saddr/waterfall.h \
 	src/pass/saddr/wide.c \
-	src/pass/split/lanes.c src/pass/split/lanes.h src/pass/split/life.c \
-	src/pass/split/life.h src/pass/split/peak.c src/pass/split/rewrite.c \
-	src/pass/split/shapes.c src/pass/split/split.h src/pass/split/web.c src/pass/split/web.h \
+	src/pass/split/life.c src/pass/split/life.h src/pass/split/peak.c \
+	src/pass/split/rewrite.c src/pass/split/safety.c src/pass/split/shapes.c \
+	src/pass/split/split.h src/pass/split/web.c src/pass/split/web.h \
 	src/script/build.c src/script/build.h src/script/definition.c src/script/definition.h \
 	src/script/handle.c src/script/handle.h src/script/interpreter.c \
 	src/script/interpreter.h src/script/json.c src/script/json.h src/script/observer.c \

@@ -103,6 +103,8 @@ expands("to VCC", { "$vcc = COPY $vgpr0" }, "V_CMP_NE_U32_e32 0, $vgpr0, implici
 
 expands("a half by SDWA", { "$vgpr1_hi16 = COPY $vgpr0_lo16" },
   "$vgpr1 = V_MOV_B32_sdwa 0, $vgpr0, 0, 5, 2, 4, implicit undef $vgpr1(tied-def 0)")
+expands("SDWA reads the half that it keeps", { "$vgpr1_hi16 = COPY $vgpr1_lo16", read = "$vgpr1" },
+  "$vgpr1 = V_MOV_B32_sdwa 0, $vgpr1, 0, 5, 2, 4, implicit $vgpr1(tied-def 0)")
 expands("a half with true16", { "$vgpr1_hi16 = COPY $vgpr0", cpu = "gfx1100" },
   "$vgpr1_hi16 = V_MOV_B16_t16_e32 $vgpr0_lo16")
 expands("a half of a high VGPR", { "$vgpr128_lo16 = COPY $sgpr0_lo16", cpu = "gfx1100" },

@@ -122,7 +122,7 @@ static bool rewrite(Expansion *expansion)
     return true;
 }
 
-static bool is_ready(PassRun *run, const Instr *copy)
+static bool is_ready(PassRun *run, Instr *copy)
 {
     if (copy->opcode != OP_COPY)
         return pass_refuse(run, "a %s must first become a COPY, which lower-pred-copy does",

@@ -135,6 +135,17 @@ static bool is_high(Reg half)
     return phys_first_part(half) % 2;
 }
 
+static Reg other_half(Reg reg)
+{
+    return REG_OF_PARTS(phys_first_part(reg) ^ 1, 1);
+}
+
+static bool other_half_is_live(const Expansion *expansion)
+{
+    return phys_parts(expansion->to) == 1 &&
+           live_parts(expansion->fn, other_half(expansion->to), point_after(expansion->copy));
+}
+
 /* What stops the GPU from moving only 16 bits between these, or NULL. */
 static const char *half_move_obstacle(const Gpu *gpu, Reg to, Reg from)
 {
@@ -154,12 +165,10 @@ static bool move_whole_dword(Expansion *expansion, const char *obstacle)
     if (is_high(to) || is_high(from))
         return pass_warn(expansion->run, expansion->copy, "%s is a high half, and %s",
                          phys_label(is_high(to) ? to : from).text, obstacle);
-    Reg other_half = REG_OF_PARTS(phys_first_part(to) + 1, 1);
-    if (phys_parts(to) == 1 && phys_bank(to) == BANK_VGPR &&
-        live_parts(expansion->fn, other_half, point_after(expansion->copy)))
+    if (phys_bank(to) == BANK_VGPR && other_half_is_live(expansion))
         return pass_warn(expansion->run, expansion->copy,
                          "%s, and a 32-bit one would overwrite the live %s", obstacle,
-                         phys_label(other_half).text);
+                         phys_label(other_half(to)).text);
     expansion_say(expansion, "All of %s is moved to %s, as %s.", phys_label(dword_of(from)).text,
                   phys_label(dword_of(to)).text, obstacle);
     Piece piece = {.to = dword_of(to), .from = dword_of(from), .kills = expansion->kills};
@@ -198,7 +207,11 @@ static bool move_sdwa(Expansion *expansion, Reg to, Reg from)
                 operand_imm(is_high(to) ? SDWA_HIGH_HALF : SDWA_LOW_HALF),
                 operand_imm(SDWA_PRESERVE_UNUSED),
                 operand_imm(is_high(from) ? SDWA_HIGH_HALF : SDWA_LOW_HALF));
-    Operand kept = operand_reg(dword_of(to), 0, REG_IMPLICIT | REG_UNDEF);
+    /* LLVM 22 always marks this use undef, after which the other half looks dead above the move. */
+    bool keeps_value =
+        !expansion->run->switches->copy_dead_parts && other_half_is_live(expansion) &&
+        live_declared_parts(expansion->fn, other_half(to), point_before(expansion->copy));
+    Operand kept = operand_reg(dword_of(to), 0, REG_IMPLICIT | (keeps_value ? 0 : REG_UNDEF));
     kept.tied = 1;
     draft_add(&move, kept);
     expansion_say(expansion,
