@@ -147,6 +147,8 @@ end)
 stays("an aperture's high half", { "$vgpr0_vgpr1 = COPY $src_shared_base" }, "only by a 64-bit move")
 stays("unequal sizes", { "$vgpr0_vgpr1 = COPY $vgpr2" }, "has 64 bits, but $vgpr2 has 32")
 stays("a high half and an AGPR", { "$vgpr0_hi16 = COPY $agpr0_lo16", cpu = "gfx908" }, "is a high half")
+stays("a live high half", { "$sgpr1_lo16 = COPY $sgpr0_lo16", live = "$sgpr0_sgpr1", read = "$sgpr1" },
+  "would overwrite the live high half of $sgpr1")
 stays("AGPRs that the GPU lacks", { "$agpr0 = COPY $sgpr0" }, "gfx900 has no AGPRs")
 
 t.case("why names what stops it", function()

@@ -165,10 +165,10 @@ static bool move_whole_dword(Expansion *expansion, const char *obstacle)
     if (is_high(to) || is_high(from))
         return pass_warn(expansion->run, expansion->copy, "%s is a high half, and %s",
                          phys_label(is_high(to) ? to : from).text, obstacle);
-    if (phys_bank(to) == BANK_VGPR && other_half_is_live(expansion))
+    if (other_half_is_live(expansion))
         return pass_warn(expansion->run, expansion->copy,
-                         "%s, and a 32-bit one would overwrite the live %s", obstacle,
-                         phys_label(other_half(to)).text);
+                         "%s, and a 32-bit one would overwrite the live high half of %s", obstacle,
+                         phys_label(dword_of(to)).text);
     expansion_say(expansion, "All of %s is moved to %s, as %s.", phys_label(dword_of(from)).text,
                   phys_label(dword_of(to)).text, obstacle);
     Piece piece = {.to = dword_of(to), .from = dword_of(from), .kills = expansion->kills};
