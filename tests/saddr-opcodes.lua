@@ -96,7 +96,8 @@ local function body(operation, mix, gpu)
   lines[#lines + 1] = name:find "CSELECT" and "S_CMP_LT_I32 $sgpr9, 0, implicit-def $scc" or nil
   local result = bits > 0 and ("%%r:sreg_%d_xexec = "):format(bits) or ""
   local negated = name:find "^V_S" and " 1, " or " "
-  lines[#lines + 1] = result .. name .. negated .. table.concat(inputs, ", ") .. operation.constants .. operation.implicits
+  local operands = table.concat(inputs, ", ") .. operation.constants .. operation.implicits
+  lines[#lines + 1] = result .. name .. negated .. operands
   lines[#lines + 1] = bits == 0 and "%r:sreg_32 = S_CSELECT_B32 3, 1000, implicit $scc" or nil
   -- Only the low half of a 16-bit result means anything.
   local is_half = bits > 0 and (name:find "^S_%u+_F16$" or name:find "F16_e64" or name == "S_CVT_F16_F32")
@@ -172,7 +173,8 @@ for _, gpu in ipairs {
     local file = write_functions(gpu)
     t.mirdbg { "-run-pass=saddr-to-vaddr", "-o", out, file }
     t.llc_accepts(out)
-    local llc = t.spawn { "llc-22", "-mtriple=amdgcn", "-run-pass=si-fix-sgpr-copies", "-o", "-", file, table.unpack(gpu) }
+    local pass = "-run-pass=si-fix-sgpr-copies"
+    local llc = t.spawn { "llc-22", "-mtriple=amdgcn", pass, "-o", "-", file, table.unpack(gpu) }
     local expected = bodies(llc.out)
     for name, lines in pairs(bodies(t.read(out))) do
       if not matches(name, LLC_IS_WRONG) and not matches(name, gpu.differs or {}) then

@@ -191,7 +191,8 @@ case("a copy that scores 2 moves its users", {
   lacks = { "S_MUL_I32", "%0" },
   why = {
     "%0",
-    "scores 2, and needs 3 to stay scalar: 4 scalar instructions, less 1 readfirstlane, 1 copy back to a VGPR and 0 siblings",
+    "scores 2, and needs 3 to stay scalar",
+    "4 scalar instructions, less 1 readfirstlane, 1 copy back to a VGPR and 0 siblings",
   },
 })
 
@@ -264,6 +265,24 @@ t.case("a step that is skipped leaves a readfirstlane in its place", function()
   local body, path = t.body_after(file, "step saddr-to-vaddr", "skip", "continue")
   t.contains(body, "V_READFIRSTLANE_B32 %1, implicit $exec\n%2:sreg_32 = S_MUL_I32")
   t.equal(t.ask(file, "compare " .. path).verdict, "same")
+end)
+
+t.case("whichever step is skipped, the rest leave a legal function that computes the same", function()
+  local file = write {
+    "$vgpr1 = COPY %v\n%a:sreg_32 = COPY $vgpr1\n%b:sreg_32 = COPY %v\n%k:vgpr_32 = COPY %b\n"
+      .. "$vgpr2 = COPY killed %v\nS_CMP_LT_I32 %a, 0, implicit-def $scc\n"
+      .. chain(1, "%0:sreg_32 = S_CSELECT_B32 %b, 7, implicit $scc"),
+  }
+  local commands = {}
+  for _ = 1, t.ask(file, "run saddr-to-vaddr").steps do
+    local skipping = { table.unpack(commands) }
+    table.move({ "skip saddr-to-vaddr", "continue" }, 1, 2, #skipping + 1, skipping)
+    local body, path = t.body_after(file, table.unpack(skipping))
+    t.equal(body:match "%%[ab]:sreg_32 = COPY [$%%]v", nil)
+    t.equal(t.ask(path, "verify").faults, {})
+    t.equal(t.ask(file, "compare " .. path).verdict, "same")
+    commands[#commands + 1] = "step saddr-to-vaddr"
+  end
 end)
 
 -- Conditions and carries
@@ -366,7 +385,7 @@ local RETURN = "$vgpr0 = COPY %r\nSI_RETURN implicit $vgpr0"
 case("a descriptor in VGPRs gets a waterfall loop", {
   descriptor(64) .. LOAD .. RETURN,
   first_lanes = 4,
-  has = { "S_AND_SAVEEXEC_B64", "$exec = S_XOR_B64_term $exec,", "SI_WATERFALL_LOOP %bb.1", "bb.3:\n$exec = S_MOV_B64" },
+  has = { "S_AND_SAVEEXEC_B64", "$exec = S_XOR_B64_term", "SI_WATERFALL_LOOP %bb.1", "bb.3:\n$exec = S_MOV_B64" },
   why = { "%r", "needs srsrc in SGPRs, and its lanes may differ" },
 })
 
@@ -430,6 +449,8 @@ t.case("V_WRITELANE_B32 is brought down to one SGPR before gfx10", function()
   end
   t.contains(after("gfx900", "%0:sreg_32 = S_MOV_B32 3"), "V_WRITELANE_B32 %s, 3, %lane")
   t.contains(after("gfx900", "%0:sreg_32 = COPY $sgpr5"), "$m0 = COPY %0\n%r:vgpr_32 = V_WRITELANE_B32 %s, $m0,")
+  local busy = "$m0 = COPY %s\n%r:vgpr_32 = V_WRITELANE_B32 %s, $sgpr5, %lane\nS_ENDPGM 0, implicit $m0"
+  t.contains(t.ask(write { busy }, "run saddr-to-vaddr").warnings[1], "$m0 is in use")
   t.contains(after("gfx1030", "%0:sreg_32 = COPY $sgpr5"), "V_WRITELANE_B32 %s, %0, %lane")
 end)
 

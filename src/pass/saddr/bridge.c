@@ -31,6 +31,9 @@ void bridge_sweep(Fixer *fixer, const Operand *operands, int count)
 {
     for (int index = 0; index < count; index++) {
         Instr *bridge = bridge_of(fixer, &operands[index]);
+        /* The step that adopted it may have been skipped. */
+        if (bridge && fixer_peek(fixer, bridge)->is_adopted)
+            edit_clear_kills(fixer->fn, bridge->operands[1].reg);
         if (bridge)
             fixer_erase_if_unused(fixer, bridge);
     }
@@ -131,7 +134,8 @@ void bridge_adopt(Fixer *fixer, Instr *copy)
 {
     Reg scalar = copy->operands[0].reg;
     Handover handover = {.from = scalar, .vector = copy->operands[1].reg, .scalar = scalar};
-    fixer_clear_kills(fixer, &copy->operands[1]);
+    edit_clear_kills(fixer->fn, handover.vector);
+    fixer_note(fixer, copy)->is_adopted = true;
     register_bridge(fixer, copy);
     hand_over(fixer, &handover);
 }

@@ -80,7 +80,7 @@ static unsigned find_chain(Site *site, Instr *mi, Instr **chain)
         emit_object(site, "its carry does not start at an S_ADD_U32 or S_SUB_U32 nearby");
         return 0;
     }
-    for (unsigned length = 0; length < LONGEST_CHAIN && !emit_objects(site);) {
+    for (unsigned length = 0; mi && length < LONGEST_CHAIN && !emit_objects(site);) {
         chain[length++] = mi;
         Instr *next = condition_sole_reader(fixer, mi);
         if (!keeps_off_vcc(fixer, mi, next ? next : mi->next))
@@ -88,7 +88,7 @@ static unsigned find_chain(Site *site, Instr *mi, Instr **chain)
         else if (!condition_is_read(fixer, mi))
             return length;
         else if (!is_link(next) || !takes_carry(next))
-            emit_object(site, "more than the next addition reads a carry of its chain");
+            emit_object(site, "something other than the next addition reads a carry of its chain");
         mi = next;
     }
     emit_object(site, "its chain of carries is longer than %d", LONGEST_CHAIN);

@@ -207,7 +207,7 @@ static Operand mask_for(Site *site, const Instr *reader)
     Instr *writer = fixer_peek(fixer, reader)->scc_writer;
     if (writer && fixer_is_copy(writer) && is_mask_sized(fixer, &writer->operands[1]) &&
         fixer_def(fixer, &writer->operands[1])) {
-        fixer_clear_kills(fixer, &writer->operands[1]);
+        edit_clear_kills(fixer->fn, writer->operands[1].reg);
         return emit_move(site, OP_COPY, fixer_mask_class(fixer), writer->operands[1]);
     }
     Reg mask = edit_new_vreg(fixer->fn, fixer_mask_class(fixer));

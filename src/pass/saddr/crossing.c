@@ -3,6 +3,7 @@
 #include "pass/saddr/bridge.h"
 #include "pass/saddr/join.h"
 #include "pass/saddr/score.h"
+#include "text/header.h"
 #include "text/print.h"
 
 bool crossing_is_to_scalar(const Fixer *fixer, const Instr *mi)
@@ -70,6 +71,10 @@ static bool sort_physical(Fixer *fixer, Instr *copy)
     const Operand *result = &copy->operands[0], *source = &copy->operands[1];
     Site site = emit_before(fixer, copy);
     if (result->reg == REG_M0 && fixer_bits(fixer, source) <= 32) {
+        if (header_flag(fixer->fn, "noVRegs", false))
+            return pass_warn(fixer->run, copy,
+                             "the copy to $m0 stays illegal: a readfirstlane would need a virtual "
+                             "register, and registers are already allocated");
         edit_set_operand(fixer->fn, copy, 1, emit_first_lane(&site, CLASS_sreg_32_xm0, *source));
         return pass_rewrote(fixer->run, copy, label_printf("first lane -> $m0"),
                             "$m0 has no vector form, so it gets the first active lane of %s.",
@@ -144,12 +149,13 @@ bool crossing_move(Fixer *fixer, Instr *mi)
     RegClass scalar_class = reg_class(fixer->fn, result.reg);
     unsigned bits = class_bits(scalar_class), source_bits = fixer_bits(fixer, &source);
     RegClass vector_class = fixer_class(fixer, BANK_VGPR, bits);
+    EditMark mark = edit_mark(fixer->fn);
+    if (vector_class && is_redundant(fixer, &source, vector_class))
+        return dissolve(fixer, mi, source, mark);
+    g_ptr_array_add(fixer->bridges, mi); /* in case the step is skipped */
     if (!vector_class)
         return pass_refuse(fixer->run, "no VGPR class has the size of %s",
                            class_name(scalar_class));
-    EditMark mark = edit_mark(fixer->fn);
-    if (is_redundant(fixer, &source, vector_class))
-        return dissolve(fixer, mi, source, mark);
 
     Site site = emit_before(fixer, mi);
     bool is_in_vgpr = operand_is_virtual(&source) && fixer_banks(fixer, &source) == BANK_VGPR;
@@ -172,10 +178,9 @@ static Label reason_to_keep(const Fixer *fixer, const Instr *copy, const Operand
     if (!fixer_def(fixer, result))
         return label_printf("%s is not in SSA form, so it cannot change class.",
                             reg_label(fixer->fn, result->reg).text);
-    if (fixer_peek(fixer, copy)->is_bridge)
-        return label_printf("What still reads %s did not move to the VALU.",
-                            name_of(fixer, result).text);
-    return score_sentence(fixer, copy);
+    if (score_wins(fixer, copy))
+        return score_sentence(fixer, copy);
+    return label_printf("What reads %s did not move to the VALU.", name_of(fixer, result).text);
 }
 
 bool crossing_keep(Fixer *fixer, Instr *mi)

@@ -137,7 +137,7 @@ static void admit_scalars(Site *site, Draft *draft)
 {
     int indices[SOURCE_COUNT], count = 0;
     Operand held[SOURCE_COUNT];
-    for (OperandName name = OPND_SRC0; name <= OPND_SRC2; name++) {
+    for (int name = OPND_SRC0; name <= OPND_SRC2; name++) {
         int index = opcode_operand_index(draft->instr.opcode, name);
         if (index < 0 || fixer_is_vector(site->fixer, &draft->operands[index]) ||
             !(class_banks(wanted_class(site, draft, index)) & BANK_VGPR))

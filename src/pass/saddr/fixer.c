@@ -160,30 +160,6 @@ bool fixer_erase_if_unused(Fixer *fixer, Instr *def)
     return true;
 }
 
-static bool kills(const Instr *mi, Reg reg)
-{
-    FOR_OPERANDS (op, mi)
-        if (op->flags & REG_KILLED && op->reg == reg)
-            return true;
-    return false;
-}
-
-/* A register may have any number of copies, so its uses are walked only for the first. If that
- * step was taken back, the kill flag that it saw is there again. */
-void fixer_clear_kills(Fixer *fixer, const Operand *op)
-{
-    const Instr *def = fixer_def(fixer, op);
-    bool is_first_result = def && def->operands[0].reg == op->reg;
-    Note *note = is_first_result ? fixer_note(fixer, def) : &(Note){0};
-    if (note->kills_cleared && !(note->killer && kills(note->killer, op->reg)))
-        return;
-    FOR_USES (use, fixer->fn, op->reg)
-        if (mention_operand(use)->flags & REG_KILLED)
-            note->killer = use->instr;
-    note->kills_cleared = true;
-    edit_clear_kills(fixer->fn, op->reg);
-}
-
 int fixer_compare_ids(const void *a, const void *b)
 {
     const Instr *first = *(Instr *const *)a, *second = *(Instr *const *)b;

@@ -15,8 +15,7 @@ enum { MOST_DWORDS = 32 }; /* in a register */
 /* What the pass knows of one instruction. It must hold even if a step is taken back. */
 typedef struct Note {
     bool is_bridge, is_queued, is_deferred;
-    bool kills_cleared; /* of its first result: see fixer_clear_kills */
-    const Instr *killer;
+    bool is_adopted; /* a bridge that was a copy before, so its source may be killed early */
     Instr *last_phi; /* of the block that it opens */
     struct M0Init *m0_init;
 
@@ -41,7 +40,7 @@ typedef struct Fixer {
     GQueue movers;       /* those that read a bridge, and copies that lost */
     GPtrArray *deferred; /* those that may need a waterfall loop, which waits for the movers */
     GQueue revisits;     /* what the current phase must see again before it goes on */
-    GPtrArray *bridges;  /* in order of making */
+    GPtrArray *bridges;  /* and other copies that must not be left illegal */
     const Instr *cause;  /* the bridge that set off the current step */
     bool surveyed;       /* whether the notes say where SCC and VCC are live */
     struct Scoring *scoring;
@@ -82,8 +81,6 @@ Instr *fixer_def(const Fixer *fixer, const Operand *op);
 const Operand *fixer_constant(const Fixer *fixer, const Operand *op);
 /* Erases a definition whose result only debug instructions read. Returns whether it did. */
 bool fixer_erase_if_unused(Fixer *fixer, Instr *def);
-/* Like edit_clear_kills, but cheap to repeat. */
-void fixer_clear_kills(Fixer *fixer, const Operand *op);
 /* Each instruction that reads a virtual register, once, oldest first. The caller frees the array.
  */
 GPtrArray *fixer_users(const Fixer *fixer, Reg reg);

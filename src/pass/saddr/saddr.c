@@ -1,5 +1,6 @@
 /* saddr-to-vaddr: repairs copies from VGPRs to SGPRs, as LLVM's si-fix-sgpr-copies does.
  * This file holds the order of the work. fixer.h says how a value moves. */
+#include "base/interrupt.h"
 #include "pass/saddr/condition.h"
 #include "pass/saddr/crossing.h"
 #include "pass/saddr/join.h"
@@ -207,7 +208,7 @@ static bool explain(PassRun *run, Instr *asked)
     Schedule *schedule = run->state;
     GPtrArray *refusals = run->refusals;
     g_autofree char *side_effect = NULL; /* the reason for the last other step that changed it */
-    for (Instr *mi; asked->block && (mi = next(run));) {
+    for (Instr *mi; asked->block && interrupt_check(&run->error) && (mi = next(run));) {
         run->refusals = mi == asked ? refusals : NULL;
         for (bool rewrote = true; rewrote && mi->block;) {
             const Instr before = *asked;

@@ -263,6 +263,12 @@ void score_decide(Fixer *fixer, GPtrArray *winners)
     }
 }
 
+bool score_wins(const Fixer *fixer, const Instr *copy)
+{
+    const Score *score = fixer_peek(fixer, copy)->score;
+    return score && !score->loses;
+}
+
 /* Words. */
 
 static Label counted(unsigned count, const char *one, const char *many)

@@ -18,6 +18,7 @@ Instr *score_follow_chains(Fixer *fixer);
 /* Queues the losers to move, and adds the winners to the array. */
 void score_decide(Fixer *fixer, GPtrArray *winners);
 
+bool score_wins(const Fixer *fixer, const Instr *copy);
 /* The sum for a copy that was decided. */
 Label score_sentence(const Fixer *fixer, const Instr *copy);
 /* A copy that won and has the instruction in its chain, or NULL. */

@@ -1,6 +1,7 @@
 #include "pass/saddr/stay.h"
 
 #include "pass/saddr/bridge.h"
+#include "pass/spare.h"
 #include "text/print.h"
 
 static RegClass scalar_class_for(const Fixer *fixer, const Instr *mi, int index)
@@ -65,8 +66,9 @@ bool stay_within_bus(Fixer *fixer, Instr *mi)
                             "constant that it holds.",
                             fixer->gpu->name, legal_operand_label(mi->opcode, index).text);
     }
-    if (!operand_is_virtual(&mi->operands[value]) && !operand_is_virtual(&mi->operands[lane]))
-        return pass_refuse(fixer->run, "its registers are allocated, so $m0 may not be free");
+    if (spare_is_occupied(fixer->fn, REG_M0, mi))
+        return pass_warn(fixer->run, mi,
+                         "V_WRITELANE_B32 keeps two SGPRs, as $m0 is in use and cannot take one");
     Site site = emit_before(fixer, mi);
     EMIT_INSTR(&site, OP_COPY, operand_def(REG_M0), emit_part(mi->operands[lane], 0));
     edit_set_operand(fixer->fn, mi, lane, operand_use(REG_M0));

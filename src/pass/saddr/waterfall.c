@@ -121,18 +121,6 @@ static void carry_physical_registers(Site *site, const Waterfall *loop)
 
 /* Blocks. */
 
-/* Asking the CFG after each new loop would rebuild it each time. */
-static GPtrArray *successors_of(Function *fn, const Block *block)
-{
-    GPtrArray *successors = g_ptr_array_new();
-    BlockList implied = block->head->lists_successors ? (BlockList){0} : cfg_successors(fn, block);
-    for (unsigned i = 0; i < implied.count; i++)
-        g_ptr_array_add(successors, implied.blocks[i]);
-    for (unsigned i = 0; i < block->head->successor_count; i++)
-        g_ptr_array_add(successors, block->head->successors[i].to);
-    return successors;
-}
-
 static void enter_from_rest(Function *fn, Waterfall *loop, Block *successor)
 {
     for (unsigned i = 0; i < successor->head->live_in_count; i++)
@@ -183,7 +171,8 @@ static void set_successors(Function *fn, Block *block, bool are_listed, const Ed
 
 static void split_block(Function *fn, Waterfall *loop)
 {
-    g_autoptr(GPtrArray) successors = successors_of(fn, loop->head);
+    g_autoptr(GPtrArray) successors = g_ptr_array_new();
+    cfg_find_successors(loop->head, successors);
     loop->pick = edit_new_block(fn, loop->head);
     loop->body = edit_new_block(fn, loop->pick);
     loop->rest = edit_new_block(fn, loop->body);
@@ -228,7 +217,7 @@ static void require_equal(Site *site, Operand scalar, Operand vector, Operand *m
 static Operand pick_value(Site *site, Operand vector, RegClass wanted, Operand *matching)
 {
     unsigned dwords = CLAMP(fixer_bits(site->fixer, &vector) / 32, 1, MOST_DWORDS);
-    Operand pieces[MOST_DWORDS];
+    Operand pieces[MOST_DWORDS] = {0};
     for (unsigned first = 0; first < dwords; first += 2) {
         unsigned count = MIN(dwords - first, 2);
         for (unsigned i = first; i < first + count; i++) {
@@ -289,19 +278,17 @@ static void emit_save_and_restore(Site *site, const Waterfall *loop, bool needs_
     EMIT_INSTR(site, move, operand_def(gpu_exec(fixer->gpu)), exec);
 }
 
-/* The save is a reader that the survey has not listed. */
-static void note_scc_escapes(Fixer *fixer, const Block *head)
+/* The save of SCC is a reader that the survey has not listed. */
+static void note_scc_escapes(Fixer *fixer, const Block *rest)
 {
-    Instr *writer = head->last;
-    while (writer && !instr_writes(writer, REG_SCC))
-        writer = writer->prev;
-    if (writer && writer->prev && fixer_peek(fixer, writer->prev)->scc_bridge == writer)
-        writer = writer->prev;
-    if (writer)
-        fixer_note(fixer, writer)->scc_escapes = true;
+    FOR_INSTRS (mi, rest) {
+        const Instr *writer = fixer_peek(fixer, mi)->scc_writer;
+        if (writer && writer->block != rest)
+            fixer_note(fixer, writer)->scc_escapes = true;
+    }
 }
 
-/* The loop reads the callee before the body runs. */
+/* The loop reads the callee before the body runs, so the body cannot be what sets it. */
 static bool is_defined_in_body(const Waterfall *loop, const Instr *def)
 {
     return def->block == loop->head && !instr_precedes(def, loop->first);
@@ -324,7 +311,7 @@ bool waterfall_wrap(Fixer *fixer, Instr *mi)
     carry_physical_registers(&site, &loop);
     bool needs_scc = has(&loop.rest_reads, REG_SCC);
     if (needs_scc)
-        note_scc_escapes(fixer, loop.head);
+        note_scc_escapes(fixer, loop.rest);
     emit_save_and_restore(&site, &loop, needs_scc);
     emit_rounds(&site, &loop, mi, index);
     if (emit_objects(&site))
