@@ -93,7 +93,8 @@ bool options_parse(Options *options, char **argv, GError **error)
         VALUE("like", 0, like, "llvm22", "Set every switch as LLVM 22 behaves"),
         VALUE("llc", 0, llc, "PATH", "The llc to run"),
         VALUE("mcpu", 0, flags.cpu, "GPU", "As in llc; so are -mattr, -mtriple and -march"),
-        HIDDEN("mattr", flags.attributes),
+        {"mattr", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, &options->attributes, NULL,
+         NULL},
         HIDDEN("mtriple", flags.triple),
         HIDDEN("march", flags.arch),
         VALUES("run-pass", passes, "A,B", "Run passes on every function and exit"),
@@ -123,6 +124,7 @@ bool options_parse(Options *options, char **argv, GError **error)
     }
     if (!g_option_context_parse_strv(context, &arguments, error))
         return false;
+    options->flags.attributes = options->attributes ? g_strjoinv(",", options->attributes) : NULL;
     options->file = g_strdup(arguments[1]);
     return check(options, arguments + 1, error);
 }
@@ -135,6 +137,7 @@ void options_clear(Options *options)
         g_free(strings[i]);
     g_strfreev(options->settings);
     g_strfreev(options->passes);
+    g_strfreev(options->attributes);
     g_strfreev(options->extra_args);
     g_clear_pointer(&options->commands, g_ptr_array_unref);
     target_flags_clear(&options->flags);

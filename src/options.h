@@ -6,7 +6,7 @@
 typedef struct Options {
     gboolean repl, batch, json, reprint, for_llc, version;
     char *file, *function, *like, *llc, *output;
-    char **settings, **passes;
+    char **settings, **passes, **attributes;
     char **extra_args;
     char *help;          /* the text to print, if --help was given */
     GPtrArray *commands; /* -e, -x and -l in order, as command lines */

@@ -49,6 +49,17 @@ t.case("--reprint tidies what people write", function()
   )
 end)
 
+t.case("--reprint keeps each type that llc needs to read the line", function()
+  local file = t.mir { "%0:_(s32) = G_IMPLICIT_DEF\n%1:_(s32), %2:_(s32) = G_SDIVREM %0, undef %3:_(s32)" }
+  t.llc_accepts(t.write(nil, filter(file, "--reprint").out))
+end)
+
+t.case("flags in block style mark a whole-wave register", function()
+  local header = "registers:\n- id: 0\n  class: vgpr_32\n  flags:\n  - WWM_REG\n- { id: 1, class: vgpr_32 }"
+  local file = t.mir { header = header, "%0 = IMPLICIT_DEF\n%1 = WWM_COPY %0\nS_ENDPGM 0, implicit %1" }
+  t.contains(t.batch(file, "why %1").out, "WWM_REG")
+end)
+
 t.case("an opcode and a class from a fork are kept, tracked and left alone", function()
   local body = "%0:sreg_32 = S_MOV_B32 1\n%1:vreg_fork_96 = V_FORKED_B96 %0\nS_ENDPGM 0, implicit %1"
   local file = t.mir { body }
@@ -75,6 +86,8 @@ t.case("the GPU comes from target-cpu, then -mcpu, then the RUN line", function(
   t.equal(gpu(file, "function"), "gfx1030 64 RUN line")
   t.equal(gpu(file, "-mcpu=gfx1100", "function"), "gfx1100 32 -mcpu")
   t.equal(gpu(t.write(nil, "name: f\nbody: |\n  bb.0:\n"), "function"), "generic 64 default")
+  t.equal(gpu(file, "-mcpu=gfx1100", "-mattr=+wavefrontsize64", "-mattr=+xnack", "function"), "gfx1100 64 -mcpu")
+  t.equal(gpu(file, "-mcpu=gfx940", "function"), "gfx942 64 -mcpu")
   t.equal(gpu(syntax, "-mcpu=gfx900", "function"), "gfx90a 64 target-cpu")
   t.contains(t.batch(syntax, "-mcpu=gfx900").err, "says gfx90a and -mcpu says gfx900")
   t.contains(t.batch(syntax, "-mcpu=gfx90z").err, "no GPU 'gfx90z'; did you mean")

@@ -19,6 +19,9 @@ static const char *const feature_names[] = {
 
 static const struct GpuRow *find_row(const char *name)
 {
+    /* Up to LLVM 20, early steppings of gfx942 had names of their own. */
+    if (g_strcmp0(name, "gfx940") == 0 || g_strcmp0(name, "gfx941") == 0)
+        name = "gfx942";
     for (size_t i = 0; name && i < G_N_ELEMENTS(gpus); i++)
         if (g_str_equal(gpus[i].name, name))
             return &gpus[i];

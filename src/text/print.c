@@ -116,7 +116,9 @@ static void print_suffixes(Printer *printer, int index, bool is_leading)
         g_string_append(g_string_append_c(printer->out, ':'), class_name(vreg->kind.rc));
     if (op->tied)
         g_string_append_printf(printer->out, "(tied-def %d)", op->tied - 1);
-    if (vreg && vreg->kind.type && shows_type(printer, index)) {
+    /* llc leaves out a repeated type even where it then cannot read the line back. */
+    if (vreg && vreg->kind.type &&
+        (shows_type(printer, index) || (shows_class && !vreg->entry.start))) {
         g_string_append(g_string_append_c(printer->out, '('), vreg->kind.type);
         g_string_append_c(printer->out, ')');
     }

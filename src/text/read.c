@@ -98,13 +98,11 @@ static bool check_target(const ModuleReader *reader, GError **error)
 {
     const TargetFlags *flags = &reader->module->flags;
     const char *flag = flags->arch ? flags->arch : flags->triple;
-    Span targets[] = {span_of(flag ? flag : ""), reader->ir->triple};
-    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
-        if (span_length(targets[i]) && !span_starts(targets[i], "amdgcn") &&
-            !span_starts(targets[i], "unknown"))
-            return diag_fail(error, "%s is for the target %.*s; mirdbg reads only AMDGPU (amdgcn)",
-                             reader->module->source->name, SPAN_ARGS(targets[i]));
-    return true;
+    Span target = flag ? span_of(flag) : reader->ir->triple;
+    if (!span_length(target) || span_starts(target, "amdgcn") || span_starts(target, "unknown"))
+        return true;
+    return diag_fail(error, "%s is for the target %.*s; mirdbg reads only AMDGPU (amdgcn)",
+                     reader->module->source->name, SPAN_ARGS(target));
 }
 
 /* llc ends every document, and people mostly do, so an open one that is also faulty was cut. */

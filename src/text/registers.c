@@ -24,6 +24,12 @@ static Span take_value(Parser *p)
 {
     while (peek(p) == ' ' || peek(p) == '\t')
         p->at++;
+    Span list = peek(p) < ' ' ? span_trim(rest_of_line(p)) : span_of("");
+    if (span_starts(list, "- WWM_REG")) { /* flags in block style */
+        const char *start = p->at;
+        p->at = list.start + strlen("- WWM_REG");
+        return (Span){start, p->at};
+    }
     char first = peek(p);
     if (first != '\'' && first != '"' && first != '[') {
         Span word = take_word(p);
@@ -121,7 +127,8 @@ static void update_flags(ListWriter *writer, const Entry *entry, const VReg *vre
     if (is_flagged(entry) == vreg->kind.whole_wave)
         return;
     if (entry->flags.start) {
-        substitute(writer, entry->flags, vreg->kind.whole_wave ? "[ WWM_REG ]" : "[  ]");
+        const char *none = *entry->flags.start == '[' ? "[  ]" : " [  ]";
+        substitute(writer, entry->flags, vreg->kind.whole_wave ? "[ WWM_REG ]" : none);
         return;
     }
     const char *key = entry->text.start, *line = key;
