@@ -142,7 +142,7 @@ nobase_dist_pkgdata_DATA = \
 
 dist_man_MANS = \
 	man/mirdbg-commands.7 man/mirdbg-copies.7 man/mirdbg-fold-copies.7 man/mirdbg-lua.3 \
-	man/mirdbg-saddr-to-vaddr.7 man/mirdbg-screen.7 man/mirdbg.1
+	man/mirdbg-saddr-to-vaddr.7 man/mirdbg-screen.7 man/mirdbg-tutorial.7 man/mirdbg.1
 
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = src/ui/completion/mirdbg
@@ -160,7 +160,8 @@ TESTS = \
 	tests/prompt.lua tests/property.lua tests/read.lua tests/reduce.lua tests/repair.lua \
 	tests/saddr-opcodes.lua tests/saddr.lua tests/screen-panes.lua tests/screen-terminal.lua \
 	tests/screen.lua tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
-	tests/script-rules.lua tests/split.lua tests/verify.lua tests/write.lua
+	tests/script-rules.lua tests/split.lua tests/tutorial.lua tests/verify.lua \
+	tests/write.lua
 
 test_support = \
 	tests/bench/commands.lua tests/bench/filter.lua tests/bench/lua.lua \

@@ -92,8 +92,8 @@ for _, interface in ipairs(interfaces) do
     screen:wait_for "(mirdbg) erase"
     screen:press "C-c"
     screen:wait_for(interface.opener == "" and "^C" or "? keys")
-    screen.enter "lua 'next ' .. mirdbg.cursor().line\r"
-    screen:wait_for "next 20"
+    screen.enter "lua 'first ' .. mirdbg.exec('cursor').line\r"
+    screen:wait_for "first 20"
     screen.finish()
   end)
 end

@@ -2,7 +2,7 @@
 --
 -- Each key is followed by one that only reads the process's CPU clock. A key's cost is the time
 -- between two readings, less the median time of a reading alone. It covers running the command,
--- drawing and writing to the terminal, in the middle of the function.
+-- drawing and writing to the terminal, a quarter of the way down the function.
 
 local bench = require "harness.bench"
 local t = require "harness"
@@ -50,9 +50,9 @@ local clock = t.write("clock.lua", [[
   end]])
 
 -- The sorted times between readings, in milliseconds.
-local function press(screen, key)
+local function press(screen, key, count)
   local path = t.path()
-  screen:type("Q" .. (key .. "Q"):rep(PRESSES))
+  screen:type("Q" .. (key .. "Q"):rep(count or PRESSES))
   screen:command(("lua report %q"):format(path))
   screen:wait_for("wrote " .. path:match "%w*$" .. ".")
   local times, last = {}, nil
@@ -74,7 +74,8 @@ local keys = {
 
 local function measure(size, block_size)
   local screen = terminal.open { write_function(size, block_size), "-l", clock, cols = 160, rows = 50 }
-  -- The first half's steps are in the history, and the cursor follows the next ones.
+  local first_step = press(screen, "s", 1)[1]
+  -- A quarter of the steps go into the history, and the cursor follows the next ones.
   screen:command(("lua for _ = 1, %d do mirdbg.exec 'step fold-copies' end"):format(size // 20))
   screen:type "Osc"
   local reading, costs = press(screen, "")[PRESSES // 2], {}
@@ -83,6 +84,8 @@ local function measure(size, block_size)
     local times = press(screen, key[2])
     costs[index] = { median = (times[PRESSES // 2] - reading) / #key[2], worst = times[PRESSES] - reading }
   end
+  screen:wait_for(("fold-copies step %d "):format(size // 20 + PRESSES + 2))
+  costs[#keys + 1] = { median = first_step - reading, worst = first_step - reading }
   screen:quit()
   screen:tmux "kill-server"
   return costs
@@ -94,8 +97,9 @@ for _, shape in ipairs { { "one block", math.maxinteger }, { "blocks of 50", 50 
     { "key", "ms at 1,000", "ms at 100,000", "ratio", "slowest ms at 100,000" }
   )
   local small, large = measure(SIZES[1], shape[2]), measure(SIZES[2], shape[2])
-  for index, key in ipairs(keys) do
-    row(key[1], small[index].median, large[index].median, large[index].median / small[index].median, large[index].worst)
+  for index, cost in ipairs(large) do
+    local name = keys[index] and keys[index][1] or "the first step, which chooses a pass and starts it"
+    row(name, small[index].median, cost.median, cost.median / small[index].median, cost.worst)
   end
 end
 bench.done()
