@@ -223,6 +223,15 @@ case("a copy that loses takes its chain from a sibling", {
   why = { "%a", "1 scalar instruction (5 more left with siblings)" },
 })
 
+t.case("when very many copies share a chain, scores are estimates and say so", function()
+  local lines = { "%0:sreg_32 = COPY %s" }
+  for i = 1, 2500 do
+    lines[#lines + 1] = ("%%c%d:sreg_32 = COPY %%v\n%%%d:sreg_32 = S_MUL_I32 %%%d, %%c%d"):format(i, i, i - 1, i)
+  end
+  local file = write { table.concat(lines, "\n") }
+  t.contains(t.batch(file, "why %c2400").out, "scores an estimated")
+end)
+
 case("a copy from a physical register is never scored", {
   chain(9, "$vgpr1 = COPY %v\n%0:sreg_32 = COPY $vgpr1"),
   lacks = { "S_MUL_I32" },
@@ -301,6 +310,23 @@ case("a compare's readers use its lane mask", {
   has = { "V_CMP_LT_I32_e64 %v, %s", "%1:vgpr_32 = V_CNDMASK_B32_e64 0, 6, 0, 5," },
   lacks = { "$scc", "%m" },
 })
+
+t.case("debug values follow what moves, and lose what goes", function()
+  local body = t.body_after(
+    write {
+      ZERO .. [[
+      DBG_VALUE %z, $noreg
+      %0:sreg_64_xexec_xnull = COPY %p
+      DBG_VALUE %0, $noreg
+      GLOBAL_STORE_DWORD_SADDR %z, %v, %0, 0, 0, implicit $exec
+      S_CMP_EQ_U64 %0, 0, implicit-def $scc
+      DBG_VALUE $scc, $noreg]],
+    },
+    "run saddr-to-vaddr"
+  )
+  t.contains(body, "DBG_VALUE $noreg, $noreg\nDBG_VALUE %p, $noreg\nGLOBAL_STORE_DWORD %p")
+  t.contains(body, "DBG_VALUE " .. body:match "(%%%d+):%S+ = V_CMP_EQ_U64")
+end)
 
 case("a select under a scalar compare gets a mask of all lanes or none", {
   returning "S_CMP_LT_I32 %s, 0, implicit-def $scc\n%r:sreg_32 = S_CSELECT_B32 %0, 6, implicit $scc",
@@ -406,6 +432,16 @@ case("an soffset shares the descriptor's loop", {
   first_lanes = 5,
   has = { "V_CMP_EQ_U32_e64" },
   lacks = { "bb.4" },
+})
+
+case("an image's descriptor and sampler get a loop each", {
+  descriptor(64) .. [[
+  %i:sgpr_256 = REG_SEQUENCE %d, %subreg.sub0_sub1_sub2_sub3, %d, %subreg.sub4_sub5_sub6_sub7
+  %r:vgpr_32 = IMAGE_SAMPLE_LZ_V1_V1 %lane, %i, %d, 1, 0, 0, 0, 0, 0, 0, 0, implicit $exec :: (load (s32))
+  ]] .. RETURN,
+  cannot_run = true,
+  first_lanes = 12,
+  has = { "SI_WATERFALL_LOOP %bb.1", "SI_WATERFALL_LOOP %bb.4" },
 })
 
 case("before gfx8 a descriptor with no bounds takes the ADDR64 form", {

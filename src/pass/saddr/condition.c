@@ -41,11 +41,17 @@ static void add_reader(Fixer *fixer, Instr *writer, Instr *reader)
     writer_note->last_scc_reader = reader;
 }
 
+static bool describes_scc(const Instr *mi)
+{
+    return mi->opcode == OP_DBG_VALUE && mi->count && operand_is_reg(mi->operands) &&
+           mi->operands->reg == REG_SCC;
+}
+
 static void survey_scc(Fixer *fixer, Block *block)
 {
     Instr *writer = NULL;
     FOR_INSTRS (mi, block) {
-        if (writer && instr_reads(mi, REG_SCC))
+        if (writer && (instr_reads(mi, REG_SCC) || describes_scc(mi)))
             add_reader(fixer, writer, mi);
         if (instr_writes(mi, REG_SCC))
             writer = mi;
@@ -129,6 +135,14 @@ static void bridge_readers(Site *site, Instr *compare)
         fixer_queue(fixer, readers->pdata[i]);
 }
 
+static void redirect_debug_values(Fixer *fixer, const Instr *compare)
+{
+    for (Instr *mi = fixer_peek(fixer, compare)->last_scc_reader; mi;
+         mi = fixer_peek(fixer, mi)->earlier_scc_reader)
+        if (describes_scc(mi))
+            edit_set_operand(fixer->fn, mi, 0, operand_reg(compare->operands[0].reg, 0, REG_DEBUG));
+}
+
 bool condition_move_compare(Site *site, Instr *mi)
 {
     Fixer *fixer = site->fixer;
@@ -139,6 +153,7 @@ bool condition_move_compare(Site *site, Instr *mi)
     compare.flags = mi->flags;
     emit_in_place(site, mi, operand_def(edit_new_vreg(fixer->fn, fixer_mask_class(fixer))),
                   compare);
+    redirect_debug_values(fixer, mi);
     if (condition_is_read(fixer, mi))
         bridge_readers(site, mi);
     return valu_conclude(site, mi, scalar, NULL);
