@@ -117,18 +117,18 @@ debugger_sources = \
 	src/ui/tui/messages.c src/ui/tui/pager.c src/ui/tui/pen.c src/ui/tui/pen.h \
 	src/ui/tui/picker.c src/ui/tui/prompt.c src/ui/tui/screen.c src/ui/tui/status.c \
 	src/ui/tui/tui.c src/ui/tui/tui.h src/ui/tui/view.c src/ui/tui/view.h \
-	src/wave/address.h src/wave/compile.c src/wave/compile.h src/wave/compile_arithmetic.c \
-	src/wave/compile_control.c src/wave/compile_copies.c src/wave/compile_lanes.c \
-	src/wave/compile_memory.c src/wave/compile_refs.c src/wave/decode.c src/wave/define.h \
-	src/wave/floats.c src/wave/inputs.c src/wave/inputs.h src/wave/integers.c \
-	src/wave/interface.c src/wave/interface.h src/wave/irtext.c src/wave/irtext.h \
-	src/wave/judge.c src/wave/judge.h src/wave/lanes.c src/wave/lanes.h src/wave/library.c \
-	src/wave/machine.c src/wave/machine.h src/wave/memory.c src/wave/memory.h \
-	src/wave/operation.c src/wave/operation.h src/wave/outcome.c src/wave/outcome.h \
-	src/wave/probe.c src/wave/probe.h src/wave/program.h src/wave/registers.c \
-	src/wave/run_arithmetic.c src/wave/run_control.c src/wave/run_lanes.c \
-	src/wave/run_memory.c src/wave/stack.c src/wave/steps.h src/wave/trace.c \
-	src/wave/trace.h src/wave/witness.c
+	src/wave/address.h src/wave/audit.c src/wave/audit.h src/wave/compile.c \
+	src/wave/compile.h src/wave/compile_arithmetic.c src/wave/compile_control.c \
+	src/wave/compile_copies.c src/wave/compile_lanes.c src/wave/compile_memory.c \
+	src/wave/compile_refs.c src/wave/decode.c src/wave/define.h src/wave/floats.c \
+	src/wave/inputs.c src/wave/inputs.h src/wave/integers.c src/wave/interface.c \
+	src/wave/interface.h src/wave/irtext.c src/wave/irtext.h src/wave/judge.c \
+	src/wave/judge.h src/wave/lanes.c src/wave/lanes.h src/wave/library.c src/wave/machine.c \
+	src/wave/machine.h src/wave/memory.c src/wave/memory.h src/wave/operation.c \
+	src/wave/operation.h src/wave/outcome.c src/wave/outcome.h src/wave/probe.c \
+	src/wave/probe.h src/wave/program.h src/wave/registers.c src/wave/run_arithmetic.c \
+	src/wave/run_control.c src/wave/run_lanes.c src/wave/run_memory.c src/wave/stack.c \
+	src/wave/steps.h src/wave/trace.c src/wave/trace.h src/wave/witness.c
 
 nobase_dist_pkgdata_DATA = \
 	examples/blur.cl examples/blur.ll examples/blur.mir examples/clamp.ll \
@@ -142,7 +142,8 @@ nobase_dist_pkgdata_DATA = \
 
 dist_man_MANS = \
 	man/mirdbg-commands.7 man/mirdbg-copies.7 man/mirdbg-fold-copies.7 man/mirdbg-lua.3 \
-	man/mirdbg-saddr-to-vaddr.7 man/mirdbg-screen.7 man/mirdbg-tutorial.7 man/mirdbg.1
+	man/mirdbg-saddr-to-vaddr.7 man/mirdbg-screen.7 man/mirdbg-tutorial.7 man/mirdbg-wave.7 \
+	man/mirdbg.1
 
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = src/ui/completion/mirdbg
@@ -154,20 +155,23 @@ distclean-local:
 	for folder in lua examples; do test ! -h $$folder || rm $$folder; done
 
 TESTS = \
-	tests/analysis.lua tests/commands.lua tests/diff.lua tests/dump.lua \
+	tests/analysis.lua tests/check.lua tests/commands.lua tests/diff.lua tests/dump.lua \
 	tests/expand-copies.lua tests/fold.lua tests/fuzz.lua tests/legal.lua tests/list.lua \
 	tests/liveness-model.lua tests/llc.lua tests/lower-pred-copy.lua tests/project.lua \
 	tests/prompt.lua tests/property.lua tests/read.lua tests/reduce.lua tests/repair.lua \
 	tests/saddr-opcodes.lua tests/saddr.lua tests/screen-panes.lua tests/screen-terminal.lua \
 	tests/screen.lua tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
 	tests/script-rules.lua tests/split.lua tests/tutorial.lua tests/verify.lua \
-	tests/write.lua
+	tests/wave-host.lua tests/wave-opcodes.lua tests/wave.lua tests/write.lua
 
 test_support = \
-	tests/bench/commands.lua tests/bench/filter.lua tests/bench/lua.lua \
-	tests/bench/pipeline.lua tests/bench/pressure.lua tests/bench/scale.lua \
-	tests/bench/screen.lua \
-	tests/data/copies.ll tests/data/syntax.mir \
+	tests/bench/check.lua tests/bench/commands.lua tests/bench/filter.lua \
+	tests/bench/lua.lua tests/bench/pipeline.lua tests/bench/pressure.lua \
+	tests/bench/scale.lua tests/bench/screen.lua \
+	tests/data/copies.ll tests/data/loop-exit-copy.mir tests/data/lost-lanes.bad.mir \
+	tests/data/lost-lanes.good.mir tests/data/or-all-ones.mir \
+	tests/data/overlapping-copy.bad.mir tests/data/overlapping-copy.good.mir \
+	tests/data/syntax.mir tests/data/wave-kernels.c \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua \
 	tests/harness/shapes.lua \
 	tests/property/generate.lua tests/property/walk.lua \

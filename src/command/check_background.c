@@ -240,7 +240,8 @@ StepVerdict check_verdict(Session *session, G_GNUC_UNUSED Function *fn, const Re
 Revision *check_first_failure(Session *session, Function *fn)
 {
     Revision *first = NULL;
-    for (Revision *revision = history_current(fn); revision; revision = revision->parent)
+    for (Revision *revision = history_current(fn);
+         revision && (!first || revision->command == first->command); revision = revision->parent)
         first = check_verdict(session, fn, revision, NULL) == STEP_DIFFERS ? revision : first;
     return first;
 }

@@ -187,9 +187,12 @@ static Trial *find_difference(Session *session, Function *fn, GError **error)
 {
     Revision *present = history_current(fn), *flagged = check_first_failure(session, fn);
     Trial *trial = check_last_difference(session, fn);
-    if (trial && (trial->versions[1]->file ? trial->versions[0]->revision == present
-                                           : leads_to(trial->versions[1]->revision, present) ||
-                                                 trial->versions[0]->revision == present))
+    bool superseded = trial && flagged && flagged->number > trial->versions[1]->revision->number &&
+                      !trial->versions[1]->file;
+    if (trial && !superseded &&
+        (trial->versions[1]->file ? trial->versions[0]->revision == present
+                                  : leads_to(trial->versions[1]->revision, present) ||
+                                        trial->versions[0]->revision == present))
         return g_rc_box_acquire(trial);
     trial = check_states(session, fn, flagged ? flagged->parent : history_root(fn),
                          flagged ? flagged : present, error);

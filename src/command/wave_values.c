@@ -187,8 +187,8 @@ static bool set_memory(Inputs *inputs, const Version *version, char *target, con
         return false;
     for (unsigned lane = 0; lane < (address_region(address) == REGION_PRIVATE ? LANES : 1); lane++)
         for (unsigned i = 0; i < values->len; i++)
-            inputs_patch_bytes(inputs, address + ((uint64_t)lane << 32) + i * type->bytes,
-                               g_array_index(values, uint64_t, i), type->bytes);
+            inputs_patch(inputs, address + ((uint64_t)lane << 32) + i * type->bytes,
+                         g_array_index(values, uint64_t, i), type->bytes);
     return true;
 }
 
@@ -206,9 +206,9 @@ static bool set_place(Inputs *inputs, const ArgumentPlace *place, const char *te
     bool widens = address_region(place->address) == REGION_REGISTERS &&
                   place->bytes < DWORD_BYTES && !place->is_packed;
     for (unsigned lane = 0; values && lane < lanes; lane++)
-        inputs_patch_bytes(inputs, in_lane(place, lane),
-                           g_array_index(values, uint64_t, lane % values->len),
-                           widens ? DWORD_BYTES : place->bytes);
+        inputs_patch(inputs, in_lane(place, lane),
+                     g_array_index(values, uint64_t, lane % values->len),
+                     widens ? DWORD_BYTES : place->bytes);
     return values;
 }
 

@@ -28,6 +28,8 @@ enum {
     /* Within a lane's private memory. */
     STACK_AT_ENTRY = 0x8000, /* the stack pointer of a function that is not a kernel */
     STACK_FRAME_ROOM = 1 << 17,
+    DEEPEST_CALL = 64,
+    STACK_END = (DEEPEST_CALL + 3) * STACK_FRAME_ROOM,
     STACK_OBJECTS = 1 << 27, /* stack objects that have no place in a frame yet lie from here on, */
     STACK_OBJECT_GAP = 0x53000, /* so far apart that running off one does not reach the next */
 };

@@ -67,7 +67,7 @@ const Decoded *compile_decode(Compiler *compiler, Opcode opcode)
 
 static bool lacks_operands(const Instr *mi)
 {
-    bool may_have_more = instr_is(mi, IS_RETURN | IS_CALL) || instr_is_copy(mi);
+    bool may_have_more = instr_is(mi, IS_RETURN | IS_CALL | IS_BRANCH) || instr_is_copy(mi);
     return may_have_more ? mi->count < opcode_operand_count(mi->opcode) : !instr_is_understood(mi);
 }
 
@@ -233,7 +233,8 @@ static void count_code_bytes(Compiler *compiler, const Instr *mi)
     bool has_literal = false;
     FOR_OPERANDS (op, mi)
         has_literal |= op->kind == OPERAND_SYMBOL;
-    compiler->bytes_past_pc += DWORD_BYTES * (1 + has_literal);
+    compiler->bytes_past_pc =
+        MIN(compiler->bytes_past_pc + DWORD_BYTES * (1 + has_literal), UINT16_MAX);
     if (mi->opcode == OP_S_GETPC_B64 || mi->opcode == OP_S_GETPC_B64_pseudo)
         compiler->bytes_past_pc = 0;
 }
@@ -323,6 +324,7 @@ static void leave_room_for_frame(Compiler *compiler)
     Ref stack_pointer = compile_physical(REG_OF_DWORDS(SLOT_STACK_POINTER, 1));
     compiler->mi = NULL;
     compiler->program->has_frame = false;
+    compiler->program->adjusts_stack = true;
     compile_operation(
         compiler, "S_ADD_U32", stack_pointer,
         REFS(stack_pointer, ref_constant(STACK_FRAME_ROOM << compiler->program->stack_shift)));
@@ -344,7 +346,7 @@ static Program *program_new(Function *fn, Library *library)
         .vreg_count = vreg_count(fn),
         .constants = g_array_new(false, false, sizeof(int64_t)),
         .stack_shift = flat_scratch ? 0 : lanes_first(fn->gpu.wave_size),
-        .has_frame = true,
+
     };
     for (unsigned vector = 0; vector < 2; vector++) {
         unsigned count = (vector ? PHYSICAL_VECTORS : PHYSICAL_SCALARS) + TEMPORARY_SLOTS;
@@ -366,6 +368,7 @@ Program *program_compile(Function *fn, Library *library)
                      .objects = g_hash_table_new(NULL, NULL),
                      .scratch_descriptor = header_info_reg(fn, "scratchRSrcReg")}};
     Compiler *compiler = &plan.compiler;
+    compiler->bytes_past_pc = UINT16_MAX;
     compiler->block_indices = ARENA_NEW(&plan.arena, uint32_t, block_count(fn));
     plan.handovers = ARENA_NEW(&plan.arena, Handover *, block_count(fn));
     plan.incoming = ARENA_NEW(&plan.arena, Ref, instr_count(fn));

@@ -113,8 +113,8 @@ CompileInstr compile_spill, compile_export;
 /* Shuffles a DPP instruction's first source. What follows is to be gated. */
 Ref compile_dpp(Compiler *compiler, Ref source);
 CompileInstr compile_read_lane, compile_write_lane, compile_permute, compile_swizzle,
-    compile_permute_rows, compile_reduce, compile_indirect_read, compile_indirect_write,
-    compile_relative_read, compile_relative_write, compile_set_m0;
+    compile_permute_rows, compile_swap_rows, compile_reduce, compile_indirect_read,
+    compile_indirect_write, compile_relative_read, compile_relative_write, compile_set_m0;
 
 /* compile_control.c */
 /* The part of SI_END_CF or SI_ELSE that switches lanes back on; `saved` gets exec as it was. */
@@ -124,7 +124,7 @@ void compile_masking(Compiler *compiler, Ref saved);
 CompileInstr compile_branch, compile_long_branch, compile_if_break, compile_enter_strict,
     compile_set_exec, compile_call, compile_return, compile_end, compile_trap, compile_unreachable,
     compile_nothing, compile_nop, compile_barrier, compile_message, compile_assembly, compile_clock,
-    compile_get_pc, compile_pc_relative, compile_set_mode, compile_get_register;
+    compile_success, compile_get_pc, compile_pc_relative, compile_set_mode, compile_get_register;
 
 /* decode.c */
 void decode(Decoded *decoded, Opcode opcode);

@@ -305,6 +305,9 @@ static void compile_mixed(Compiler *compiler)
     const Decoded *decoded = compiler->decoded;
     bool brain = span_find(decoded->family, "BF16");
     Sources sources = all_sources(compiler, &decoded->meaning);
+    bool dpp = instr_operand(compiler->mi, OPND_DPP_CTRL);
+    if (dpp)
+        sources.refs[0] = compile_dpp(compiler, sources.refs[0]);
     for (unsigned i = 0; i < sources.count; i++) {
         unsigned modifiers = sources.modifiers[i];
         if (modifiers & MODIFIER_SELECT_HIGH) {
@@ -318,13 +321,14 @@ static void compile_mixed(Compiler *compiler)
     Ref out = compile_operand(compiler, 0);
     bool single = span_find(decoded->family, "MIX_F32");
     Ref sum = single ? out : compile_temporary(compiler, REF_VECTOR, 1);
+    compile_keep(compiler, out, compile_tied(compiler));
     Step *step = emit(compiler, &decoded->meaning, sum, (Ref){0}, sources.refs, sources.count);
     if (!single) {
-        compile_keep(compiler, out, compile_tied(compiler));
         step =
             compile_operation(compiler, brain ? "CVT_BF16_F32" : "CVT_F16_F32",
                               packed_half(out, span_find(decoded->family, "MIXHI"), 2), REFS(sum));
     }
+    step->gated = dpp;
     apply_output_modifiers(compiler, &decoded->meaning, step);
 }
 
@@ -440,7 +444,7 @@ bool decode_arithmetic(Decoded *decoded, Opcode opcode)
         decoded->compile = decode_dual(decoded, span_of(opcode_name(opcode))) ? compile_dual : NULL;
     else if (decode_save_exec(decoded))
         decoded->compile = compile_save_exec;
-    else if (span_find(family, "_MIX") && !opcode_is(opcode, IS_DPP) &&
+    else if (span_find(family, "_MIX") &&
              meaning_find(span_of(span_starts(family, "V_MAD") ? "MAD_F32" : "FMA_F32"),
                           &decoded->meaning))
         decoded->compile = compile_mixed;

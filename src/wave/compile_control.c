@@ -204,6 +204,11 @@ void compile_clock(Compiler *compiler)
     compile_step(compiler, run_receive, compile_operand(compiler, 0), NULL, 0);
 }
 
+void compile_success(Compiler *compiler)
+{
+    compile_copy(compiler, compile_physical(REG_SCC), ref_constant(1));
+}
+
 static bool is_data(const Operand *op)
 {
     return operand_is_reg(op) && op->reg && !reg_overlaps(op->reg, REG_EXEC) && op->reg != REG_MODE;

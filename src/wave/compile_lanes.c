@@ -77,6 +77,26 @@ void compile_permute_rows(Compiler *compiler)
     permutation->zero_fills = compile_field(compiler, OPND_SRC1_MODIFIERS, 0) & MODIFIER_SELECT;
 }
 
+/* The upper rows of the first register change places with the lower rows of the second. */
+void compile_swap_rows(Compiler *compiler)
+{
+    enum { COLUMNS_0_TO_7 = 0x76543210, UPPER_HALF = 0xc, ODD_ROWS = 0xa };
+    bool halves = span_find(compiler->decoded->family, "LANE32");
+    Ref old[2];
+    for (int i = 0; i < 2; i++) {
+        old[i] = compile_temporary(compiler, REF_VECTOR, 1);
+        compile_copy(compiler, old[i], compile_operand(compiler, 2 + i));
+    }
+    for (int i = 0; i < 2; i++) {
+        Ref out = compile_operand(compiler, i);
+        compile_copy(compiler, out, old[i]);
+        emit_shuffle(
+            compiler, halves ? SHUFFLE_HALVES : SHUFFLE_ACROSS_ROWS, out,
+            REFS(old[!i], ref_constant(COLUMNS_0_TO_7), ref_constant(COLUMNS_0_TO_7 | 0x88888888)))
+            ->row_mask = (halves ? UPPER_HALF : ODD_ROWS) ^ (i ? ALL_ROWS : 0);
+    }
+}
+
 /* WAVE_REDUCE_UMIN_PSEUDO_U32 folds the lanes with MIN_U32. */
 void compile_reduce(Compiler *compiler)
 {

@@ -1,4 +1,5 @@
 /* Memory instructions. Their names are lists of words, each of which says one thing. */
+#include "wave/audit.h"
 #include "wave/compile.h"
 
 enum {
@@ -165,6 +166,7 @@ static Ref lane_offsets(Compiler *compiler, Ref start)
 static void emit_access(Compiler *compiler, StepRun *run, Access access, Ref out, const Ref *in)
 {
     access.scale = MAX(access.scale, 1);
+    access.promise = audit_promise(compiler->mi->memory);
     compile_step(compiler, run, out, in, ACCESS_INPUTS)->access = access;
 }
 

@@ -4,6 +4,7 @@
 
 enum {
     MOST_CONSTANTS = 1024,
+    LONGEST_PC_SEQUENCE = 64,
     UNKNOWN_OBJECT_SIZE = 1 << 16,
     LARGEST_OBJECT = STACK_OBJECT_GAP / 2
 };
@@ -189,8 +190,8 @@ static Ref symbol_ref(Compiler *compiler, const Symbol *symbol)
 {
     const char *flags = symbol->target_flags ? symbol->target_flags : "";
     uint64_t value = compile_symbol(compiler, symbol);
-    if (strstr(flags, "rel") ||
-        (!*flags && compiler->mi->opcode == OP_S_ADD_U32 && compiler->mi->flags & INSTR_BUNDLED))
+    if (compiler->bytes_past_pc < LONGEST_PC_SEQUENCE &&
+        (strstr(flags, "rel") || (!*flags && compiler->mi->opcode == OP_S_ADD_U32)))
         value -= compiler->bytes_past_pc + DWORD_BYTES;
     return ref_constant(g_str_has_suffix(flags, "-hi") ? value >> 32 : value);
 }
@@ -254,11 +255,13 @@ void compile_read_frame(Compiler *compiler)
             add_object(compiler, number_at(entry, "id", 0), object);
         }
     }
-    /* The first of these is set early, when SGPR spills are lowered. */
+    /* isCalleeSavedInfoValid is set early, when SGPR spills are lowered. A function that turns out
+     * to name a stack object has no frame, whatever its header says. */
     const json_t *info = header_value(compiler->fn, "frameInfo");
+    bool is_laid_out = number_at(info, "maxCallFrameSize", UINT32_MAX) != UINT32_MAX;
+    compiler->program->has_frame = is_laid_out || !info;
     compiler->program->saves_registers =
-        text_is(info, "isCalleeSavedInfoValid", "true") &&
-        number_at(info, "maxCallFrameSize", UINT32_MAX) != UINT32_MAX;
+        is_laid_out && text_is(info, "isCalleeSavedInfoValid", "true");
 }
 
 Ref compile_ref(Compiler *compiler, const Operand *operand)

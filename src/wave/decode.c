@@ -26,6 +26,8 @@ static const Row rows[] = {
     {"V_READLANE_B32 V_READFIRSTLANE_B32 SI_RESTORE_S32_FROM_VGPR", compile_read_lane, false},
     {"V_WRITELANE_B32 SI_SPILL_S32_TO_VGPR", compile_write_lane, false},
     {"DS_PERMUTE_B32 DS_BPERMUTE_*", compile_permute, false},
+    {"V_PERMLANE16_SWAP_B32 V_PERMLANE32_SWAP_B32", compile_swap_rows, false},
+    {"S_ALLOC_VGPR", compile_success, true},
     {"DS_SWIZZLE_B32", compile_swizzle, false},
     {"V_PERMLANE16_B32 V_PERMLANEX16_* V_PERMLANE16_VAR_B32 V_PERMLANE64_B32", compile_permute_rows,
      false},

@@ -156,7 +156,7 @@ static Patch *patch_at(const Inputs *inputs, uint64_t address)
     return index < inputs->patches->len && patch->address == address ? patch : NULL;
 }
 
-void inputs_patch(Inputs *inputs, uint64_t address, uint32_t value)
+static void patch_word(Inputs *inputs, uint64_t address, uint32_t value)
 {
     Patch patch = {address, value}, *old = patch_at(inputs, address);
     if (old) {
@@ -169,13 +169,13 @@ void inputs_patch(Inputs *inputs, uint64_t address, uint32_t value)
     inputs->patched |= patch_bit(address);
 }
 
-void inputs_patch_bytes(Inputs *inputs, uint64_t address, uint64_t value, unsigned bytes)
+void inputs_patch(Inputs *inputs, uint64_t address, uint64_t value, unsigned bytes)
 {
     for (; bytes; bytes--, address++, value >>= 8) {
         unsigned shift = address % DWORD_BYTES * 8;
         uint64_t word = address - address % DWORD_BYTES;
-        inputs_patch(inputs, word,
-                     (inputs_word(inputs, word) & ~(0xffU << shift)) | (value & 0xff) << shift);
+        patch_word(inputs, word,
+                   (inputs_word(inputs, word) & ~(0xffU << shift)) | (value & 0xff) << shift);
     }
 }
 

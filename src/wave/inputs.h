@@ -30,9 +30,9 @@ void inputs_copy(Inputs *to, const Inputs *from);
 void inputs_clear(Inputs *inputs);
 /* Gives a few arguments and buffers another kind of values. */
 void inputs_vary(Inputs *inputs, uint64_t random);
-void inputs_patch(Inputs *inputs, uint64_t address, uint32_t value);
+
 /* Sets some bytes at any alignment. */
-void inputs_patch_bytes(Inputs *inputs, uint64_t address, uint64_t value, unsigned bytes);
+void inputs_patch(Inputs *inputs, uint64_t address, uint64_t value, unsigned bytes);
 
 /* The address is a multiple of four. */
 uint32_t inputs_word(const Inputs *inputs, uint64_t address);

@@ -4,6 +4,7 @@
 #include "wave/judge.h"
 
 #include "base/interrupt.h"
+#include "wave/audit.h"
 #include "wave/probe.h"
 
 enum {
@@ -51,7 +52,7 @@ typedef struct Search {
     GArray *leads, *stragglers;
     uint64_t seed, work, work_limit, wave_limit;
     bool is_slow; /* waves are so long that they get few lanes */
-    unsigned attempts, last_news;
+    unsigned attempts, last_news, aliasing_waves;
 } Search;
 
 static Inputs *inputs_at(GArray *array, unsigned index)
@@ -123,6 +124,18 @@ static void judge_difference(Search *search, const Inputs *inputs)
     }
 }
 
+/* Whether a difference may be the fault of the inputs. */
+static bool is_excused(Search *search)
+{
+    Machine *first = search->machines[0], *second = search->machines[1];
+    /* A scalar register cannot hold a value for each lane, so any one lane's will do. */
+    if (first->spread_scalars && (first->picked_one_lane || second->picked_one_lane))
+        return true;
+    bool excused = second->state == RUN_FINISHED && audit_excuses(first, second);
+    search->aliasing_waves += excused;
+    return excused;
+}
+
 /* The first version has finished this wave. */
 static void take_leads(Search *search, const Inputs *inputs)
 {
@@ -131,7 +144,8 @@ static void take_leads(Search *search, const Inputs *inputs)
          i++) {
         Lead lead = {.proposal = g_array_index(proposals, Proposal, i)};
         inputs_copy(&lead.inputs, inputs);
-        inputs_patch(&lead.inputs, lead.proposal.patch.address, lead.proposal.patch.value);
+        inputs_patch(&lead.inputs, lead.proposal.patch.address, lead.proposal.patch.value,
+                     DWORD_BYTES);
         g_array_append_val(search->leads, lead);
     }
 }
@@ -158,8 +172,7 @@ static void compare_wave(Search *search, const Inputs *inputs)
     Probe *probe = g_steal_pointer(&first->probe);
     bool differs = outcome_differs(&search->comparison, first, second);
     first->probe = probe;
-    /* A scalar register cannot hold a value for each lane, so any one lane's will do. */
-    if (differs && first->spread_scalars && second->picked_one_lane)
+    if ((differs || second->state != RUN_FINISHED) && is_excused(search))
         return;
     if (!differs && second->state != RUN_FINISHED) {
         blame_run(search, 1);
@@ -348,6 +361,11 @@ static void look(Search *search, Effort effort)
         give_stragglers_time(search, effort);
     if (!judgement->waves && search->machines[0]->state == RUN_UNDEFINED)
         assume_bits(search);
+    if (judgement->verdict == VERDICT_SAME && search->aliasing_waves > judgement->waves / 4) {
+        judgement->verdict = VERDICT_UNDECIDED;
+        set_cause(search, 1, NULL, NULL,
+                  "results differ where accesses meet that are said not to alias");
+    }
     if (!judgement->waves)
         judgement->verdict = VERDICT_UNDECIDED;
     if (!judgement->waves && !*judgement->cause.text)

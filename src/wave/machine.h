@@ -4,6 +4,7 @@
 #include "wave/inputs.h"
 #include "wave/memory.h"
 
+typedef struct Audit Audit;
 typedef struct Trace Trace;
 typedef struct Probe Probe;
 
@@ -70,6 +71,7 @@ struct Machine {
     bool strict; /* whether what has no meaning stops it */
     Trace *trace;
     Probe *probe;
+    Audit *audit;
 
     RunState state;
     Frame *frame;
@@ -89,7 +91,7 @@ struct Machine {
 
     GArray *sightings, *shown, *clobbers;
     bool spread_scalars;  /* a scalar register has held a value for each lane */
-    bool picked_one_lane; /* a readfirstlane has had lanes that disagreed */
+    bool picked_one_lane; /* a readfirstlane or a scalar branch has had lanes that disagreed */
 
     /* Why it stopped, or under no strictness the first reason that it had to. */
     const char *fault;

@@ -154,12 +154,24 @@ static bool clobbers_too(const Machine *first, unsigned dword)
     return false;
 }
 
+static bool is_result(const Machine *machine, unsigned dword)
+{
+    const GArray *sightings = machine->sightings;
+    const Sighting *last =
+        sightings->len ? &g_array_index(sightings, Sighting, sightings->len - 1) : NULL;
+    for (unsigned i = 0; last && last->step->run == run_return && i < last->count; i++)
+        if (shown_at(machine, last, i)->physical == dword + 1)
+            return true;
+    return false;
+}
+
 static bool clobbers_differ(Comparison *comparison, const Machine *first, const Machine *second)
 {
     for (unsigned i = 0; i < second->clobbers->len; i++) {
         const Clobber *clobber = &g_array_index(second->clobbers, Clobber, i);
         Reg reg = REG_OF_DWORDS(clobber->dword, 1);
-        if (!clobbers_too(first, clobber->dword))
+        bool returns_it = clobber->lanes & second->exec && is_result(second, clobber->dword);
+        if (!returns_it && !clobbers_too(first, clobber->dword))
             return found(
                 comparison, DIFFERS_IN_SAVED_REGISTER, lanes_first(clobber->lanes),
                 (Side){{clobber->before, 0}, first->program, .reg = reg},

@@ -4,17 +4,18 @@
 
 enum {
     REMEMBERED_BITS = 12,
-    TRIES_PER_SITE = 4,
+    TRIES_PER_SITE = 6,
     LOOKS_PER_WAVE = 2, /* at one site, which may be in a loop */
     SHORT_LOOP = 3,
     LONG_LOOP = 16,
+    COMMON_VALUES = 512, /* either side of zero */
     RECENT_WORK = 12,
     ORDERED = RELATION_LESS | RELATION_EQUAL | RELATION_GREATER,
 };
 
 typedef struct Site {
     uint8_t seen, seen_in_wave; /* relations */
-    uint8_t tries;
+    uint8_t tries[2];           /* of guesses, and of likely proposals */
     bool was_shortened;
     uint32_t wave, runs_in_wave;
     Patch bound; /* a large input that it compared when it first ran */
@@ -92,9 +93,9 @@ const GArray *probe_proposals(const Probe *probe)
 bool probe_try(Probe *probe, const Proposal *proposal)
 {
     Site *site = &probe->sites[proposal->site];
-    if (site->seen == ORDERED || site->tries >= TRIES_PER_SITE)
+    if (site->seen == ORDERED || site->tries[proposal->is_likely] >= TRIES_PER_SITE)
         return false;
-    site->tries++;
+    site->tries[proposal->is_likely]++;
     return true;
 }
 
@@ -104,7 +105,8 @@ bool probe_shorten(Probe *probe, Inputs *inputs)
     for (unsigned i = 0; i < probe->visited->len; i++) {
         Site *site = probe->visited->pdata[i];
         if (site->runs_in_wave > SHORT_LOOP && site->bound.address) {
-            inputs_patch(inputs, site->bound.address, 1 + scramble(probe->wave, i) % SHORT_LOOP);
+            inputs_patch(inputs, site->bound.address, 1 + scramble(probe->wave, i) % SHORT_LOOP,
+                         DWORD_BYTES);
             any = site->was_shortened = true;
         }
     }
@@ -141,8 +143,10 @@ static Site *visit(Machine *machine, const Step *step)
         return NULL;
     Site *site = &probe->sites[probe->site_numbers[step - program_step(probe->program, 0)]];
     if (site->wave != probe->wave) {
-        *site = (Site){site->seen,          site->seen,  site->tries,
-                       site->was_shortened, probe->wave, .runs_in_wave = 0};
+        site->seen_in_wave = site->seen;
+        site->wave = probe->wave;
+        site->runs_in_wave = 0;
+        site->bound = (Patch){0};
         g_ptr_array_add(probe->visited, site);
     }
     /* There is no need to sit through the same long loop twice. */
@@ -163,23 +167,30 @@ static void look_for_bound(const Step *step, Site *site, const Patch *sides)
             site->bound = sides[side];
 }
 
+static void add_proposal(Probe *probe, Proposal proposal)
+{
+    if (probe->sites[proposal.site].tries[proposal.is_likely] < TRIES_PER_SITE)
+        g_array_append_val(probe->proposals, proposal);
+}
+
 static void propose(Machine *machine, const Site *site, const Patch *sides)
 {
     Probe *probe = machine->probe;
-    unsigned missing = site->tries < TRIES_PER_SITE ? ORDERED & ~site->seen_in_wave : 0;
+    unsigned missing = ORDERED & ~site->seen_in_wave;
     Proposal proposal = {.site = site - probe->sites};
     for (unsigned side = 0; missing && side < 2; side++) {
         int nudge = missing & RELATION_EQUAL ? 0 : (missing & RELATION_LESS) == side ? 1 : -1;
         proposal.patch = (Patch){sides[side].address, sides[!side].value + nudge};
+        proposal.is_likely = sides[side].value + COMMON_VALUES > 2 * COMMON_VALUES;
         if (sides[side].address)
-            g_array_append_val(probe->proposals, proposal);
+            add_proposal(probe, proposal);
     }
     /* Zero against zero may be a test of some bit of what has just been loaded. */
-    proposal.patch = (Patch){probe->last_address, UINT32_MAX};
+    proposal = (Proposal){{probe->last_address, UINT32_MAX}, proposal.site, false};
     if (missing && site->seen_in_wave == RELATION_EQUAL && !sides[0].value && probe->last_address &&
         machine->work - probe->last_work < RECENT_WORK &&
         inputs_is_free(machine->inputs, probe->last_address))
-        g_array_append_val(probe->proposals, proposal);
+        add_proposal(probe, proposal);
 }
 
 static void look_at_sides(Machine *machine, const Step *step, Site *site, uint32_t first,

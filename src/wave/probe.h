@@ -7,7 +7,8 @@
 /* A change to the inputs that should turn one comparison another way. */
 typedef struct Proposal {
     Patch patch;
-    uint32_t site; /* the index of its step */
+    uint32_t site;  /* the number of the comparison */
+    bool is_likely; /* the input had a value that it would hardly share by chance */
 } Proposal;
 
 Probe *probe_new(const Program *program);

@@ -75,9 +75,16 @@ typedef enum __attribute__((packed)) Space {
 /* The inputs of a step that reaches memory. */
 enum { IN_BASE, IN_INDEX, IN_SCALAR_OFFSET, IN_RECORD, IN_DATA, IN_DATA2, ACCESS_INPUTS };
 
+/* What a memory operand says that an access cannot meet. Each number is 1 + a metadata node's. */
+typedef struct Promise {
+    uint16_t type, scope;
+    bool is_invariant;
+} Promise;
+
 typedef struct Access {
     const Operation *atomic;
     int32_t offset;
+    Promise promise;
     Space space;
     uint8_t bytes;
     uint8_t scale;        /* of the index and the scalar offset */
@@ -171,6 +178,7 @@ typedef struct Program {
     unsigned stack_shift;    /* from the stack pointer to a lane's address */
     bool has_frame;          /* its stack objects are plain addresses by now */
     bool saves_registers;    /* its prologue is there, and must keep the calling convention */
+    bool adjusts_stack;      /* for calls, in pseudos that are yet to be lowered */
     bool has_addressable_objects;
     bool has_illegal_copies; /* from vector to scalar registers */
 } Program;

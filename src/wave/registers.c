@@ -8,7 +8,10 @@ Word machine_initial_scalar(Machine *machine, uint32_t slot)
         uint32_t bits = machine->garbage[slot % GARBAGE_WORDS];
         return (Word){slot == SLOT_SCC ? bits & 1 : bits, UINT32_MAX};
     }
-    uint32_t value = machine_input(machine, address_of_register(slot, 0));
+    /* The special registers are all read at the start, which would only mislead a probe. */
+    uint64_t address = address_of_register(slot, 0);
+    uint32_t value = slot < DWORD_TTMP0 ? machine_input(machine, address)
+                                        : inputs_word(machine->inputs, address);
     return (Word){slot == SLOT_SCC ? value & 1 : value, 0};
 }
 
@@ -137,6 +140,17 @@ const Lanes *machine_read(Machine *machine, const Ref *ref, unsigned dword, Lane
         lanes = room;
     }
     return lanes;
+}
+
+const Lanes *machine_read_spilled(Machine *machine, const Ref *ref, unsigned dword, Lanes *room)
+{
+    if (machine_is_vector(machine, ref))
+        return machine_read(machine, ref, dword, room);
+    Word word = machine_read_word(machine, ref, dword);
+    for (uint32_t byte = 0xff; byte; byte <<= 8)
+        word.undefined &= (word.undefined & byte) == byte ? UINT32_MAX : ~byte;
+    lanes_fill(room, word);
+    return room;
 }
 
 static unsigned field_bytes(const Ref *ref)

@@ -2,7 +2,7 @@
 #include "wave/steps.h"
 #include "wave/trace.h"
 
-enum { DEEPEST_CALL = 64, MOST_SHOWN = 1 << 16, SLOT_VCC = (REG_VCC & 0xffff) / 2 };
+enum { MOST_SHOWN = 1 << 16, SLOT_VCC = (REG_VCC & 0xffff) / 2 };
 
 void run_block(Machine *machine, const Step *step)
 {
@@ -19,6 +19,7 @@ void run_jump(Machine *machine, const Step *step)
 static bool is_zero(Machine *machine, const Ref *ref)
 {
     Word low = machine_read_word(machine, ref, 0), high = machine_read_word(machine, ref, 1);
+    machine->picked_one_lane |= machine_is_vector(machine, ref);
     bool known_set = (low.value & ~low.undefined) | (high.value & ~high.undefined);
     if (!known_set && low.undefined | high.undefined)
         machine_fault(machine, "a branch depends on an undefined value", 0);

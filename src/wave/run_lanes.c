@@ -52,7 +52,7 @@ void run_write_lane(Machine *machine, const Step *step)
     unsigned lane = read_lane_number(machine, &step->in[1], &undefined);
     if (undefined)
         machine_fault(machine, "the lane to write is undefined", 0);
-    machine_write(machine, &step->out, 0, machine_read(machine, &step->in[0], 0, &room),
+    machine_write(machine, &step->out, 0, machine_read_spilled(machine, &step->in[0], 0, &room),
                   lane_bit(lane));
 }
 

@@ -1,4 +1,5 @@
 /* Loads, stores and atomics. Every address is first made a flat one. */
+#include "wave/audit.h"
 #include "wave/probe.h"
 #include "wave/steps.h"
 #include "wave/trace.h"
@@ -200,8 +201,11 @@ static Word load_word(Machine *machine, uint64_t address, unsigned bytes, unsign
         return low;
     if (skipped + bytes > DWORD_BYTES)
         high = machine_stored(machine, address - skipped + DWORD_BYTES, lane, NULL);
-    return (Word){(low.value | (uint64_t)high.value << 32) >> 8 * skipped,
-                  (low.undefined | (uint64_t)high.undefined << 32) >> 8 * skipped};
+    Word word = {(low.value | (uint64_t)high.value << 32) >> 8 * skipped,
+                 (low.undefined | (uint64_t)high.undefined << 32) >> 8 * skipped};
+    if (machine->probe && !memory_may_hold(&machine->memory, address))
+        probe_input(machine, address, word.value);
+    return word;
 }
 
 static void store_word(Machine *machine, uint64_t address, unsigned bytes, unsigned lane, Word word,
@@ -302,6 +306,8 @@ void run_load(Machine *machine, const Step *step)
     Lanes data[MOST_DWORDS];
     find_addresses(machine, step, &addresses);
     load(machine, access, &addresses, data);
+    if (machine->audit)
+        audit_access(machine->audit, access, addresses.of, addresses.lanes, NULL);
     if (access->bytes < DWORD_BYTES)
         lanes_extract(data, data, 0, access->bytes, access->signed_result);
     for (unsigned dword = 0; dword < dwords_of(access); dword++)
@@ -315,8 +321,11 @@ void run_store(Machine *machine, const Step *step)
     const Lanes *data[MOST_DWORDS];
     find_addresses(machine, step, &addresses);
     for (unsigned dword = 0; dword < dwords_of(&step->access); dword++)
-        data[dword] = machine_read(machine, &step->in[IN_DATA], dword, &room[dword]);
+        data[dword] = (step->whole_wave ? machine_read_spilled : machine_read)(
+            machine, &step->in[IN_DATA], dword, &room[dword]);
     store(machine, &step->access, &addresses, data);
+    if (machine->audit)
+        audit_access(machine->audit, &step->access, addresses.of, addresses.lanes, data);
 }
 
 /* Lanes take their turns from the lowest up. */

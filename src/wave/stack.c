@@ -62,7 +62,7 @@ uint32_t stack_offset_address(const Machine *machine, uint32_t base, int32_t off
 static bool has_addressable_objects(const Machine *machine)
 {
     for (const Frame *frame = machine->frame; frame; frame = frame->caller)
-        if (frame->program->has_addressable_objects)
+        if (frame->program->has_addressable_objects && !frame->program->has_frame)
             return true;
     return false;
 }
@@ -70,16 +70,18 @@ static bool has_addressable_objects(const Machine *machine)
 /* Whether a frame that is laid out, or the arguments of a call, could be there. */
 static bool is_in_frames(const Machine *machine, uint32_t address)
 {
-    if (address >= machine->frame->stack_base + 2 * STACK_FRAME_ROOM)
-        return false;
     for (const Frame *frame = machine->frame; frame; frame = frame->caller) {
         const Program *program = frame->program;
         uint32_t offset = address - frame->stack_base;
-        if (!program->has_frame && program->has_addressable_objects &&
-            offset >= program->argument_bytes && offset < STACK_FRAME_ROOM)
-            return false;
+        /* A test may use the stack pointer itself beside spill slots that have no place yet. */
+        bool may_use_frame = program->has_frame || !(program->has_addressable_objects ||
+                                                     span_length(program->fn->ir_definition));
+        if (offset < STACK_FRAME_ROOM ? may_use_frame || offset < program->argument_bytes
+                                      : offset < 2 * STACK_FRAME_ROOM && program->adjusts_stack &&
+                                            frame == machine->frame)
+            return true;
     }
-    return true;
+    return false;
 }
 
 bool stack_is_outside(const Machine *machine, uint32_t address)
@@ -87,8 +89,8 @@ bool stack_is_outside(const Machine *machine, uint32_t address)
     const Interface *interface = machine->inputs->interface;
     if (address < interface->stack_start + interface->stack_argument_bytes)
         return true;
-    return address >= machine->frame->stack_base + 2 * STACK_FRAME_ROOM &&
-           !has_addressable_objects(machine) && !locate(machine, address).frame;
+    return address >= STACK_END && !has_addressable_objects(machine) &&
+           !locate(machine, address).frame;
 }
 
 Lanes *stack_cell(Machine *machine, uint32_t address, unsigned bytes)

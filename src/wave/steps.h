@@ -50,6 +50,9 @@ void machine_write(Machine *machine, const Ref *ref, unsigned dword, const Lanes
                    LaneMask lanes);
 Word machine_read_word(Machine *machine, const Ref *ref, unsigned dword);
 void machine_write_word(Machine *machine, const Ref *ref, unsigned dword, Word word);
+/* machine_read, for a register that is being spilled. Lanes know only whole bytes to be undefined,
+ * so of a scalar mask a byte with any defined bit is taken to be defined. */
+const Lanes *machine_read_spilled(Machine *machine, const Ref *ref, unsigned dword, Lanes *room);
 /* Whether its lanes may differ just now. */
 bool machine_is_vector(const Machine *machine, const Ref *ref);
 

@@ -1,0 +1,249 @@
+-- check, compare and bisect.
+
+local t = require "harness"
+
+local DATA = t.root .. "/tests/data/"
+
+-- Compares two bodies, each written as `common` with its @@ replaced.
+local function compare(common, first, second, spec)
+  local files = {}
+  for index, text in ipairs { first, second } do
+    spec = spec or {}
+    spec[1] = common:gsub("@@", { ["@@"] = text })
+    files[index] = t.mir(spec)
+  end
+  return t.ask(files[1], "compare " .. files[2])
+end
+
+local function expect(verdict, ...)
+  local result = compare(...)
+  t.equal(result.summary:match "%a+", verdict)
+  t.equal(result.verdict, verdict)
+  return result
+end
+
+t.case("a copy that loses a lane differs, at that copy and in that lane", function()
+  local good, bad = DATA .. "lost-lanes.good.mir", DATA .. "lost-lanes.bad.mir"
+  local witness = t.ask(good, "compare " .. bad).witness
+  t.equal({ witness.what, witness.parting.lane, witness.second.undefined }, { "$sgpr5 at the end", 7, true })
+  t.contains(witness.parting.text, "$vgpr2 = COPY $vgpr1")
+  t.equal(t.batch(good, "compare " .. bad).status, 1)
+  t.equal(t.batch(bad, "compare " .. good).status, 0) -- undefined may become anything
+end)
+
+t.case("a witness is replayed in either version", function()
+  local _, answers = t.ask(
+    DATA .. "overlapping-copy.good.mir",
+    "compare " .. DATA .. "overlapping-copy.bad.mir",
+    "wave witness",
+    "wave print $vgpr2",
+    "wave witness first",
+    "wave print $vgpr2"
+  )
+  local witness = answers[1].witness
+  t.equal(answers[2].last.text, witness.parting.text)
+  t.equal(answers[3].values[witness.lane + 1], witness.second.value)
+  t.equal(answers[5].values[witness.lane + 1], witness.first.value)
+  assert(witness.first.value ~= witness.second.value)
+end)
+
+for _, name in ipairs { "or-all-ones", "loop-exit-copy" } do
+  t.case("LLVM 22's wrong fold of " .. name .. " is found, and ours is right", function()
+    t.needs "llc-22"
+    local file = DATA .. name .. ".mir"
+    t.equal(t.ask(file, "run llc:si-fold-operands", "check").verdict, "differs")
+    t.equal(
+      t.ask(file, "run llc:si-fold-operands", "run llc:dead-mi-elimination", "bisect").pass,
+      "llc:si-fold-operands"
+    )
+    t.equal(t.ask(file, "run fold-copies", "check").verdict, "same")
+  end)
+end
+
+t.case("splitting a whole-wave register is right only with whole-wave lowering", function()
+  local file = t.root .. "/examples/pred-copy.mir"
+  t.equal(t.ask(file, "split %1 bb.1", "check").verdict, "same")
+  t.equal(t.ask(file, "split %1 bb.1", "run lower-pred-copy", "check").verdict, "same")
+  local result = t.ask(file, "--set=lower.whole-wave=off", "split %1 bb.1", "run lower-pred-copy", "bisect")
+  t.equal({ result.verdict, result.pass }, { "differs", "lower-pred-copy" })
+end)
+
+t.case("the versions part where the first wrong value is made", function()
+  local witness = expect(
+    "differs",
+    [[liveins: $vgpr0, $vgpr2_vgpr3
+      %0:vgpr_32 = V_MUL_U32_U24_e32 3, $vgpr0, implicit $exec
+      %1:vgpr_32 = @@ 12345, %0, implicit $exec
+      %2:vgpr_32 = V_XOR_B32_e32 %1, $vgpr0, implicit $exec
+      GLOBAL_STORE_DWORD $vgpr2_vgpr3, %2, 0, 0, implicit $exec
+      S_ENDPGM 0]],
+    "V_ADD_U32_e32",
+    "V_SUB_U32_e32"
+  ).witness
+  t.equal(witness.kind, "memory")
+  t.contains(witness.parting.text, "V_SUB_U32")
+  t.contains(witness.second.writer.text, "GLOBAL_STORE")
+end)
+
+t.case("inputs are found for tests that chance would never pass", function()
+  local result = expect(
+    "differs",
+    [[bb.0:
+      liveins: $sgpr4_sgpr5, $sgpr6
+      %0:sreg_64_xexec = S_LOAD_DWORDX2_IMM $sgpr4_sgpr5, 0, 0
+      %1:sreg_32 = S_MUL_I32 $sgpr6, 2654435761
+      %2:sreg_32 = S_XOR_B32 %1, 305419896, implicit-def dead $scc
+      S_CMP_EQ_U32 %0.sub0, %2, implicit-def $scc
+      S_CBRANCH_SCC0 %bb.3, implicit $scc
+      bb.1:
+      %3:sreg_32 = S_ADD_I32 %2, 987654321, implicit-def dead $scc
+      S_CMP_EQ_U32 %0.sub1, %3, implicit-def $scc
+      S_CBRANCH_SCC0 %bb.3, implicit $scc
+      bb.2:
+      %4:sreg_32 = S_MOV_B32 @@
+      S_ENDPGM 0, implicit %4
+      bb.3:
+      S_ENDPGM 0]],
+    "1",
+    "2"
+  )
+  t.equal(result.coverage.first, { reached = 4, blocks = 4 })
+end)
+
+local STORE = "GLOBAL_STORE_DWORD %1, $vgpr1, 0, 0, implicit $exec"
+local LOAD = "%2:vgpr_32 = GLOBAL_LOAD_DWORD %1, 4, 0, implicit $exec"
+local NEIGHBOURS = [[liveins: $vgpr1, $vgpr2
+  %0:vgpr_32 = V_MBCNT_LO_U32_B32_e64 -1, 0, implicit $exec
+  %1:vreg_64, %9:sreg_64 = V_MAD_U64_U32_e64 %0, 4, 0, 0, implicit $exec
+  @@
+  S_ENDPGM 0, implicit %2]]
+
+t.case("accesses that only race between lanes may be reordered, but not across a barrier", function()
+  expect("same", NEIGHBOURS, STORE .. "\n" .. LOAD, LOAD .. "\n" .. STORE)
+  expect("differs", NEIGHBOURS, STORE .. "\nS_BARRIER\n" .. LOAD, LOAD .. "\nS_BARRIER\n" .. STORE)
+  local own = LOAD:gsub("4", "0")
+  expect("differs", NEIGHBOURS, STORE .. "\n" .. own, own .. "\n" .. STORE)
+end)
+
+t.case("inputs that break a promise not to alias are no evidence", function()
+  local common = "liveins: $vgpr0, $vgpr1, $vgpr2\n@@\nS_ENDPGM 0, implicit %0"
+  local store = "DS_WRITE_B32_gfx9 $vgpr0, $vgpr1, 0, 0, implicit $exec"
+  local load = "%0:vgpr_32 = DS_READ_B32_gfx9 $vgpr2, 0, 0, implicit $exec"
+  expect("differs", common, store .. "\n" .. load, load .. "\n" .. store)
+  store, load = store .. " :: (store (s32), !tbaa !1)", load .. " :: (load (s32), !tbaa !2)"
+  t.contains(expect("undecided", common, store .. "\n" .. load, load .. "\n" .. store).cause, "said not to alias")
+end)
+
+t.case("the arguments of a call to the outside are compared", function()
+  local common = [[liveins: $vgpr0, $sgpr4_sgpr5
+    $vgpr0 = @@, implicit $exec
+    $sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, 0, csr_amdgpu, implicit $vgpr0, implicit-def $vgpr0
+    S_ENDPGM 0, implicit $vgpr0]]
+  expect("same", common, "V_LSHLREV_B32_e32 1, $vgpr0", "V_ADD_U32_e32 $vgpr0, $vgpr0")
+  t.contains(expect("differs", common, "V_MOV_B32_e32 1", "V_MOV_B32_e32 2").witness.what, "$vgpr0 at ")
+end)
+
+t.case("a value kept across a call must be in a register that the call saves", function()
+  local common = [[liveins: $vgpr0, $sgpr4_sgpr5
+    @@ = COPY $vgpr0
+    $sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, 0, csr_amdgpu
+    S_ENDPGM 0, implicit @@]]
+  expect("same", common, "$vgpr40", "$vgpr41")
+  expect("differs", common, "$vgpr40", "$vgpr39")
+end)
+
+t.case("after frame lowering a function must keep what its caller relies on", function()
+  local lowered = { header = "frameInfo: { maxCallFrameSize: 0, isCalleeSavedInfoValid: true }" }
+  local common = "@@\nS_SETPC_B64_return undef $sgpr30_sgpr31"
+  local saved, scratch = "$vgpr40 = V_MOV_B32_e32 1, implicit $exec", "$vgpr39 = V_MOV_B32_e32 1, implicit $exec"
+  expect("same", common, scratch, saved)
+  expect("same", common, "S_NOP 0", scratch, lowered)
+  t.equal(expect("differs", common, scratch, saved, lowered).witness.kind, "saved-register")
+  expect("differs", common, scratch, "$vgpr39 = V_WRITELANE_B32 1, 5, undef $vgpr39", lowered)
+  t.equal(expect("differs", common, scratch, "$exec = S_MOV_B64 -1", lowered).witness.kind, "exec")
+end)
+
+t.case("the part of a tuple that is not live holds no value", function()
+  expect(
+    "same",
+    "liveins: $vgpr4, $vgpr5\nKILL killed $vgpr5\n@@\nS_ENDPGM 0, implicit $vgpr0_vgpr1",
+    "$vgpr0_vgpr1 = COPY $vgpr4_vgpr5",
+    "$vgpr0 = COPY $vgpr4"
+  )
+end)
+
+t.case("an unsupported opcode is undecided even where no wave goes", function()
+  local file = t.mir { "S_BRANCH %bb.2\nbb.1:\n%0:_(s32) = G_CONSTANT i32 1\nbb.2:\nS_ENDPGM 0" }
+  local result = t.ask(file, "check")
+  t.equal({ result.verdict, result.cause }, { "undecided", "in the first version, G_CONSTANT is not supported" })
+  t.contains(result.at.text, "G_CONSTANT")
+  t.equal(t.batch(file, "check").status, 3)
+end)
+
+t.case("a run that never ends is undecided, unless it stores where it should not", function()
+  local common = "bb.0:\nliveins: $vgpr0\n@@\nbb.1:\nS_ENDPGM 0"
+  t.equal(expect("undecided", common, "S_BRANCH %bb.0", "S_NOP 0").cause, "in the first version, it does not end")
+  t.equal(expect("undecided", common, "S_NOP 0", "S_BRANCH %bb.0").cause, "in the second version, it does not end")
+  expect("differs", common, "S_NOP 0", "DS_WRITE_B32_gfx9 $vgpr0, $vgpr0, 0, 0, implicit $exec\nS_BRANCH %bb.0")
+end)
+
+t.case("a fragment that stores through an undefined address is never said to differ", function()
+  local common = "%0:vreg_64 = IMPLICIT_DEF\n@@\nGLOBAL_STORE_DWORD %0, %1, 0, 0, implicit $exec\nS_ENDPGM 0"
+  local one = "%1:vgpr_32 = V_MOV_B32_e32 1, implicit $exec"
+  t.contains(expect("same", common, one, "%1:vgpr_32 = V_NOT_B32_e32 -2, implicit $exec").assumed, "undefined address")
+  expect("undecided", common, one, "%1:vgpr_32 = V_MOV_B32_e32 2, implicit $exec")
+end)
+
+t.case("a modelled operation depends on its inputs, but proves nothing against another", function()
+  local common = "liveins: $vgpr0, $vgpr1\n%0:vgpr_32 = @@, implicit $exec\nS_ENDPGM 0, implicit %0"
+  local cube = "V_CUBEID_F32_e64 0, $vgpr0, 0, $vgpr0, 0, $vgpr%d, 0, 0"
+  expect("differs", common, cube:format(0), cube:format(1))
+  expect("undecided", common, cube:format(0), "V_MOV_B32_e32 0")
+end)
+
+t.case("a scalar register fed by lanes that disagree may take any one's value, or each lane's", function()
+  local common = "liveins: $vgpr0\n@@\nS_ENDPGM 0, implicit %1"
+  local illegal = "%0:sreg_32 = COPY $vgpr0\n%1:sreg_32 = S_NOT_B32 %0, implicit-def $scc"
+  local first_lane = illegal:gsub("COPY", "V_READFIRSTLANE_B32")
+  expect("same", common, illegal, "%1:vgpr_32 = V_NOT_B32_e32 $vgpr0, implicit $exec")
+  expect("same", common, illegal, first_lane)
+  expect("differs", common, illegal, (first_lane:gsub("S_NOT", "S_BREV")))
+end)
+
+t.case("check takes any two states, and bisect finds a fault that a later step hides", function()
+  local file = t.mir { "$sgpr0 = S_MOV_B32 1\nS_ENDPGM 0, implicit $sgpr0" }
+  local function after_edits(...)
+    return t.ask(
+      file,
+      "insert bb.0:0 S_NOP 0",
+      "edit bb.0:1 $sgpr0 = S_MOV_B32 2",
+      "edit bb.0:1 $sgpr0 = S_MOVK_I32 1",
+      ...
+    )
+  end
+  t.equal(after_edits("check --waves=5").summary, "same on 5 waves")
+  t.equal(after_edits("check 1 2").verdict, "differs")
+  t.equal(after_edits("bisect").state.number, 2)
+  t.equal(after_edits("bisect", "history").state, 2)
+  t.equal(after_edits("check 1 2", "history").state, 3)
+  t.equal(t.ask(file, "insert bb.0:0 S_NOP 0", "bisect").verdict, "same")
+end)
+
+t.case("compare reads a file again when it changes, and needs a namesake in it", function()
+  local file, other = t.mir { "$sgpr0 = S_MOV_B32 1\nS_ENDPGM 0, implicit $sgpr0" }, t.path "other.mir"
+  local _, answers = t.ask(
+    file,
+    "write " .. other,
+    "compare " .. other,
+    "edit bb.0:0 $sgpr0 = S_MOV_B32 2",
+    "write --force " .. other,
+    "undo",
+    "compare " .. other
+  )
+  t.equal({ answers[2].verdict, answers[6].verdict }, { "same", "differs" })
+  local result = t.batch(file, "compare " .. t.mir { name = "g", "S_ENDPGM 0" })
+  t.contains(result.err, "has no function f")
+  t.equal(result.status, 2)
+end)
+
+t.done()
