@@ -22,7 +22,7 @@ static void add_register(uint64_t *set, Reg reg)
 
 static void add_listed(uint64_t *set, Function *fn, const char *key)
 {
-    const json_t *list = json_object_get(header_value(fn, "machineFunctionInfo"), key);
+    const json_t *list = header_member(fn, "machineFunctionInfo", key);
     for (size_t i = 0; i < json_array_size(list); i++)
         add_register(set, header_reg(json_array_get(list, i)));
 }
@@ -59,7 +59,7 @@ static const char *callee_saved_mask_name(Function *fn)
 
 static void find_callee_saved(uint64_t *saved, Function *fn)
 {
-    const json_t *valid = json_object_get(header_value(fn, "frameInfo"), "isCalleeSavedInfoValid");
+    const json_t *valid = header_member(fn, "frameInfo", "isCalleeSavedInfoValid");
     if (g_strcmp0(json_string_value(valid), "true") != 0)
         return;
     const char *name = callee_saved_mask_name(fn);
@@ -88,6 +88,13 @@ const Conventions *conventions_of(Function *fn)
 {
     static const CacheKind kind = {make_conventions, g_free, observe_header};
     return cache_get(fn, &kind);
+}
+
+bool conventions_equal(const Conventions *a, const Conventions *b)
+{
+    return a->lists_live_ins == b->lists_live_ins &&
+           memcmp(a->reserved, b->reserved, sizeof a->reserved) == 0 &&
+           memcmp(a->callee_saved, b->callee_saved, sizeof a->callee_saved) == 0;
 }
 
 bool conventions_include(const uint64_t *set, Reg physical)

@@ -17,5 +17,7 @@ typedef struct Conventions {
 /* It lasts until an EVENT_HEADER. */
 const Conventions *conventions_of(Function *fn);
 
+/* In all that bears on liveness. */
+bool conventions_equal(const Conventions *a, const Conventions *b);
 /* Whether any dword of a physical register is in a set. */
 bool conventions_include(const uint64_t *set, Reg physical);

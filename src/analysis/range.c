@@ -230,22 +230,65 @@ static void count_accesses(RangeContext *context, Range *range, Window window)
     }
 }
 
-static void count_runs(RangeContext *context, const Range *range, int sign)
+/* Steps through a list of runs by block. */
+typedef struct RunWalk {
+    const Run *next, *end;
+    Run current;
+} RunWalk;
+
+static RunWalk walk_runs(const Run *runs, unsigned count)
 {
-    int before = 0;
-    for (const Run *run = range->runs; run < range->runs + range->run_count; run++) {
-        int change = (int)pressure_of_parts(run->live_in) - before;
-        count_change(context, range, block_head(context, run->first), sign * change);
-        before = (int)pressure_of_parts(run->live_out);
+    return (RunWalk){.next = runs, .end = count ? runs + count : runs};
+}
+
+static unsigned next_start(const RunWalk *walk)
+{
+    return walk->next == walk->end ? NO_POSITION : walk->next->first;
+}
+
+/* Returns how the pressure changes on entry to the block. */
+static int walk_to(RunWalk *walk, unsigned block)
+{
+    if (next_start(walk) != block)
+        return 0;
+    int before = (int)pressure_of_parts(walk->current.live_out);
+    walk->current = *walk->next++;
+    return (int)pressure_of_parts(walk->current.live_in) - before;
+}
+
+/* Moves the profile from one list of runs to another, touching only the blocks where they differ.
+ */
+static void count_runs(RangeContext *context, Range *range, RunWalk was, RunWalk now,
+                       bool with_accesses)
+{
+    for (unsigned block; (block = MIN(next_start(&was), next_start(&now))) != NO_POSITION;) {
+        int change = walk_to(&now, block) - walk_to(&was, block);
+        count_change(context, range, block_head(context, block), change);
+        if (!with_accesses || (was.current.needed_out == now.current.needed_out &&
+                               was.current.live_in == now.current.live_in))
+            continue;
+        unsigned end = MIN(next_start(&was), next_start(&now));
+        count_accesses(
+            context, range,
+            (Window){range_block_start(range, block).index, range_block_start(range, end).index});
     }
 }
 
 static void uncount(RangeContext *context, Range *range)
 {
-    count_runs(context, range, -1);
+    count_runs(context, range, walk_runs(range->runs, range->run_count), walk_runs(NULL, 0), false);
     for (unsigned i = 0; i < range->count; i++)
         count_access(context, range, range_access(range, i), 0);
     range->counter = NO_COUNTER;
+}
+
+static void solve_and_recount(RangeContext *context, Range *range)
+{
+    RunWalk was = walk_runs(range->runs, range->run_count);
+    Run *old_runs = g_steal_pointer(&range->runs);
+    flow_solve(context, range);
+    count_runs(context, range, was, walk_runs(range->runs, range->run_count), true);
+    g_free(old_runs);
 }
 
 static unsigned zone_of(const RangeContext *context, Point point)
@@ -388,17 +431,21 @@ void range_settle(RangeContext *context, Range *range, PartMask all, Counter cou
         check_edited_blocks(context, range);
         range->settled = true;
     }
+    if (range->counter != NO_COUNTER && (all != range->all || counter != range->counter))
+        uncount(context, range);
     range->solved &= all == range->all;
     range->all = all;
-    if (range->counter != NO_COUNTER && (!range->solved || counter != range->counter))
-        uncount(context, range);
+    if (counter == NO_COUNTER)
+        return;
     if (counter != range->counter) {
         if (!range->solved)
             flow_solve(context, range);
         range->counter = counter;
-        count_runs(context, range, +1);
+        count_runs(context, range, walk_runs(NULL, 0), walk_runs(range->runs, range->run_count),
+                   false);
         window = (Window){0, range->count};
+    } else if (!range->solved) {
+        solve_and_recount(context, range);
     }
-    if (counter != NO_COUNTER)
-        count_accesses(context, range, window);
+    count_accesses(context, range, window);
 }

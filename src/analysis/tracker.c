@@ -228,7 +228,7 @@ static void track_physical(Tracker *tracker)
 {
     if (tracker->dwords)
         return;
-    tracker->conventions = conventions_of(tracker->fn);
+    tracker->conventions = g_memdup2(conventions_of(tracker->fn), sizeof(Conventions));
     tracker->dwords = g_new0(Range *, DWORD_COUNT);
     tracker->tracked_dwords = g_array_new(false, false, sizeof(unsigned));
     tracker->calls_and_returns = g_hash_table_new(NULL, NULL);
@@ -443,7 +443,7 @@ static bool observe_tracker(void *value, const Event *event)
         if (*range_slot(tracker, event->reg))
             enqueue(tracker, event->reg, *range_slot(tracker, event->reg));
         return true;
-    case EVENT_HEADER: return !tracker->dwords;
+    case EVENT_HEADER: tracker->header_changed = true; return true;
     case EVENT_BLOCKS: break;
     }
     return false;
@@ -469,6 +469,7 @@ static void clear_tracker(Tracker *tracker)
     for (unsigned i = 0; tracker->dwords && i < tracker->tracked_dwords->len; i++)
         range_clear(tracker->dwords[tracked_dword(tracker, i)]);
     g_free(tracker->dwords);
+    g_free(tracker->conventions);
     g_clear_pointer(&tracker->tracked_dwords, g_array_unref);
     g_clear_pointer(&tracker->calls_and_returns, g_hash_table_unref);
     g_clear_pointer(&tracker->extents, g_array_unref);
@@ -493,12 +494,19 @@ static void free_tracker(void *value)
     g_free(value);
 }
 
+static bool conventions_changed(Tracker *tracker)
+{
+    bool may_have = tracker->header_changed && tracker->conventions;
+    tracker->header_changed = false;
+    return may_have && !conventions_equal(tracker->conventions, conventions_of(tracker->fn));
+}
+
 Tracker *tracker_of(Function *fn)
 {
     static const CacheKind kind = {make_tracker, free_tracker, observe_tracker};
     unsigned edition = graph_of(fn)->edition;
     Tracker *tracker = cache_get(fn, &kind);
-    if (tracker->edition != edition) {
+    if (tracker->edition != edition || conventions_changed(tracker)) {
         clear_tracker(tracker);
         start_tracker(tracker, fn);
     }

@@ -12,12 +12,13 @@ typedef struct Tracker {
     RangeContext context;
     Function *fn;
     unsigned edition; /* of the graph */
+    bool header_changed;
 
     Arena arena;
     GPtrArray *virtuals; /* of Range *, by index */
 
     /* These stay NULL until a physical register is asked about. */
-    const Conventions *conventions;
+    Conventions *conventions; /* a copy, as the ranges were built by */
     Range **dwords;
     GArray *tracked_dwords;        /* those that have a range */
     GHashTable *calls_and_returns; /* which touch registers that they do not name */
