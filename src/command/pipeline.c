@@ -277,7 +277,7 @@ const Command pipeline_commands[] = {
         .usage = "[--run] [--context=N] [STATE] [STATE]",
         .summary = "Show what differs between two states, ignoring renumbering and allocation",
         .details =
-            "A state is named as for goto; STATE^ is the state before the pass that made it. "
+            "A state is named as for goto; STATE^ is the one before it. "
             "The second is the present one unless given. With neither, it shows your own changes, "
             "or at a state of llc's pipeline what that pass did.\n\n"
             "With --run the two words are passes. Each is run from the present state, the results "
