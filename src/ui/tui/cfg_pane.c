@@ -4,8 +4,9 @@
 #include "analysis/cfg.h"
 #include "ui/tui/tui.h"
 
-enum { UP = 1, DOWN = 2, LEFT = 4, RIGHT = 8, MOST_LANES = 6, MOST_EDGES = 16, MOST_INDENT = 3 };
+enum { UP = 1, DOWN = 2, LEFT = 4, RIGHT = 8, MOST_LANES = 12, MOST_EDGES = 16, MOST_INDENT = 3 };
 
+enum { AHEAD, BACK };
 
 typedef struct Arc {
     int from, to; /* rows, which may lie outside the pane */
@@ -22,9 +23,10 @@ typedef struct Wiring {
 typedef struct Graph {
     Function *fn;
     Block *top, *current;
-    int rows, lanes, name_width;
+    int rows, name_width;
     GArray *arcs;
-    Wiring *sides[2]; /* ahead, back */
+    Wiring *sides[2];
+    int lanes[2];
 } Graph;
 
 static int row_of(const Graph *graph, const Block *block)
@@ -75,15 +77,15 @@ static void wire_end(const Graph *graph, Wiring *side, int y, int lane, bool is_
     }
 }
 
-/* Short arcs take the inner lanes. One that finds no lane runs off the pane's edge instead. */
-static void wire(const Graph *graph, Arc arc)
+/* Short arcs take the inner lanes. One that finds no lane runs off the pane's edge instead.
+ * It returns the lane. */
+static int wire(const Graph *graph, Arc arc, Wiring *side, int lanes)
 {
-    Wiring *side = graph->sides[arc.to <= arc.from];
     int low = MIN(arc.from, arc.to), high = MAX(arc.from, arc.to);
     int first = MAX(low, 0), last = MIN(high, graph->rows - 1), lane = 0;
-    while (lane < graph->lanes && !lane_is_free(side, lane, first, last))
+    while (lane < lanes && !lane_is_free(side, lane, first, last))
         lane++;
-    for (int y = first; lane < graph->lanes && y <= last; y++) {
+    for (int y = first; lane < lanes && y <= last; y++) {
         side[y].arms[lane] |= (y > low ? UP : 0) | (y < high ? DOWN : 0);
         side[y].is_near[lane] |= arc.is_near;
     }
@@ -93,6 +95,19 @@ static void wire(const Graph *graph, Arc arc)
         side[arc.from].leaves = true;
     if (arc.to >= first && arc.to <= last)
         side[arc.to].enters = true;
+    return lane;
+}
+
+static void wire_side(Graph *graph, int side, int room)
+{
+    room = CLAMP(room, 1, MOST_LANES - 1);
+    /* The left keeps some width, so that the names stay still while the pane scrolls. */
+    graph->lanes[side] = MIN(room, 2);
+    for (unsigned i = 0; i < graph->arcs->len; i++) {
+        Arc arc = g_array_index(graph->arcs, Arc, i);
+        int lane = (arc.to < arc.from) == side ? wire(graph, arc, graph->sides[side], room) : 0;
+        graph->lanes[side] = MAX(graph->lanes[side], MIN(lane + 1, room));
+    }
 }
 
 static void draw_lane(Pen *pen, const Wiring *wiring, int lane, bool is_mirrored)
@@ -132,9 +147,9 @@ static int name_width(Function *fn, const Block *block)
 
 static void draw_block(Tui *tui, const Graph *graph, Pen *pen, Block *block, int y)
 {
-    for (int lane = graph->lanes; lane-- > 0;)
-        draw_lane(pen, &graph->sides[1][y], lane, true);
-    draw_end(pen, &graph->sides[1][y], "▸");
+    for (int lane = graph->lanes[BACK]; lane-- > 0;)
+        draw_lane(pen, &graph->sides[BACK][y], lane, true);
+    draw_end(pen, &graph->sides[BACK][y], "▸");
 
     const Loop *loop = cfg_loop_of(graph->fn, block);
     int end = pen->x + graph->name_width;
@@ -145,13 +160,13 @@ static void draw_block(Tui *tui, const Graph *graph, Pen *pen, Block *block, int
     pen_printf(pen, style, "bb.%u", block->head->number);
     pen_put(pen, STYLE_VGPR | A_BOLD, loop && loop->header == block ? "↻" : "");
     pen_put(pen, STYLE_FAINT, falls_through(graph->fn, block) ? "↓" : "");
-    const Wiring *ahead = &graph->sides[0][y];
+    const Wiring *ahead = &graph->sides[AHEAD][y];
     draw_end(pen, ahead, "◂");
     while (pen->x < MIN(end, pen->right))
         draw_end(pen, ahead, "─");
 
-    for (int lane = 0; lane < graph->lanes; lane++)
-        draw_lane(pen, &graph->sides[0][y], lane, false);
+    for (int lane = 0; lane < graph->lanes[AHEAD]; lane++)
+        draw_lane(pen, &graph->sides[AHEAD][y], lane, false);
     pen->x = pen->right;
     screen_add_spot(tui, pen, pen->left)->row = row_of_label(block);
 }
@@ -170,17 +185,17 @@ static void draw(Tui *tui, Rect area)
 
     g_autoptr(GArray) arcs = graph.arcs = g_array_new(false, false, sizeof(Arc));
     g_autofree Wiring *wirings = g_new0(Wiring, 2 * graph.rows);
-    graph.sides[0] = wirings;
-    graph.sides[1] = wirings + graph.rows;
+    graph.sides[AHEAD] = wirings;
+    graph.sides[BACK] = wirings + graph.rows;
     Block *block = graph.top;
     for (int y = 0; y < graph.rows; y++, block = block->next) {
         collect_arcs(&graph, block);
         graph.name_width = MAX(graph.name_width, name_width(fn, block));
     }
-    graph.lanes = CLAMP((area.width - graph.name_width - 1) / 2, 1, MOST_LANES - 1);
     g_array_sort(arcs, compare_lengths);
-    for (unsigned i = 0; i < arcs->len; i++)
-        wire(&graph, g_array_index(arcs, Arc, i));
+    int room = area.width - graph.name_width - 1;
+    wire_side(&graph, BACK, room / 2);
+    wire_side(&graph, AHEAD, room - graph.lanes[BACK]);
     block = graph.top;
     for (int y = 0; y < graph.rows; y++, block = block->next) {
         Pen pen = pen_at(area, y);

@@ -159,6 +159,8 @@ Found find_pattern(const View *view, const Pattern *pattern, bool backwards)
 
 /* Choosing the nearest of some rows. */
 
+enum { NEAR_ROWS = 1000 };
+
 static bool comes_first(const View *view, Row a, Row b, bool backwards)
 {
     return listing_precedes(&view->listing, backwards ? b : a, backwards ? a : b);
@@ -216,6 +218,13 @@ Found find_mention(const View *view, Reg reg, bool wants_def, bool backwards, si
 Row find_change(const View *view, bool backwards)
 {
     const Listing *listing = &view->listing;
+    /* Where changes are many, one is near; where none is near, they are seldom many. */
+    Row near = view->cursor.row;
+    for (int left = NEAR_ROWS; left > 0 && near.kind; left--) {
+        near = (backwards ? listing_previous : listing_next)(listing, near);
+        if (near.kind != ROW_OLD && listing_mark(listing, near) != ' ')
+            return near;
+    }
     Found best = {0};
     for (unsigned i = 0; listing->touches && i < listing->touches->len; i++) {
         Instr *mi = g_array_index(listing->touches, Touch, i).instr;

@@ -186,7 +186,9 @@ void inspector_ask_why(Tui *tui)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) text = g_string_new(NULL);
+    int64_t start = g_get_monotonic_time();
     json_auto_t *result = command_run(tui->session, "why .", &error);
+    tui->why_milliseconds = (g_get_monotonic_time() - start) / G_TIME_SPAN_MILLISECOND;
     if (result)
         command_show(command_find(tui->session, "why", NULL), result, text);
     else

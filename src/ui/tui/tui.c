@@ -272,6 +272,16 @@ static void use_idle_time(Tui *tui)
                       keys_find(tui, "reload") ?: "`reload`");
 }
 
+/* How long to wait for a key. Slow idle work waits for a longer pause, so as not to be in the way.
+ */
+static int patience(const Tui *tui)
+{
+    enum { PAUSE_PER_COST = 8 };
+    return inspector_wants_why(tui)
+               ? CLAMP(PAUSE_PER_COST * tui->why_milliseconds, IDLE_MS, FILE_WATCH_MS)
+               : FILE_WATCH_MS;
+}
+
 static void page_long_output(Tui *tui)
 {
     int most = MAX(LINES / 2, 1);
@@ -298,7 +308,7 @@ static void serve(Tui *tui)
         page_long_output(tui);
         screen_draw(tui);
         wrefresh(stdscr);
-        int key = tui_read_key(tui, inspector_wants_why(tui) ? IDLE_MS : FILE_WATCH_MS);
+        int key = tui_read_key(tui, patience(tui));
         if (key == KEY_ESCAPE)
             skip_sequence();
         if (key == KEY_IDLE) {

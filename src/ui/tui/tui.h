@@ -84,6 +84,7 @@ struct Tui {
     char *why;
     const Instr *why_instr;
     const Revision *why_revision;
+    int why_milliseconds; /* what it last took */
 
     Dialogue *dialogue;
     char *dialogue_argument;
