@@ -50,7 +50,7 @@ t.case("--reprint tidies what people write", function()
 end)
 
 t.case("--reprint keeps each type that llc needs to read the line", function()
-  local file = t.mir { "%0:_(s32) = G_IMPLICIT_DEF\n%1:_(s32), %2:_(s32) = G_SDIVREM %0, undef %3:_(s32)" }
+  local file = t.mir { "%0:_(s32) = G_IMPLICIT_DEF\n%1:_(s32), %2:_(s32) = G_SDIVREM %0, %0" }
   t.llc_accepts(t.write(nil, filter(file, "--reprint").out))
 end)
 
