@@ -45,7 +45,6 @@ typedef struct Fold {
 
     /* These hold only while nobody else edits the function or takes a rewrite back. */
     uint64_t version;
-    GHashTable *without_kills;   /* a set of registers */
     GHashTable *divergent_loops; /* a set of headers, or NULL until it and the next are needed */
     const Instr *raw_exec_write; /* one that is no pseudo for structured control flow, or NULL */
 } Fold;

@@ -116,8 +116,7 @@ bool fold_has_sole_user(const Fold *fold, Reg reg, const Instr *user)
 
 void fold_clear_kills(Fold *fold, const Operand *op)
 {
-    /* Looking at every use each time would be quadratic in a register that is copied often. */
-    if (operand_is_virtual(op) && g_hash_table_add(fold->without_kills, GUINT_TO_POINTER(op->reg)))
+    if (operand_is_virtual(op))
         edit_clear_kills(fold->fn, op->reg);
 }
 
@@ -171,8 +170,7 @@ bool fold_bypass(Fold *fold, Instr *mi, Reg reg)
         renamed.flags &= ~REG_KILLED;
         edit_set_operand(fn, uses->next->instr, uses->next->index, renamed);
     }
-    Operand longer = operand_use(reg);
-    fold_clear_kills(fold, &longer);
+    edit_clear_kills(fn, reg);
     return true;
 }
 

@@ -18,7 +18,6 @@ static bool begin(PassRun *run)
         .gpu = &run->fn->gpu,
         .offers = g_array_new(false, false, sizeof(Offer)),
         .version = run->fn->version,
-        .without_kills = g_hash_table_new(NULL, NULL),
     };
     return true;
 }
@@ -29,7 +28,6 @@ static void end(PassRun *run)
     g_clear_pointer(&fold->blocks, g_ptr_array_unref);
     g_clear_pointer(&fold->divergent_loops, g_hash_table_unref);
     g_array_unref(fold->offers);
-    g_hash_table_unref(fold->without_kills);
     g_free(fold);
 }
 
@@ -44,7 +42,6 @@ static void catch_up(Fold *fold)
     if (fold->version == fold->fn->version)
         return;
     fold->version = fold->fn->version;
-    g_hash_table_remove_all(fold->without_kills);
     g_clear_pointer(&fold->divergent_loops, g_hash_table_unref);
     if (fold->stage != STAGE_USERS)
         return;
@@ -105,10 +102,7 @@ static bool visit_leftover(Fold *fold, Instr *move)
 static bool visit_rules(Fold *fold, Instr *mi)
 {
     const Pass *rules = fold->run->set->rules;
-    if (!rules || fold->stage > STAGE_USERS || !rules->visit(fold->run, mi))
-        return false;
-    g_hash_table_remove_all(fold->without_kills);
-    return true;
+    return rules && fold->stage <= STAGE_USERS && rules->visit(fold->run, mi);
 }
 
 static bool visit_stage(Fold *fold, Instr *mi)
