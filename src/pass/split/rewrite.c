@@ -56,10 +56,10 @@ static void give_name(const Rewrite *rewrite, unsigned value)
 static void keep_old_name(const Rewrite *rewrite)
 {
     const Life *life = &rewrite->split->life;
-    FOR_STRETCHES(stretch, life)
-    FOR_CUTS(cut, stretch)
-    if (separates(rewrite, cut))
-        web_of(rewrite->values, cut->from)->is_cut = true;
+    FOR_STRETCHES (stretch, life)
+        FOR_CUTS (cut, stretch)
+            if (separates(rewrite, cut))
+                web_of(rewrite->values, cut->from)->is_cut = true;
     for (unsigned i = 0; i < life->accesses->len; i++) {
         const LifeAccess *access = &g_array_index(life->accesses, LifeAccess, i);
         Value *web = web_of(rewrite->values, access->value);
@@ -75,12 +75,10 @@ static void name_pieces(const Rewrite *rewrite)
 {
     const Life *life = &rewrite->split->life;
     keep_old_name(rewrite);
-    FOR_STRETCHES(stretch, life)
-    {
+    FOR_STRETCHES (stretch, life) {
         if (rewrite->split->ssa && web_needs_phi(rewrite->values, stretch))
             give_name(rewrite, stretch->value_in);
-        FOR_CUTS(cut, stretch)
-        {
+        FOR_CUTS (cut, stretch) {
             if (!separates(rewrite, cut))
                 continue;
             if (!rewrite->split->ssa)
@@ -254,15 +252,14 @@ static bool is_worth_doing(const Rewrite *rewrite)
     Split *split = rewrite->split;
     Label name = reg_label(split->fn, split->reg);
     bool separated = false;
-    FOR_STRETCHES(stretch, &split->life)
-    {
+    FOR_STRETCHES (stretch, &split->life) {
         if (split->ssa && is_whole_wave(split) && web_needs_phi(rewrite->values, stretch))
             return split_refuse(split,
                                 "%s %s, and its pieces would meet in bb.%u, where a PHI would "
                                 "lose the inactive lanes",
                                 name.text, split->whole_wave.text, stretch->block->head->number);
-        FOR_CUTS(cut, stretch)
-        separated |= separates(rewrite, cut);
+        FOR_CUTS (cut, stretch)
+            separated |= separates(rewrite, cut);
     }
     return separated || split_refuse(split,
                                      "the pieces of %s would meet again on a path with no "
@@ -293,11 +290,10 @@ bool split_rewrite(Split *split)
     flag_original(split);
     name_pieces(&rewrite);
     rename_debug_uses(&rewrite);
-    FOR_STRETCHES(stretch, &split->life)
-    {
-        FOR_CUTS(cut, stretch)
-        if (separates(&rewrite, cut))
-            insert_copies(&rewrite, cut);
+    FOR_STRETCHES (stretch, &split->life) {
+        FOR_CUTS (cut, stretch)
+            if (separates(&rewrite, cut))
+                insert_copies(&rewrite, cut);
         if (split->ssa && web_needs_phi(values, stretch))
             insert_phi(&rewrite, stretch);
     }

@@ -9,8 +9,7 @@ static const Instr *find_stray_write(const Life *life)
     Function *fn = life->fn;
     /* A later def may leave inactive lanes as an earlier one set them. */
     bool anywhere = !vreg_sole_def(fn, life->reg);
-    FOR_STRETCHES(stretch, life)
-    {
+    FOR_STRETCHES (stretch, life) {
         unsigned passed = 0;
         for (Instr *write; (write = lanes_stray_write(fn, stretch->block, &passed));)
             if (anywhere || live_parts(fn, life->reg, point_after(write)))
@@ -43,8 +42,7 @@ static const Instr *find_access(const Life *life, bool (*test)(const Instr *), b
 
 static bool exec_changes_in_range(const Life *life)
 {
-    FOR_STRETCHES(stretch, life)
-    {
+    FOR_STRETCHES (stretch, life) {
         Block *block = stretch->block;
         if (lanes_change_between(life->fn, (Point){block, block->first}, (Point){block, NULL}))
             return true;
@@ -83,11 +81,11 @@ static bool shares_exec_with_uses(const Life *life, const Stretch *stretch, cons
 
 static bool every_cut_is_local(const Life *life, bool uses_will_do)
 {
-    FOR_STRETCHES(stretch, life)
-    FOR_CUTS(cut, stretch)
-    if (!shares_exec_with_defs(life, cut) &&
-        !(uses_will_do && shares_exec_with_uses(life, stretch, cut)))
-        return false;
+    FOR_STRETCHES (stretch, life)
+        FOR_CUTS (cut, stretch)
+            if (!shares_exec_with_defs(life, cut) &&
+                !(uses_will_do && shares_exec_with_uses(life, stretch, cut)))
+                return false;
     return true;
 }
 

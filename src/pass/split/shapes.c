@@ -182,9 +182,9 @@ static void spread_over_edges(const Life *life, const Stretch *stretch, GPtrArra
 static void settle_edges(Split *split)
 {
     g_autoptr(GPtrArray) work = g_ptr_array_new();
-    FOR_STRETCHES(stretch, &split->life)
-    if (stretch->in_region)
-        g_ptr_array_add(work, stretch);
+    FOR_STRETCHES (stretch, &split->life)
+        if (stretch->in_region)
+            g_ptr_array_add(work, stretch);
     while (work->len) {
         Stretch *stretch = g_ptr_array_steal_index_fast(work, work->len - 1);
         if (lacks_room(split, stretch->block))
@@ -200,8 +200,7 @@ static bool split_around_region(Split *split, const char *what)
 {
     settle_edges(split);
     unsigned made = 0;
-    FOR_STRETCHES(stretch, &split->life)
-    {
+    FOR_STRETCHES (stretch, &split->life) {
         if (stretch->in_region ||
             (stretch->enters_inside && stretch->leaves_inside && !stretch->access_count))
             continue;
@@ -219,8 +218,8 @@ static bool split_around_region(Split *split, const char *what)
 
 bool split_around_loop(Split *split, const Loop *loop)
 {
-    FOR_STRETCHES(stretch, &split->life)
-    stretch->in_region = cfg_loop_contains(split->fn, loop, stretch->block);
+    FOR_STRETCHES (stretch, &split->life)
+        stretch->in_region = cfg_loop_contains(split->fn, loop, stretch->block);
     return split_around_region(split, "the loop");
 }
 

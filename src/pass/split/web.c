@@ -62,8 +62,7 @@ static unsigned input_of(const Life *life, GArray *values, const Block *predeces
 
 static void join_at_entries(const Life *life, GArray *values)
 {
-    FOR_STRETCHES(stretch, life)
-    {
+    FOR_STRETCHES (stretch, life) {
         BlockList predecessors = cfg_predecessors(life->fn, stretch->block);
         for (unsigned i = 0; stretch->live_in && i < predecessors.count; i++) {
             unsigned input = input_of(life, values, predecessors.blocks[i]);
@@ -86,10 +85,9 @@ static bool is_back_edge(Function *fn, const Block *from, const Block *to)
 /* What comes round a loop with a cut in it is never what went in. */
 static void mark_loops_with_cuts(const Life *life)
 {
-    FOR_STRETCHES(stretch, life)
-    stretch->heads_cut_loop = false;
-    FOR_STRETCHES(stretch, life)
-    {
+    FOR_STRETCHES (stretch, life)
+        stretch->heads_cut_loop = false;
+    FOR_STRETCHES (stretch, life) {
         const Loop *loop = stretch->cut_count ? cfg_loop_of(life->fn, stretch->block) : NULL;
         for (; loop; loop = loop->parent) {
             Stretch *header = life_stretch(life, loop->header);
@@ -151,15 +149,13 @@ static void remove_needless_phis(const Life *life, GArray *values)
 {
     g_autoptr(GPtrArray) ready = g_ptr_array_new();
     mark_loops_with_cuts(life);
-    FOR_STRETCHES(stretch, life)
-    {
+    FOR_STRETCHES (stretch, life) {
         count_forward_edges(life, stretch);
         if (!stretch->awaited)
             g_ptr_array_add(ready, stretch);
     }
     settle_ready(life, values, ready);
-    FOR_STRETCHES(stretch, life)
-    {
+    FOR_STRETCHES (stretch, life) {
         if (stretch->awaited) {
             stretch->awaited = 0;
             release_successors(life, stretch, ready);
@@ -172,8 +168,8 @@ GArray *web_build(Life *life, bool ssa)
 {
     GArray *values = g_array_new(false, false, sizeof(Value));
     new_value(values);
-    FOR_STRETCHES(stretch, life)
-    number_stretch(stretch, values, ssa);
+    FOR_STRETCHES (stretch, life)
+        number_stretch(stretch, values, ssa);
     if (ssa)
         remove_needless_phis(life, values);
     else
