@@ -41,6 +41,12 @@ t.case("diff does not take another value for a new name", function()
   t.equal(answer.changed, 1)
 end)
 
+t.case("a physical register that no allocator chose is a change", function()
+  local fold = "edit bb.0:4 %4:vgpr_32 = V_SUB_U32_e64 %3, $vgpr1, 0, implicit $exec"
+  local answer = t.ask(sample(), fold, "erase bb.0:1", "diff")
+  t.equal({ answer.changed, answer.removed, next(answer.renamed) }, { 1, 1 })
+end)
+
 t.case("the same instruction made on two branches is the same", function()
   local file, insert = sample(), "insert bb.0:5 %%%d:vgpr_32 = V_MOV_B32_e32 5, implicit $exec"
   local answer = t.ask(file, insert:format(8), "undo", insert:format(9), "diff 1 2")

@@ -5,7 +5,8 @@ local t = require "harness"
 local NO_LLC = { PATH = "/nonexistent", LLC = "" }
 
 local function dump(pass, body, properties)
-  return ("# *** IR Dump After Some Title (%s) ***:\n# Machine code for function f: %s\n\n%s\n\n# End machine code for function f.\n\n"):format(
+  local banner = "# *** IR Dump After Some Title (%s) ***:\n# Machine code for function f: %s\n\n"
+  return (banner .. "%s\n\n# End machine code for function f.\n\n"):format(
     pass,
     properties or "IsSSA, TracksLiveness",
     "bb.0:\n  liveins: $vgpr0\n" .. t.tidy(body):gsub("[^\n]+", "  %0")
@@ -97,7 +98,8 @@ end)
 t.case("blame says when two copies could each be the survivor", function()
   local log = dump(
     "amdgpu-isel",
-    "%1:vgpr_32 = COPY $vgpr0\n%2:vgpr_32 = COPY %1\n%3:vgpr_32 = COPY %2\n%4:vgpr_32 = COPY %3\n%5:vgpr_32 = COPY %4\nS_ENDPGM 0"
+    "%1:vgpr_32 = COPY $vgpr0\n%2:vgpr_32 = COPY %1\n%3:vgpr_32 = COPY %2\n%4:vgpr_32 = COPY %3\n"
+      .. "%5:vgpr_32 = COPY %4\nS_ENDPGM 0"
   ) .. dump("register-coalescer", "%8:vgpr_32 = COPY $vgpr0\n%9:vgpr_32 = COPY %8\nS_ENDPGM 0")
   t.equal(ask(log, "blame %9").sure, false)
   t.contains(t.batch(t.write("pass.log", log), "blame %9").out, "Unsure:")
@@ -106,7 +108,8 @@ end)
 t.case("addresses settle what the text cannot", function()
   local log = dump(
     "amdgpu-isel",
-    "%1:vgpr_32 = COPY $vgpr0 ; 0x10\n%2:vgpr_32 = COPY %1 ; 0x20\n%3:vgpr_32 = COPY %2 ; 0x30\n%4:vgpr_32 = COPY %3 ; 0x40"
+    "%1:vgpr_32 = COPY $vgpr0 ; 0x10\n%2:vgpr_32 = COPY %1 ; 0x20\n"
+      .. "%3:vgpr_32 = COPY %2 ; 0x30\n%4:vgpr_32 = COPY %3 ; 0x40"
   ) .. dump("register-coalescer", "%8:vgpr_32 = COPY $vgpr0 ; 0x10\n%9:vgpr_32 = COPY %8 ; 0x30")
   local answer = ask(log, "blame %9")
   t.equal({ answer.sure, answer.history[1].text }, { true, "%3:vgpr_32 = COPY %2" })
@@ -165,8 +168,8 @@ Function Live Ins: $vgpr0 in %0, $vgpr1 in %7
 ]]
   local body = [[
     %0:vgpr_32 = COPY $vgpr0
-    SCRATCH_STORE_DWORD_SADDR %0:vgpr_32, %stack.1.buffer, 0, 0, implicit $exec, implicit $flat_scr, debug-location !5 :: (store (s32) into %ir.p + 4, !tbaa !9, addrspace 5)
-    S_ENDPGM 0]]
+    SCRATCH_STORE_DWORD_SADDR %0:vgpr_32, %stack.1.buffer, 0, 0, implicit $exec, implicit $flat_scr]]
+    .. ", debug-location !5 :: (store (s32) into %ir.p + 4, !tbaa !9, addrspace 5)\nS_ENDPGM 0"
   local log = dump("amdgpu-isel", body):gsub("TracksLiveness\n", function(line)
     return line .. preamble
   end)

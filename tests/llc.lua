@@ -32,7 +32,7 @@ end
 
 case("blame knows who made each copy, from the final code", function()
   local blames = [[lua for mi in fn:instrs() do
-    if mi.opcode:find "^[SV]_MOV_B32" and tostring(mi):find "= %S+ [a-z ]*%$[sv]gpr" and not tostring(mi):find "dpp" then
+    if tostring(mi):find "= [SV]_MOV_B32[_e32]* [a-z ]*%$[sv]gpr" then
       local answer = mirdbg.exec("blame " .. mi.line)
       print(answer.pass, answer.sure)
     end
@@ -163,12 +163,13 @@ local function survive(ending, env)
   t.spawn { "mkdir", folder }
   local llc = script("rogue", ("sleep 100 &\necho $! $$ >>%s\n%s"):format(pids, ending))
   env.TMPDIR = folder
-  local result = t.mirdbg { env = env, "--batch", "--llc", llc, file, "-e", "run llc:machine-cse", "-e", "write " .. out }
+  local run, write = "run llc:machine-cse", "write " .. out
+  local result = t.mirdbg { env = env, "--batch", "--llc", llc, file, "-e", run, "-e", write }
   t.equal(t.spawn({ "ls", "-A", folder }).out, "")
   for pid in t.read(pids):gmatch "%d+" do
     t.equal(is_running(pid), false)
   end
-  if t.exists(out) then
+  if not result.err:find "nterrupted" then -- which also cancels the commands that follow
     t.equal(t.read(out), t.read(file))
   end
   return result.err

@@ -47,10 +47,12 @@ static bool leaves_a_register(const Function *fn, const Instr *before, const Ins
 /* Returns whether the revision did anything to an instruction that it touched. */
 static bool judge(const Function *fn, const Instr *before, const Instr *after, Deed *deed)
 {
-    Unlikeness unlikeness = before->block ? diff_instr(before, after) : UNLIKE_IN_SUBSTANCE;
-    if (!before->block)
+    if (!before->operands || !before->block) {
         *deed = DEED_CREATED;
-    else if (unlikeness == UNLIKE_IN_SUBSTANCE || leaves_a_register(fn, before, after))
+        return true;
+    }
+    Unlikeness unlikeness = diff_instr(before, after);
+    if (unlikeness == UNLIKE_IN_SUBSTANCE || leaves_a_register(fn, before, after))
         *deed = DEED_CHANGED;
     else if (unlikeness == UNLIKE_IN_NAMES)
         *deed = was_allocated(before, after) ? DEED_ALLOCATED : DEED_RENAMED;

@@ -18,8 +18,8 @@ typedef struct Comparison {
     const Match *match;
     bool is_reversed; /* whether `early` is the match's later function */
     const Function *early, *late;
-    Home *homes; /* by the index of an early register */
-    bool spans_allocation;
+    Home *homes;           /* by the index of an early register */
+    bool spans_allocation; /* else a physical register in a virtual one's place is a fold */
 } Comparison;
 
 static Reg home_implied(const Comparison *comparison, const Operand *early, const Operand *late)
@@ -44,6 +44,7 @@ static void vote(Comparison *comparison, const Instr *early, const Instr *late, 
             continue;
         Home *home = &comparison->homes[reg_index(from->reg)];
         Reg implied = home_implied(comparison, from, to);
+        comparison->spans_allocation |= to->flags & REG_RENAMABLE;
         if (!home->reg)
             *home = (Home){implied, on_defs, 0, home->votes_to_stay};
         home->votes += implied == home->reg;
@@ -77,7 +78,9 @@ static void find_homes(Comparison *comparison)
                 continue;
             if (stays)
                 home->reg = match_namesake(comparison->early, reg_of_index(i), comparison->late);
-            comparison->spans_allocation |= reg_is_physical(home->reg);
+            if (reg_is_physical(home->reg) &&
+                (!comparison->spans_allocation || phys_is_constant(home->reg)))
+                home->reg = NO_REG;
             if (!reg_is_virtual(home->reg))
                 continue;
             bool *is_claimed = &claimed[reg_index(home->reg)];
@@ -321,7 +324,7 @@ static Diff *compare(const Match *match, Instr **originals)
     bool is_reversed = count_mentioned(match->after) > count_mentioned(match->before) &&
                        count_physical_defs(match->after) < count_physical_defs(match->before);
     const Function *early = is_reversed ? match->after : match->before;
-    g_autofree Home *homes = g_new0(Home, vreg_count(early));
+    g_autofree Home *homes = g_new0(Home, vreg_count(early) + 1);
     Comparison comparison = {match, is_reversed, early, is_reversed ? match->before : match->after,
                              homes, false};
     find_homes(&comparison);

@@ -93,7 +93,7 @@ static bool resume_control(Call *call, Resumed *control, GError **error)
     }
     return diag_fail(
         error, "llc cannot resume from state %u even unedited; try a state near it. With %s, %s",
-        baseline->number, (char *)flags->pdata[0], first_fault->message);
+        baseline->number, (char *)flags->pdata[0], first_fault ? first_fault->message : "");
 }
 
 /* An object with a list for each part that differs. */

@@ -39,8 +39,10 @@ static void add_folded(json_t *rows, const Function *fn, const Revision *revisio
     static const char *const outcomes[] = {"changed", "no change", "cosmetic", "unreadable"};
     const PassRecord *record = timeline_record_of(fn, revision);
     const GArray *records = timeline_records(fn);
-    while (record && ++record < (const PassRecord *)records->data + records->len &&
-           record->outcome != OUTCOME_CHANGED) {
+    if (!record)
+        return;
+    const PassRecord *end = (const PassRecord *)records->data + records->len;
+    for (record++; record < end && record->outcome != OUTCOME_CHANGED; record++) {
         Label pass = label_printf(LLC_PREFIX "%s", timeline_record_label(record).text);
         json_array_append_new(rows, json_pack("{so ss}", "pass", result_string(pass.text), "folded",
                                               outcomes[record->outcome]));

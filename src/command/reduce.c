@@ -268,8 +268,10 @@ static bool describe_failure(Call *call, Failure *failure, Revision **before, GE
         .session = call->session, .kind = FAILURE_ANY, .predicate = call_option(call, "lua")};
     for (int i = 0; kind && i < FAILURE_LUA; i++)
         failure->kind = g_str_equal(kind, failure_names[i]) ? (FailureKind)i : failure->kind;
-    if (kind && (failure->kind == FAILURE_ANY || failure->predicate))
-        return diag_fail(error, "--while takes check, verify or crash, and does not go with --lua");
+    if (kind && (failure->kind == FAILURE_ANY || failure->predicate)) {
+        diag_fail(error, "--while takes check, verify or crash, and does not go with --lua");
+        return false;
+    }
     if (failure->predicate)
         failure->kind = FAILURE_LUA;
     failure->passes = passes ? g_strdup(g_str_equal(passes, "none") ? "" : passes)

@@ -138,7 +138,8 @@ static PassRecord *add_record(Track *track, GQuark name)
     PassRecord record = {name, track->fn ? history_current(track->fn)->number : 0, 0,
                          OUTCOME_UNCHANGED};
     const PassRecord *records = (const PassRecord *)track->records->data;
-    for (unsigned i = track->records->len; i-- > 0 && i + FURTHEST_BACK > track->records->len;)
+    unsigned count = track->records->len, oldest = count - MIN(count, FURTHEST_BACK);
+    for (unsigned i = count; i-- > oldest;)
         if (records[i].name == name) {
             record.instance = records[i].instance + 1;
             break;
