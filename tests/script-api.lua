@@ -35,7 +35,9 @@ t.case("lua shows expressions, runs statements and keeps globals", function()
   t.equal(eval "1 + 1, 'text', nil, { 1, a = { 'b' } }", '2\ttext\tnil\t{ 1, a = { "b" } }')
   t.equal(output("lua x = fn.size", "lua x"), "11")
   t.equal(eval "local a = {}; a.a = a; return a", "{ a = {...} }")
-  t.equal(t.ask(sample, "lua { n = 1, fn.entry, [3] = 0/0 ~= 0 }, {}").values, { { n = 1, ["1"] = "%bb.0", ["3"] = true }, {} })
+  t.contains(eval "_G", "cmd = {}")
+  local values = t.ask(sample, "lua { n = 1, fn.entry, [3] = true }, {}").values
+  t.equal(values, { { n = 1, ["1"] = "%bb.0", ["3"] = true }, {} })
 end)
 
 t.case("control codes do not reach the terminal", function()
@@ -115,7 +117,8 @@ t.case("an error takes every edit back, and the debugger goes on", function()
   local out = session { "lua fn:at '%7':erase(); mirdbg.exec 'erase %5'; error 'boom'", "lua 'size ' .. fn.size" }
   t.contains(out, "boom")
   t.contains(out, "size 11")
-  t.equal(eval "pcall(fn.entry.append, fn.entry, '%a:vgpr_32 = IMPLICIT_DEF\\n,'); return fn.size, fn:reg '%a'", "11\tnil")
+  local half_done = "pcall(fn.entry.append, fn.entry, '%a:vgpr_32 = IMPLICIT_DEF\\n,')"
+  t.equal(eval(half_done .. "; return fn.size, fn:reg '%a'"), "11\tnil")
 end)
 
 t.case("edits from parts, and to registers", function()
@@ -142,7 +145,8 @@ t.case("edits from parts, and to registers", function()
 end)
 
 t.case("a walk survives the erasure of what is ahead of it", function()
-  t.equal(eval "local n = 0; for mi in fn:block(1):instrs() do n = n + 1; mi.next:erase(); mi:erase() end return n", "4")
+  local code = "local n = 0; for mi in fn:block(1):instrs() do n = n + 1; mi.next:erase(); mi:erase() end return n"
+  t.equal(eval(code), "4")
 end)
 
 t.case("a stale handle gives a clear error", function()
@@ -250,8 +254,11 @@ end)
 
 t.case("a scripted command has help, checked arguments and a JSON result", function()
   local command = script [[
-    mirdbg.command "echo" { usage = "[--loud] [--times=N] WORD...", help = "Repeat words",
-                            run = function(args) return { words = { table.unpack(args) }, times = args.times, loud = args.loud } end }
+    mirdbg.command "echo" {
+      usage = "[--loud] [--times=N] WORD...",
+      help = "Repeat words",
+      run = function(args) return { words = { table.unpack(args) }, times = args.times, loud = args.loud } end,
+    }
   ]]
   local result = t.ask(sample, command, "echo --loud --times=2 a 'b c'")
   t.equal({ result.words, result.times, result.loud, result["function"] }, { { "a", "b c" }, "2", true, "scale" })
@@ -273,6 +280,26 @@ t.case("a hook may look but not change, and its error fails the command", functi
   local change = "lua mirdbg.on_step('h', function() mirdbg.exec 'undo' end)"
   t.contains(t.batch(sample, change, "step fold-copies").err, "a hook may not run 'undo'")
   t.contains(output(change, "lua mirdbg.forget('on_step', 'h')", "step fold-copies", "lua #fn:history()"), "\n1")
+end)
+
+t.case("a condition can read the instruction that a step erases", function()
+  local file = t.mir { "%0:sreg_32 = S_MOV_B32 1\n%1:sreg_32 = S_MOV_B32 2\nS_ENDPGM 0" }
+  local pass = "lua mirdbg.pass 'drop' { visit = function(x) x:erase() end }"
+  local condition = "break if mi.opcode == 'S_MOV_B32' and mi[2].imm == 2"
+  t.equal(t.ask(file, pass, condition, "run drop", "lua fn.size").values, { 2 })
+end)
+
+t.case("a finalizer cannot pull the file away, and may run after it has gone", function()
+  local code = [[
+    local x, mi = nil, fn:at "%4"
+    setmetatable({}, { __gc = function() x = select(2, pcall(mirdbg.exec, "undo")) end })
+    last = setmetatable({}, { __gc = function() print(mi, mirdbg.fn(), pcall(mirdbg.rule, "r", {})) end })
+    collectgarbage()
+    return x
+  ]]
+  local out = eval(code)
+  t.contains(out, "a finalizer may not run 'undo'")
+  t.contains(out, "<instruction of a closed function>\tnil\tfalse")
 end)
 
 t.done()

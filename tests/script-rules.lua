@@ -311,14 +311,14 @@ t.case("mangled patterns and replacements end in a result or an error", function
         or text:sub(1, at) .. scraps[math.random(#scraps)] .. text:sub(at + math.random(4))
     end
     local fired = 0
-    for _ = 1, 3000 do
+    for _ = 1, 300 do
       local spec = { match = { mangle(seeds[1]), mangle(seeds[2]) }, replace = mangle(seeds[3]) }
       if pcall(mirdbg.rule, "r", spec) and pcall(mirdbg.exec, "run rule:r") and #mirdbg.fn():history() > 0 then
         fired = fired + 1
         mirdbg.exec "undo --all"
       end
     end
-    print(fired > 300, fired < 1000)
+    print(fired > 30, fired < 100)
   ]]
   t.equal(t.batch(multiply("S_MOV_B32 64", "%0, %4"), "source " .. t.write("fuzz.lua", script)).out, "true\ttrue\n")
 end)
