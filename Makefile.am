@@ -7,11 +7,13 @@ mirdbg_SOURCES = $(debugger_sources) src/main.c
 
 debugger_sources = \
 	src/options.c src/options.h \
-	src/analysis/blame.c src/analysis/blame.h src/analysis/cfg.h src/analysis/conventions.c \
+	src/analysis/accesses.c src/analysis/accesses.h src/analysis/blame.c \
+	src/analysis/blame.h src/analysis/cfg.h src/analysis/conventions.c \
 	src/analysis/conventions.h src/analysis/corridors.c src/analysis/corridors.h \
-	src/analysis/diff.c src/analysis/diff.h src/analysis/dominators.c src/analysis/flow.c \
-	src/analysis/flow.h src/analysis/graph.c src/analysis/graph.h src/analysis/liveness.c \
-	src/analysis/liveness.h src/analysis/loops.c src/analysis/match.c src/analysis/match.h \
+	src/analysis/diff.c src/analysis/diff.h src/analysis/dominators.c src/analysis/dwords.c \
+	src/analysis/dwords.h src/analysis/flow.c src/analysis/flow.h src/analysis/graph.c \
+	src/analysis/graph.h src/analysis/liveness.c src/analysis/liveness.h \
+	src/analysis/loops.c src/analysis/match.c src/analysis/match.h \
 	src/analysis/match_score.c src/analysis/match_score.h src/analysis/morph.c \
 	src/analysis/morph.h src/analysis/pressure.c src/analysis/profile.c \
 	src/analysis/profile.h src/analysis/range.c src/analysis/range.h src/analysis/ssa.c \

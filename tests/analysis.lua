@@ -87,7 +87,10 @@ t.case("dead results and early clobbers take room while the instruction runs", f
   ]] }
   t.equal(t.ask(file, "live bb.0:1").during, { 4, 0, 0 })
   t.equal(t.ask(file, "live bb.0:2").during, { 4, 0, 0 })
-  t.equal(t.ask(file, "live bb.0:2").pressure, { 1, 0, 0 })
+  t.equal(t.ask(file, "live bb.0:2").after, { 1, 0, 0 })
+  local peak = t.ask(file, "peak")
+  t.equal({ peak.peak, peak.during.peak, peak.during.sgpr.line }, { { 2, 0, 0 }, { 4, 0, 0 }, 8 })
+  t.contains(t.batch(file, "peak").out, "While line 8 runs, dead results or early clobbers take SGPR pressure to 4.")
 end)
 
 t.case("a bundle's members speak for its header", function()
@@ -129,7 +132,9 @@ t.case("peak names the definitions, gives the occupancy and moves the cursor", f
 end)
 
 t.case("a peak can be on entry to the function", function()
-  local peak = t.ask(t.mir { "liveins: $vgpr0_vgpr1\nS_ENDPGM 0, implicit $vgpr0_vgpr1" }, "peak")
+  local file = t.mir { "liveins: $vgpr0_vgpr1\nS_ENDPGM 0, implicit $vgpr0_vgpr1" }
+  local peak = t.ask(file, "peak")
+  t.contains(t.batch(file, "peak").out, "$vgpr0-$vgpr1      2  live into bb.0")
   t.equal({ peak.peak[2], peak.vgpr.where, peak.vgpr.live[1].live_in }, { 2, "before", 0 })
 end)
 

@@ -53,7 +53,8 @@ local function random_instr()
     local operand = math.random(3) == 1 and physical_operand() or virtual_operand()
     local is_def, undef = math.random(5) <= 2, math.random(4) == 1
     undef = undef and (not is_def or operand.rest)
-    instr.text = ("%s, implicit%s %s%s"):format(instr.text, is_def and "-def" or "", undef and "undef " or "", operand.text)
+    local flags = (undef and "undef " or "") .. (math.random(6) > 1 and "" or is_def and "dead " or "killed ")
+    instr.text = ("%s, implicit%s %s%s"):format(instr.text, is_def and "-def" or "", flags, operand.text)
     if is_def then
       add(instr.defines, operand.units)
       add(instr.ends, undef and operand.rest or operand.units)
@@ -226,6 +227,14 @@ local function change(states, actions)
   return ("insert %s %s"):format(place, instr.text)
 end
 
+local function fault_list(result)
+  local list = {}
+  for i, fault in ipairs(result.faults) do
+    list[i] = ("bb.%d %s %s"):format(fault.block, fault.kind, fault.instr and fault.instr.text or "")
+  end
+  return list
+end
+
 local function run_scenario(seed, shape)
   math.randomseed(seed)
   local program, file = random_program(shape.blocks, shape.size, shape.sparse)
@@ -240,7 +249,9 @@ local function run_scenario(seed, shape)
     script[#script + 1] = ("pressure\nlive bb.%d:%d"):format(b - 1, gap - 1)
     expected[round] = expectation(program, b, gap)
   end
-  local _, answers = t.ask(file, "source " .. t.write("script", table.concat(script, "\n") .. "\n"))
+  local commands, saved = t.write("script", table.concat(script, "\n") .. "\n"), t.path "saved.mir"
+  local verified, answers = t.ask(file, "source " .. commands, "write --force " .. saved, "verify")
+  t.equal({ seed, fault_list(verified) }, { seed, fault_list(t.ask(saved, "verify")) })
   local round = 0
   for i, answer in ipairs(answers) do
     if answer.after and answer.peak then

@@ -235,4 +235,17 @@ t.case("a fault sets the exit status and names its line", function()
   t.equal(t.batch(t.mir { "S_NOP 0" }, "verify").status, 0)
 end)
 
+t.case("a step that loses lanes is reported at once", function()
+  local body = "%0 = IMPLICIT_DEF\n%1:vgpr_32 = PRED_COPY %0\nS_ENDPGM 0, implicit %1"
+  local file = t.mir { body, header = WHOLE_WAVE }
+  t.contains(t.batch(file, "set lower.whole-wave off", "step lower-pred-copy").out, "only the lanes that exec has on")
+  t.lacks(t.batch(file, "step lower-pred-copy").out, "verify:")
+end)
+
+t.case("a change is blamed for the fault that it causes further on", function()
+  local file = t.mir { "$vgpr0 = IMPLICIT_DEF\n" .. ("S_NOP 0\n"):rep(50) .. "S_ENDPGM 0, implicit $vgpr0" }
+  t.contains(t.batch(file, "erase bb.0:0").out, "line 58: $vgpr0 is read, but nothing defines it")
+  t.contains(t.batch(file, "insert bb.0:9 S_NOP 0, implicit killed $vgpr0").out, "line 58: $vgpr0 is read, but line")
+end)
+
 t.done()

@@ -19,6 +19,8 @@ void cfg_find_successors(const Block *block, GPtrArray *found);
 bool cfg_falls_through(const Block *block);
 /* How many blocks come before it. */
 unsigned cfg_layout_position(Function *fn, const Block *block);
+/* Orders two instructions by the layout, as strcmp would. */
+int cfg_compare_instrs(Function *fn, const Instr *a, const Instr *b);
 /* The blocks that the entry reaches, in the orders of a depth-first walk. */
 BlockList cfg_preorder(Function *fn);
 BlockList cfg_reverse_postorder(Function *fn);

@@ -1,23 +1,14 @@
 #include "analysis/conventions.h"
 
+#include "analysis/dwords.h"
 #include "ir/cache.h"
 #include "text/header.h"
-
-static unsigned end_dword(Reg physical)
-{
-    return MIN(phys_first_dword(physical) + phys_dwords(physical), DWORD_COUNT);
-}
-
-static void add_dwords(uint64_t *set, unsigned first, unsigned end)
-{
-    for (unsigned dword = first; dword < end; dword++)
-        bitset_add(set, dword);
-}
 
 static void add_register(uint64_t *set, Reg reg)
 {
     if (reg_is_physical(reg))
-        add_dwords(set, phys_first_dword(reg), end_dword(reg));
+        FOR_DWORDS (dword, reg)
+            bitset_add(set, dword);
 }
 
 static void add_listed(uint64_t *set, Function *fn, const char *key)
@@ -32,7 +23,8 @@ static void find_reserved(uint64_t *reserved, Function *fn)
     static const char *const keys[] = {"scratchRSrcReg",    "frameOffsetReg",
                                        "stackPtrOffsetReg", "sgprForEXECCopy",
                                        "vgprForAGPRCopy",   "longBranchReservedReg"};
-    add_dwords(reserved, DWORD_SGPR0 + fn->gpu.addressable_sgprs, DWORD_VGPR0);
+    for (unsigned dword = fn->gpu.addressable_sgprs; dword < DWORD_VGPR0; dword++)
+        bitset_add(reserved, dword);
     bitset_remove(reserved, phys_first_dword(REG_SCC));
     bitset_remove(reserved, phys_first_dword(REG_VCC_LO));
     bitset_remove(reserved, phys_first_dword(REG_VCC_HI));
@@ -99,7 +91,7 @@ bool conventions_equal(const Conventions *a, const Conventions *b)
 
 bool conventions_include(const uint64_t *set, Reg physical)
 {
-    for (unsigned dword = phys_first_dword(physical); dword < end_dword(physical); dword++)
+    FOR_DWORDS (dword, physical)
         if (bitset_has(set, dword))
             return true;
     return false;

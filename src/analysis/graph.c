@@ -205,3 +205,10 @@ unsigned cfg_layout_position(Function *fn, const Block *block)
 {
     return graph_position(graph_of(fn), block);
 }
+
+int cfg_compare_instrs(Function *fn, const Instr *a, const Instr *b)
+{
+    if (a->block != b->block)
+        return cfg_layout_position(fn, a->block) < cfg_layout_position(fn, b->block) ? -1 : 1;
+    return instr_precedes(b, a) - instr_precedes(a, b);
+}

@@ -18,8 +18,8 @@ static PartMask ask(Function *fn, Reg reg, Point point, Question *question)
         return ask_range(tracker, reg, point, question);
     PartMask parts = 0;
     FOR_DWORDS (dword, reg)
-        parts |= tracker_place_parts(reg, dword,
-                                     ask_range(tracker, REG_OF_DWORDS(dword, 1), point, question));
+        parts |= dwords_place_parts(reg, dword,
+                                    ask_range(tracker, REG_OF_DWORDS(dword, 1), point, question));
     return parts;
 }
 
@@ -136,7 +136,7 @@ void live_at(Function *fn, Point point, GArray *live)
     g_array_set_size(live, 0);
     for (unsigned dword = 0; dword < DWORD_COUNT; dword++) {
         Range *range = tracker->dwords[dword];
-        if (range && range->named_count && tracker_is_ordinary(dword))
+        if (range && range->named_count && dwords_is_ordinary(dword))
             add_if_live(tracker, REG_OF_DWORDS(dword, 1), range, point, live);
     }
     const GArray *nearby = tracker_nearby(tracker, point);

@@ -70,6 +70,9 @@ typedef struct Peak {
 } Peak;
 
 Peak pressure_peak(Function *fn, Counted counted);
+/* The same with pressure_during: where that goes higher, the instruction is the one that is running
+ * and the point is before it. It walks the function. */
+Peak pressure_peak_during(Function *fn, Counted counted);
 
 /* Cuts the function, in layout order, into `count` slices of about the same number of instructions,
  * and gives the highest pressure in each. Its cost follows `count`, not the function's size. */

@@ -3,7 +3,7 @@
 bool pressure_counts(Reg reg)
 {
     return reg_is_virtual(reg) ||
-           (tracker_is_ordinary(phys_first_dword(reg)) && reg != REG_SCC && reg != REG_M0);
+           (dwords_is_ordinary(phys_first_dword(reg)) && reg != REG_SCC && reg != REG_M0);
 }
 
 Bank pressure_bank(const Function *fn, Reg reg)
@@ -47,12 +47,19 @@ static GArray *written_by(const Function *fn, const Instr *mi, unsigned flags, C
         if (operand_is_virtual(op) && counted & COUNT_VIRTUAL) {
             add_parts(written, op->reg, operand_parts(fn, op));
         } else if (operand_is_physical(op) && counted & COUNT_PHYSICAL) {
-            Reg physical = tracker_physical(fn, mi, op);
+            Reg physical = dwords_touched(fn, mi, op);
             FOR_DWORDS (dword, physical)
-                add_parts(written, REG_OF_DWORDS(dword, 1), tracker_dword_parts(physical, dword));
+                add_parts(written, REG_OF_DWORDS(dword, 1), dwords_covered_parts(physical, dword));
         }
     }
     return written;
+}
+
+static unsigned *total_for(Pressure *pressure, Bank bank)
+{
+    return bank == BANK_SGPR   ? &pressure->sgprs
+           : bank == BANK_VGPR ? &pressure->vgprs
+                               : &pressure->agprs;
 }
 
 /* The pressure at a point beside an instruction, were some of its results live there too. */
@@ -66,11 +73,8 @@ static Pressure with_results(Function *fn, const Instr *mi, unsigned flags, Poin
         if (!pressure_counts(result.reg))
             continue;
         PartMask live = live_parts(fn, result.reg, point);
-        Bank bank = pressure_bank(fn, result.reg);
-        unsigned *total = bank == BANK_SGPR   ? &pressure.sgprs
-                          : bank == BANK_VGPR ? &pressure.vgprs
-                                              : &pressure.agprs;
-        *total += pressure_of_parts(live | result.parts) - pressure_of_parts(live);
+        *total_for(&pressure, pressure_bank(fn, result.reg)) +=
+            pressure_of_parts(live | result.parts) - pressure_of_parts(live);
     }
     return pressure;
 }
@@ -105,6 +109,42 @@ Peak pressure_peak(Function *fn, Counted counted)
     }
     peak.waves =
         gpu_occupancy(&fn->gpu, peak.pressure.sgprs, peak.pressure.vgprs, peak.pressure.agprs);
+    return peak;
+}
+
+/* A quick test that spares nearly every instruction the exact one. */
+static bool may_exceed(Function *fn, Instr *mi, Counted counted, Pressure peak)
+{
+    Pressure most = pressure_at(fn, point_before(mi), counted);
+    FOR_OPERANDS (op, mi)
+        if (operand_is_reg(op) && op->reg && operand_is_def(op))
+            *total_for(&most, pressure_bank(fn, op->reg)) +=
+                pressure_of_parts(operand_parts(fn, op));
+    return most.sgprs > peak.sgprs || most.vgprs > peak.vgprs || most.agprs > peak.agprs;
+}
+
+static void raise_peak(unsigned *peak, Instr **at, Point *point, unsigned pressure, Instr *mi)
+{
+    if (pressure > *peak) {
+        *peak = pressure;
+        *at = mi;
+        *point = point_before(mi);
+    }
+}
+
+Peak pressure_peak_during(Function *fn, Counted counted)
+{
+    Peak peak = pressure_peak(fn, counted);
+    Pressure *most = &peak.pressure;
+    FOR_ALL_INSTRS (mi, fn) {
+        if (!may_exceed(fn, mi, counted, *most))
+            continue;
+        Pressure during = pressure_during(fn, mi, counted);
+        raise_peak(&most->sgprs, &peak.sgpr_at, &peak.sgpr_point, during.sgprs, mi);
+        raise_peak(&most->vgprs, &peak.vgpr_at, &peak.vgpr_point, during.vgprs, mi);
+        raise_peak(&most->agprs, &peak.agpr_at, &peak.agpr_point, during.agprs, mi);
+    }
+    peak.waves = gpu_occupancy(&fn->gpu, most->sgprs, most->vgprs, most->agprs);
     return peak;
 }
 

@@ -1,133 +1,10 @@
 #include "analysis/tracker.h"
 
+#include "analysis/accesses.h"
 #include "analysis/flow.h"
 #include "ir/cache.h"
 
-enum { DWORD_PARTS = 3 };
-
 #define NO_ZONE UINT_MAX
-
-/* Takes one access to a virtual register or a physical dword. */
-typedef void AccessSink(Tracker *tracker, Reg reg, const Access *access);
-
-bool tracker_is_ordinary(unsigned dword)
-{
-    Reg reg = REG_OF_DWORDS(dword, 1);
-    return dword < DWORD_TTMP0 || dword >= DWORD_VGPR0 || reg_overlaps(reg, REG_VCC) ||
-           reg == REG_SCC || reg == REG_M0;
-}
-
-Reg tracker_physical(const Function *fn, const Instr *mi, const Operand *op)
-{
-    if (op->reg == REG_VCC && op->flags & REG_IMPLICIT && mi->opcode != OP_INLINEASM)
-        return gpu_vcc(&fn->gpu);
-    return phys_subreg(op->reg, op->subreg);
-}
-
-PartMask tracker_dword_parts(Reg physical, unsigned dword)
-{
-    return reg_overlaps(physical, REG_OF_PARTS(2 * dword, 1)) |
-           reg_overlaps(physical, REG_OF_PARTS(2 * dword + 1, 1)) << 1;
-}
-
-PartMask tracker_place_parts(Reg physical, unsigned dword, PartMask parts)
-{
-    int offset = (int)(2 * dword) - (int)phys_first_part(physical);
-    parts &= tracker_dword_parts(physical, dword);
-    return offset < 0 ? parts >> 1 : parts << offset;
-}
-
-/* Accesses. */
-
-static Access access_in_body(const Tracker *tracker, Instr *mi)
-{
-    unsigned block = graph_position(tracker->context.graph, mi->block);
-    return (Access){.instr = mi, .block = block, .stage = STAGE_BODY};
-}
-
-/* False if the operand has no bearing on liveness. A bundle's members speak for its header. */
-static bool operand_access(const Tracker *tracker, Instr *mi, const Operand *op, PartMask parts,
-                           Access *access)
-{
-    if (mi->opcode == OP_BUNDLE || !(operand_is_def(op) || operand_reads(op)))
-        return false;
-    *access = access_in_body(tracker, mi);
-    access->named = true;
-    if (op->flags & (REG_KILLED | REG_DEAD))
-        access->claim.dropped = parts & DWORD_PARTS;
-    else if (operand_is_def(op))
-        access->claim.held = parts & DWORD_PARTS;
-    if (operand_is_def(op)) {
-        bool ends_all = op->flags & REG_UNDEF && reg_is_virtual(op->reg);
-        access->effect = (Effect){.ends = ends_all ? UINT64_MAX : parts, .defines = parts};
-        return true;
-    }
-    access->effect.reads = parts;
-    if (instr_is_phi(mi) && op + 1 < mi->operands + mi->count && op[1].kind == OPERAND_BLOCK) {
-        access->block = graph_position(tracker->context.graph, op[1].block);
-        access->stage = STAGE_END;
-    }
-    return access->block != NO_POSITION;
-}
-
-static void send_operands(Tracker *tracker, Instr *mi, Counted which, AccessSink *sink)
-{
-    Access access;
-    FOR_OPERANDS (op, mi) {
-        if (which & COUNT_VIRTUAL && operand_is_virtual(op)) {
-            if (operand_access(tracker, mi, op, subreg_mask(op->subreg), &access))
-                sink(tracker, op->reg, &access);
-        } else if (which & COUNT_PHYSICAL && operand_is_physical(op)) {
-            Reg physical = tracker_physical(tracker->fn, mi, op);
-            FOR_DWORDS (dword, physical)
-                if (operand_access(tracker, mi, op, tracker_dword_parts(physical, dword), &access))
-                    sink(tracker, REG_OF_DWORDS(dword, 1), &access);
-        }
-    }
-}
-
-static bool is_call_or_return(const Instr *mi)
-{
-    FOR_OPERANDS (op, mi)
-        if (op->kind == OPERAND_REG_MASK)
-            return true;
-    return instr_is(mi, IS_CALL | IS_RETURN);
-}
-
-/* What a call or a return does to a dword without naming it. The other side sees machine state such
- * as exec, and a mask never clobbers a reserved register. */
-static void send_unnamed(Tracker *tracker, Instr *mi, unsigned dword, AccessSink *sink)
-{
-    const Conventions *conventions = tracker->conventions;
-    Access access = access_in_body(tracker, mi);
-    if (!tracker_is_ordinary(dword) ||
-        (instr_is(mi, IS_RETURN) && bitset_has(conventions->callee_saved, dword)))
-        access.effect.reads = DWORD_PARTS;
-    FOR_OPERANDS (op, mi)
-        if (op->kind == OPERAND_REG_MASK && !bitset_has(op->mask->preserved, dword) &&
-            !bitset_has(conventions->reserved, dword))
-            access.effect.ends = access.claim.dropped = DWORD_PARTS;
-    if (access.effect.reads | access.effect.ends)
-        sink(tracker, REG_OF_DWORDS(dword, 1), &access);
-}
-
-static void send_live_ins(Tracker *tracker, const Block *block, AccessSink *sink)
-{
-    Access access = {.block = graph_position(tracker->context.graph, block), .named = true};
-    for (unsigned i = 0; i < block->head->live_in_count; i++) {
-        const LiveIn *live_in = &block->head->live_ins[i];
-        if (!reg_is_physical(live_in->reg))
-            continue;
-        FOR_DWORDS (dword, live_in->reg) {
-            unsigned offset = 2 * (dword - phys_first_dword(live_in->reg));
-            PartMask listed = phys_parts(live_in->reg) > 2 ? live_in->parts >> offset : DWORD_PARTS;
-            access.effect.defines = listed & tracker_dword_parts(live_in->reg, dword);
-            access.claim.held = access.effect.defines;
-            if (access.effect.defines)
-                sink(tracker, REG_OF_DWORDS(dword, 1), &access);
-        }
-    }
-}
 
 /* Building ranges. */
 
@@ -146,7 +23,7 @@ static void append_mentions(const Tracker *tracker, Range *range, const Mention 
     Access access;
     FOR_MENTIONS (mention, ring) {
         const Operand *op = mention_operand(mention);
-        if (operand_access(tracker, mention->instr, op, subreg_mask(op->subreg), &access))
+        if (accesses_of_operand(tracker, mention->instr, op, subreg_mask(op->subreg), &access))
             range_append(range, &access);
     }
 }
@@ -189,7 +66,7 @@ static Range *start_dword(Tracker *tracker, unsigned dword)
     void *mi;
     g_hash_table_iter_init(&iterator, tracker->calls_and_returns);
     while (g_hash_table_iter_next(&iterator, &mi, NULL))
-        send_unnamed(tracker, mi, dword, append_access);
+        accesses_send_unnamed(tracker, mi, dword, append_access);
     range_sort(range);
     return range;
 }
@@ -197,7 +74,7 @@ static Range *start_dword(Tracker *tracker, unsigned dword)
 static void gather_ordinary(Tracker *tracker, Reg reg, const Access *access)
 {
     unsigned dword = phys_first_dword(reg);
-    if (tracker_is_ordinary(dword))
+    if (dwords_is_ordinary(dword))
         range_append(tracker->dwords[dword] ?: start_dword(tracker, dword), access);
 }
 
@@ -211,9 +88,9 @@ static void gather_special(Tracker *tracker, Reg reg, const Access *access)
 static void send_all_physical(Tracker *tracker, AccessSink *sink)
 {
     FOR_BLOCKS (block, tracker->fn) {
-        send_live_ins(tracker, block, sink);
+        accesses_send_live_ins(tracker, block, sink);
         FOR_INSTRS (mi, block)
-            send_operands(tracker, mi, COUNT_PHYSICAL, sink);
+            accesses_send_operands(tracker, mi, COUNT_PHYSICAL, sink);
     }
 }
 
@@ -233,7 +110,7 @@ static void track_physical(Tracker *tracker)
     tracker->tracked_dwords = g_array_new(false, false, sizeof(unsigned));
     tracker->calls_and_returns = g_hash_table_new(NULL, NULL);
     FOR_ALL_INSTRS (mi, tracker->fn)
-        if (is_call_or_return(mi))
+        if (accesses_has_unnamed(mi))
             g_hash_table_add(tracker->calls_and_returns, mi);
     send_all_physical(tracker, gather_ordinary);
     for (unsigned i = 0; i < tracker->tracked_dwords->len; i++)
@@ -243,7 +120,7 @@ static void track_physical(Tracker *tracker)
 static Range *build_dword(Tracker *tracker, unsigned dword)
 {
     Range *range = start_dword(tracker, dword);
-    if (!tracker_is_ordinary(dword)) {
+    if (!dwords_is_ordinary(dword)) {
         range->gathering = true;
         send_all_physical(tracker, gather_special);
         range->gathering = false;
@@ -394,7 +271,7 @@ static void insert_access(Tracker *tracker, Reg reg, const Access *access)
     /* Where all of a kind are tracked, one with no range had no access until now. */
     if (!*slot && reg_is_virtual(reg) && tracker->counted & COUNT_VIRTUAL)
         *slot = range_new(&tracker->arena, 0, 2);
-    else if (!*slot && !reg_is_virtual(reg) && tracker_is_ordinary(phys_first_dword(reg)))
+    else if (!*slot && !reg_is_virtual(reg) && dwords_is_ordinary(phys_first_dword(reg)))
         start_dword(tracker, phys_first_dword(reg));
     if (*slot) {
         range_insert(*slot, access);
@@ -416,10 +293,10 @@ static void follow(Tracker *tracker, Instr *mi, bool enters)
     AccessSink *sink = enters ? insert_access : remove_access;
     if (enters && tracker->context.profile)
         profile_enter(tracker->context.profile, mi);
-    send_operands(tracker, mi, tracker->dwords ? COUNT_ALL : COUNT_VIRTUAL, sink);
-    if (tracker->dwords && is_call_or_return(mi)) {
+    accesses_send_operands(tracker, mi, tracker->dwords ? COUNT_ALL : COUNT_VIRTUAL, sink);
+    if (tracker->dwords && accesses_has_unnamed(mi)) {
         for (unsigned i = 0; i < tracker->tracked_dwords->len; i++)
-            send_unnamed(tracker, mi, tracked_dword(tracker, i), sink);
+            accesses_send_unnamed(tracker, mi, tracked_dword(tracker, i), sink);
         if (enters)
             g_hash_table_add(tracker->calls_and_returns, mi);
         else

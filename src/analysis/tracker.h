@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/conventions.h"
+#include "analysis/dwords.h"
 #include "analysis/range.h"
 
 typedef struct Extents {
@@ -40,19 +41,3 @@ Range *tracker_range(Tracker *tracker, Reg reg);
 Profile *tracker_profile(Tracker *tracker, Counted counted);
 /* Of Reg, in order: the virtual registers that may be live at a point. It is lent. */
 const GArray *tracker_nearby(Tracker *tracker, Point point);
-
-/* Whether it is an SGPR, VGPR or AGPR, or else vcc, scc or m0. */
-bool tracker_is_ordinary(unsigned dword);
-
-/* The physical register that an operand really touches, cut off at the last dword. In wave32 an
- * implicit $vcc means $vcc_lo. */
-Reg tracker_physical(const Function *fn, const Instr *mi, const Operand *op);
-/* The parts of one dword that a physical register covers. */
-PartMask tracker_dword_parts(Reg physical, unsigned dword);
-/* Moves some parts of a dword to where they lie in a physical register. */
-PartMask tracker_place_parts(Reg physical, unsigned dword, PartMask parts);
-
-#define FOR_DWORDS(dword, physical)                                                                \
-    for (unsigned dword = phys_first_dword(physical);                                              \
-         2 * (dword) < phys_first_part(physical) + phys_parts(physical) && (dword) < DWORD_COUNT;  \
-         (dword)++)

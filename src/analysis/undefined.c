@@ -132,7 +132,7 @@ static void taint_uses(GArray *work, Instr *mi, Reg reg, PartMask parts)
             continue;
         Taint taint = {mi, op, (parts & subreg_mask(op->subreg)) >> subreg_first(op->subreg)};
         if (!reg_is_virtual(reg))
-            taint.parts = tracker_place_parts(op->reg, phys_first_dword(reg), parts);
+            taint.parts = dwords_place_parts(op->reg, phys_first_dword(reg), parts);
         if (taint.parts)
             g_array_append_val(work, taint);
     }

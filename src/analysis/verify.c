@@ -67,12 +67,12 @@ static void verify_instr(Verifier *verifier, Instr *mi)
 static int compare_faults(const void *a, const void *b, void *fn)
 {
     const Fault *first = a, *second = b;
+    if (first->instr && second->instr)
+        return cfg_compare_instrs(fn, first->instr, second->instr);
     if (first->block != second->block)
-        return (int)cfg_layout_position(fn, first->block) -
-               (int)cfg_layout_position(fn, second->block);
-    if (first->instr == second->instr)
-        return 0;
-    return !first->instr || (second->instr && instr_precedes(first->instr, second->instr)) ? -1 : 1;
+        return cfg_layout_position(fn, first->block) < cfg_layout_position(fn, second->block) ? -1
+                                                                                              : 1;
+    return !second->instr - !first->instr;
 }
 
 static GArray *finish_verifier(Verifier *verifier)

@@ -137,8 +137,7 @@ static bool is_covered(const Function *fn, const Instr *mi, Reg reg)
 {
     FOR_OPERANDS (op, mi)
         if (operand_is_physical(op) && operand_is_use(op) && op->flags & REG_IMPLICIT &&
-            phys_parts(tracker_physical(fn, mi, op)) > phys_parts(reg) &&
-            reg_overlaps(op->reg, reg))
+            phys_parts(dwords_touched(fn, mi, op)) > phys_parts(reg) && reg_overlaps(op->reg, reg))
             return true;
     return false;
 }
@@ -190,8 +189,8 @@ static bool is_declared(Function *fn, Instr *mi, Reg reg)
 static void check_physical_read(Verifier *verifier, Instr *mi, const Operand *op)
 {
     Function *fn = verifier->fn;
-    Reg reg = tracker_physical(fn, mi, op);
-    if (live_is_reserved(fn, reg) || instr_is_phi(mi) || mi->opcode == OP_BUNDLE)
+    Reg reg = dwords_touched(fn, mi, op);
+    if (op->subreg || live_is_reserved(fn, reg) || instr_is_phi(mi) || mi->opcode == OP_BUNDLE)
         return;
     if (op->flags & REG_INTERNAL || is_declared(fn, mi, reg) || is_covered(fn, mi, reg))
         check_undefined_parts(verifier, mi, op, reg,

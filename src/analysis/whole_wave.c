@@ -1,6 +1,7 @@
 #include "analysis/whole_wave.h"
 
-#include "analysis/tracker.h"
+#include "analysis/conventions.h"
+#include "analysis/dwords.h"
 #include "ir/cache.h"
 
 /* How many instructions spill an SGPR into each virtual register or physical dword. */
@@ -44,9 +45,9 @@ static bool holds_spills(Function *fn, Reg reg)
     SpillCounts *counts = cache_get(fn, &kind);
     if (reg_is_virtual(reg))
         return g_hash_table_lookup(counts, GUINT_TO_POINTER(reg));
-    FOR_DWORDS(dword, reg)
-    if (g_hash_table_lookup(counts, GUINT_TO_POINTER(REG_OF_DWORDS(dword, 1))))
-        return true;
+    FOR_DWORDS (dword, reg)
+        if (g_hash_table_lookup(counts, GUINT_TO_POINTER(REG_OF_DWORDS(dword, 1))))
+            return true;
     return conventions_include(conventions_of(fn)->spill_lanes, reg);
 }
 

@@ -1,6 +1,7 @@
 #include "command/analysis.h"
 
-#include "analysis/tracker.h"
+#include "analysis/cfg.h"
+#include "analysis/dwords.h"
 #include "analysis/verify.h"
 #include "command/groups.h"
 #include "command/place.h"
@@ -25,7 +26,7 @@ bool analysis_find_register(const Function *fn, const char *word, Operand *found
 static bool overlaps(const Function *fn, const Instr *mi, const Operand *op, const Operand *wanted)
 {
     if (operand_is_physical(op))
-        return reg_overlaps(tracker_physical(fn, mi, op), wanted->reg);
+        return reg_overlaps(dwords_touched(fn, mi, op), wanted->reg);
     return operand_is_reg(op) && op->reg == wanted->reg &&
            subreg_mask(op->subreg) & subreg_mask(wanted->subreg);
 }
@@ -62,11 +63,7 @@ static json_t *blocks_with_live_in(const Function *fn, Reg reg)
 
 static int compare_layout(const void *a, const void *b, void *fn)
 {
-    const Instr *first = *(Instr *const *)a, *second = *(Instr *const *)b;
-    if (first->block != second->block)
-        return (int)cfg_layout_position(fn, first->block) -
-               (int)cfg_layout_position(fn, second->block);
-    return instr_precedes(second, first) - instr_precedes(first, second);
+    return cfg_compare_instrs(fn, *(Instr *const *)a, *(Instr *const *)b);
 }
 
 /* In layout order, with repeats: the instructions that may mention a register. */
@@ -212,7 +209,9 @@ const Command analysis_commands[] = {
      .summary = "Show where each bank's pressure is highest, and what is live there",
      .details = "Lists each live register with the instruction that defines it, and moves the "
                 "cursor to the VGPR peak. The occupancy is the most that this pressure allows: an "
-                "allocator may need more registers, and LDS use is not counted.",
+                "allocator may need more registers, and LDS use is not counted.\n\n"
+                "The peak is taken between instructions. If one needs more while it runs, for dead "
+                "results or early clobbers, that is reported too.",
      .flags = NEEDS_FUNCTION,
      .run = analysis_run_peak,
      .show = analysis_show_peak},

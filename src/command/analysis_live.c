@@ -77,10 +77,12 @@ json_t *analysis_run_live(Call *call, GError **error)
     json_t *list = json_array();
     for (unsigned i = 0; i < live->len; i++)
         json_array_append_new(list, describe_live(fn, g_array_index(live, LiveReg, i)));
-    return json_pack("{so ss so so so}", "instr", result_instr(fn, mi), "where",
-                     before ? "before" : "after", "live", list, "pressure",
-                     describe_pressure(pressure_at(fn, point, counted_by(call))), "during",
-                     describe_pressure(pressure_during(fn, mi, counted_by(call))));
+    Counted counted = counted_by(call);
+    return json_pack("{so ss so so so so}", "instr", result_instr(fn, mi), "where",
+                     before ? "before" : "after", "live", list, "before",
+                     describe_pressure(pressure_at(fn, point_before(mi), counted)), "during",
+                     describe_pressure(pressure_during(fn, mi, counted)), "after",
+                     describe_pressure(pressure_at(fn, point_after(mi), counted)));
 }
 
 static void show_live_bank(const json_t *list, const char *key, const char *heading, GString *out)
@@ -110,13 +112,14 @@ void analysis_show_live(const json_t *result, GString *out)
                            result_text(result, "where"));
     result_show_instr(json_object_get(result, "instr"), out);
     for (size_t b = 0; b < G_N_ELEMENTS(banks); b++) {
-        Label heading =
-            label_printf("%5ld %s ", pressure_in(result, "pressure", b), banks[b].title);
+        Label heading = label_printf(
+            "%5ld %s ", pressure_in(result, result_text(result, "where"), b), banks[b].title);
         show_live_bank(list, banks[b].key, heading.text, out);
     }
     show_live_bank(list, "other", "     other ", out);
     for (size_t b = 0; b < G_N_ELEMENTS(banks); b++)
-        if (pressure_in(result, "during", b) > pressure_in(result, "pressure", b))
+        if (pressure_in(result, "during", b) >
+            MAX(pressure_in(result, "before", b), pressure_in(result, "after", b)))
             g_string_append_printf(out, "While it runs, %s pressure is %ld.\n", banks[b].title,
                                    pressure_in(result, "during", b));
 }
@@ -239,6 +242,19 @@ static unsigned vgprs_for_next_wave(const Gpu *gpu, const Peak *peak)
     return vgprs;
 }
 
+/* It names an instruction for each bank that goes higher within one than between any two. */
+static void add_peak_during(json_t *result, Function *fn, Counted counted)
+{
+    Peak peak = pressure_peak_during(fn, counted);
+    Instr *const instrs[] = {peak.sgpr_at, peak.vgpr_at, peak.agpr_at};
+    json_t *during =
+        json_pack("{so si}", "peak", describe_pressure(peak.pressure), "waves", peak.waves);
+    for (size_t b = 0; b < G_N_ELEMENTS(banks); b++)
+        if (pressure_in(during, "peak", b) > pressure_in(result, "peak", b))
+            json_object_set_new(during, banks[b].key, result_instr(fn, instrs[b]));
+    json_object_set_new(result, "during", during);
+}
+
 json_t *analysis_run_peak(Call *call, G_GNUC_UNUSED GError **error)
 {
     Function *fn = call->fn;
@@ -253,6 +269,7 @@ json_t *analysis_run_peak(Call *call, G_GNUC_UNUSED GError **error)
             json_object_set_new(
                 result, banks[b].key,
                 describe_peak(fn, banks[b].bank, points[b], instrs[b], counted_by(call)));
+    add_peak_during(result, fn, counted_by(call));
     unsigned goal = vgprs_for_next_wave(&fn->gpu, &peak);
     if (goal)
         json_object_set_new(result, "vgprs_for_next_wave", json_integer(goal));
@@ -260,16 +277,51 @@ json_t *analysis_run_peak(Call *call, G_GNUC_UNUSED GError **error)
     return result;
 }
 
-static void show_peak_register(const json_t *live, GString *out)
+/* Whether two entries are neighbouring dwords of one physical value. */
+static bool continues(const json_t *live, const json_t *next)
 {
-    const json_t *def = json_object_get(live, "def");
-    g_string_append_printf(out, "    %-16s %2ld  ", result_text(live, "live"),
-                           result_number(live, "dwords"));
-    if (def)
-        g_string_append_printf(out, "line %ld: %s\n", result_number(def, "line"),
-                               result_text(def, "text"));
-    else
-        g_string_append_printf(out, "live into bb.%ld\n", result_number(live, "live_in"));
+    Reg reg, next_reg;
+    const char *name = result_text(live, "live"), *next_name = result_text(next, "live");
+    return *name == '$' && *next_name == '$' && phys_parse(span_of(name + 1), &reg) &&
+           phys_parse(span_of(next_name + 1), &next_reg) &&
+           next_reg == REG_OF_DWORDS(phys_first_dword(reg) + 1, 1) &&
+           result_number(json_object_get(live, "def"), "line") ==
+               result_number(json_object_get(next, "def"), "line") &&
+           result_number(live, "live_in") == result_number(next, "live_in");
+}
+
+static void show_peak_registers(const json_t *list, GString *out)
+{
+    for (size_t first = 0, last = 0; first < json_array_size(list); first = ++last) {
+        while (continues(json_array_get(list, last), json_array_get(list, last + 1)))
+            last++;
+        const json_t *live = json_array_get(list, first), *def = json_object_get(live, "def");
+        Label name =
+            label_printf("%s%s%s", result_text(live, "live"), last > first ? "-" : "",
+                         last > first ? result_text(json_array_get(list, last), "live") : "");
+        g_string_append_printf(out, "    %-17s %2ld  ", name.text,
+                               result_number(live, "dwords") + (long)(last - first));
+        const char *text = result_text(def, "text"), *memory = strstr(text, " :: ");
+        if (def)
+            g_string_append_printf(out, "line %ld: %.*s\n", result_number(def, "line"),
+                                   (int)(memory ? (size_t)(memory - text) : strlen(text)), text);
+        else
+            g_string_append_printf(out, "live into bb.%ld\n", result_number(live, "live_in"));
+    }
+}
+
+static void show_peak_during(const json_t *result, GString *out)
+{
+    const json_t *during = json_object_get(result, "during");
+    for (size_t b = 0; b < G_N_ELEMENTS(banks); b++)
+        if (json_object_get(during, banks[b].key))
+            g_string_append_printf(
+                out,
+                "While line %ld runs, dead results or early clobbers take %s pressure to %ld.\n",
+                result_number(json_object_get(during, banks[b].key), "line"), banks[b].title,
+                pressure_in(during, "peak", b));
+    if (result_number(during, "waves") < result_number(result, "waves"))
+        g_string_append_printf(out, "That allows only %ld.\n", result_number(during, "waves"));
 }
 
 /* VGPRs come last, where the prompt leaves them in sight. */
@@ -277,21 +329,20 @@ void analysis_show_peak(const json_t *result, GString *out)
 {
     static const size_t order[] = {0, 2, 1};
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
-        const json_t *peak = json_object_get(result, banks[order[i]].key), *live;
-        size_t index;
+        const json_t *peak = json_object_get(result, banks[order[i]].key);
         if (!peak)
             continue;
         g_string_append_printf(out, "%s pressure peaks at %ld %s\n", banks[order[i]].title,
                                pressure_in(result, "peak", order[i]), result_text(peak, "where"));
         result_show_instr(json_object_get(peak, "instr"), out);
-        json_array_foreach (json_object_get(peak, "live"), index, live)
-            show_peak_register(live, out);
+        show_peak_registers(json_object_get(peak, "live"), out);
     }
     g_string_append(out, result_text(result, "summary"));
     if (result_number(result, "vgprs_for_next_wave"))
         g_string_append_printf(out, " %ld VGPRs would allow more.",
                                result_number(result, "vgprs_for_next_wave"));
     g_string_append_c(out, '\n');
+    show_peak_during(result, out);
 }
 
 /* why. */
