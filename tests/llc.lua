@@ -182,6 +182,7 @@ end)
 
 t.case("a hang is stopped", function()
   t.contains(survive("wait", { MIRDBG_LLC_TIMEOUT = "0.5" }), "got nowhere in 0.5 seconds")
+  t.contains(survive("while :; do :; done", { MIRDBG_LLC_TIMEOUT = "0.2" }), "got nowhere")
 end)
 
 t.case("Ctrl-C stops llc", function()

@@ -91,6 +91,16 @@ t.case("a property that is no longer true is withdrawn", function()
   t.llc_accepts(file)
 end)
 
+t.case("a virtual register that is gone leaves the header", function()
+  local file = t.mir {
+    header = "noVRegs: true\nregisters:\n  - { id: 0, class: vgpr_32 }\n"
+      .. "liveins:\n  - { reg: '$vgpr0', virtual-reg: '%0' }",
+    "S_ENDPGM 0",
+  }
+  t.lacks(repaired(file), "%0")
+  t.llc_accepts(file)
+end)
+
 t.case("a long branch is refused with the reason", function()
   local file = t.mir {
     "$sgpr4 = S_ADD_U32 $sgpr4, target-flags(<unknown target flag>) <mcsymbol >, implicit-def $scc",

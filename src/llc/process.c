@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/prctl.h>
@@ -166,10 +167,31 @@ static bool keep_ends(Span bytes, void *said, GError **error G_GNUC_UNUSED)
     return true;
 }
 
+static double processor_seconds(const Process *process)
+{
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(process->pid, &clock) == 0)
+        clock_gettime(clock, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+/* On a busy machine llc may be slow through no fault of its own, so while it works at all, its
+ * own time is what counts. */
+static bool is_hung(const Process *process, double waited, double used_before)
+{
+    enum { LEAST_SHARE = 100 }; /* a hundredth of a processor */
+    if (waited <= process->patience)
+        return false;
+    double used = processor_seconds(process) - used_before;
+    return used > process->patience || used < waited / LEAST_SHARE;
+}
+
 bool process_wait(Process *process, ProcessListener *listener, void *data, GError **error)
 {
     g_autofree char *chunk = g_malloc(CHUNK_BYTES);
     g_autoptr(GTimer) silence = g_timer_new();
+    double used_before = 0;
     while (interrupt_check(error)) {
         struct pollfd errors = {process->errors, POLLIN, 0};
         bool is_ready = poll(&errors, 1, POLL_MILLISECONDS) > 0;
@@ -178,8 +200,10 @@ bool process_wait(Process *process, ProcessListener *listener, void *data, GErro
             Span bytes = {chunk, chunk + length};
             if (listener ? !listener(bytes, data, error) : !keep_ends(bytes, process->said, error))
                 return false;
-            if (listener) /* a dump is progress; a pass that prints warnings for ever is not */
+            if (listener) { /* a dump is progress; a pass that prints warnings for ever is not */
                 g_timer_start(silence);
+                used_before = processor_seconds(process);
+            }
         } else if (has_ended(process) && (is_ready || poll(&errors, 1, 0) == 0)) {
             reap(process);
             return true;
@@ -188,7 +212,7 @@ bool process_wait(Process *process, ProcessListener *listener, void *data, GErro
         } else if (!listener) {
             progress_report("waiting for llc", 0, 0);
         }
-        if (g_timer_elapsed(silence, NULL) > process->patience) {
+        if (is_hung(process, g_timer_elapsed(silence, NULL), used_before)) {
             g_set_error(
                 error, PROCESS_ERROR, PROCESS_HUNG,
                 "%s got nowhere in %g seconds and was stopped; MIRDBG_LLC_TIMEOUT sets the limit",

@@ -224,6 +224,35 @@ static void withdraw_claim(Function *fn, const char *key, bool (*is_untrue)(cons
         header_set(fn, key, label_printf("%s: false\n", key).text);
 }
 
+/* llc counts a register that is only listed, so one that has gone must leave the lists too. */
+
+static gboolean keep_if_known(const GMatchInfo *match, GString *out, gpointer fn)
+{
+    g_autofree char *text = g_match_info_fetch(match, 0);
+    Reg reg = vreg_find_number(fn, strtoul(text + strlen("%"), NULL, 10));
+    const VReg *vreg = reg ? vreg_of(fn, reg) : NULL;
+    bool is_listed = vreg && vreg->entry.start && header_section(fn, "registers");
+    if (is_listed || (vreg && (vreg->defs.next->instr || vreg->uses.next->instr)))
+        g_string_append(out, text);
+    return false;
+}
+
+static void forget_lost_vregs(Function *fn)
+{
+    const Section *list = header_section(fn, "registers");
+    if (list && header_flag(fn, "noVRegs", false) && span_find(list->text, "id:"))
+        header_set(fn, "registers", NULL);
+    const Section *live_ins = header_section(fn, "liveins");
+    if (!live_ins || !span_find(live_ins->text, "'%"))
+        return;
+    g_autoptr(GRegex) vreg = g_regex_new("(?<=')%\\d+(?=')", G_REGEX_RAW, 0, NULL);
+    g_autofree char *text =
+        g_regex_replace_eval(vreg, live_ins->text.start, (gssize)span_length(live_ins->text), 0, 0,
+                             keep_if_known, fn, NULL);
+    if (text && !span_is(live_ins->text, text))
+        header_set(fn, "liveins", text);
+}
+
 /* A dump numbers metadata in its own way, and a saved one comes with no IR at all. */
 static bool repair_dumped(Function *fn, GError **error)
 {
@@ -253,5 +282,6 @@ bool repair_for_llc(Function *fn, GError **error)
     withdraw_claim(fn, "noPhis", has_phis);
     withdraw_claim(fn, "noVRegs", has_vregs);
     withdraw_claim(fn, "isSSA", breaks_ssa);
+    forget_lost_vregs(fn);
     return true;
 }
