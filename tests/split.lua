@@ -79,6 +79,16 @@ t.case("pieces that meet get a PHI in SSA, and a copy back outside it", function
   t.contains(t.body_after(mir(DIVERGENT, false), "split %0 bb.1"), "S_NOP 0, implicit %3\n%0:vgpr_32 = PRED_COPY %3")
 end)
 
+t.case("no PHI is made where LLVM allows none", function()
+  local file = mir(DIVERGENT:gsub("bb.1:", "%0\nliveins: $sgpr4_sgpr5"), true)
+  t.contains(refusal(file, "split %0 bb.1"), "lists physical live-ins after its entry block")
+end)
+
+t.case("a dead def of a part does not end the new register", function()
+  local body = "%0:vreg_64 = IMPLICIT_DEF\ndead %0.sub1:vreg_64 = IMPLICIT_DEF\nS_ENDPGM 0, implicit %0.sub0"
+  t.contains(t.body_after(mir(body, false), "split %0 bb.0:1"), "\n%1.sub1:vreg_64 = IMPLICIT_DEF")
+end)
+
 t.case("a vector copy goes below the restore of exec", function()
   local file = mir(DIVERGENT, true)
   t.contains(t.body_after(file, "split %0 bb.2"), FLOW .. "\n%3:vgpr_32 = PRED_COPY %0\nS_ENDPGM")

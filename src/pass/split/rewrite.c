@@ -1,4 +1,5 @@
 /* From a range's cuts to new registers, copies and PHIs. */
+#include "analysis/liveness.h"
 #include "pass/split/split.h"
 #include "pass/split/web.h"
 #include "text/header.h"
@@ -102,6 +103,9 @@ static void rename_in(const Rewrite *rewrite, Instr *mi, int only, Reg name)
         bool belongs = only ? i == only : !instr_is_phi(mi) || operand_is_def(op);
         if (belongs && operand_is_reg(op) && op->reg == old) {
             op->reg = name;
+            /* LLVM's verifier takes a dead part for the death of the whole register. */
+            if (op->subreg)
+                op->flags &= ~REG_DEAD;
             found = true;
         }
     }
@@ -247,24 +251,61 @@ static void insert_copies(const Rewrite *rewrite, const Cut *cut)
     }
 }
 
+static bool lists_allocatable_live_in(Function *fn, const Block *block)
+{
+    for (unsigned i = 0; i < block->head->live_in_count; i++) {
+        Reg reg = block->head->live_ins[i].reg;
+        if (reg_is_physical(reg) && reg != REG_SCC && !live_is_reserved(fn, reg))
+            return true;
+    }
+    return false;
+}
+
+/* What would make LLVM's verifier refuse the function once it has its first PHI, or NULL. */
+static const char *objection_to_phis(Function *fn)
+{
+    bool has_live_ins = false;
+    FOR_BLOCKS (block, fn) {
+        if (block->first && instr_is_phi(block->first))
+            return NULL;
+        has_live_ins |= block != fn->first && lists_allocatable_live_in(fn, block);
+    }
+    if (has_live_ins)
+        return "lists physical live-ins after its entry block";
+    return header_flag(fn, "tracksRegLiveness", false) ? NULL : "lacks tracksRegLiveness";
+}
+
+static bool may_insert_phi(Split *split, const Block *block)
+{
+    Label name = reg_label(split->fn, split->reg);
+    if (is_whole_wave(split))
+        return split_refuse(split,
+                            "%s %s, and its pieces would meet in bb.%u, where a PHI would "
+                            "lose the inactive lanes",
+                            name.text, split->whole_wave.text, block->head->number);
+    const char *objection = objection_to_phis(split->fn);
+    return !objection ||
+           split_refuse(
+               split,
+               "its pieces would meet in bb.%u, and LLVM allows no PHI in a function that %s",
+               block->head->number, objection);
+}
+
 static bool is_worth_doing(const Rewrite *rewrite)
 {
     Split *split = rewrite->split;
-    Label name = reg_label(split->fn, split->reg);
+    const Block *meeting = NULL;
     bool separated = false;
     FOR_STRETCHES (stretch, &split->life) {
-        if (split->ssa && is_whole_wave(split) && web_needs_phi(rewrite->values, stretch))
-            return split_refuse(split,
-                                "%s %s, and its pieces would meet in bb.%u, where a PHI would "
-                                "lose the inactive lanes",
-                                name.text, split->whole_wave.text, stretch->block->head->number);
+        if (!meeting && split->ssa && web_needs_phi(rewrite->values, stretch))
+            meeting = stretch->block;
         FOR_CUTS (cut, stretch)
             separated |= separates(rewrite, cut);
     }
-    return separated || split_refuse(split,
-                                     "the pieces of %s would meet again on a path with no "
-                                     "room for a copy, and so would share one register",
-                                     name.text);
+    if (!separated)
+        return split_refuse(split, "its pieces would meet again on a path with no room for a copy, "
+                                   "and so would share one register");
+    return !meeting || may_insert_phi(split, meeting);
 }
 
 /* A piece that no longer has the spills in it must still be known for what it holds. */
