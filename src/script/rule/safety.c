@@ -18,6 +18,7 @@ typedef struct Check {
 
 static const Instr *new_instr(const Check *check, int line)
 {
+    g_assert(line >= 0 && line < REWRITE_MAX_LINES);
     return &check->rewrite->drafts[line].instr;
 }
 
