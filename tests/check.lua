@@ -201,12 +201,24 @@ t.case("a modelled operation depends on its inputs, but proves nothing against a
   expect("undecided", common, cube:format(0), "V_MOV_B32_e32 0")
 end)
 
+t.case("a matrix instruction takes a constant for each element of its accumulator", function()
+  local common = [[liveins: $vgpr0_vgpr1
+    %0:vreg_64_align2 = V_MOV_B64_PSEUDO 4607182418800017408, implicit $exec
+    %1:vreg_64_align2 = V_MFMA_F64_4X4X4F64_vgprcd_e64 $vgpr0_vgpr1, %0, @@, 0, 0, 0, implicit $mode, implicit $exec
+    S_ENDPGM 0, implicit %1]]
+  expect("same", common, "%0", "4607182418800017408", { cpu = "gfx90a" })
+  expect("differs", common, "%0", "0", { cpu = "gfx90a" })
+end)
+
 t.case("a scalar register fed by lanes that disagree may take any one's value, or each lane's", function()
   local common = "liveins: $vgpr0\n@@\nS_ENDPGM 0, implicit %1"
   local illegal = "%0:sreg_32 = COPY $vgpr0\n%1:sreg_32 = S_NOT_B32 %0, implicit-def $scc"
   local first_lane = illegal:gsub("COPY", "V_READFIRSTLANE_B32")
   expect("same", common, illegal, "%1:vgpr_32 = V_NOT_B32_e32 $vgpr0, implicit $exec")
   expect("same", common, illegal, first_lane)
+  local branch = "liveins: $vgpr0\n@@\nbb.1:\nS_ENDPGM 0, implicit $vgpr0\nbb.2:\nS_TRAP 2"
+  local by_scalar = "%0:sreg_32 = COPY $vgpr0\nS_CMP_LT_U32 %0, 9, implicit-def $scc\nS_CBRANCH_SCC1 %bb.2"
+  expect("same", branch, by_scalar, "$vcc = V_CMP_LT_U32_e64 $vgpr0, 9, implicit $exec\nS_CBRANCH_VCCNZ %bb.2")
   expect("differs", common, illegal, (first_lane:gsub("S_NOT", "S_BREV")))
 end)
 

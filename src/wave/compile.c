@@ -345,6 +345,7 @@ static Program *program_new(Function *fn, Library *library)
         .vregs = g_new0(VirtualSlots, vreg_count(fn)),
         .vreg_count = vreg_count(fn),
         .constants = g_array_new(false, false, sizeof(int64_t)),
+        .sentinels = g_array_new(false, false, sizeof(uint32_t)),
         .stack_shift = flat_scratch ? 0 : lanes_first(fn->gpu.wave_size),
 
     };
@@ -392,8 +393,8 @@ Program *program_compile(Function *fn, Library *library)
 
 void program_free(Program *program)
 {
-    GArray *arrays[] = {program->steps,    program->blocks,   program->objects,
-                        program->names[0], program->names[1], program->constants};
+    GArray *arrays[] = {program->steps,    program->blocks,    program->objects,  program->names[0],
+                        program->names[1], program->constants, program->sentinels};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_free(program->vregs);

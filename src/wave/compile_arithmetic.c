@@ -249,6 +249,18 @@ static Sources all_sources(Compiler *compiler, const Meaning *meaning)
     return sources;
 }
 
+static void note_sentinel(GArray *sentinels, const Ref *ref)
+{
+    enum { MOST_SENTINELS = 8, USUAL_VALUES = 256 };
+    uint32_t value = ref->constant;
+    if (ref->kind != REF_CONSTANT || value < USUAL_VALUES || sentinels->len == MOST_SENTINELS)
+        return;
+    for (unsigned i = 0; i < sentinels->len; i++)
+        if (g_array_index(sentinels, uint32_t, i) == value)
+            return;
+    g_array_append_val(sentinels, value);
+}
+
 static void compile_plain(Compiler *compiler)
 {
     const Instr *mi = compiler->mi;
@@ -256,6 +268,8 @@ static void compile_plain(Compiler *compiler)
     Sources sources = all_sources(compiler, meaning);
     bool dpp = instr_operand(mi, OPND_DPP_CTRL),
          sets_exec = !meaning->value && defines(mi->opcode, REG_EXEC);
+    for (unsigned i = 0; i < 2 && predicate_is_equality(meaning->predicate); i++)
+        note_sentinel(compiler->program->sentinels, &sources.refs[i]);
     if (dpp)
         sources.refs[0] = compile_dpp(compiler, sources.refs[0]);
     apply_modifiers(compiler, meaning, &sources);
@@ -358,8 +372,12 @@ static Ref hashed_source(Compiler *compiler, int index)
     Ref ref = compile_operand(compiler, index);
     ValueType type = opcode_operand(mi->opcode, index)->type;
     RegClass rc = opcode_operand_class(mi->opcode, index, &compiler->fn->gpu);
-    if (ref.kind == REF_CONSTANT)
+    /* A constant stands for each element of a tuple. */
+    if (ref.kind == REF_CONSTANT) {
         ref.dwords = rc ? CLAMP(class_bits(rc) / 32, 1, 32) : 1;
+        if (type != TYPE_I64 && type != TYPE_F64)
+            ref.constant = (uint32_t)ref.constant * (UINT64_C(1) << 32 | 1);
+    }
     return type == TYPE_I16 || type == TYPE_F16 || type == TYPE_BF16 ? ref_field(ref, 0, 2) : ref;
 }
 

@@ -228,6 +228,8 @@ void compile_spill(Compiler *compiler)
                      .bytes = data.bytes ? data.bytes : data.dwords * DWORD_BYTES,
                      .scalar = scalar && !saves};
     compiler->whole_wave |= scalar || strstr(name, "_WWM_");
+    if (!access.bytes)
+        compile_refuse(compiler, "has no register");
     in[IN_DATA] = saves ? data : (Ref){0};
     emit_access(compiler, saves ? run_store : run_load, access, saves ? (Ref){0} : data, in);
 }

@@ -16,20 +16,21 @@ typedef enum __attribute__((packed)) Flavour {
     FLOAT_EDGE,
     PURE_FLAVOURS,
     PLAUSIBLE = PURE_FLAVOURS, /* small integers among moderate floats, as in a struct */
+    SENTINELS, /* tiny values among those that the function looks for, as in a list with an end */
     MIXED,
 } Flavour;
 
 /* The first half of each list is calm: values that real programs see, which keep loops short and
  * indices in bounds. The second half looks for corner cases. */
-enum { CALM_ROLLS = 8, ROLLS = 16 };
-static const Flavour integer_flavours[ROLLS] = {SMALL,  SMALL,  SMALL, MEDIUM,  MEDIUM, MEDIUM,
-                                                TINY,   TINY,   MIXED, MIXED,   BITS,   NEGATIVE,
+enum { TINY_ROLL = 4, CALM_ROLLS = 8, ROLLS = 16 };
+static const Flavour integer_flavours[ROLLS] = {SMALL,  SMALL,  SMALL, MEDIUM,  TINY, MEDIUM,
+                                                MEDIUM, TINY,   MIXED, MIXED,   BITS, NEGATIVE,
                                                 SCALED, SCALED, EDGE,  CONSTANT};
 static const Flavour float_flavours[ROLLS] = {
     MODERATE, MODERATE, MODERATE, MODERATE, MODERATE, FRACTION, FRACTION,   FRACTION,
     MIXED,    MIXED,    MIXED,    WIDE,     WIDE,     BITS,     FLOAT_EDGE, CONSTANT};
-static const Flavour any_flavours[ROLLS] = {MODERATE, FRACTION, SMALL, SMALL,   TINY, PLAUSIBLE,
-                                            BITS,     MEDIUM,   MIXED, ONES,    BITS, ONES,
+static const Flavour any_flavours[ROLLS] = {MODERATE, FRACTION, SMALL, SENTINELS, TINY, PLAUSIBLE,
+                                            BITS,     MEDIUM,   MIXED, ONES,      BITS, ONES,
                                             SCALED,   WIDE,     EDGE,  CONSTANT};
 
 enum {
@@ -128,6 +129,11 @@ void inputs_vary(Inputs *inputs, uint64_t random)
         inputs->seed = (uint32_t)random;
 }
 
+void inputs_make_tiny(Inputs *inputs)
+{
+    memset(inputs->rolls, TINY_ROLL, sizeof inputs->rolls);
+}
+
 /* The index of the first patch that is not below the address. */
 static unsigned find_patch(const GArray *patches, uint64_t address)
 {
@@ -204,6 +210,7 @@ static uint32_t draw(const Inputs *inputs, Flavour flavour, uint64_t random)
     static const uint32_t float_edges[] = {0,          0x3f800000, 0x3f000000, 0x40000000,
                                            0x7f800000, 0x7fc00000, 1,          0x7fffff,
                                            0x800000,   0x7f7fffff, 0x4f000000, 0x4b000000};
+    const GArray *sentinels = inputs->interface->sentinels;
     uint32_t low = random, high = random >> 32;
     switch (flavour) {
     case TINY: return low % 4;
@@ -221,6 +228,9 @@ static uint32_t draw(const Inputs *inputs, Flavour flavour, uint64_t random)
         return high >> 28 & 3 ? draw_float(random, -30, 70, high >> 31)
                               : draw_float(random, -127, 255, high >> 31);
     case FLOAT_EDGE: return float_edges[low % G_N_ELEMENTS(float_edges)] | high << 31;
+    case SENTINELS:
+        return sentinels->len && high % 2 ? g_array_index(sentinels, uint32_t, low % sentinels->len)
+                                          : low % (sentinels->len ? 4 : 20);
     case PLAUSIBLE: return draw(inputs, low % 2 ? SMALL : MODERATE, scramble(random, 0));
     default: return draw(inputs, low % PURE_FLAVOURS, scramble(random, 0));
     }

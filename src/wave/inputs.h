@@ -31,6 +31,8 @@ void inputs_clear(Inputs *inputs);
 /* Gives a few arguments and buffers another kind of values. */
 void inputs_vary(Inputs *inputs, uint64_t random);
 
+/* Makes every integer one from 0 to 3, for the shortest loops. */
+void inputs_make_tiny(Inputs *inputs);
 /* Sets some bytes at any alignment. */
 void inputs_patch(Inputs *inputs, uint64_t address, uint64_t value, unsigned bytes);
 

@@ -255,6 +255,7 @@ Interface *interface_new(const Program *program)
         .stack = g_array_new(false, true, sizeof(Port)),
         .places = g_array_new(false, false, sizeof(ArgumentPlace)),
         .constants = program->constants,
+        .sentinels = program->sentinels,
         .callee_saved = is_entry ? NULL : callee_saved(fn, convention.text),
         .stack_start = is_entry ? 0 : STACK_AT_ENTRY,
         .stack_argument_bytes = is_entry ? 0 : program->argument_bytes,

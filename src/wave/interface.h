@@ -43,7 +43,7 @@ typedef struct Interface {
     Port registers[DWORD_COUNT];
     GArray *kernarg, *stack; /* of Port, by dword */
     GArray *places;
-    const GArray *constants;
+    const GArray *constants, *sentinels;
     const RegMask *callee_saved; /* NULL if it owes its caller no registers */
     uint32_t stack_start, stack_argument_bytes;
     unsigned wave_size, most_work_items, argument_count;

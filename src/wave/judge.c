@@ -23,6 +23,7 @@ enum {
     SPARE_WORK = 150000,
     SEARCH_WORK = 1000000,
     SEARCH_WORK_PER_STEP = 64,
+    MOST_EXTENDED_WORK = 3 * SEARCH_WORK,
     LONG_WAVE_WORK = 3000000,
     LONG_WAVES = 4,
     SECOND_WORK_FACTOR = 32,
@@ -153,6 +154,9 @@ static void take_leads(Search *search, const Inputs *inputs)
 static void learn_from_wave(Search *search, const Inputs *inputs)
 {
     bool new_block = add_coverage(search, 0) | add_coverage(search, 1);
+    /* A search that is getting somewhere may go on a while longer. */
+    if (new_block && search->work < MOST_EXTENDED_WORK)
+        search->work_limit = MAX(search->work_limit, search->work + SEARCH_WORK);
     if (probe_accept_wave(search->machines[0]->probe) || new_block) {
         search->last_news = search->attempts;
         keep_inputs(search->promising, inputs);
@@ -226,6 +230,7 @@ static void try_wave(Search *search, Inputs *inputs, uint64_t limit)
             if (probe_shorten(first->probe, inputs))
                 continue;
             keep_straggler(search, inputs);
+            retry = MAX(retry, RETRIES - 1); /* each try is dear */
         }
         LaneMask innocent = inputs->exec & ~first->fault_lanes;
         if (!innocent || innocent == inputs->exec || search->interface->is_pixel_shader)
@@ -327,8 +332,14 @@ static void give_stragglers_time(Search *search, Effort effort)
     Straggler *straggler;
     for (unsigned round = 0;
          round < LONG_WAVES && goes_on(search) && (straggler = best_straggler(search)); round++) {
-        memset(straggler->visited, 0, search->judgement->coverage[0].total);
-        try_wave(search, &straggler->inputs, search->wave_limit + LONG_WAVE_WORK);
+        if (round % 2)
+            memset(straggler->visited, 0, search->judgement->coverage[0].total);
+        Inputs inputs;
+        inputs_copy(&inputs, &straggler->inputs);
+        if (round % 2 == 0)
+            inputs_make_tiny(&inputs);
+        try_wave(search, &inputs, search->wave_limit + LONG_WAVE_WORK);
+        inputs_clear(&inputs);
         if (first->state == RUN_FINISHED && first->work > search->wave_limit && !search->is_slow) {
             search->is_slow = true;
             search->wave_limit = 2 * first->work;

@@ -65,6 +65,11 @@ enum {
 /* A comparison's predicate is the set of these for which it holds. */
 enum { RELATION_LESS = 1, RELATION_EQUAL = 2, RELATION_GREATER = 4, RELATION_UNORDERED = 8 };
 
+static inline bool predicate_is_equality(unsigned predicate)
+{
+    return predicate == RELATION_EQUAL || predicate == (RELATION_LESS | RELATION_GREATER);
+}
+
 typedef struct Meaning {
     const char *names; /* words; one with no V_, V_PK_ or S_ in front stands for all of them */
     unsigned options;

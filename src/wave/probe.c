@@ -18,7 +18,8 @@ typedef struct Site {
     uint8_t tries[2];           /* of guesses, and of likely proposals */
     bool was_shortened;
     uint32_t wave, runs_in_wave;
-    Patch bound; /* a large input that it compared when it first ran */
+    Patch bound;    /* a large input that it compared when it first ran */
+    Patch sentinel; /* would have made its sides equal when it ran again */
 } Site;
 
 typedef struct Reading {
@@ -104,9 +105,11 @@ bool probe_shorten(Probe *probe, Inputs *inputs)
     bool any = false;
     for (unsigned i = 0; i < probe->visited->len; i++) {
         Site *site = probe->visited->pdata[i];
-        if (site->runs_in_wave > SHORT_LOOP && site->bound.address) {
-            inputs_patch(inputs, site->bound.address, 1 + scramble(probe->wave, i) % SHORT_LOOP,
-                         DWORD_BYTES);
+        Patch patch = site->bound.address
+                          ? (Patch){site->bound.address, 1 + scramble(probe->wave, i) % SHORT_LOOP}
+                          : site->sentinel;
+        if (site->runs_in_wave > LONG_LOOP && patch.address) {
+            inputs_patch(inputs, patch.address, patch.value, DWORD_BYTES);
             any = site->was_shortened = true;
         }
     }
@@ -146,11 +149,11 @@ static Site *visit(Machine *machine, const Step *step)
         site->seen_in_wave = site->seen;
         site->wave = probe->wave;
         site->runs_in_wave = 0;
-        site->bound = (Patch){0};
+        site->bound = site->sentinel = (Patch){0};
         g_ptr_array_add(probe->visited, site);
     }
     /* There is no need to sit through the same long loop twice. */
-    if (site->runs_in_wave++ == SHORT_LOOP && site->was_shortened && site->bound.value > LONG_LOOP)
+    if (site->runs_in_wave++ == LONG_LOOP && site->was_shortened && site->bound.value > LONG_LOOP)
         machine_stop(machine, RUN_ENDLESS, "it does not end", 0);
     return site;
 }
@@ -201,6 +204,9 @@ static void look_at_sides(Machine *machine, const Step *step, Site *site, uint32
     look_for_bound(step, site, sides);
     if (site->runs_in_wave == 1)
         propose(machine, site, sides);
+    else if (predicate_is_equality(step->in[2].constant) && !(site->seen_in_wave & RELATION_EQUAL))
+        site->sentinel =
+            sides[0].address ? (Patch){sides[0].address, second} : (Patch){sides[1].address, first};
 }
 
 void probe_scalar_comparison(Machine *machine, const Step *step, const uint64_t *in)

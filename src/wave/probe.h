@@ -20,7 +20,8 @@ bool probe_accept_wave(Probe *probe);
 const GArray *probe_proposals(const Probe *probe);
 /* Whether a proposal is still worth a wave. If so, it counts as tried. */
 bool probe_try(Probe *probe, const Proposal *proposal);
-/* After a wave that was too long: makes small the inputs that its loops compare with. It returns
+/* After a wave that was too long: makes small the inputs that bound its loops, and plants the
+ * values that they search for. It returns
  * whether there were any. */
 bool probe_shorten(Probe *probe, Inputs *inputs);
 

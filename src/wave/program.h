@@ -169,6 +169,7 @@ typedef struct Program {
     VirtualSlots *vregs; /* by index */
     unsigned vreg_count;
     GArray *constants; /* of int64_t: those that it compares with or computes with */
+    GArray *sentinels; /* of uint32_t: the unusual ones that it tests for, each once */
     Arena arena;
 
     Instr *unsupported; /* the first that cannot be run */

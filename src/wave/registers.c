@@ -212,11 +212,14 @@ static void write_scalar(Machine *machine, const Ref *ref, unsigned dword, const
     bool agree = !(lanes & ~lanes_holding(value, word.value)) && (!undefined || undefined == lanes);
     bool may_spread = frame->spread && (ref->slot >= PHYSICAL_SCALARS || ref->slot == SLOT_SCC);
     Lanes *spread = spread_of(machine, ref, dword);
-    machine_write_word(machine, ref, dword, lanes ? word : (Word){word.value, UINT32_MAX});
+    machine_write_word(machine, ref, dword, lanes ? word : (Word){0, UINT32_MAX});
     if (agree || !may_spread)
         return;
-    spread = spread ? spread : pool_take(&machine->registers, sizeof(Lanes));
-    *spread = *value;
+    if (!spread) {
+        spread = pool_take(&machine->registers, sizeof(Lanes));
+        machine_garbage(machine, spread, 0);
+    }
+    lanes_merge(spread, value, lanes, ALL_BYTES);
     spread->writes = machine->trace ? frame->scalar_writes[ref->slot + dword] : NULL;
     frame->spread[ref->slot + dword] = spread;
     machine->spread_scalars = true;

@@ -230,8 +230,8 @@ static void mix_in(Machine *machine, const Ref *ref, uint64_t *hashes, LaneMask 
 {
     for (unsigned dword = 0; dword < ref->dwords; dword++) {
         Lanes room;
-        const Lanes *lanes = machine_read(
-            machine, ref, ref->kind == REF_CONSTANT && ref->dwords > 2 ? 0 : dword, &room);
+        const Lanes *lanes =
+            machine_read(machine, ref, ref->kind == REF_CONSTANT ? dword % 2 : dword, &room);
         for (unsigned lane = 0; lane < machine->program->wave_size; lane++)
             hashes[lane] = scramble(hashes[lane], lanes->value[lane]);
         *undefined |= lanes_undefined(lanes);

@@ -358,5 +358,6 @@ void run_atomic(Machine *machine, const Step *step)
 
 void run_barrier(Machine *machine, G_GNUC_UNUSED const Step *step)
 {
-    memory_barrier(&machine->memory);
+    if (machine->exec)
+        memory_barrier(&machine->memory);
 }
