@@ -8,6 +8,15 @@ local SPILL = [[
   $vgpr1 = SI_SPILL_S32_TO_VGPR $sgpr4, 7, $vgpr1
 ]]
 local HALF = "undef %0.sub0:vreg_64_align2 = V_MOV_B32_e32 1, implicit $exec\n"
+local PACKED = [[
+  %%1:vreg_64_align2 = V_PK_ADD_F32 %d, %%0, 0, %%0, 0, 0, 0, 0, 0, implicit $mode, implicit $exec
+  S_ENDPGM 0, implicit %%1
+]]
+local RESTORE = "$vgpr2 = COPY $vgpr1\n$sgpr5 = SI_RESTORE_S32_FROM_VGPR $vgpr2, 7"
+local BRACKET = [[
+  $sgpr0_sgpr1 = S_OR_SAVEEXEC_B64 -1, implicit-def $exec, implicit-def $scc, implicit $exec
+  $exec = S_MOV_B64 $sgpr0_sgpr1
+]]
 local DIAMOND = [[
   bb.0:
     S_CBRANCH_EXECZ %bb.2, implicit $exec
@@ -81,7 +90,12 @@ local rows = {
   },
   { "running off the end", "S_CBRANCH_EXECZ %bb.0, implicit $exec", "bad-successor" },
   { "an undefined physical register", "$vgpr0 = COPY $vgpr1", "undefined-read" },
-  { "reserved registers", "S_NOP 0, implicit $m0, implicit $exec, implicit $sgpr32", "", header = "machineFunctionInfo:\n  stackPtrOffsetReg: '$sgpr32'" },
+  {
+    "reserved registers",
+    "S_NOP 0, implicit $m0, implicit $exec, implicit $sgpr32",
+    "",
+    header = "machineFunctionInfo:\n  stackPtrOffsetReg: '$sgpr32'",
+  },
   { "a missing live-in", "bb.0:\n$vgpr0 = IMPLICIT_DEF\nbb.1:\nS_NOP 0, implicit $vgpr0", "missing-live-in" },
   { "scc live in but not out", "bb.0:\nS_NOP 0\nbb.1:\nliveins: $scc\nS_NOP 0", "bad-live-in" },
   {
@@ -145,13 +159,13 @@ local rows = {
   },
   {
     "a packed operand that selects its defined half",
-    HALF .. "%1:vreg_64_align2 = V_PK_ADD_F32 0, %0, 0, %0, 0, 0, 0, 0, 0, implicit $mode, implicit $exec\nS_ENDPGM 0, implicit %1",
+    HALF .. PACKED:format(0),
     "",
     cpu = "gfx90a",
   },
   {
     "a packed operand that selects its undefined half",
-    HALF .. "%1:vreg_64_align2 = V_PK_ADD_F32 8, %0, 0, %0, 0, 0, 0, 0, 0, implicit $mode, implicit $exec\nS_ENDPGM 0, implicit %1",
+    HALF .. PACKED:format(8),
     "undefined-read",
     cpu = "gfx90a",
     beyond = true,
@@ -172,19 +186,21 @@ local rows = {
   },
   {
     "a plain copy of spilled SGPRs",
-    SPILL .. "$vgpr2 = COPY $vgpr1\n$sgpr5 = SI_RESTORE_S32_FROM_VGPR $vgpr2, 7",
+    SPILL .. RESTORE,
     "lost-lanes",
     "has SGPRs spilled",
     beyond = true,
   },
   {
     "spilled SGPRs copied with exec filled",
-    SPILL .. "$exec = S_MOV_B64 -1\nbb.1:\nliveins: $vgpr1\n$vgpr2 = COPY $vgpr1\n$sgpr5 = SI_RESTORE_S32_FROM_VGPR $vgpr2, 7",
+    SPILL .. "$exec = S_MOV_B64 -1\nbb.1:\nliveins: $vgpr1\n" .. RESTORE,
     "",
   },
+  { "spilled SGPRs copied after exec is restored", SPILL .. BRACKET .. RESTORE, "lost-lanes", beyond = true },
+  { "the same, where the restored exec was full", SPILL .. "$exec = S_MOV_B64 -1\n" .. BRACKET .. RESTORE, "" },
   {
     "spilled SGPRs copied with half of exec filled",
-    SPILL .. "$exec_lo = S_MOV_B32 -1\n$vgpr2 = COPY $vgpr1\n$sgpr5 = SI_RESTORE_S32_FROM_VGPR $vgpr2, 7",
+    SPILL .. "$exec_lo = S_MOV_B32 -1\n" .. RESTORE,
     "lost-lanes",
     beyond = true,
   },

@@ -26,17 +26,16 @@ typedef struct Sweep {
 static bool *find_finishers(const Graph *graph)
 {
     bool *finishes = g_new0(bool, graph->count);
-    g_autofree unsigned *work = g_new(unsigned, graph->count);
-    unsigned count = 0;
+    g_autoptr(GArray) work = g_array_new(false, false, sizeof(unsigned));
     for (unsigned b = 0; b < graph->count; b++)
         if ((finishes[b] = !graph->successors[b].count))
-            work[count++] = b;
-    while (count) {
-        const Links *from = &graph->predecessors[work[--count]];
+            g_array_append_val(work, b);
+    for (unsigned next = 0; next < work->len; next++) {
+        const Links *from = &graph->predecessors[g_array_index(work, unsigned, next)];
         for (unsigned i = 0; i < from->count; i++)
             if (!finishes[from->positions[i]]) {
                 finishes[from->positions[i]] = true;
-                work[count++] = from->positions[i];
+                g_array_append_val(work, from->positions[i]);
             }
     }
     return finishes;

@@ -109,15 +109,16 @@ static void *make_graph(Function *fn)
     Graph *graph = g_new0(Graph, 1);
     graph->fn = fn;
     graph->id_count = block_count(fn);
-    graph->blocks = g_new(Block *, graph->id_count);
+    g_autoptr(GPtrArray) placed = g_ptr_array_new();
     graph->positions = g_new(unsigned, graph->id_count);
     graph->suspects = g_ptr_array_new();
     for (unsigned id = 0; id < graph->id_count; id++)
         graph->positions[id] = NO_POSITION;
     FOR_BLOCKS (block, fn) {
-        graph->positions[block->id] = graph->count;
-        graph->blocks[graph->count++] = block;
+        graph->positions[block->id] = graph->count++;
+        g_ptr_array_add(placed, block);
     }
+    graph->blocks = (Block **)g_ptr_array_steal(placed, NULL);
     link_blocks(graph);
     return graph;
 }

@@ -49,7 +49,12 @@ typedef struct Pressure {
     unsigned sgprs, vgprs, agprs;
 } Pressure;
 
-typedef enum Counted { COUNT_VIRTUAL = 1, COUNT_PHYSICAL = 2, COUNT_ALL = 3 } Counted;
+typedef enum Counted {
+    COUNT_NONE = 0,
+    COUNT_VIRTUAL = 1,
+    COUNT_PHYSICAL = 2,
+    COUNT_ALL = 3
+} Counted;
 
 Pressure pressure_at(Function *fn, Point point, Counted counted);
 /* While an instruction runs, its dead results and early clobbers take room too. */

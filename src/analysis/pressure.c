@@ -155,10 +155,10 @@ void pressure_overview(Function *fn, Counted counted, Pressure *slices, unsigned
 
 unsigned pressure_slice_of(Function *fn, Point point, unsigned count)
 {
-    return profile_slice_of(profile_of(fn, 0), point, count);
+    return profile_slice_of(profile_of(fn, COUNT_NONE), point, count);
 }
 
 Point pressure_slice_start(Function *fn, unsigned slice, unsigned count)
 {
-    return profile_slice_start(profile_of(fn, 0), slice, count);
+    return profile_slice_start(profile_of(fn, COUNT_NONE), slice, count);
 }

@@ -44,8 +44,10 @@ static int compare_places(const Access *a, const Access *b)
         return a->stage < b->stage ? -1 : 1;
     if (a->instr == b->instr)
         return 0;
+    if (!a->instr || !b->instr)
+        return a->instr ? 1 : -1;
     if (a->stage == STAGE_END)
-        return !a->instr || (b->instr && a->instr->id < b->instr->id) ? -1 : 1;
+        return a->instr->id < b->instr->id ? -1 : 1;
     return instr_precedes(a->instr, b->instr) ? -1 : 1;
 }
 

@@ -334,6 +334,7 @@ static void start_tracker(Tracker *tracker, Function *fn)
     *tracker = (Tracker){
         .context = {.graph = graph, .flow = flow_new(graph->count)},
         .fn = fn,
+        .counted = COUNT_NONE,
         .edition = graph->edition,
         .virtuals = g_ptr_array_new_with_free_func((GDestroyNotify)range_clear),
         .queue = g_array_new(false, false, sizeof(Reg)),

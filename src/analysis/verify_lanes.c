@@ -25,8 +25,28 @@ static bool fills_exec(const Instr *mi)
     }
 }
 
+static bool is_scalar_move(const Instr *mi)
+{
+    return (mi->opcode == OP_COPY || g_str_has_prefix(opcode_name(mi->opcode), "S_MOV_B")) &&
+           mi->count > 1 && operand_reads(&mi->operands[1]);
+}
+
+/* For a restore of exec, the instruction earlier in its block that saved that mask; else NULL. */
+static Instr *matching_save(Function *fn, Instr *restore)
+{
+    if (!is_scalar_move(restore))
+        return NULL;
+    const Operand *mask = &restore->operands[1];
+    Instr *save = live_cause(fn, mask->reg, point_before(restore)).def;
+    if (!save || !save->count || save->block != restore->block || !instr_precedes(save, restore) ||
+        !operand_same(&save->operands[0], mask))
+        return NULL;
+    bool copies_exec = is_scalar_move(save) && save->operands[1].reg == gpu_exec(&fn->gpu);
+    return copies_exec || strstr(opcode_name(save->opcode), "_SAVEEXEC_") ? save : NULL;
+}
+
 /* The last write of one half of exec before a spot in its block, or NULL. */
-static const Instr *last_write(const Range *range, Spot spot)
+static Instr *last_write(const Range *range, Spot spot)
 {
     for (const Access *access; (access = range_behind(range, spot)) && access->ended_behind;
          spot.index--)
@@ -47,7 +67,9 @@ static bool half_is_full(Function *fn, Instr *mi, Reg half)
     g_array_append_val(spots, start);
     for (unsigned next = 0; next < spots->len; next++) {
         Spot spot = g_array_index(spots, Spot, next);
-        const Instr *write = last_write(range, spot);
+        Instr *write = last_write(range, spot), *save;
+        while (write && (save = matching_save(fn, write)))
+            write = last_write(range, range_spot(&tracker->context, range, point_before(save)));
         if (write ? !fills_exec(write) : spot.block == 0)
             return false;
         const Links *from = &graph->predecessors[spot.block];

@@ -33,7 +33,10 @@ static long pressure_in(const json_t *result, const char *key, size_t bank)
 
 static const char *bank_key(const Function *fn, Reg reg)
 {
-    return pressure_counts(reg) ? banks[g_bit_nth_lsf(pressure_bank(fn, reg), -1)].key : "other";
+    for (size_t b = 0; b < G_N_ELEMENTS(banks); b++)
+        if (pressure_counts(reg) && pressure_bank(fn, reg) == banks[b].bank)
+            return banks[b].key;
+    return "other";
 }
 
 static json_t *describe_live(Function *fn, LiveReg live)
