@@ -23,7 +23,7 @@ static void add_byte(Number *number, unsigned index, Word word, unsigned byte)
  */
 static json_t *number_result(Number number, const NumberType *type)
 {
-    unsigned spare = 64 - 8 * type->bytes;
+    unsigned spare = (64 - 8 * type->bytes) % 64;
     if (number.undefined)
         return json_false();
     if (!type->format)

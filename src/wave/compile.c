@@ -279,10 +279,10 @@ static void mark_whole_wave(Plan *plan, GPtrArray *work)
     const Function *fn = plan->compiler.fn;
     while (work->len) {
         const Instr *mi = g_ptr_array_steal_index_fast(work, work->len - 1);
-        const Operand *active =
-            mi->opcode == OP_V_SET_INACTIVE_B32 ? instr_operand(mi, OPND_SRC0) : NULL;
+        int active =
+            mi->opcode == OP_V_SET_INACTIVE_B32 ? opcode_operand_index(mi->opcode, OPND_SRC0) : -1;
         FOR_OPERANDS (op, mi) {
-            if (op == active || !operand_reads(op) || !operand_is_virtual(op))
+            if (op - mi->operands == active || !operand_reads(op) || !operand_is_virtual(op))
                 continue;
             FOR_DEFS (def, fn, op->reg)
                 if (!bitset_has(plan->whole_wave, def->instr->id)) {

@@ -14,7 +14,8 @@ local function measure(input, kernel)
   local function llc(option, output)
     return { "llc-22", option, ir, "-o", output, table.unpack(input.flags) }
   end
-  must_run { "llvm-extract-22", "--recursive", "--rglob=.*", "--func=" .. kernel, "-S", input.path, "-o", ir }
+  local keep = "-internalize-public-api-list=" .. kernel
+  must_run { "opt-22", "-passes=internalize,globaldce", keep, "-S", input.path, "-o", ir }
   must_run(llc("-stop-before=si-fold-operands", ssa))
   must_run(llc("-stop-after=branch-relaxation", final))
   local result = t.ask(ssa, "--function=" .. kernel, "compare " .. final)
