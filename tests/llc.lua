@@ -126,6 +126,24 @@ case("finish says when the control is not the real compile", function()
   t.contains(table.concat(control.differences.descriptor), "user_sgpr_count")
 end)
 
+case("finish takes callees along", function()
+  local ir = t.write(
+    "calls.ll",
+    [[
+define i32 @twice(i32 %x) noinline {
+  %y = shl i32 %x, 1
+  ret i32 %y
+}
+define amdgpu_kernel void @main(ptr addrspace(1) %out, i32 %x) {
+  %y = call i32 @twice(i32 %x)
+  store i32 %y, ptr addrspace(1) %out
+  ret void
+}]]
+  )
+  local answer = t.ask(ir, LLC, "-mcpu=gfx900", "-enable-ipra=0", "goto si-fold-operands", "finish")
+  t.equal(answer.control.real, "exact")
+end)
+
 case("finish needs to be told where a .mir file stands", function()
   t.contains(t.batch(or_all_ones(), LLC, "finish").err, "--after=PASS")
   t.equal(t.ask(or_all_ones(), LLC, "finish --after=finalize-isel").control.real, "unknown")

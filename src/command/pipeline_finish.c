@@ -8,7 +8,6 @@
 #include "llc/assembly.h"
 #include "llc/handover.h"
 #include "llc/timeline.h"
-#include "text/write.h"
 
 enum { DIFFERENCES_SHOWN = 12 };
 
@@ -55,7 +54,7 @@ static bool resume_edited(Call *call, Revision *edited, Resumed *resumed, GError
 {
     g_auto(Handover) handover = {0};
     history_goto(call->fn, edited);
-    return handover_prepare(&handover, call->fn, WRITE_FOR_LLC, error) &&
+    return handover_prepare_with_callees(&handover, call->fn, error) &&
            resume_with(call, &handover, resumed, error);
 }
 
@@ -77,7 +76,7 @@ static bool resume_control(Call *call, Resumed *control, GError **error)
     unsigned count = history_count(fn);
     g_auto(Handover) handover = {0};
     history_goto(fn, baseline);
-    if (!handover_prepare(&handover, fn, WRITE_FOR_LLC, error))
+    if (!handover_prepare_with_callees(&handover, fn, error))
         return false;
     g_autoptr(GPtrArray) flags = ways_to_resume(call, baseline);
     g_autoptr(GError) first_fault = NULL;

@@ -72,12 +72,14 @@ static bool is_same_state(const Function *dumped, const Function *snapshot)
 
 /* NULL with no error if llc will not stop there. */
 static Module *try_stop(const Function *fn, const Function *dumped, const char *side,
-                        const PassRecord *record, GError **error)
+                        const PassRecord *record, bool alone, GError **error)
 {
     Label pass = timeline_record_label(record);
     g_autoptr(GError) fault = NULL;
     Source *whole = capture_again(fn, label_printf("-stop-%s=%s", side, pass.text).text, &fault);
-    g_autoptr(Source) text = whole ? capture_extract(whole, fn->name) : NULL;
+    g_autoptr(Source) text = !whole  ? NULL
+                             : alone ? capture_extract(whole, fn->name)
+                                     : source_ref(whole);
     g_autoptr(Module) module = text ? read_module(text, &fn->module->flags, &fault) : NULL;
     if (g_error_matches(fault, DIAG_ERROR, DIAG_INTERRUPTED) ||
         g_error_matches(fault, PROCESS_ERROR, PROCESS_HUNG))
@@ -98,15 +100,15 @@ static Function *clone_at(Function *fn, Revision *revision)
     return clone;
 }
 
-static Module *take_snapshot(Function *fn, Revision *origin, GError **error)
+static Module *take_snapshot(Function *fn, Revision *origin, bool alone, GError **error)
 {
     g_autoptr(Function) dumped = clone_at(fn, origin);
     g_autoptr(GError) fault = NULL;
     const PassRecord *next =
         origin->first_child ? timeline_record_of(fn, origin->first_child) : NULL;
-    Module *module = try_stop(fn, dumped, "after", timeline_record_of(fn, origin), &fault);
+    Module *module = try_stop(fn, dumped, "after", timeline_record_of(fn, origin), alone, &fault);
     if (!module && !fault && next)
-        module = try_stop(fn, dumped, "before", next, &fault);
+        module = try_stop(fn, dumped, "before", next, alone, &fault);
     if (fault)
         g_propagate_error(error, g_steal_pointer(&fault));
     if (module)
@@ -142,7 +144,7 @@ static bool write_state(GString *out, Function *fn, unsigned options, GError **e
 {
     g_autoptr(GError) fault = NULL;
     g_autoptr(Module) snapshot =
-        capture_made(fn) ? take_snapshot(fn, handover_origin(fn), &fault) : NULL;
+        capture_made(fn) ? take_snapshot(fn, handover_origin(fn), true, &fault) : NULL;
     if (!fault &&
         write_function(out, snapshot ? module_find(snapshot, fn->name) : fn, options, &fault))
         return true;
@@ -184,6 +186,12 @@ static TargetFlags target_of(const Function *fn)
     };
 }
 
+static void settle(Handover *handover, const Function *fn, const GString *text)
+{
+    handover->text = source_from_text("<the function as given to llc>", text->str);
+    handover->target = target_of(fn);
+}
+
 bool handover_prepare(Handover *handover, Function *fn, unsigned options, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
@@ -191,10 +199,27 @@ bool handover_prepare(Handover *handover, Function *fn, unsigned options, GError
         write_ir(out, fn);
     if (!write_state(out, fn, options, error))
         return false;
-    size_t length = out->len;
-    handover->text = source_take("<the function as given to llc>",
-                                 g_string_free(g_steal_pointer(&out), false), length);
-    handover->target = target_of(fn);
+    settle(handover, fn, out);
+    return true;
+}
+
+bool handover_prepare_with_callees(Handover *handover, Function *fn, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    bool calls = false;
+    FOR_ALL_INSTRS (mi, fn)
+        calls |= instr_is(mi, IS_CALL);
+    g_autoptr(Module) snapshot =
+        calls && capture_made(fn) ? take_snapshot(fn, handover_origin(fn), false, &fault) : NULL;
+    if (fault)
+        return g_propagate_error(error, g_steal_pointer(&fault)), false;
+    Module *module = snapshot ? snapshot : fn->module;
+    if (!calls || !module->keeps_text)
+        return handover_prepare(handover, fn, WRITE_FOR_LLC, error);
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (!write_module(out, module, WRITE_FOR_LLC, error))
+        return false;
+    settle(handover, fn, out);
     return true;
 }
 

@@ -13,13 +13,15 @@ Revision *handover_origin(const Function *fn);
 GPtrArray *handover_ways_to_resume(const Function *fn, const Revision *origin);
 
 typedef struct Handover {
-    Source *text; /* a .mir file, in whose IR llc compiles no other function */
+    Source *text; /* a .mir file */
     TargetFlags target;
 
 } Handover;
 
-/* The options are those of text/write.h. */
+/* llc will compile no other function. The options are those of text/write.h. */
 bool handover_prepare(Handover *handover, Function *fn, unsigned options, GError **error);
+/* For assembly, whose counts of registers take in those of the functions that it calls. */
+bool handover_prepare_with_callees(Handover *handover, Function *fn, GError **error);
 void handover_clear(Handover *handover);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Handover, handover_clear)
 

@@ -185,9 +185,10 @@ static void note_target(TargetFlags *target, Span line)
 
 static void note_complaint(GString *complaints, Span line)
 {
-    static const char *const signs[] = {"error: ",        "LLVM ERROR",          "Bad machine code",
-                                        "Assertion ",     "UNREACHABLE",         "Running pass '",
-                                        "- instruction:", "Unknown command line"};
+    static const char *const signs[] = {
+        "error: ",        "LLVM ERROR",           "Bad machine code",
+        "Assertion ",     "UNREACHABLE",          "Running pass '",
+        "- instruction:", "Unknown command line", "*** stack smashing"};
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
         if (complaints->len + span_length(line) < COMPLAINT_BYTES && span_find(line, signs[i]) &&
             !span_find(line, "Pass Manager'")) {
