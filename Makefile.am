@@ -39,11 +39,12 @@ debugger_sources = \
 	src/command/pipeline_finish.c src/command/pipeline_timeline.c src/command/place.c \
 	src/command/place.h src/command/reduce.c src/command/reduce_edits.c \
 	src/command/reduce_edits.h src/command/reduce_failure.c src/command/reduce_failure.h \
-	src/command/result.c src/command/session.c src/command/session.h src/command/set.c \
-	src/command/split.c src/command/step_faults.c src/command/step_faults.h \
-	src/command/stepper.c src/command/stepper.h src/command/unsaved.c src/command/wave.c \
-	src/command/wave.h src/command/wave_look.c src/command/wave_run.c src/command/wave_run.h \
-	src/command/wave_values.c src/command/why.c \
+	src/command/result.c src/command/rewrite.c src/command/session.c src/command/session.h \
+	src/command/set.c src/command/split.c src/command/step_faults.c \
+	src/command/step_faults.h src/command/stepper.c src/command/stepper.h \
+	src/command/unsaved.c src/command/wave.c src/command/wave.h src/command/wave_look.c \
+	src/command/wave_run.c src/command/wave_run.h src/command/wave_values.c \
+	src/command/why.c \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/draft.c \
 	src/ir/draft.h src/ir/edit.c src/ir/edit.h src/ir/function.c src/ir/history.c \
 	src/ir/history.h src/ir/instr.c src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c \

@@ -21,7 +21,7 @@ for _, interface in ipairs(interfaces) do
     end
     function screen.finish()
       screen.enter "quit --force\r"
-      screen:wait_for "modes restored"
+      screen:wait_for "modes restored, status 0"
     end
     return screen
   end

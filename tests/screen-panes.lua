@@ -112,7 +112,10 @@ end)
 
 t.case("? lists the keys, and init.lua rebinds them", function()
   t.spawn { "mkdir", t.path "mirdbg" }
-  local init = t.write("mirdbg/init.lua", 'mirdbg.bind("F2", "uses %(reg)") mirdbg.bind("s", "") mirdbg.bind("y", "step")')
+  local init = t.write("mirdbg/init.lua", [[
+    mirdbg.bind("F2", "uses %(reg)")
+    mirdbg.bind("s", "")
+    mirdbg.bind("y", "step")]])
   t.finally(function()
     os.remove(init)
   end)
@@ -161,7 +164,7 @@ end)
 t.case("$EDITOR makes one step, and text that cannot be read is kept", function()
   local screen = terminal.open { folds, env = { EDITOR = "sed -i -e 's/B32 1000/B32 77/' -e /m0.=/d" } }
   screen:type "E"
-  screen:wait_for("~ %3:sreg_32 = S_MOV_B32 77", "- $m0 = COPY %1", "editor step 1")
+  screen:wait_for("~ %3:sreg_32 = S_MOV_B32 77", "- $m0 = COPY %1", "rewrite step 1")
   screen:type "u"
   t.contains(screen:wait_for "· as read", "S_MOV_B32 1000")
   screen:quit()
@@ -175,6 +178,18 @@ t.case("$EDITOR makes one step, and text that cannot be read is kept", function(
   screen:wait_for "~ %3:sreg_32 = S_MOV_B32 5"
   assert(not t.exists(draft))
   screen:quit()
+end)
+
+t.case("what was done with keys and an editor replays from a script", function()
+  local screen = terminal.open { folds, env = { EDITOR = "sed -i 's/B32 1000/B32 77/'" } }
+  local script, saved = t.path(), t.path()
+  screen:type "ss[E27Gllx"
+  screen:command("history --script=" .. script)
+  screen:command("write " .. saved)
+  screen:quit()
+  t.contains(t.read(saved), "PRED_COPY")
+  t.contains(t.read(saved), "S_MOV_B32 77")
+  t.equal(t.body_after(folds, "source " .. script), t.body(t.read(saved)))
 end)
 
 t.case("a file that changes on disk is noticed and read again", function()

@@ -95,7 +95,9 @@ t.case("the cursor follows steps until it is moved, and returns to an erased ins
 end)
 
 t.case("a step out of sight says what it did, and c goes there", function()
-  local body = "%0:sreg_32 = S_MOV_B32 7\n" .. ("S_NOP 0\n"):rep(60) .. "%1:sreg_32 = S_LSHL_B32 $sgpr0, %0, implicit-def $scc"
+  local body = "%0:sreg_32 = S_MOV_B32 7\n"
+    .. ("S_NOP 0\n"):rep(60)
+    .. "%1:sreg_32 = S_LSHL_B32 $sgpr0, %0, implicit-def $scc"
   local screen = terminal.open { t.mir { "liveins: $sgpr0\n" .. body .. "\nS_ENDPGM 0, implicit %1" } }
   screen:type "jjs"
   screen:wait_for("S_LSHL_B32 $sgpr0, 7", "c goes to the change")

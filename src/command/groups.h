@@ -12,6 +12,7 @@ extern const Command why_commands[];      /* why */
 extern const Command set_commands[];      /* set */
 extern const Command split_commands[];    /* split */
 extern const Command edit_commands[];     /* edit insert erase */
+extern const Command rewrite_commands[];  /* rewrite */
 extern const Command history_commands[];  /* undo redo history goto */
 extern const Command pipeline_commands[]; /* diff blame timeline */
 extern const Command wave_commands[];     /* wave */

@@ -228,6 +228,7 @@ static bool is_shown(const Listing *listing, Row row)
 
 static Row step_down(const Listing *listing, Row row)
 {
+    g_assert(row.block);
     if (is_collapsed(listing, row.block))
         return row_of_label(row.block->next);
     if (row.kind < ROW_LIVE_INS || row.kind == ROW_OLD)

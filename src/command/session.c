@@ -19,11 +19,12 @@ Session *session_new(void)
         const char *title;
         const Command *rows;
     } groups[] = {
-        {"files", file_commands},      {"look", list_commands},     {"look", analysis_commands},
-        {"look", why_commands},        {"look", pipeline_commands}, {"change", pass_commands},
-        {"change", break_commands},    {"change", split_commands},  {"change", edit_commands},
-        {"history", history_commands}, {"execute", wave_commands},  {"execute", check_commands},
-        {"execute", reduce_commands},  {"other", set_commands},     {"other", help_commands},
+        {"files", file_commands},     {"look", list_commands},       {"look", analysis_commands},
+        {"look", why_commands},       {"look", pipeline_commands},   {"change", pass_commands},
+        {"change", break_commands},   {"change", split_commands},    {"change", edit_commands},
+        {"change", rewrite_commands}, {"history", history_commands}, {"execute", wave_commands},
+        {"execute", check_commands},  {"execute", reduce_commands},  {"other", set_commands},
+        {"other", help_commands},
     };
     Session *session = g_new0(Session, 1);
     session->commands = g_ptr_array_new_with_free_func(g_free);

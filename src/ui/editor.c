@@ -1,9 +1,7 @@
 #include "ui/editor.h"
 
-#include "analysis/morph.h"
 #include "command/place.h"
 #include "text/print.h"
-#include "text/read.h"
 #include "text/write.h"
 #include "ui/wait.h"
 
@@ -99,21 +97,13 @@ static bool run_program(const Editor *editor, const Session *session, GError **e
     return ran && (status == 0 || diag_fail(error, "%s failed, so nothing was changed", words[0]));
 }
 
-static bool read_draft(const Editor *editor, Session *session, GError **error)
+static json_t *take_draft(const Editor *editor, Session *session, GError **error)
 {
     g_autoptr(Source) source = source_read(editor->draft, error);
-    g_autoptr(Module) module = source ? read_module(source, &session->module->flags, error) : NULL;
-    if (!module)
-        return false;
-    if (module->errors->len > 0) {
-        g_propagate_error(error, g_error_copy(module->errors->pdata[0]));
-        return false;
-    }
-    const Function *edited = module_find(module, session->fn->name);
-    if (!edited || module->functions->len > 1)
-        return diag_fail(error, "the text must hold one function, named %s", session->fn->name);
-    morph_function(session->fn, edited);
-    return true;
+    if (!source)
+        return NULL;
+    g_autofree char *line = g_strconcat("rewrite ", source->text.start, NULL);
+    return command_run(session, line, error);
 }
 
 static json_t *run_editor(Call *call, GError **error)
@@ -129,16 +119,14 @@ static json_t *run_editor(Call *call, GError **error)
             drop_draft(editor);
         return NULL;
     }
-    if (!read_draft(editor, call->session, error)) {
+    json_t *result = take_draft(editor, call->session, error);
+    if (!result) {
         session_print(call->session, CHANNEL_WARNING,
                       "Your text is kept in %s, and `editor` goes back to it.", editor->draft);
         return NULL;
     }
     drop_draft(editor);
-    if (!history_has_pending(call->fn))
-        return json_pack("{s:b, s:s}", "changed", false, "text", "Nothing was changed.");
-    history_commit(call->fn, "editor", "by hand", "Edited in a text editor.", NULL);
-    return json_pack("{s:b}", "changed", true);
+    return result;
 }
 
 /* The file. */
@@ -191,7 +179,7 @@ static const Command editor_commands[] = {
         .details = "Changes to instructions, blocks and YAML keys are taken, and those to comments "
                    "are not. Text that cannot be read is kept, and the next `editor` goes back to "
                    "it unless it has --afresh.",
-        .flags = NEEDS_FUNCTION | EDITS,
+        .flags = NEEDS_FUNCTION | UNGROUPED,
         .run = run_editor,
     },
     {
@@ -199,7 +187,7 @@ static const Command editor_commands[] = {
         .usage = "",
         .summary = "Read the file again, keeping the function and the cursor's place",
         .details = "The history starts afresh, so it asks first if there are unsaved changes.",
-        .flags = NEEDS_FILE,
+        .flags = NEEDS_FILE | UNGROUPED,
         .run = run_reload,
     },
     {0},

@@ -17,12 +17,19 @@ static volatile sig_atomic_t pending[WAKE_END + 1];
 static void (*restore_terminal)(void);
 static struct sigaction displaced[NSIG];
 
+static Wake wake_of(int number)
+{
+    switch (number) {
+    case SIGINT: return WAKE_INTERRUPT;
+    case SIGWINCH: return WAKE_RESIZE;
+    case SIGCONT: return WAKE_RESUME;
+    default: return WAKE_END;
+    }
+}
+
 static void on_event(int number)
 {
-    Wake wake = number == SIGINT     ? WAKE_INTERRUPT
-                : number == SIGWINCH ? WAKE_RESIZE
-                : number == SIGCONT  ? WAKE_RESUME
-                                     : WAKE_END;
+    Wake wake = wake_of(number);
     pending[wake] = true;
     if (wake == WAKE_INTERRUPT || wake == WAKE_END)
         interrupt_request();
@@ -46,12 +53,15 @@ static void on_fatal(int number)
 /* With no handler, it puts back what was there. */
 static void catch_signals(const int *numbers, size_t count, void (*handler)(int))
 {
-    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        /* Only a signal to stop breaks off a read from a pipe. */
+        int flags = wake_of(numbers[i]) == WAKE_END ? 0 : SA_RESTART;
+        struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
         if (handler)
             sigaction(numbers[i], &action, &displaced[numbers[i]]);
         else
             sigaction(numbers[i], &displaced[numbers[i]], NULL);
+    }
 }
 
 void wait_begin(void (*restore)(void))

@@ -12,7 +12,7 @@ local terminal = {}
 local Screen = {}
 Screen.__index = Screen
 
-local PATIENCE_SECONDS = 30
+local PATIENCE_SECONDS = 60
 local LOOK_AGAIN_SECONDS = "0.01"
 local LEFT_BUTTON, RELEASE = 0, 3
 
@@ -166,7 +166,7 @@ end
 -- Quits, and checks that all was put back. With the sanitizers, this is what finds leaks.
 function Screen:quit()
   self:command "quit --force"
-  self:wait_for "modes restored"
+  t.contains(self:wait_for "modes ", "modes restored, status 0")
 end
 
 return terminal

@@ -35,6 +35,11 @@ static int row_of(const Graph *graph, const Block *block)
            (int)cfg_layout_position(graph->fn, graph->top);
 }
 
+static bool is_in_pane(const Graph *graph, int y)
+{
+    return y >= 0 && y < graph->rows;
+}
+
 static void add_arc(Graph *graph, const Block *from, const Block *to)
 {
     Arc arc = {row_of(graph, from), row_of(graph, to),
@@ -49,7 +54,7 @@ static void collect_arcs(Graph *graph, const Block *block)
     for (unsigned i = 0; i < MIN(out.count, MOST_EDGES); i++)
         add_arc(graph, block, out.blocks[i]);
     for (unsigned i = 0; i < MIN(in.count, MOST_EDGES); i++)
-        if (row_of(graph, in.blocks[i]) < 0 || row_of(graph, in.blocks[i]) >= graph->rows)
+        if (!is_in_pane(graph, row_of(graph, in.blocks[i])))
             add_arc(graph, in.blocks[i], block);
 }
 
@@ -69,7 +74,7 @@ static bool lane_is_free(const Wiring *side, int lane, int first, int last)
 
 static void wire_end(const Graph *graph, Wiring *side, int y, int lane, bool is_near)
 {
-    if (y < 0 || y >= graph->rows)
+    if (!is_in_pane(graph, y))
         return;
     for (int i = 0; i <= lane; i++) {
         side[y].arms[i] |= i < lane ? LEFT | RIGHT : LEFT;
@@ -91,9 +96,9 @@ static int wire(const Graph *graph, Arc arc, Wiring *side, int lanes)
     }
     wire_end(graph, side, arc.from, lane, arc.is_near);
     wire_end(graph, side, arc.to, lane, arc.is_near);
-    if (arc.from >= first && arc.from <= last)
+    if (is_in_pane(graph, arc.from))
         side[arc.from].leaves = true;
-    if (arc.to >= first && arc.to <= last)
+    if (is_in_pane(graph, arc.to))
         side[arc.to].enters = true;
     return lane;
 }

@@ -368,7 +368,7 @@ const Command screen_commands[] = {
      "definition or use of the register under the cursor, to the next change, to the peak, back "
      "from a jump, "
      "further along the columns, or to the next state. --back turns them round.",
-     NEEDS_FUNCTION, .run = run_move},
+     NEEDS_FUNCTION | UNGROUPED, .run = run_move},
     {"jump", "PLACE", "Put the cursor on an instruction or a block", NULL, NEEDS_FUNCTION,
      .run = run_jump},
     {"search", "[--back] [TEXT]", "Go to the next line with some text, register or value",

@@ -143,6 +143,8 @@ static bool trim_steps(View *view, json_t *result)
 
 static void show_result(Tui *tui, const Command *command, json_t *result)
 {
+    if (g_str_equal(command->name, "wave"))
+        lanes_notice_run(tui);
     bool in_sight = !travels(command) || trim_steps(&tui->view, result);
     g_autoptr(GString) text = g_string_new(NULL);
     command_show(command, result, text);
@@ -163,9 +165,7 @@ void tui_execute(Tui *tui, const char *text)
     g_autoptr(GError) error = NULL;
     json_auto_t *result = command_run(tui->session, text, &error);
     tui_sync(tui, command && travels(command));
-    if (result && g_str_equal(command->name, "wave"))
-        lanes_notice_run(tui);
-    if (result)
+    if (result && command)
         show_result(tui, command, result);
     else
         session_report(tui->session, error);
@@ -228,10 +228,11 @@ static void take_mouse_event(Tui *tui)
         return;
     PaneId id = pane_at(tui, event.y, event.x);
     id = tui_panes[id]->move ? id : PANE_LISTING;
+    const Pane *pane = tui_panes[id];
     int direction = event.bstate & BUTTON4_PRESSED ? -1 : !!(event.bstate & BUTTON5_PRESSED);
-    if (direction) {
-        tui_panes[id]->move(tui, direction < 0 ? MOTION_HALF_UP : MOTION_HALF_DOWN,
-                            direction * (id == PANE_LISTING ? WHEEL_ROWS : 1));
+    if (direction && pane->move) {
+        pane->move(tui, direction < 0 ? MOTION_HALF_UP : MOTION_HALF_DOWN,
+                   direction * (id == PANE_LISTING ? WHEEL_ROWS : 1));
         tui_sync(tui, true);
     } else if (event.bstate & BUTTON1_PRESSED) {
         tui->is_clicked = true;

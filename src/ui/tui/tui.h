@@ -124,7 +124,8 @@ void status_draw(Tui *tui, Rect area);
 void status_draw_hints(Tui *tui, Pen *pen);
 
 /* messages.c */
-void messages_add(Channel channel, const char *text, void *tui);
+/* A Frontend's `print`; its data is the Tui. */
+void messages_add(Channel channel, const char *text, void *data);
 void messages_dismiss(Tui *tui);
 /* How many rows they want at this width; it stops counting past `most`. */
 int messages_height(Tui *tui, int width, int most);

@@ -149,6 +149,9 @@ void view_move_operand(View *view, int direction)
 
 static void compare(View *view)
 {
+    /* A script that fails takes back its states. */
+    if (view->base && history_revision(view->fn, view->base->number) != view->base)
+        view->base = NULL;
     Revision *base = view->base ? view->base : view->usual_base;
     listing_compare(&view->listing, view->settings.diff == DIFF_OFF ? NULL : base);
     columns_forget(&view->columns);
