@@ -17,8 +17,8 @@ static void notice(Instr *mi, void *data)
 
 static RegClass result_class(const Function *fn, const Instr *mi)
 {
-    bool has_result =
-        mi->block && mi->count && operand_is_virtual(mi->operands) && operand_is_def(mi->operands);
+    bool has_result = mi->block && mi->count && mi->operands && operand_is_virtual(mi->operands) &&
+                      operand_is_def(mi->operands);
     return has_result ? reg_class(fn, mi->operands->reg) : NO_CLASS;
 }
 
