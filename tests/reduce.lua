@@ -87,9 +87,8 @@ end)
 t.case("from IR that llc compiles wrongly to a lit test", function()
   t.needs "llc-22"
   local ir = t.root .. "/examples/clamp.ll"
-  local culprit = t.ask(ir, LLC, "bisect").pass
-  t.equal(culprit, "llc:si-fold-operands,1")
-  local text, _, path = reduced(ir, LLC, "goto " .. culprit, "reduce")
+  t.equal(t.ask(ir, LLC, "bisect").pass, "llc:si-fold-operands,1")
+  local text, _, path = reduced(ir, LLC, "bisect", "reduce")
   t.contains(text, "-mcpu=gfx900 -run-pass=si-fold-operands -o - %s")
   t.contains(text, "V_MAX_F32_e64")
   t.lacks(text, "define")
