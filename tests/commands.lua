@@ -119,6 +119,7 @@ t.case("a command that fails leaves nothing behind", function()
     ["setp"] = "no command 'setp'; did you mean",
     ["re"] = "'re' could be any of",
     ["undo --every"] = "there is no option --every; usage: undo",
+    ["run a\fb"] = "no pass 'a'",
     ["goto"] = "STATE is missing",
     ["goto 1 2"] = "'2' is not expected",
     ["open 'unclosed"] = "never closed",

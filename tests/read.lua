@@ -54,6 +54,16 @@ t.case("--reprint keeps each type that llc needs to read the line", function()
   t.llc_accepts(t.write(nil, filter(file, "--reprint").out))
 end)
 
+t.case("a run that LLVM names only by its halves is a subregister", function()
+  local halves = {}
+  for dword = 17, 28 do
+    halves[#halves + 1] = ("sub%d_lo16_sub%d_hi16"):format(dword, dword)
+  end
+  local body = ("undef %%0.%s:vreg_1024 = IMPLICIT_DEF\nS_ENDPGM 0, implicit %%0"):format(table.concat(halves, "_"))
+  t.equal(t.body(filter(t.mir { body }, "--reprint").out), body)
+  t.equal(t.ask(t.mir { body }, "pressure --virtual").after[1], { 0, 12, 0 })
+end)
+
 t.case("flags in block style mark a whole-wave register", function()
   local header = "registers:\n- id: 0\n  class: vgpr_32\n  flags:\n  - WWM_REG\n- { id: 1, class: vgpr_32 }"
   local file = t.mir { header = header, "%0 = IMPLICIT_DEF\n%1 = WWM_COPY %0\nS_ENDPGM 0, implicit %1" }

@@ -45,6 +45,13 @@ t.case("a register whose only def is erased keeps its class", function()
   t.llc_accepts(path)
 end)
 
+t.case("a class that only an edited line spelled is spelled on another", function()
+  local file = t.mir { "%1 = IMPLICIT_DEF\n%12:vgpr_32 = COPY %1\n%1:vgpr_32 = COPY %12\nS_ENDPGM 0, implicit %1" }
+  local body, path = t.body_after(file, "edit bb.0:2 %2:vgpr_32 = COPY %12")
+  t.contains(body, "%1:vgpr_32 = IMPLICIT_DEF")
+  t.llc_accepts(path)
+end)
+
 t.case("bundles keep their braces through edits", function()
   local file = t.mir { "BUNDLE {\nS_NOP 1\nS_NOP 2\n}\nS_NOP 3" }
   t.equal(t.body_after(file, "insert bb.0:2 S_NOP 9"), "BUNDLE {\nS_NOP 1\nS_NOP 9\nS_NOP 2\n}\nS_NOP 3")

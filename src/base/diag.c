@@ -96,33 +96,36 @@ Label label_printf(const char *format, ...)
     return label;
 }
 
-enum { LONGEST_COMPARED = 64 };
+enum { LONGEST_COMPARED = 64, MOST_EDITS = 3, TOO_FAR };
 
 /* Insertions, deletions, replacements and swaps of neighbours each count one. Case is free. */
 static unsigned edit_distance(const char *a, const char *b)
 {
     size_t a_length = strlen(a), b_length = strlen(b);
-    if (a_length > LONGEST_COMPARED || b_length > LONGEST_COMPARED)
-        return LONGEST_COMPARED;
+    if (MAX(a_length, b_length) > MIN(LONGEST_COMPARED, MIN(a_length, b_length) + MOST_EDITS))
+        return TOO_FAR;
     unsigned char cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];
-    for (size_t i = 0; i <= a_length; i++)
-        for (size_t j = 0; j <= b_length; j++) {
-            if (i == 0 || j == 0) {
-                cost[i][j] = i + j;
-                continue;
-            }
+    for (size_t j = 0; j <= b_length; j++)
+        cost[0][j] = j;
+    for (size_t i = 1; i <= a_length; i++) {
+        unsigned least = cost[i][0] = i;
+        for (size_t j = 1; j <= b_length; j++) {
             bool differ = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
             cost[i][j] = MIN(cost[i - 1][j - 1] + differ, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
+            least = MIN(least, cost[i][j]);
         }
+        if (least > MOST_EDITS)
+            return TOO_FAR;
+    }
     return cost[a_length][b_length];
 }
 
 void diag_consider(const char **best, const char *typed, const char *candidate)
 {
     unsigned distance = edit_distance(typed, candidate);
-    if (distance <= MIN(1 + strlen(typed) / 5, 3) &&
+    if (distance <= MIN(1 + strlen(typed) / 5, MOST_EDITS) &&
         (!*best || distance < edit_distance(typed, *best)))
         *best = candidate;
 }

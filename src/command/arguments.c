@@ -105,7 +105,7 @@ static bool parse_words(Call *call, const char *text, GPtrArray *words, GError *
     Usage usage = {call->command->usage, 0};
     Parameter parameter;
     bool expects_more = next_parameter(&usage, &parameter);
-    while (*(text += strspn(text, " \t\r\n"))) {
+    while (*(text += strspn(text, " \t\r\n\f"))) {
         bool takes_rest = expects_more && takes_rest_of_line(parameter, usage);
         if (g_str_has_prefix(text, "--") && !(takes_rest && !strstr(call->command->usage, "--"))) {
             if (!parse_option(call, &text, error))
@@ -158,7 +158,7 @@ void arguments_clear(Call *call)
 
 char *command_quote(const char *word)
 {
-    if (*word && !strpbrk(word, " \t\r\n'\"") && !g_str_has_prefix(word, "--"))
+    if (*word && !strpbrk(word, " \t\r\n\f'\"") && !g_str_has_prefix(word, "--"))
         return g_strdup(word);
     GString *quoted = g_string_new(word);
     g_string_replace(quoted, "'", "'\"'\"'", 0);

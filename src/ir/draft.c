@@ -8,14 +8,25 @@ void draft_begin(Draft *draft, Function *fn, Opcode opcode)
     draft->instr = (Instr){.opcode = opcode, .operands = draft->room};
 }
 
+static void grow(Draft *draft, unsigned capacity)
+{
+    Operand *larger = ARENA_NEW(&draft->fn->arena, Operand, capacity);
+    memcpy(larger, draft->operands, draft->instr.count * sizeof *larger);
+    draft->instr.operands = draft->operands = larger;
+    draft->capacity = capacity;
+}
+
 void draft_copy(Draft *draft, Function *fn, const Instr *mi)
 {
     draft_begin(draft, fn, mi->opcode);
     draft->instr.flags = mi->flags;
     draft->instr.tail = mi->tail;
     draft->instr.memory = mi->memory;
-    FOR_OPERANDS (op, mi)
-        draft_add(draft, *op);
+    if (mi->count > draft->capacity)
+        grow(draft, mi->count);
+    draft->instr.count = mi->count;
+    if (mi->count)
+        memcpy(draft->operands, mi->operands, mi->count * sizeof *mi->operands);
 }
 
 void draft_build(Draft *draft, Function *fn, Opcode opcode, const Operand *operands, int count)
@@ -28,12 +39,8 @@ void draft_build(Draft *draft, Function *fn, Opcode opcode, const Operand *opera
 
 void draft_add(Draft *draft, Operand operand)
 {
-    if (draft->instr.count == draft->capacity) {
-        Operand *larger = ARENA_NEW(&draft->fn->arena, Operand, 2 * draft->capacity);
-        memcpy(larger, draft->operands, draft->capacity * sizeof *larger);
-        draft->instr.operands = draft->operands = larger;
-        draft->capacity *= 2;
-    }
+    if (draft->instr.count == draft->capacity)
+        grow(draft, 2 * draft->capacity);
     draft->operands[draft->instr.count++] = operand;
 }
 

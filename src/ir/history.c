@@ -36,7 +36,6 @@ void history_begin(Function *fn)
     for (unsigned i = 0; i < vreg_count(fn); i++) {
         VReg *vreg = fn->vregs->pdata[i];
         vreg->kind_as_read = vreg->kind;
-        vreg->defined_as_read = vreg->defs.next != &vreg->defs;
     }
 }
 

@@ -25,7 +25,9 @@ static Span take_line(DocumentReader *reader)
 
 static bool at_marker(const DocumentReader *reader)
 {
-    return is_marker(reader->rest, "---") || is_marker(reader->rest, "...");
+    char first = *reader->rest.start;
+    return (first == '-' || first == '.') &&
+           (is_marker(reader->rest, "---") || is_marker(reader->rest, "..."));
 }
 
 static bool is_comment(Span line)

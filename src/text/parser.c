@@ -64,10 +64,11 @@ bool parser_integer(Parser *p, int64_t *value)
 
 bool parser_number(Parser *p, const char *of_what, uint32_t *number)
 {
-    const char *start = p->at;
+    const char *start = p->at, *at = start;
     uint64_t value = 0;
-    for (; g_ascii_isdigit(peek(p)); p->at++)
-        value = MIN(value, LIMIT_NUMBER) * 10 + (*p->at - '0');
+    for (; at < p->end && *at >= '0' && *at <= '9'; at++)
+        value = MIN(value, LIMIT_NUMBER) * 10 + (*at - '0');
+    p->at = at;
     *number = value;
     if (p->at == start)
         return parser_expected(p, label_printf("the number of a %s", of_what).text);

@@ -43,17 +43,33 @@ static Span take_value(Parser *p)
     return first == '[' ? (Span){start, p->at} : (Span){start + 1, MAX(start + 1, p->at - 1)};
 }
 
+/* A short cut for the line that llc writes for nearly every register: half of a file's lines. */
+static bool take_usual_entry(Parser *list, Entry *entry)
+{
+    Parser p = *list;
+    take(&p, "  - { ");
+    if (!take(&p, "id: "))
+        return false;
+    entry->text.start = p.at - strlen("id: ");
+    entry->id = take_word(&p);
+    if (!take(&p, ", class: "))
+        return false;
+    entry->rc = take_word(&p);
+    if (!take(&p, ", preferred-register: '', flags: [  ] }\n"))
+        return false;
+    entry->flags = (Span){p.at - strlen("[  ] }\n"), p.at - strlen(" }\n")};
+    entry->text.end = entry->flags.end;
+    list->at = p.at;
+    return true;
+}
+
 static bool next_entry(Parser *p, Entry *entry)
 {
+    if (take_usual_entry(p, entry))
+        return true;
     skip_punctuation(p);
     *entry = (Entry){.text = {p->at, p->at}};
     while (p->at < p->end) {
-        /* Half of all that llc writes in this list is these words, which say nothing. */
-        if (take(p, "preferred-register: '', flags: [  ] }\n")) {
-            entry->flags = (Span){p->at - strlen("[  ] }\n"), p->at - strlen(" }\n")};
-            entry->text.end = entry->flags.end;
-            break;
-        }
         Span key = take_word(p);
         skip_blanks(p);
         Span value = take(p, ":") ? take_value(p) : (Span){0};

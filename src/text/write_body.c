@@ -11,7 +11,7 @@ typedef struct BodyWriter {
     const char *passed;  /* the original is dealt with up to here */
     unsigned next_piece; /* the first one after that */
     Span label_indent, indent;
-    bool any_class_moved; /* whether unedited lines may show a class that is no longer right */
+    uint64_t *stale; /* by instruction id */
 } BodyWriter;
 
 static Span piece_at(const BodyWriter *writer, unsigned index)
@@ -85,26 +85,65 @@ static void advance_to(BodyWriter *writer, unsigned index)
     }
 }
 
-/* A register that is not in the `registers:` list gets its class only from the body. */
-static bool class_moved(const VReg *vreg)
+static bool is_unedited(const Instr *mi)
 {
-    return vreg->kind_as_read.rc &&
-           (!vreg_kind_same(&vreg->kind, &vreg->kind_as_read) ||
-            (!vreg->entry.start && vreg->defined_as_read && vreg->defs.next == &vreg->defs));
+    return mi->piece && mi->operands == mi->operands_as_read;
 }
 
-static bool shows_stale_class(const BodyWriter *writer, const Instr *mi, Span piece)
+/* Whether an instruction's original text has "%5:class" or "%5.sub0:class". */
+static bool spelled_class(const BodyWriter *writer, const Mention *mention)
 {
-    FOR_OPERANDS (op, mi) {
-        const VReg *vreg = operand_is_virtual(op) ? vreg_of(writer->fn, op->reg) : NULL;
-        if (!vreg || !class_moved(vreg))
-            continue;
-        bool shown = span_find(piece, class_name(vreg->kind_as_read.rc));
-        bool changed = !vreg_kind_same(&vreg->kind, &vreg->kind_as_read);
-        if (changed ? shown || operand_is_def(op) || vreg->kind_as_read.type : !shown)
+    Label name = reg_label(writer->fn, mention_operand(mention)->reg);
+    Span rest = piece_at(writer, mention->instr->piece - 1);
+    rest.end = comment_of(rest).start;
+    while ((rest.start = span_find(rest, name.text))) {
+        rest.start += strlen(name.text);
+        Span after = {rest.start + (*rest.start == '.' ? strcspn(rest.start, ":,( \n") : 0),
+                      rest.end};
+        if (after.start < after.end && span_starts(span_trim(after), ":") &&
+            !span_starts(span_trim(after), "::"))
             return true;
     }
     return false;
+}
+
+static bool will_spell_class(const BodyWriter *writer, const Mention *ring, bool printing_does)
+{
+    FOR_MENTIONS (mention, ring) {
+        bool is_copied =
+            is_unedited(mention->instr) && !bitset_has(writer->stale, mention->instr->id);
+        if (is_copied ? spelled_class(writer, mention) : printing_does)
+            return true;
+    }
+    return false;
+}
+
+static void mark_changed_class(BodyWriter *writer, const VReg *vreg)
+{
+    FOR_MENTIONS (def, &vreg->defs)
+        bitset_add(writer->stale, def->instr->id);
+    FOR_MENTIONS (use, &vreg->uses)
+        if (is_unedited(use->instr) && (vreg->kind_as_read.type || spelled_class(writer, use)))
+            bitset_add(writer->stale, use->instr->id);
+}
+
+/* Marks the unedited lines that must be printed afresh: those that show a class which has changed,
+ * and one for each register whose class was spelled only on lines that are gone. */
+static void find_stale_lines(BodyWriter *writer)
+{
+    for (unsigned i = 0; i < vreg_count(writer->fn); i++) {
+        const VReg *vreg = writer->fn->vregs->pdata[i];
+        if (!vreg->kind_as_read.rc)
+            continue;
+        if (!vreg_kind_same(&vreg->kind, &vreg->kind_as_read))
+            mark_changed_class(writer, vreg);
+        bool has_def = vreg->defs.next != &vreg->defs;
+        const Mention *first = has_def ? vreg->defs.next : vreg->uses.next;
+        if (!vreg->entry.start && first != &vreg->uses &&
+            !will_spell_class(writer, &vreg->defs, true) &&
+            !will_spell_class(writer, &vreg->uses, !has_def))
+            bitset_add(writer->stale, first->instr->id);
+    }
 }
 
 static bool opens_bundle(const Instr *mi)
@@ -121,11 +160,9 @@ static bool has_brace(Span piece)
  */
 static bool text_holds(const BodyWriter *writer, const Instr *mi, Span piece)
 {
-    bool same_next = mi->next && mi->next->piece == mi->piece + 1 &&
-                     mi->next->operands == mi->next->operands_as_read;
-    return mi->operands == mi->operands_as_read &&
-           (same_next || has_brace(piece) == opens_bundle(mi)) &&
-           !(writer->any_class_moved && shows_stale_class(writer, mi, piece));
+    bool same_next = mi->next && mi->next->piece == mi->piece + 1 && is_unedited(mi->next);
+    return is_unedited(mi) && (same_next || has_brace(piece) == opens_bundle(mi)) &&
+           !bitset_has(writer->stale, mi->id);
 }
 
 static void write_instr(BodyWriter *writer, const Instr *mi)
@@ -221,8 +258,9 @@ void write_body(GString *out, const Function *fn, Span original, const char *new
                          .indent = span_of("    ")};
     if (original.start && fn->document.start)
         learn_indents(&writer);
-    for (unsigned i = 0; original.start && i < vreg_count(fn); i++)
-        writer.any_class_moved |= class_moved(fn->vregs->pdata[i]);
+    writer.stale = g_new0(uint64_t, BITSET_WORDS(instr_count(fn)));
+    if (original.start)
+        find_stale_lines(&writer);
     FOR_BLOCKS (block, fn) {
         write_head(&writer, block);
         FOR_INSTRS (mi, block)
@@ -231,6 +269,7 @@ void write_body(GString *out, const Function *fn, Span original, const char *new
     if (original.start)
         advance_to(&writer, fn->pieces->len);
     flush(&writer);
+    g_free(writer.stale);
 }
 
 void print_body(GString *out, const Function *fn)

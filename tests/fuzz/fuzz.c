@@ -50,17 +50,37 @@ static bool open_text(Session *session, const char *text, size_t length)
     return module;
 }
 
+static bool has_backward_edge(Function *fn)
+{
+    g_autofree bool *seen = g_new0(bool, block_count(fn) + 1);
+    FOR_BLOCKS (block, fn) {
+        seen[block->id] = true;
+        FOR_INSTRS (mi, block)
+            FOR_OPERANDS (op, mi)
+                if (op->kind == OPERAND_BLOCK && seen[op->block->id] && !instr_is_phi(mi))
+                    return true;
+    }
+    return false;
+}
+
 static void exercise(Session *session)
 {
     static const char *const looks[] = {"list", "verify", "pressure", "peak",
                                         "cfg",  "live",   "why",      NULL};
-    static const char *const changes[] = {
-        "run saddr-to-vaddr", "run fold-copies", "run split,lower-pred-copy", "run expand-copies",
-        "diff 0 .",           "blame .",         "check --waves=2",           NULL};
+    static const char *const changes[] = {"run saddr-to-vaddr",
+                                          "run fold-copies",
+                                          "run split,lower-pred-copy",
+                                          "run expand-copies",
+                                          "diff 0 .",
+                                          "blame .",
+                                          NULL};
     g_autoptr(GString) before = written(session, WRITE_REPRINT);
     unsigned state = session->fn ? history_current(session->fn)->number : 0;
     run_all(session, looks);
     run_all(session, changes);
+    /* A loop that never ends is cut off only after millions of steps, which here take minutes. */
+    if (session->fn && !has_backward_edge(session->fn))
+        command_execute(session, "check --waves=2");
     run_all(session, looks);
     g_string_free(written(session, WRITE_FOR_LLC), true);
     command_execute(session, label_printf("goto %u", state).text);

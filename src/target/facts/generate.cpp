@@ -286,17 +286,19 @@ void writeMasks()
     }
 }
 
+// Some runs have only a spelled-out name, such as sub1_lo16_sub1_hi16_sub2_lo16. Others have both.
 void writeSubregs()
 {
-    auto out = create("subregs");
+    std::map<std::pair<unsigned, unsigned>, unsigned> shortest;
+    auto name = [](unsigned index) { return StringRef(regs->getSubRegIndexName(index)); };
     for (unsigned index = 1; index < regs->getNumSubRegIndices(); index++) {
-        StringRef name = regs->getSubRegIndexName(index);
-        if (name.count("16_sub") > 1) // tablegen's spelled-out aliases, which nothing uses
-            continue;
-        out << formatv("SUBREG({0}, {1}, {2}, {3})\n", name, index,
-                       regs->getSubRegIdxOffset(index) / 16, regs->getSubRegIdxSize(index) / 16)
-                   .str();
+        unsigned &best = shortest[{regs->getSubRegIdxOffset(index) / 16, regs->getSubRegIdxSize(index) / 16}];
+        if (!best || name(index).size() < name(best).size())
+            best = index;
     }
+    auto out = create("subregs");
+    for (auto [run, index] : shortest)
+        out << formatv("SUBREG({0}, {1}, {2}, {3})\n", name(index), index, run.first, run.second).str();
 }
 
 // Members are written as runs of first parts: first, last and stride.
