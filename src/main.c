@@ -68,12 +68,14 @@ static void run_interactive(Session *session, Options *options)
 
 static void on_signal(int number G_GNUC_UNUSED)
 {
+    enum { GRACE_SECONDS = 3 };
     interrupt_request();
+    alarm(GRACE_SECONDS);
 }
 
 static void run_unattended(Session *session, const Options *options)
 {
-    /* The first signal lets the work stop cleanly, llc included; a second one kills. */
+    /* A signal lets the work stop cleanly, llc included. A second one kills, as does the alarm. */
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);

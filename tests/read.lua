@@ -64,6 +64,12 @@ t.case("a run that LLVM names only by its halves is a subregister", function()
   t.equal(t.ask(t.mir { body }, "pressure --virtual").after[1], { 0, 12, 0 })
 end)
 
+t.case("functions with no name open, on the GPU of the others", function()
+  local unnamed = "---\nname: ''\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n"
+  local functions = t.ask(t.write(nil, t.read(syntax):gsub("# RUN[^\n]*", "") .. unnamed:rep(2)), "functions").functions
+  t.equal({ functions[4]["function"], functions[5]["function"], functions[5].gpu }, { "", "unnamed.4", "gfx90a" })
+end)
+
 t.case("flags in block style mark a whole-wave register", function()
   local header = "registers:\n- id: 0\n  class: vgpr_32\n  flags:\n  - WWM_REG\n- { id: 1, class: vgpr_32 }"
   local file = t.mir { header = header, "%0 = IMPLICIT_DEF\n%1 = WWM_COPY %0\nS_ENDPGM 0, implicit %1" }

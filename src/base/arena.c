@@ -13,7 +13,7 @@ enum { SMALLEST_CHUNK = 2048, LARGEST_CHUNK = 1 << 20 };
  */
 static void add_chunk(Arena *arena, size_t needed)
 {
-    size_t size = MAX(needed, CLAMP(arena->size / 4, SMALLEST_CHUNK, LARGEST_CHUNK));
+    size_t size = MAX(needed, CLAMP(arena->size / 16, SMALLEST_CHUNK, LARGEST_CHUNK));
     ArenaChunk *chunk = g_malloc0(sizeof *chunk + size);
     chunk->older = arena->chunks;
     *arena = (Arena){chunk->data, chunk->data + size, chunk, arena->size + size};

@@ -8,7 +8,7 @@ void memory_prefer_huge_pages(void)
 {
 #if defined M_TOP_PAD && defined MADV_HUGEPAGE
     enum { HUGE_PAGE = 2 << 20, HEAP = 30 << 20 };
-    mallopt(M_MMAP_THRESHOLD, HEAP + 1);
+    mallopt(M_MMAP_THRESHOLD, HEAP + HUGE_PAGE / 2);
     mallopt(M_TRIM_THRESHOLD, 2 * HEAP);
     /* The heap grows to hold this, and then stays that large. No page of it is touched yet. */
     static char *volatile reserved;

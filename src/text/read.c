@@ -34,8 +34,11 @@ static Function *new_named_function(const Module *module, const Document *docume
                NULL;
     Span text = section->text;
     json_auto_t *name = yaml_value_of(span_take_line(&text));
-    if (!json_string_length(name))
+    if (!json_is_string(name))
         return diag_at(error, module->source, section->key, "expected a name after this"), NULL;
+    /* llc writes '' for each function that has no name, and always in the same order. */
+    if (!json_string_length(name) && module_find(module, ""))
+        return function_new(span_of(label_printf("unnamed.%u", module->functions->len).text));
     if (module_find(module, json_string_value(name)))
         return diag_at(error, module->source, section->key, "there is already a function '%s'",
                        json_string_value(name)),

@@ -52,13 +52,13 @@ static void warn_once(Module *module, char *warning)
 }
 
 /* Most functions share an attribute group with one of the last few, and it is long to read. */
-static bool copy_from_neighbour(Function *fn)
+static bool copy_from_neighbour(Function *fn, bool any_will_do)
 {
     enum { NEIGHBOURS = 4 };
     const GPtrArray *functions = fn->module->functions;
     for (unsigned i = functions->len; i-- > 0 && i + NEIGHBOURS >= functions->len;) {
         const Function *other = functions->pdata[i];
-        if (other != fn && other->ir_attributes.start == fn->ir_attributes.start &&
+        if (other != fn && (any_will_do || other->ir_attributes.start == fn->ir_attributes.start) &&
             !span_find(fn->ir_definition, "\"target-") &&
             !span_find(other->ir_definition, "\"target-")) {
             fn->gpu = other->gpu;
@@ -71,9 +71,11 @@ static bool copy_from_neighbour(Function *fn)
 
 void read_choose_gpu(Function *fn, bool cpu_from_run_line)
 {
-    if (fn->ir_attributes.start && copy_from_neighbour(fn))
-        return;
     Module *module = fn->module;
+    /* A function with no name cannot be found in the IR. */
+    bool is_unnamed = !fn->ir_definition.start && span_length(module->ir);
+    if ((fn->ir_attributes.start || is_unnamed) && copy_from_neighbour(fn, is_unnamed))
+        return;
     const TargetFlags *flags = &module->flags;
     const char *flag_origin = cpu_from_run_line ? "RUN line" : "-mcpu";
     g_autofree char *own = header_attribute(fn, "target-cpu");

@@ -180,8 +180,7 @@ bool write_module(GString *out, Module *module, unsigned options, GError **error
 
 bool write_module_to(FILE *stream, Module *module, unsigned options, GError **error)
 {
-    /* Room that is never used is never touched, and growing would leave the old text behind. */
-    g_autoptr(GString) out = g_string_sized_new(span_length(module->source->text));
+    g_autoptr(GString) out = g_string_new(NULL);
     if (!write_functions(out, stream, module, options, error))
         return false;
     fwrite(out->str, 1, out->len, stream);
