@@ -77,6 +77,26 @@ t.case("a dword that is overwritten in only some lanes is still moved", function
   t.equal(t.ask(file, "run expand-copies", "check").verdict, "same")
 end)
 
+local NARROW = "$sgpr0_sgpr1 = S_AND_SAVEEXEC_B64 1, implicit-def $exec, implicit-def $scc, implicit $exec"
+local OVERWRITE = "$vgpr3 = V_MOV_B32_e32 0, implicit $exec"
+
+t.case("so is one that a later block overwrites in only some lanes", function()
+  local file = file_for { table.concat({
+    "$vgpr2_vgpr3 = COPY $vgpr0_vgpr1",
+    "bb.1:\nliveins: $vgpr2",
+    "bb.2:\nliveins: $vgpr2", NARROW,
+    "bb.3:\nliveins: $vgpr2, $sgpr0_sgpr1", OVERWRITE,
+    "$exec = S_OR_B64 $exec, $sgpr0_sgpr1, implicit-def $scc",
+  }, "\n") }
+  t.equal(t.ask(file, "run expand-copies", "check").verdict, "same")
+end)
+
+t.case("a change of exec that cannot follow the copy does not keep a dead dword", function()
+  local body = moves { NARROW .. "\nbb.1:\nliveins: $vgpr0_vgpr1\n$vgpr2_vgpr3 = COPY $vgpr0_vgpr1\n" .. OVERWRITE }
+  t.contains(body, "$vgpr2 = V_MOV_B32_e32 $vgpr0")
+  assert(not body:find("$vgpr3 = V_MOV_B32_e32 $vgpr1", 1, true), body)
+end)
+
 t.case("an undefined dword is not read, and llc's verifier agrees", function()
   local body, path = moves {
     "S_NOP 0, implicit killed $vgpr1\n$vgpr2_vgpr3 = COPY $vgpr0_vgpr1",

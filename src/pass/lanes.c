@@ -1,6 +1,7 @@
 #include "pass/lanes.h"
 
 #include "analysis/cfg.h"
+#include "analysis/graph.h"
 #include "ir/cache.h"
 
 /* The copy that saves exec for an `if` has an implicit def of it, only to stay in place. */
@@ -97,6 +98,102 @@ Instr *lanes_stray_write(Function *fn, Block *block, unsigned *passed)
             return write;
     }
     return NULL;
+}
+
+static bool has_stray_write(Function *fn, Block *block)
+{
+    unsigned passed = 0;
+    return lanes_stray_write(fn, block, &passed);
+}
+
+typedef struct Strays {
+    GHashTable *holders; /* the blocks that have a stray write */
+    GHashTable *leaders; /* those from whose end a path leads to a holder */
+    GHashTable *edited;  /* those to look at again */
+    unsigned edition;    /* of the graph */
+    bool knows_leaders;
+} Strays;
+
+static void doubt_all_blocks(Function *fn, Strays *strays)
+{
+    FOR_BLOCKS (block, fn)
+        g_hash_table_add(strays->edited, block);
+    strays->edition = graph_of(fn)->edition;
+    strays->knows_leaders = false;
+}
+
+static void *new_strays(Function *fn)
+{
+    Strays *strays = g_new(Strays, 1);
+    strays->holders = g_hash_table_new(NULL, NULL);
+    strays->leaders = g_hash_table_new(NULL, NULL);
+    strays->edited = g_hash_table_new(NULL, NULL);
+    doubt_all_blocks(fn, strays);
+    return strays;
+}
+
+static void free_strays(void *value)
+{
+    Strays *strays = value;
+    g_hash_table_unref(strays->holders);
+    g_hash_table_unref(strays->leaders);
+    g_hash_table_unref(strays->edited);
+    g_free(strays);
+}
+
+static bool note_edited_block(void *value, const Event *event)
+{
+    if (event->kind == EVENT_INSTR_ENTERS || event->kind == EVENT_INSTR_LEAVES)
+        g_hash_table_add(((Strays *)value)->edited, event->instr->block);
+    return event->kind != EVENT_BLOCKS;
+}
+
+static Strays *strays_of(Function *fn)
+{
+    static const CacheKind kind = {new_strays, free_strays, note_edited_block};
+    Strays *strays = cache_get(fn, &kind);
+    if (strays->edition != graph_of(fn)->edition)
+        doubt_all_blocks(fn, strays);
+    g_autofree Block **edited = (Block **)g_hash_table_get_keys_as_array(strays->edited, NULL);
+    g_hash_table_remove_all(strays->edited);
+    for (Block **block = edited; *block; block++)
+        if (has_stray_write(fn, *block) ? g_hash_table_add(strays->holders, *block)
+                                        : g_hash_table_remove(strays->holders, *block))
+            strays->knows_leaders = false;
+    return strays;
+}
+
+static void find_leaders(Function *fn, Strays *strays)
+{
+    g_autoptr(GPtrArray) work = g_ptr_array_new();
+    FOR_BLOCKS (block, fn)
+        if (g_hash_table_contains(strays->holders, block))
+            g_ptr_array_add(work, block);
+    g_hash_table_remove_all(strays->leaders);
+    for (unsigned next = 0; next < work->len; next++) {
+        BlockList predecessors = cfg_predecessors(fn, work->pdata[next]);
+        for (unsigned i = 0; i < predecessors.count; i++)
+            if (g_hash_table_add(strays->leaders, predecessors.blocks[i]))
+                g_ptr_array_add(work, predecessors.blocks[i]);
+    }
+    strays->knows_leaders = true;
+}
+
+bool lanes_stray_anywhere(Function *fn)
+{
+    return g_hash_table_size(strays_of(fn)->holders);
+}
+
+bool lanes_stray_after(Function *fn, const Instr *mi)
+{
+    unsigned passed = 0;
+    const Instr *last = lanes_stray_write(fn, mi->block, &passed);
+    if (last && instr_precedes(mi, last))
+        return true;
+    Strays *strays = strays_of(fn);
+    if (!strays->knows_leaders)
+        find_leaders(fn, strays);
+    return g_hash_table_contains(strays->leaders, mi->block);
 }
 
 bool lanes_change_between(Function *fn, Point from, Point to)

@@ -18,5 +18,8 @@ typedef struct Window {
 Window lanes_window(Function *fn, Block *block);
 /* Each stray write in turn from the last, and then NULL. Start with *passed at 0. */
 Instr *lanes_stray_write(Function *fn, Block *block, unsigned *passed);
+bool lanes_stray_anywhere(Function *fn);
+/* Whether any path from an instruction comes to a stray write. */
+bool lanes_stray_after(Function *fn, const Instr *mi);
 /* Whether anything writes exec between two points of a block. */
 bool lanes_change_between(Function *fn, Point from, Point to);

@@ -35,21 +35,15 @@ static bool is_ordinary(Function *fn, Reg reg)
     return !is_special && !live_is_reserved(fn, reg) && !whole_wave_reason(fn, reg);
 }
 
-/* A later write of the register would then leave the copy's value in some lanes. */
-static bool exec_strays_later(const Expansion *expansion)
-{
-    unsigned passed = 0;
-    const Instr *last = lanes_stray_write(expansion->fn, expansion->copy->block, &passed);
-    return last && instr_precedes(expansion->copy, last);
-}
-
 static void find_dead_parts(const Expansion *expansion, Plan *plan)
 {
     Function *fn = expansion->fn;
     if (!header_flag(fn, "tracksRegLiveness", false))
         return;
     PartMask needed = live_needed_parts(fn, expansion->to, point_after(expansion->copy));
-    if (phys_bank(expansion->to) != BANK_SGPR && exec_strays_later(expansion))
+    /* After a stray write of exec, overwriting a dword may leave the copy's value in some lanes. */
+    if (needed != low_bits(phys_parts(expansion->to)) && phys_bank(expansion->to) != BANK_SGPR &&
+        lanes_stray_after(fn, expansion->copy))
         needed = UINT64_MAX;
     /* A stale value does not count, since the verifier lets no move read it. A source with no
      * value at all is a fault of the input, and no reason to drop the copy. */
