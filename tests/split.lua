@@ -160,4 +160,35 @@ t.case("why says that a range is away from the peak, or already split", function
   t.contains(t.batch(file, "run split", "why bb.0:2").out, "close together")
 end)
 
+local function nested_loops(innermost)
+  return DEF .. [[
+  S_CBRANCH_SCC1 %bb.5, implicit undef $scc
+bb.1:
+  S_NOP 0
+bb.2:
+  ]] .. innermost .. [[
+
+  S_CBRANCH_SCC1 %bb.2, implicit undef $scc
+bb.3:
+  S_CBRANCH_SCC1 %bb.6, implicit undef $scc
+bb.4:
+  S_CBRANCH_SCC1 %bb.1, implicit undef $scc
+bb.5:
+  S_NOP 1, implicit %0
+bb.6:
+  S_ENDPGM 0, implicit %0]]
+end
+
+t.case("an idle loop with an inner loop and two exits carries one piece", function()
+  local body = t.body_after(mir(nested_loops "DBG_VALUE %0, $noreg", true), "split %0 loop bb.1")
+  t.contains(body, "%1:vgpr_32 = PRED_COPY %0")
+  t.contains(body, "DBG_VALUE %1")
+  t.contains(body, "PHI %1, %bb.3, %3, %bb.5")
+end)
+
+t.case("a change of exec deep in an idle loop still stops a split", function()
+  local file = mir(nested_loops "$exec = S_MOV_B64 1", true)
+  t.contains(refusal(file, "split %0 loop bb.1"), "changes exec within the range of %0")
+end)
+
 t.done()

@@ -1,7 +1,5 @@
 #include "pass/split/life.h"
 
-#include "analysis/cfg.h"
-
 static uint64_t access_position(const LifeAccess *access)
 {
     return access->phi_operand ? UINT64_MAX : access->instr->order;
@@ -64,9 +62,28 @@ static void merge_same_instruction(GArray *accesses)
     g_array_set_size(accesses, kept);
 }
 
+static bool is_in_idle_loop(const Life *life, const Block *block)
+{
+    return life->idle_loop && cfg_loop_contains(life->fn, life->idle_loop, block);
+}
+
 Stretch *life_stretch(const Life *life, const Block *block)
 {
-    return g_hash_table_lookup(life->by_block, block);
+    return g_hash_table_lookup(life->by_block,
+                               is_in_idle_loop(life, block) ? life->idle_loop->header : block);
+}
+
+BlockList life_blocks(const Life *life, const Stretch *stretch)
+{
+    return is_in_idle_loop(life, stretch->block) ? life->idle_loop->blocks
+                                                 : (BlockList){1, &stretch->block};
+}
+
+BlockList life_successors(const Life *life, const Stretch *stretch)
+{
+    if (is_in_idle_loop(life, stretch->block))
+        return (BlockList){life->loop_exits->len, (Block **)life->loop_exits->pdata};
+    return cfg_successors(life->fn, stretch->block);
 }
 
 static Stretch *stretch_for(Life *life, Block *block)
@@ -74,32 +91,46 @@ static Stretch *stretch_for(Life *life, Block *block)
     Stretch *stretch = life_stretch(life, block);
     if (!stretch) {
         stretch = g_new0(Stretch, 1);
-        stretch->block = block;
+        stretch->block = is_in_idle_loop(life, block) ? life->idle_loop->header : block;
+        stretch->live_in = true;
         g_ptr_array_add(life->stretches, stretch);
-        g_hash_table_insert(life->by_block, block, stretch);
+        g_hash_table_insert(life->by_block, stretch->block, stretch);
     }
     return stretch;
 }
 
-/* A block with accesses is live on entry if the first one reads; any other, if it is found at all.
- */
-static void spread_upward(Life *life)
+void life_spread(Life *life, const Loop *idle_loop)
 {
+    life->idle_loop = idle_loop;
+    life->loop_exits = g_ptr_array_new();
     for (unsigned i = 0; i < life->stretches->len; i++) {
         Stretch *stretch = life->stretches->pdata[i];
-        stretch->live_in = !stretch->access_count || stretch->accesses[0].reads;
-        if (!stretch->live_in)
-            continue;
         BlockList predecessors = cfg_predecessors(life->fn, stretch->block);
-        for (unsigned p = 0; p < predecessors.count; p++)
-            stretch_for(life, predecessors.blocks[p])->live_out = true;
+        for (unsigned p = 0; stretch->live_in && p < predecessors.count; p++) {
+            Stretch *above = stretch_for(life, predecessors.blocks[p]);
+            above->live_out = true;
+            if (above != stretch && is_in_idle_loop(life, above->block))
+                g_ptr_array_add(life->loop_exits, stretch->block);
+        }
     }
+    g_ptr_array_sort(life->stretches, compare_stretches);
+}
+
+bool life_is_accessed_in(const Life *life, const Loop *loop)
+{
+    for (unsigned i = 0; i < life->accesses->len; i++)
+        if (cfg_loop_contains(life->fn, loop, g_array_index(life->accesses, LifeAccess, i).block))
+            return true;
+    return false;
 }
 
 void life_init(Life *life, Function *fn, Reg reg, bool defs_read)
 {
-    *life = (Life){fn, reg, g_array_new(false, false, sizeof(LifeAccess)),
-                   g_ptr_array_new_full(1, g_free), g_hash_table_new(NULL, NULL)};
+    *life = (Life){.fn = fn,
+                   .reg = reg,
+                   .accesses = g_array_new(false, false, sizeof(LifeAccess)),
+                   .stretches = g_ptr_array_new_full(1, g_free),
+                   .by_block = g_hash_table_new(NULL, NULL)};
     FOR_USES (use, fn, reg)
         add_use(life, use);
     FOR_DEFS (def, fn, reg)
@@ -110,17 +141,18 @@ void life_init(Life *life, Function *fn, Reg reg, bool defs_read)
     for (unsigned i = 0; i < life->accesses->len; i++) {
         LifeAccess *access = &g_array_index(life->accesses, LifeAccess, i);
         Stretch *stretch = stretch_for(life, access->block);
-        if (stretch->access_count++ == 0)
+        if (stretch->access_count++ == 0) {
             stretch->accesses = access;
+            stretch->live_in = access->reads;
+        }
     }
-    spread_upward(life);
-    g_ptr_array_sort(life->stretches, compare_stretches);
 }
 
 void life_clear(Life *life)
 {
     g_clear_pointer(&life->accesses, g_array_unref);
     g_clear_pointer(&life->stretches, g_ptr_array_unref);
+    g_clear_pointer(&life->loop_exits, g_ptr_array_unref);
     g_clear_pointer(&life->by_block, g_hash_table_unref);
 }
 

@@ -1,6 +1,7 @@
 /* One virtual register's life, block by block, in the form that splitting cuts up. */
 #pragma once
 
+#include "analysis/cfg.h"
 #include "pass/point.h"
 
 /* An instruction or bundle that reads or writes the register, or one input of a PHI. */
@@ -22,7 +23,7 @@ typedef struct Cut {
 
 enum { STRETCH_MAX_CUTS = 2 };
 
-/* The part of the range that lies in one block. */
+/* The part of the range that lies in one block, or in the idle loop that the block heads. */
 typedef struct Stretch {
     Block *block;
     LifeAccess *accesses; /* in order */
@@ -42,6 +43,8 @@ typedef struct Life {
     GArray *accesses;
     GPtrArray *stretches; /* by block number */
     GHashTable *by_block;
+    const Loop *idle_loop;
+    GPtrArray *loop_exits; /* of Block: the far end of each edge that carries the value out of it */
 } Life;
 
 #define FOR_STRETCHES(stretch, life)                                                               \
@@ -56,10 +59,18 @@ static inline Stretch **life_stretches_end(const Life *life)
     return (Stretch **)life->stretches->pdata + life->stretches->len;
 }
 
-/* With `defs_read`, a def keeps the old value in inactive lanes and so counts as reading it. */
+/* Finds the accesses and their stretches. With `defs_read`, a def keeps the old value in inactive
+ * lanes and so counts as reading it. */
 void life_init(Life *life, Function *fn, Reg reg, bool defs_read);
+bool life_is_accessed_in(const Life *life, const Loop *loop);
+/* Adds the stretches that the value passes through. Call it once. A loop with no access and no cut
+ * in it may be named, and becomes a single stretch, so that its size costs nothing. */
+void life_spread(Life *life, const Loop *idle_loop);
 void life_clear(Life *life);
 /* NULL if the register is neither live nor named in the block. */
 Stretch *life_stretch(const Life *life, const Block *block);
+BlockList life_blocks(const Life *life, const Stretch *stretch);
+/* It may leave out those that the value does not enter. */
+BlockList life_successors(const Life *life, const Stretch *stretch);
 /* How many of a stretch's accesses come before a point in its block. */
 unsigned life_accesses_before(const Stretch *stretch, Point point);

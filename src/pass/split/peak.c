@@ -10,7 +10,8 @@ enum { SHORTEST_GAP = 4 };
 typedef struct Summit {
     const char *bank;
     unsigned pressure;
-    Instr *after; /* NULL if the bank has no virtual register */
+    Instr *after;       /* NULL if the bank has no virtual register */
+    GPtrArray *headers; /* of the loops that hold it, from the innermost */
 } Summit;
 
 enum { SUMMIT_VGPR, SUMMIT_AGPR, SUMMIT_SGPR, SUMMIT_COUNT };
@@ -61,26 +62,23 @@ static bool is_long_gap(const Stretch *stretch, unsigned index)
     return length == SHORTEST_GAP;
 }
 
-static bool is_accessed_in(const Life *life, const Loop *loop)
+static const Loop *outermost_idle_loop(const Life *life, const GPtrArray *headers)
 {
-    for (unsigned i = 0; i < life->accesses->len; i++)
-        if (cfg_loop_contains(life->fn, loop, g_array_index(life->accesses, LifeAccess, i).block))
-            return true;
-    return false;
+    unsigned low = 0, high = headers->len;
+    while (low < high) {
+        unsigned middle = low + (high - low) / 2;
+        if (life_is_accessed_in(life, cfg_loop_of(life->fn, headers->pdata[middle])))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low ? cfg_loop_of(life->fn, headers->pdata[low - 1]) : NULL;
 }
 
-static const Loop *outermost_idle_loop(const Life *life, const Block *block)
+static bool split_idle_blocks(Split *split, const Summit *summit, Label *shape)
 {
-    const Loop *idle = NULL;
-    for (const Loop *loop = cfg_loop_of(life->fn, block); loop && !is_accessed_in(life, loop);
-         loop = loop->parent)
-        idle = loop;
-    return idle;
-}
-
-static bool split_idle_blocks(Split *split, Block *block, Label *shape)
-{
-    const Loop *loop = outermost_idle_loop(&split->life, block);
+    Block *block = summit->after->block;
+    const Loop *loop = outermost_idle_loop(&split->life, summit->headers);
     if (loop) {
         *shape = label_printf("is idle in the loop at bb.%u, so it is split around the loop",
                               loop->header->head->number);
@@ -146,13 +144,14 @@ static bool is_only_copied(const Life *life)
     return true;
 }
 
-static bool split_at_peak(Split *split, Point peak, Label *shape)
+static bool split_at_peak(Split *split, const Summit *summit, Label *shape)
 {
+    Point peak = point_after(summit->after);
     const Stretch *stretch = life_stretch(&split->life, peak.block);
-    if (!stretch || is_only_copied(&split->life))
+    if (is_only_copied(&split->life))
         return split_refuse(split, "only copies touch it, so it is a piece of its own already");
-    if (!stretch->access_count)
-        return split_idle_blocks(split, peak.block, shape);
+    if (!stretch)
+        return split_idle_blocks(split, summit, shape);
     unsigned index = life_accesses_before(stretch, peak);
     return is_long_gap(stretch, index) ? split_gap(split, stretch, index, shape)
                                        : split_run(split, stretch, index, shape);
@@ -169,8 +168,7 @@ static bool split_crosser(PassRun *run, Reg reg)
                            summit->bank, summit->after->line);
 
     g_auto(Split) split;
-    if (!split_begin(&split, run->fn, reg, run->switches) ||
-        !split_at_peak(&split, point_after(summit->after), &shape))
+    if (!split_begin(&split, run->fn, reg, run->switches) || !split_at_peak(&split, summit, &shape))
         return pass_refuse(run, "%s crosses the %s peak, but %s", name.text, summit->bank,
                            split.refusal.text);
     g_autoptr(GString) account = g_string_new(NULL);
@@ -229,13 +227,21 @@ static bool explain(PassRun *run, Instr *mi)
     return false;
 }
 
+static Summit new_summit(Function *fn, const char *bank, unsigned pressure, Instr *after)
+{
+    Summit summit = {bank, pressure, after, g_ptr_array_new()};
+    for (const Loop *loop = after ? cfg_loop_of(fn, after->block) : NULL; loop; loop = loop->parent)
+        g_ptr_array_add(summit.headers, loop->header);
+    return summit;
+}
+
 static bool begin(PassRun *run)
 {
     Peak peak = pressure_peak(run->fn, COUNT_VIRTUAL);
     State *state = run->state = g_new0(State, 1);
-    state->summits[SUMMIT_VGPR] = (Summit){"VGPR", peak.pressure.vgprs, peak.vgpr_at};
-    state->summits[SUMMIT_AGPR] = (Summit){"AGPR", peak.pressure.agprs, peak.agpr_at};
-    state->summits[SUMMIT_SGPR] = (Summit){"SGPR", peak.pressure.sgprs, peak.sgpr_at};
+    state->summits[SUMMIT_VGPR] = new_summit(run->fn, "VGPR", peak.pressure.vgprs, peak.vgpr_at);
+    state->summits[SUMMIT_AGPR] = new_summit(run->fn, "AGPR", peak.pressure.agprs, peak.agpr_at);
+    state->summits[SUMMIT_SGPR] = new_summit(run->fn, "SGPR", peak.pressure.sgprs, peak.sgpr_at);
     return true;
 }
 
@@ -243,6 +249,8 @@ static void end(PassRun *run)
 {
     State *state = run->state;
     g_clear_pointer(&state->crossers, g_array_unref);
+    for (unsigned i = 0; i < SUMMIT_COUNT; i++)
+        g_ptr_array_unref(state->summits[i].headers);
     g_free(state);
 }
 

@@ -148,7 +148,7 @@ static void insert_phi(const Rewrite *rewrite, const Stretch *stretch)
     for (unsigned i = 0; i < predecessors.count; i++) {
         const Stretch *above = life_stretch(&rewrite->split->life, predecessors.blocks[i]);
         draft_add(&phi, operand_use(name_of(rewrite, above->value_out)));
-        draft_add(&phi, operand_block(above->block));
+        draft_add(&phi, operand_block(predecessors.blocks[i]));
     }
     edit_insert(fn, (Point){stretch->block, stretch->block->first}, &phi);
     rewrite->split->phi_count++;

@@ -10,10 +10,15 @@ static const Instr *find_stray_write(const Life *life)
     /* A later def may leave inactive lanes as an earlier one set them. */
     bool anywhere = !vreg_sole_def(fn, life->reg);
     FOR_STRETCHES (stretch, life) {
-        unsigned passed = 0;
-        for (Instr *write; (write = lanes_stray_write(fn, stretch->block, &passed));)
-            if (anywhere || live_parts(fn, life->reg, point_after(write)))
-                return write;
+        BlockList blocks = life_blocks(life, stretch);
+        if (blocks.count > 1 && !lanes_stray_anywhere(fn))
+            continue;
+        for (unsigned i = 0; i < blocks.count; i++) {
+            unsigned passed = 0;
+            for (Instr *write; (write = lanes_stray_write(fn, blocks.blocks[i], &passed));)
+                if (anywhere || live_parts(fn, life->reg, point_after(write)))
+                    return write;
+        }
     }
     return NULL;
 }
@@ -43,9 +48,12 @@ static const Instr *find_access(const Life *life, bool (*test)(const Instr *), b
 static bool exec_changes_in_range(const Life *life)
 {
     FOR_STRETCHES (stretch, life) {
-        Block *block = stretch->block;
-        if (lanes_change_between(life->fn, (Point){block, block->first}, (Point){block, NULL}))
-            return true;
+        BlockList blocks = life_blocks(life, stretch);
+        for (unsigned i = 0; i < blocks.count; i++) {
+            Block *block = blocks.blocks[i];
+            if (lanes_change_between(life->fn, (Point){block, block->first}, (Point){block, NULL}))
+                return true;
+        }
     }
     return false;
 }

@@ -122,6 +122,7 @@ static bool add_cut(Split *split, Point wanted)
 
 bool split_at(Split *split, Point point)
 {
+    life_spread(&split->life, NULL);
     if (!add_cut(split, point))
         return false;
     if (split_rewrite(split))
@@ -141,6 +142,7 @@ bool split_at(Split *split, Point point)
 
 bool split_between(Split *split, Point from, Point to)
 {
+    life_spread(&split->life, NULL);
     unsigned made = add_cut(split, from);
     made += add_cut(split, to);
     if (!made && !lacks_room(split, from.block))
@@ -169,7 +171,7 @@ static void spread_over_edges(const Life *life, const Stretch *stretch, GPtrArra
         Stretch *above = life_stretch(life, predecessors.blocks[i]);
         mark_side(&above->leaves_inside, above, work);
     }
-    BlockList successors = cfg_successors(life->fn, stretch->block);
+    BlockList successors = life_successors(life, stretch);
     for (unsigned i = 0; stretch->leaves_inside && i < successors.count; i++) {
         Stretch *below = life_stretch(life, successors.blocks[i]);
         if (below && below->live_in)
@@ -218,6 +220,7 @@ static bool split_around_region(Split *split, const char *what)
 
 bool split_around_loop(Split *split, const Loop *loop)
 {
+    life_spread(&split->life, life_is_accessed_in(&split->life, loop) ? NULL : loop);
     FOR_STRETCHES (stretch, &split->life)
         stretch->in_region = cfg_loop_contains(split->fn, loop, stretch->block);
     return split_around_region(split, "the loop");
@@ -235,6 +238,7 @@ static void add_idle(const Life *life, BlockList blocks, GPtrArray *region)
 bool split_around_idle_region(Split *split, Block *block, unsigned *block_count)
 {
     g_autoptr(GPtrArray) region = g_ptr_array_new();
+    life_spread(&split->life, NULL);
     add_idle(&split->life, (BlockList){1, &block}, region);
     for (unsigned i = 0; i < region->len; i++) {
         const Stretch *stretch = region->pdata[i];

@@ -123,7 +123,7 @@ static void count_forward_edges(const Life *life, Stretch *stretch)
 
 static void release_successors(const Life *life, const Stretch *stretch, GPtrArray *ready)
 {
-    BlockList successors = cfg_successors(life->fn, stretch->block);
+    BlockList successors = life_successors(life, stretch);
     for (unsigned i = 0; i < successors.count; i++) {
         Stretch *below = life_stretch(life, successors.blocks[i]);
         if (!below || !below->awaited || is_back_edge(life->fn, stretch->block, below->block))
