@@ -168,9 +168,9 @@ TESTS = \
 	tests/wave-host.lua tests/wave-opcodes.lua tests/wave.lua tests/write.lua
 
 test_support = \
-	tests/bench/check.lua tests/bench/commands.lua tests/bench/filter.lua \
-	tests/bench/lua.lua tests/bench/pipeline.lua tests/bench/pressure.lua \
-	tests/bench/scale.lua tests/bench/screen.lua \
+	tests/bench/README.md tests/bench/check.lua tests/bench/commands.lua \
+	tests/bench/filter.lua tests/bench/lua.lua tests/bench/pipeline.lua \
+	tests/bench/pressure.lua tests/bench/scale.lua tests/bench/screen.lua \
 	tests/data/copies.ll tests/data/loop-exit-copy.mir tests/data/lost-lanes.bad.mir \
 	tests/data/lost-lanes.good.mir tests/data/or-all-ones.mir \
 	tests/data/overlapping-copy.bad.mir tests/data/overlapping-copy.good.mir \

@@ -81,7 +81,8 @@ t.case("a breakpoint stops before the step, which can be taken or skipped", func
 end)
 
 t.case("a breakpoint on a pass stops a run between its passes", function()
-  local _, answers = t.ask(three_folds, "break fold-copies", "run expand-copies,fold-copies,lower-pred-copy", "continue")
+  local run = "run expand-copies,fold-copies,lower-pred-copy"
+  local _, answers = t.ask(three_folds, "break fold-copies", run, "continue")
   t.equal({ answers[2].breakpoint, answers[2].steps }, { 1, 0 })
   t.equal(answers[3].passes[2].pass, "lower-pred-copy")
   t.equal(answers[3].steps, 3)
@@ -141,7 +142,15 @@ end)
 
 t.case("the history is saved as a script that replays it", function()
   local script = t.path "replay"
-  local commands = { "--like=llvm22", "step", "cursor %4", "edit . %4:sreg_32 = S_MOV_B32 11", "lua x = [[\n]]", "run fold-copies", "undo --step" }
+  local commands = {
+    "--like=llvm22",
+    "step",
+    "cursor %4",
+    "edit . %4:sreg_32 = S_MOV_B32 11",
+    "lua x = [[\n]]",
+    "run fold-copies",
+    "undo --step",
+  }
   local expected = t.body_after(three_folds, table.unpack(commands))
   commands[#commands + 1] = "history --script=" .. script
   t.ask(three_folds, table.unpack(commands))
@@ -154,7 +163,8 @@ t.case("a script stops at its first error, and says where", function()
   local result = t.mirdbg { "--batch", three_folds, "-x", script, "-e", "history" }
   t.contains(result.err, script .. ":4:1: error: there is no command 'bogus'")
   t.contains(result.out, ">    1  fold-copies")
-  t.contains(t.batch(three_folds, "source " .. t.write("again", "source " .. t.path "again")).err, "nested past the limit")
+  local endless = t.write("again", "source " .. t.path "again")
+  t.contains(t.batch(three_folds, "source " .. endless).err, "nested past the limit")
 end)
 
 t.case("--like=llvm22 sets the switches, and --set overrides it", function()
@@ -175,7 +185,10 @@ end)
 t.case("options are spelled as llc spells them", function()
   local expected = t.mirdbg({ "-run-pass=fold-copies", three_folds }).out
   t.contains(expected, "%3, 9, 0")
-  local result = t.mirdbg { "-mtriple", "amdgcn", "--mcpu=gfx900", "-verify-machineinstrs", "-run-pass", "fold-copies", "-o", "-", "-", input = t.read(three_folds) }
+  local result = t.mirdbg {
+    input = t.read(three_folds),
+    "-mtriple", "amdgcn", "--mcpu=gfx900", "-verify-machineinstrs", "-run-pass", "fold-copies", "-o", "-", "-",
+  }
   t.equal(result, { status = 0, out = expected, err = "" })
   t.equal(t.mirdbg({ "--bogus" }).status, 2)
   t.contains(t.mirdbg({ "--batch", "a.mir", "b.mir" }).err, "give one file")

@@ -7,8 +7,9 @@ local seed = tonumber(os.getenv "SEED") or 1
 local rounds = tonumber(os.getenv "ROUNDS") or 25
 
 local splinters = {
-  "%", "$", ",", "(", ")", "{", "}", "=", ":", "::", '"', "\n", "\0", "\27", "-1", "0", "4000000000", "%0", "%1.sub1", "%bb.0",
-  "bb.1:", "$exec", "$noreg", "undef ", "dead ", "implicit ", "COPY", "PHI", "REG_SEQUENCE", "%subreg.sub3", ":vreg_1024", "#n", "|",
+  "%", "$", ",", "(", ")", "{", "}", "=", ":", "::", '"', "\n", "\0", "\27", "-1", "0", "4000000000",
+  "%0", "%1.sub1", "%bb.0", "bb.1:", "$exec", "$noreg", "undef ", "dead ", "implicit ",
+  "COPY", "PHI", "REG_SEQUENCE", "%subreg.sub3", ":vreg_1024", "#n", "|",
 }
 
 local function words_of(text)
@@ -52,15 +53,13 @@ local function survives(input, argv)
 end
 
 local exercise = {
-  "list", "verify", "peak", "why", "run saddr-to-vaddr,fold-copies,split,lower-pred-copy,expand-copies", "diff 0 .", "check --waves=2",
+  "list", "verify", "peak", "why",
+  "run saddr-to-vaddr,fold-copies,split,lower-pred-copy,expand-copies",
+  "diff 0 .", "check --waves=2",
 }
 
 local function exercised(path)
-  local argv = { "--batch", path }
-  for _, command in ipairs(exercise) do
-    table.move({ "-e", command }, 1, 2, #argv + 1, argv)
-  end
-  return argv
+  return t.batch_arguments(path, table.unpack(exercise))
 end
 
 local function example(name)
@@ -84,7 +83,8 @@ t.case("damaged dumps", function()
   t.needs "llc-22"
   math.randomseed(seed)
   local ir = "define amdgpu_ps i32 @f(i32 %a, i32 inreg %b) {\n%c = mul i32 %a, %b\nret i32 %c\n}"
-  local log = t.spawn({ "llc-22", "-mtriple=amdgcn", "-mcpu=gfx900", "-print-changed=quiet", "-filetype=null", input = ir }).err
+  local llc = { "llc-22", "-mtriple=amdgcn", "-mcpu=gfx900", "-print-changed=quiet", "-filetype=null", input = ir }
+  local log = t.spawn(llc).err
   for _ = 1, rounds do
     local text = damage(log, log:find "# Machine code")
     survives(text, exercised(t.write("damaged.log", text)))
@@ -93,8 +93,22 @@ end)
 
 t.case("damaged commands", function()
   math.randomseed(seed)
-  local commands = "step fold-copies\nwhy %1\nbreak %2\nrun split,lower-pred-copy\nedit bb.0:1 %1:sreg_32 = S_MOV_B32 5\n"
-    .. "insert --after . S_NOP 0\nerase %0\nundo --step\ngoto 1^\nsplit %0\nlive bb.0:2\nall list\nset like llvm22\ndiff 0 .\n"
+  local commands = t.tidy [[
+    step fold-copies
+    why %1
+    break %2
+    run split,lower-pred-copy
+    edit bb.0:1 %1:sreg_32 = S_MOV_B32 5
+    insert --after . S_NOP 0
+    erase %0
+    undo --step
+    goto 1^
+    split %0
+    live bb.0:2
+    all list
+    set like llvm22
+    diff 0 .
+  ]]
   for _ = 1, rounds do
     local text = damage(damage(commands, 1), 1)
     survives(text, { "--repl", t.root .. "/examples/no-fold-to-physregs.mir", input = text, cwd = t.path "" })
@@ -108,7 +122,8 @@ t.case("damaged rule patterns", function()
     local text = damage(rule, 1)
     local code = ("local lines = {} for line in (%q):gmatch '[^\\n]+' do lines[#lines + 1] = line end\n"):format(text)
       .. "mirdbg.rule 'r' { replace = table.remove(lines), match = lines }"
-    survives(text, { "--batch", t.root .. "/examples/lit-test.mir", "-l", t.write("rule.lua", code), "-e", "why %4", "-e", "run rule:r" })
+    local file = t.root .. "/examples/lit-test.mir"
+    survives(text, { "--batch", file, "-l", t.write("rule.lua", code), "-e", "why %4", "-e", "run rule:r" })
   end
 end)
 

@@ -4,7 +4,8 @@ local t = require "harness"
 
 t.case("each folder of src includes only those before it", function()
   local rank = {}
-  for index, name in ipairs { "base", "target", "ir", "text", "analysis", "pass", "wave", "llc", "command", "script", "ui" } do
+  local layers = { "base", "target", "ir", "text", "analysis", "pass", "wave", "llc", "command", "script", "ui" }
+  for index, name in ipairs(layers) do
     rank[name] = index
   end
   local includes = t.spawn({ "grep", "-r", "--include=*.[ch]", '^#include "', ".", cwd = t.root .. "/src" }).out

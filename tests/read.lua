@@ -86,7 +86,8 @@ end)
 
 t.case("a mask of over a megabyte is read, and ends the registers that it lacks", function()
   local mask = "CustomRegMask(" .. ("$vgpr2_vgpr3_vgpr4,"):rep(70000) .. "$vgpr1)"
-  local file = t.mir { "liveins: $vgpr0, $vgpr1\n$sgpr30_sgpr31 = SI_CALL undef $sgpr4_sgpr5, 0, " .. mask .. "\nS_ENDPGM 0, implicit $vgpr0, implicit $vgpr1" }
+  local call = "$sgpr30_sgpr31 = SI_CALL undef $sgpr4_sgpr5, 0, " .. mask
+  local file = t.mir { "liveins: $vgpr0, $vgpr1\n" .. call .. "\nS_ENDPGM 0, implicit $vgpr0, implicit $vgpr1" }
   t.contains(filter(file, "--reprint").out, mask)
   local live = t.batch(file, "live bb.0:0").out
   t.contains(live, "$vgpr1")

@@ -91,7 +91,7 @@ Label label_printf(const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     if (g_vsnprintf(label.text, sizeof label.text, format, arguments) >= (int)sizeof label.text)
-        strcpy(label.text + sizeof label.text - sizeof "...", "...");
+        memcpy(label.text + sizeof label.text - sizeof "...", "...", sizeof "...");
     va_end(arguments);
     return label;
 }

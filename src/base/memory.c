@@ -11,12 +11,13 @@ void memory_prefer_huge_pages(void)
     mallopt(M_MMAP_THRESHOLD, HEAP + HUGE_PAGE / 2);
     mallopt(M_TRIM_THRESHOLD, 2 * HEAP);
     /* The heap grows to hold this, and then stays that large. No page of it is touched yet. */
-    static char *volatile reserved;
-    if (!(reserved = malloc(HEAP)))
+    char *room = malloc(HEAP);
+    if (!room)
         return;
-    size_t lead = -(uintptr_t)reserved % HUGE_PAGE;
-    madvise(reserved + lead, HEAP - HUGE_PAGE, MADV_HUGEPAGE);
+    size_t lead = -(uintptr_t)room % HUGE_PAGE;
+    madvise(room + lead, HEAP - HUGE_PAGE, MADV_HUGEPAGE);
     /* What lies before the first huge page stays allocated, so that nothing lands there. */
-    reserved = realloc(reserved, lead + 1);
+    static char *volatile filler __attribute__((used));
+    filler = realloc(room, lead + 1);
 #endif
 }

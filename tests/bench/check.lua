@@ -4,10 +4,7 @@
 local bench = require "harness.bench"
 local t = require "harness"
 
-local function must_run(argv)
-  local result = t.spawn(argv)
-  assert(result.status == 0, table.concat(argv, " ") .. " failed:\n" .. result.err)
-end
+local must_run = bench.must_run
 
 local function measure(input, kernel)
   local ir, ssa, final = t.path "kernel.ll", t.path "ssa.mir", t.path "final.mir"

@@ -20,7 +20,8 @@ for _, contest in ipairs(contests) do
     local llc = { "llc-22", "-run-pass=" .. theirs, table.unpack(common) }
     local mirdbg = { bench.binary, "--like=llvm22", "-run-pass=" .. ours, table.unpack(common) }
     local slow, fast = bench.time(llc), bench.time(mirdbg)
-    row(input.name, bench.size(input.path) / 1e6, slow * 1e3, fast * 1e3, slow / fast, bench.memory(llc), bench.memory(mirdbg))
+    local megabytes = bench.size(input.path) / 1e6
+    row(input.name, megabytes, slow * 1e3, fast * 1e3, slow / fast, bench.memory(llc), bench.memory(mirdbg))
   end
 end
 bench.done()

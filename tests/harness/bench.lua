@@ -6,11 +6,13 @@ local t = require "harness"
 
 local bench = { binary = t.binary, folder = arg[1] }
 
-local function must_run(argv)
+function bench.must_run(argv)
   local result = t.spawn(argv)
   assert(result.status == 0, table.concat(argv, " ") .. " failed:\n" .. result.err)
   return result
 end
+
+local must_run = bench.must_run
 
 -- The median wall time of a whole process, in seconds. Slow commands get fewer runs.
 function bench.time(argv)
@@ -19,7 +21,8 @@ function bench.time(argv)
     words[index] = t.quote(word)
   end
   local function median(runs)
-    must_run { "hyperfine", "-N", "--ignore-failure", "--runs", runs, "--export-json", report, table.concat(words, " ") }
+    local command = table.concat(words, " ")
+    must_run { "hyperfine", "-N", "--ignore-failure", "--runs", runs, "--export-json", report, command }
     return json.decode(t.read(report)).results[1].median
   end
   local first = median(1)
@@ -40,11 +43,7 @@ end
 
 -- The command line that runs commands on a file.
 function bench.batch(file, commands)
-  local argv = { bench.binary, "--batch", file }
-  for _, command in ipairs(commands) do
-    table.move({ "-e", command }, 1, 2, #argv + 1, argv)
-  end
-  return argv
+  return { bench.binary, table.unpack(t.batch_arguments(file, table.unpack(commands))) }
 end
 
 function bench.size(path)
@@ -72,7 +71,7 @@ local function kernel_source(rounds)
   return table.concat(lines, "\n")
 end
 
-local stops = {
+bench.stops = {
   isel = "-stop-before=si-fix-sgpr-copies",
   ssa = "-stop-before=si-fold-operands",
   prera = "-stop-before=greedy",
@@ -85,13 +84,14 @@ function bench.compile(rounds, stage)
   local ir = t.path(("rounds%d.gfx90a.ll"):format(rounds))
   if not t.exists(ir) then
     local source = t.write("rounds.cl", kernel_source(rounds))
-    must_run { "clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-O2", "-S", "-emit-llvm", source, "-o", ir }
+    local target = "--target=amdgcn-amd-amdhsa"
+    must_run { "clang-22", target, "-mcpu=gfx90a", "-nogpulib", "-O2", "-S", "-emit-llvm", source, "-o", ir }
   end
   if stage == "ll" then
     return ir
   end
   local path = t.path(("rounds%d.gfx90a.%s.mir"):format(rounds, stage))
-  must_run { "llc-22", "-mcpu=gfx90a", stops[stage], ir, "-o", path }
+  must_run { "llc-22", "-mcpu=gfx90a", bench.stops[stage], ir, "-o", path }
   return path
 end
 
@@ -111,7 +111,8 @@ function bench.inputs(stage)
   local inputs = {}
   for index, path in ipairs(paths) do
     local gpu = path:match "%.(gfx%w+)%." or t.ask(path, "function").gpu
-    inputs[index] = { path = path, name = path:match "[^/]*$", flags = { "-mtriple=amdgcn-amd-amdhsa", "-mcpu=" .. gpu } }
+    local flags = { "-mtriple=amdgcn-amd-amdhsa", "-mcpu=" .. gpu }
+    inputs[index] = { path = path, name = path:match "[^/]*$", flags = flags }
   end
   return inputs
 end

@@ -79,7 +79,7 @@ function t.mirdbg(argv)
   return result
 end
 
-local function batch_arguments(file, ...)
+function t.batch_arguments(file, ...)
   local argv = { "--batch", file }
   for _, word in ipairs { ... } do
     if word:sub(1, 1) ~= "-" then
@@ -92,12 +92,12 @@ end
 
 -- Runs commands on a file. A word that starts with "-" is an option: "--like=llvm22".
 function t.batch(file, ...)
-  return t.mirdbg(batch_arguments(file, ...))
+  return t.mirdbg(t.batch_arguments(file, ...))
 end
 
 -- The same with --json, where no command may fail. It gives the last result, and the list of all.
 function t.ask(file, ...)
-  local result, answers = t.mirdbg(batch_arguments(file, "--json", ...)), {}
+  local result, answers = t.mirdbg(t.batch_arguments(file, "--json", ...)), {}
   if result.status == 2 then
     error("a command failed:\n" .. result.err .. result.out, 2)
   end
