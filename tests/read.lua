@@ -203,6 +203,7 @@ t.case("the wrong kind of file gets its cause", function()
     [t.write(nil, "# RUN: llc -mtriple=x86_64 %s\n---\nname: f\n...\n")] = "is for the target x86_64",
     [t.write(nil, (blur:gsub("amdgcn%-amd%-amdhsa", "aarch64")))] = "is for the target aarch64",
     [t.write(nil, "\127ELF\2\1\1\0\0\0\0")] = "is an ELF object",
+    [t.write(nil, "# old\rname: f\r")] = "end in CR alone",
     [t.write(nil, "")] = "holds no machine function",
     [t.write(nil, blur:sub(1, #blur - 3000))] = "may have been cut off",
     [t.write(nil, blur:sub(1, 2000))] = "may have been cut off",

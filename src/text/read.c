@@ -162,6 +162,10 @@ static bool read_documents(ModuleReader *reader, GError **error)
 
 Module *read_module(Source *source, const TargetFlags *flags, GError **error)
 {
+    if (!span_find(source->text, "\n") && span_find(span_trim(source->text), "\r"))
+        return diag_fail(error, "the lines of %s end in CR alone; save it with LF or CRLF",
+                         source->name),
+               NULL;
     g_autoptr(Module) module = module_new(source);
     g_auto(EmbeddedIr) ir = {0};
     ModuleReader reader = {module, &ir, !flags->cpu};
