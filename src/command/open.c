@@ -37,6 +37,12 @@ static bool read_chunk(Input *input, GError **error)
     if (length > LIMIT_FILE_BYTES)
         return diag_fail(error, "%s is larger than the limit of %d bytes", input->name,
                          LIMIT_FILE_BYTES);
+    /* A GString that cannot grow aborts, and would take the open file's work with it. */
+    if (length + CHUNK_BYTES >= input->text->allocated_len) {
+        g_autofree void *room = g_try_malloc(2 * (length + CHUNK_BYTES));
+        if (!room)
+            return diag_fail(error, "there is not enough memory to read %s", input->name);
+    }
     g_string_set_size(input->text, length + CHUNK_BYTES);
     ssize_t count = read(input->fd, input->text->str + length, CHUNK_BYTES);
     int cause = errno;

@@ -72,8 +72,15 @@ local keys = {
   { "redo", "\18" },
 }
 
+local once = { "the first step, which chooses a pass and starts it", "starting, up to the first screen" }
+
 local function measure(size, block_size)
   local screen = terminal.open { write_function(size, block_size), "-l", clock, cols = 160, rows = 50 }
+  local path = t.path()
+  screen:type "Q"
+  screen:command(("lua report %q"):format(path))
+  screen:wait_for "wrote "
+  local first_screen = tonumber(t.read(path)) * 1e3
   local first_step = press(screen, "s", 1)[1]
   -- A quarter of the steps go into the history, and the cursor follows the next ones.
   screen:command(("lua for _ = 1, %d do mirdbg.exec 'step fold-copies' end"):format(size // 20))
@@ -86,6 +93,7 @@ local function measure(size, block_size)
   end
   screen:wait_for(("fold-copies step %d "):format(size // 20 + PRESSES + 2))
   costs[#keys + 1] = { median = first_step - reading, worst = first_step - reading }
+  costs[#keys + 2] = { median = first_screen, worst = first_screen }
   screen:quit()
   screen:tmux "kill-server"
   return costs
@@ -98,7 +106,7 @@ for _, shape in ipairs { { "one block", math.maxinteger }, { "blocks of 50", 50 
   )
   local small, large = measure(SIZES[1], shape[2]), measure(SIZES[2], shape[2])
   for index, cost in ipairs(large) do
-    local name = keys[index] and keys[index][1] or "the first step, which chooses a pass and starts it"
+    local name = keys[index] and keys[index][1] or once[index - #keys]
     row(name, small[index].median, cost.median, cost.median / small[index].median, cost.worst)
   end
 end
