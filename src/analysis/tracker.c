@@ -2,6 +2,7 @@
 
 #include "analysis/accesses.h"
 #include "analysis/flow.h"
+#include "base/interrupt.h"
 #include "ir/cache.h"
 
 #define NO_ZONE UINT_MAX
@@ -191,9 +192,12 @@ Range *tracker_range(Tracker *tracker, Reg reg)
     return *slot;
 }
 
-static void count_virtual(Tracker *tracker)
+/* Returns false if it was stopped. */
+static bool count_virtual(Tracker *tracker, bool may_stop)
 {
     for (unsigned index = 0; index < vreg_count(tracker->fn); index++) {
+        if (may_stop && interrupt_requested())
+            return false;
         Reg reg = reg_of_index(index);
         Range **slot = range_slot(tracker, reg);
         const VReg *vreg = vreg_of(tracker->fn, reg);
@@ -202,6 +206,7 @@ static void count_virtual(Tracker *tracker)
         if (*slot)
             settle(tracker, reg, *slot);
     }
+    return true;
 }
 
 static void count_physical(Tracker *tracker)
@@ -213,16 +218,20 @@ static void count_physical(Tracker *tracker)
     }
 }
 
-Profile *tracker_profile(Tracker *tracker, Counted counted)
+static bool start_counting(Tracker *tracker, Counted counted, bool may_stop)
 {
     Counted missing = counted & ~tracker->counted;
     if (!tracker->context.profile)
         tracker->context.profile = profile_new(tracker->fn);
     tracker->counted |= counted;
-    if (missing & COUNT_VIRTUAL)
-        count_virtual(tracker);
     if (missing & COUNT_PHYSICAL)
         count_physical(tracker);
+    return !(missing & COUNT_VIRTUAL) || count_virtual(tracker, may_stop);
+}
+
+Profile *tracker_profile(Tracker *tracker, Counted counted)
+{
+    start_counting(tracker, counted, false);
     if (tracker->queue->len) {
         for (unsigned i = 0; i < tracker->queue->len; i++)
             tracker_range(tracker, g_array_index(tracker->queue, Reg, i));
@@ -379,14 +388,25 @@ static bool conventions_changed(Tracker *tracker)
     return may_have && !conventions_equal(tracker->conventions, conventions_of(tracker->fn));
 }
 
+void tracker_reset(Tracker *tracker)
+{
+    clear_tracker(tracker);
+    start_tracker(tracker, tracker->fn);
+}
+
 Tracker *tracker_of(Function *fn)
 {
     static const CacheKind kind = {make_tracker, free_tracker, observe_tracker};
     unsigned edition = graph_of(fn)->edition;
     Tracker *tracker = cache_get(fn, &kind);
-    if (tracker->edition != edition || conventions_changed(tracker)) {
-        clear_tracker(tracker);
-        start_tracker(tracker, fn);
-    }
+    if (tracker->edition != edition || conventions_changed(tracker))
+        tracker_reset(tracker);
     return tracker;
+}
+
+bool tracker_prepare(Tracker *tracker, Counted counted, GError **error)
+{
+    if (!start_counting(tracker, counted, true))
+        tracker_reset(tracker);
+    return interrupt_check(error);
 }

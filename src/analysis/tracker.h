@@ -39,5 +39,9 @@ Tracker *tracker_of(Function *fn);
 Range *tracker_range(Tracker *tracker, Reg reg);
 /* With at least those registers counted and up to date. */
 Profile *tracker_profile(Tracker *tracker, Counted counted);
+/* Does the slow part of that beforehand, and returns false after Ctrl-C. */
+bool tracker_prepare(Tracker *tracker, Counted counted, GError **error);
+/* Forgets every range, and frees their memory. */
+void tracker_reset(Tracker *tracker);
 /* Of Reg, in order: the virtual registers that may be live at a point. It is lent. */
 const GArray *tracker_nearby(Tracker *tracker, Point point);

@@ -1,5 +1,6 @@
 #include "analysis/tracker.h"
 #include "analysis/verifier.h"
+#include "base/interrupt.h"
 #include "text/header.h"
 
 /* After a step, this many accesses to a register are checked on each side of a change to it. */
@@ -81,18 +82,32 @@ static GArray *finish_verifier(Verifier *verifier)
     return verifier->faults;
 }
 
-GArray *verify_function(Function *fn)
+static GArray *verify_blocks(Function *fn, bool may_stop)
 {
     Verifier verifier = start_verifier(fn);
     FOR_BLOCKS (block, fn)
         verifier.allows_phis |= block->first && instr_is_phi(block->first);
     FOR_BLOCKS (block, fn) {
         verify_edges(&verifier, block);
-        FOR_INSTRS (mi, block)
+        FOR_INSTRS (mi, block) {
+            if (may_stop && interrupt_requested())
+                return verifier.faults;
             verify_instr(&verifier, mi);
+        }
     }
     verify_call_frames(&verifier);
     return finish_verifier(&verifier);
+}
+
+GArray *verify_function(Function *fn)
+{
+    return verify_blocks(fn, false);
+}
+
+GArray *verify_unless_interrupted(Function *fn, GError **error)
+{
+    g_autoptr(GArray) faults = verify_blocks(fn, true);
+    return interrupt_check(error) ? g_steal_pointer(&faults) : NULL;
 }
 
 /* One step. */

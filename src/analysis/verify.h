@@ -13,5 +13,7 @@ typedef struct Fault {
 
 /* An array of Fault, in layout order, that frees its messages. */
 GArray *verify_function(Function *fn);
+/* The same, but NULL after Ctrl-C. */
+GArray *verify_unless_interrupted(Function *fn, GError **error);
 /* The faults at and around what the current revision touched, at a cost that follows its size. */
 GArray *verify_last_step(Function *fn);

@@ -156,9 +156,11 @@ static void show_fault(const json_t *fault, GString *out)
         result_show_instr(json_object_get(fault, "instr"), out);
 }
 
-static json_t *run_verify(Call *call, G_GNUC_UNUSED GError **error)
+static json_t *run_verify(Call *call, GError **error)
 {
-    g_autoptr(GArray) faults = verify_function(call->fn);
+    g_autoptr(GArray) faults = verify_unless_interrupted(call->fn, error);
+    if (!faults)
+        return NULL;
     json_t *list = json_array();
     for (unsigned i = 0; i < faults->len; i++)
         json_array_append_new(list, describe_fault(call->fn, &g_array_index(faults, Fault, i)));

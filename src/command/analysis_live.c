@@ -1,7 +1,9 @@
 /* The commands live, pressure and peak, and why a register is live. */
 #include "analysis/cfg.h"
 #include "analysis/liveness.h"
+#include "analysis/tracker.h"
 #include "analysis/whole_wave.h"
+#include "base/interrupt.h"
 #include "command/analysis.h"
 #include "command/place.h"
 #include "text/print.h"
@@ -72,7 +74,7 @@ json_t *analysis_run_live(Call *call, GError **error)
 {
     Function *fn = call->fn;
     Instr *mi = place_find(call, call->words[0], error);
-    if (!mi)
+    if (!mi || !tracker_prepare(tracker_of(fn), COUNT_ALL, error))
         return NULL;
     bool before = call_option(call, "before");
     Point point = before ? point_before(mi) : point_after(mi);
@@ -137,6 +139,7 @@ static Label summarize_peak(const Function *fn, const Peak *peak)
                         fn->gpu.name);
 }
 
+/* NULL after Ctrl-C. */
 static json_t *pressure_table(Function *fn, Counted counted, const Peak *peak)
 {
     g_autoptr(GString) out = g_string_new("  line  SGPR  VGPR  AGPR\n");
@@ -147,6 +150,8 @@ static json_t *pressure_table(Function *fn, Counted counted, const Peak *peak)
         print_block_label(out, block);
         g_string_append_c(out, '\n');
         FOR_INSTRS (mi, block) {
+            if (interrupt_requested())
+                return NULL;
             if (instr_is_debug(mi))
                 continue;
             Pressure after = pressure_at(fn, point_after(mi), counted);
@@ -195,16 +200,23 @@ static json_t *pressure_list(const Call *call, Counted counted)
     return list;
 }
 
-json_t *analysis_run_pressure(Call *call, G_GNUC_UNUSED GError **error)
+json_t *analysis_run_pressure(Call *call, GError **error)
 {
     Counted counted = counted_by(call);
+    Tracker *tracker = tracker_of(call->fn);
+    bool was_counting = tracker->counted;
+    if (!tracker_prepare(tracker, counted, error))
+        return NULL;
     Peak peak = pressure_peak(call->fn, counted);
-    json_t *result = json_pack("{so so si}", "after", pressure_list(call, counted), "peak",
+    json_auto_t *result = json_pack("{so so si}", "after", pressure_list(call, counted), "peak",
                                describe_pressure(peak.pressure), "waves", peak.waves);
     /* Printing the whole function costs more than the analysis, and a script has no use for it. */
     if (!call->session->json)
         json_object_set_new(result, "text", pressure_table(call->fn, counted, &peak));
-    return result;
+    /* Under `all`, the next function can then work in the same memory. */
+    if (!was_counting && call->session->module->functions->len > 1)
+        tracker_reset(tracker);
+    return interrupt_check(error) ? json_incref(result) : NULL;
 }
 
 /* peak. */
@@ -258,9 +270,11 @@ static void add_peak_during(json_t *result, Function *fn, Counted counted)
     json_object_set_new(result, "during", during);
 }
 
-json_t *analysis_run_peak(Call *call, G_GNUC_UNUSED GError **error)
+json_t *analysis_run_peak(Call *call, GError **error)
 {
     Function *fn = call->fn;
+    if (!tracker_prepare(tracker_of(fn), COUNT_ALL, error))
+        return NULL;
     Peak peak = pressure_peak(fn, counted_by(call));
     json_t *result =
         json_pack("{so si so}", "peak", describe_pressure(peak.pressure), "waves", peak.waves,
