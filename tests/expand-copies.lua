@@ -91,8 +91,28 @@ t.case("so is one that a later block overwrites in only some lanes", function()
   t.equal(t.ask(file, "run expand-copies", "check").verdict, "same")
 end)
 
+t.case("a dword that is overwritten before exec changes is skipped", function()
+  local body = moves { "$vgpr2_vgpr3 = COPY $vgpr0_vgpr1\n" .. OVERWRITE .. "\n" .. NARROW }
+  assert(not body:find("$vgpr3 = V_MOV_B32_e32 $vgpr1", 1, true), body)
+end)
+
+t.case("gfx908 borrows no VGPR that is later overwritten in only some lanes", function()
+  local file = file_for {
+    table.concat({ "$agpr0_agpr1 = COPY $sgpr4_sgpr5", NARROW, OVERWRITE, "$exec = S_MOV_B64 $sgpr0_sgpr1" }, "\n"),
+    cpu = "gfx908",
+    live = "$sgpr4_sgpr5, $vgpr0_vgpr1_vgpr2_vgpr3",
+    read = "$vgpr0_vgpr1_vgpr2_vgpr3",
+  }
+  t.equal(t.ask(file, "run expand-copies", "check").verdict, "same")
+end)
+
 t.case("a change of exec that cannot follow the copy does not keep a dead dword", function()
-  local body = moves { NARROW .. "\nbb.1:\nliveins: $vgpr0_vgpr1\n$vgpr2_vgpr3 = COPY $vgpr0_vgpr1\n" .. OVERWRITE }
+  local body = moves { NARROW .. [[
+
+    $vgpr2_vgpr3 = COPY $vgpr0_vgpr1
+  bb.1:
+    liveins: $vgpr2
+    ]] .. OVERWRITE }
   t.contains(body, "$vgpr2 = V_MOV_B32_e32 $vgpr0")
   assert(not body:find("$vgpr3 = V_MOV_B32_e32 $vgpr1", 1, true), body)
 end)

@@ -191,4 +191,18 @@ t.case("a change of exec deep in an idle loop still stops a split", function()
   t.contains(refusal(file, "split %0 loop bb.1"), "changes exec within the range of %0")
 end)
 
+t.case("so does one between two defs, where the register seems dead", function()
+  local file = mir(DEF .. [[
+    S_NOP 0, implicit %0
+    %0:vgpr_32 = V_ADD_U32_e32 1, %0, implicit $exec
+  bb.1:
+    %1:sreg_64 = S_AND_SAVEEXEC_B64 1, implicit-def $exec, implicit-def $scc, implicit $exec
+  bb.2:
+    %0:vgpr_32 = V_MOV_B32_e32 0, implicit $exec
+  bb.3:
+    $exec = S_OR_B64 $exec, %1, implicit-def $scc
+    S_ENDPGM 0, implicit %0]], false)
+  t.contains(refusal(file, "split %0 at bb.0:1"), "changes exec within the range of %0")
+end)
+
 t.done()

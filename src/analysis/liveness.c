@@ -23,22 +23,6 @@ static PartMask ask(Function *fn, Reg reg, Point point, Question *question)
     return parts;
 }
 
-/* The runs follow a value only where it is needed, so other parts take a search. */
-static PartMask defined_parts(RangeContext *context, Range *range, Spot spot)
-{
-    if (range->always_defined)
-        return range->all;
-    const Access *behind = range_behind(range, spot);
-    PartMask defined = behind ? behind->defined_behind & range->all : 0;
-    PartMask open = range->all & ~defined & ~(behind ? behind->ended_behind : 0);
-    if (!open)
-        return defined;
-    defined |= range_live(context, range, spot);
-    open &= ~range_needed(context, range, spot);
-    Spot start = range_block_start(range, spot.block);
-    return open ? defined | flow_search(context, range, start, open, TOWARDS_DEFS).parts : defined;
-}
-
 PartMask live_parts(Function *fn, Reg reg, Point point)
 {
     return ask(fn, reg, point, range_live);
@@ -47,11 +31,6 @@ PartMask live_parts(Function *fn, Reg reg, Point point)
 PartMask live_needed_parts(Function *fn, Reg reg, Point point)
 {
     return ask(fn, reg, point, range_needed);
-}
-
-PartMask live_defined_parts(Function *fn, Reg reg, Point point)
-{
-    return ask(fn, reg, point, defined_parts);
 }
 
 static PartMask declared_parts(G_GNUC_UNUSED RangeContext *context, Range *range, Spot spot)
@@ -66,6 +45,23 @@ static PartMask declared_parts(G_GNUC_UNUSED RangeContext *context, Range *range
 PartMask live_declared_parts(Function *fn, Reg physical, Point point)
 {
     return ask(fn, physical, point, declared_parts);
+}
+
+Instr *live_overwriter(Function *fn, Reg dword, Point point)
+{
+    Tracker *tracker = tracker_of(fn);
+    const Range *range = tracker_range(tracker, dword);
+    const Access *next = range_ahead(range, range_spot(&tracker->context, range, point));
+    return next && !(range->all & ~next->effect.ends) ? next->instr : NULL;
+}
+
+bool live_may_be_named_after(Function *fn, Reg dword, Point point)
+{
+    Tracker *tracker = tracker_of(fn);
+    const Range *range = tracker_range(tracker, dword);
+    Spot spot = range_spot(&tracker->context, range, point);
+    return range->named_count &&
+           (spot.index < range->count || tracker->context.graph->may_cycle[spot.block]);
 }
 
 /* NULL unless the range is short and just one of its accesses fits, which then needs no search. */

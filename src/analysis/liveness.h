@@ -9,14 +9,17 @@
 /* The parts of a register that are live at a point. For a physical register, bit 0 is its own
  * first part. A PHI reads its inputs at the ends of their blocks. */
 PartMask live_parts(Function *fn, Reg reg, Point point);
-/* The parts that are needed later, whether or not anything defines them; and the other way round.
- */
+/* The parts that are needed later, whether or not anything defines them. */
 PartMask live_needed_parts(Function *fn, Reg reg, Point point);
-PartMask live_defined_parts(Function *fn, Reg reg, Point point);
 
 /* The parts of a physical register that LLVM's verifier takes to hold a value. It goes by the
  * block's live-in list and by kill and dead flags, and never looks at other blocks. */
 PartMask live_declared_parts(Function *fn, Reg physical, Point point);
+
+/* The next instruction in the block to touch a physical dword, if it ends all of it; else NULL. */
+Instr *live_overwriter(Function *fn, Reg dword, Point point);
+/* False only if nothing names a physical dword on any path from a point. */
+bool live_may_be_named_after(Function *fn, Reg dword, Point point);
 
 /* Why a register is live at a point: the nearest def and use of a part that is live there. */
 typedef struct LiveCause {

@@ -2,6 +2,7 @@
 
 #include "analysis/cfg.h"
 #include "analysis/graph.h"
+#include "analysis/liveness.h"
 #include "ir/cache.h"
 
 /* The copy that saves exec for an `if` has an implicit def of it, only to stay in place. */
@@ -114,10 +115,17 @@ typedef struct Strays {
     bool knows_leaders;
 } Strays;
 
-static void doubt_all_blocks(Function *fn, Strays *strays)
+static void look_at_block(Function *fn, Strays *strays, Block *block)
+{
+    if (has_stray_write(fn, block) ? g_hash_table_add(strays->holders, block)
+                                   : g_hash_table_remove(strays->holders, block))
+        strays->knows_leaders = false;
+}
+
+static void look_at_all_blocks(Function *fn, Strays *strays)
 {
     FOR_BLOCKS (block, fn)
-        g_hash_table_add(strays->edited, block);
+        look_at_block(fn, strays, block);
     strays->edition = graph_of(fn)->edition;
     strays->knows_leaders = false;
 }
@@ -128,7 +136,7 @@ static void *new_strays(Function *fn)
     strays->holders = g_hash_table_new(NULL, NULL);
     strays->leaders = g_hash_table_new(NULL, NULL);
     strays->edited = g_hash_table_new(NULL, NULL);
-    doubt_all_blocks(fn, strays);
+    look_at_all_blocks(fn, strays);
     return strays;
 }
 
@@ -153,13 +161,11 @@ static Strays *strays_of(Function *fn)
     static const CacheKind kind = {new_strays, free_strays, note_edited_block};
     Strays *strays = cache_get(fn, &kind);
     if (strays->edition != graph_of(fn)->edition)
-        doubt_all_blocks(fn, strays);
+        look_at_all_blocks(fn, strays);
     g_autofree Block **edited = (Block **)g_hash_table_get_keys_as_array(strays->edited, NULL);
     g_hash_table_remove_all(strays->edited);
     for (Block **block = edited; *block; block++)
-        if (has_stray_write(fn, *block) ? g_hash_table_add(strays->holders, *block)
-                                        : g_hash_table_remove(strays->holders, *block))
-            strays->knows_leaders = false;
+        look_at_block(fn, strays, *block);
     return strays;
 }
 
@@ -196,15 +202,30 @@ bool lanes_stray_after(Function *fn, const Instr *mi)
     return g_hash_table_contains(strays->leaders, mi->block);
 }
 
+bool lanes_may_outlive(Function *fn, Reg dword, Instr *mi)
+{
+    Point after = point_after(mi);
+    if (phys_bank(dword) == BANK_SGPR || !live_may_be_named_after(fn, dword, after))
+        return false;
+    Instr *overwriter = live_overwriter(fn, dword, after);
+    if (overwriter && !lanes_change_between(fn, after, point_before(overwriter)))
+        return false;
+    return lanes_stray_after(fn, mi);
+}
+
 bool lanes_change_between(Function *fn, Point from, Point to)
 {
     const GPtrArray *writes = exec_writes(fn, from.block);
-    for (unsigned i = 0; i < writes->len; i++) {
-        const Instr *write = writes->pdata[i];
-        if (write->order >= point_order(from))
-            return write->order < point_order(to);
+    Instr *const *write = (Instr *const *)writes->pdata;
+    unsigned low = 0, high = writes->len;
+    while (low < high) {
+        unsigned middle = low + (high - low) / 2;
+        if (write[middle]->order < point_order(from))
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return false;
+    return low < writes->len && write[low]->order < point_order(to);
 }
 
 Window lanes_window(Function *fn, Block *block)

@@ -21,5 +21,8 @@ Instr *lanes_stray_write(Function *fn, Block *block, unsigned *passed);
 bool lanes_stray_anywhere(Function *fn);
 /* Whether any path from an instruction comes to a stray write. */
 bool lanes_stray_after(Function *fn, const Instr *mi);
+/* Whether a physical dword that liveness calls unread after an instruction may be read even so,
+ * since what overwrites it could follow a stray write and leave some lanes as they were. */
+bool lanes_may_outlive(Function *fn, Reg dword, Instr *mi);
 /* Whether anything writes exec between two points of a block. */
 bool lanes_change_between(Function *fn, Point from, Point to);

@@ -1,7 +1,9 @@
 #include "pass/spare.h"
 
+#include "analysis/dwords.h"
 #include "analysis/liveness.h"
 #include "analysis/whole_wave.h"
+#include "pass/lanes.h"
 
 bool spare_is_occupied(Function *fn, Reg reg, Instr *mi)
 {
@@ -10,8 +12,12 @@ bool spare_is_occupied(Function *fn, Reg reg, Instr *mi)
 
 static bool is_free(Function *fn, Reg reg, Instr *mi)
 {
-    return !live_is_reserved(fn, reg) && !spare_is_occupied(fn, reg, mi) &&
-           !whole_wave_reason(fn, reg);
+    if (live_is_reserved(fn, reg) || spare_is_occupied(fn, reg, mi) || whole_wave_reason(fn, reg))
+        return false;
+    FOR_DWORDS (dword, reg)
+        if (lanes_may_outlive(fn, REG_OF_DWORDS(dword, 1), mi))
+            return false;
+    return true;
 }
 
 Reg spare_find(Function *fn, Instr *mi, Reg first, unsigned end)

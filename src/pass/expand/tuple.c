@@ -41,16 +41,13 @@ static void find_dead_parts(const Expansion *expansion, Plan *plan)
     if (!header_flag(fn, "tracksRegLiveness", false))
         return;
     PartMask needed = live_needed_parts(fn, expansion->to, point_after(expansion->copy));
-    /* After a stray write of exec, overwriting a dword may leave the copy's value in some lanes. */
-    if (needed != low_bits(phys_parts(expansion->to)) && phys_bank(expansion->to) != BANK_SGPR &&
-        lanes_stray_after(fn, expansion->copy))
-        needed = UINT64_MAX;
     /* A stale value does not count, since the verifier lets no move read it. A source with no
      * value at all is a fault of the input, and no reason to drop the copy. */
     PartMask held = live_declared_parts(fn, expansion->from, point_before(expansion->copy));
     for (unsigned i = 0; i < plan->dwords; i++) {
         PartMask dword = subreg_mask(SUBREG_OF_DWORDS(i, 1));
-        if (!(needed & dword) && is_ordinary(fn, slice(expansion->to, i, 1)))
+        Reg to = slice(expansion->to, i, 1);
+        if (!(needed & dword) && is_ordinary(fn, to) && !lanes_may_outlive(fn, to, expansion->copy))
             plan->fates[i] = UNREAD;
         else if (held && !(held & dword) && is_ordinary(fn, slice(expansion->from, i, 1)))
             plan->fates[i] = UNDEFINED;

@@ -1,5 +1,7 @@
 #include "pass/split/life.h"
 
+#include "analysis/graph.h"
+
 static uint64_t access_position(const LifeAccess *access)
 {
     return access->phi_operand ? UINT64_MAX : access->instr->order;
@@ -20,7 +22,7 @@ static int compare_accesses(const void *left, const void *right)
 
 static int compare_stretches(const void *left, const void *right)
 {
-    return compare_blocks((*(Stretch *const *)left)->block, (*(Stretch *const *)right)->block);
+    return (int)(*(Stretch *const *)left)->position - (int)(*(Stretch *const *)right)->position;
 }
 
 static void add_use(Life *life, const Mention *use)
@@ -79,39 +81,43 @@ BlockList life_blocks(const Life *life, const Stretch *stretch)
                                                  : (BlockList){1, &stretch->block};
 }
 
-BlockList life_successors(const Life *life, const Stretch *stretch)
+static Stretch *stretch_for(Life *life, Block *block, unsigned position)
 {
-    if (is_in_idle_loop(life, stretch->block))
-        return (BlockList){life->loop_exits->len, (Block **)life->loop_exits->pdata};
-    return cfg_successors(life->fn, stretch->block);
-}
-
-static Stretch *stretch_for(Life *life, Block *block)
-{
-    Stretch *stretch = life_stretch(life, block);
+    if (is_in_idle_loop(life, block)) {
+        block = life->idle_loop->header;
+        position = cfg_layout_position(life->fn, block);
+    }
+    Stretch *stretch = g_hash_table_lookup(life->by_block, block);
     if (!stretch) {
-        stretch = g_new0(Stretch, 1);
-        stretch->block = is_in_idle_loop(life, block) ? life->idle_loop->header : block;
+        stretch = ARENA_NEW(&life->arena, Stretch, 1);
+        stretch->block = block;
+        stretch->position = position;
         stretch->live_in = true;
         g_ptr_array_add(life->stretches, stretch);
-        g_hash_table_insert(life->by_block, stretch->block, stretch);
+        g_hash_table_insert(life->by_block, block, stretch);
     }
     return stretch;
 }
 
+static void add_entries(Life *life, Stretch *stretch, const Links *predecessors)
+{
+    stretch->entry_count = predecessors->count;
+    stretch->entries = ARENA_NEW(&life->arena, Passage, predecessors->count);
+    for (unsigned i = 0; i < predecessors->count; i++) {
+        Stretch *above = stretch_for(life, predecessors->blocks[i], predecessors->positions[i]);
+        stretch->entries[i] = (Passage){.from = above, .to = stretch, .next_exit = above->exits};
+        above->exits = &stretch->entries[i];
+    }
+}
+
 void life_spread(Life *life, const Loop *idle_loop)
 {
+    const Graph *graph = graph_of(life->fn);
     life->idle_loop = idle_loop;
-    life->loop_exits = g_ptr_array_new();
     for (unsigned i = 0; i < life->stretches->len; i++) {
         Stretch *stretch = life->stretches->pdata[i];
-        BlockList predecessors = cfg_predecessors(life->fn, stretch->block);
-        for (unsigned p = 0; stretch->live_in && p < predecessors.count; p++) {
-            Stretch *above = stretch_for(life, predecessors.blocks[p]);
-            above->live_out = true;
-            if (above != stretch && is_in_idle_loop(life, above->block))
-                g_ptr_array_add(life->loop_exits, stretch->block);
-        }
+        if (stretch->live_in && stretch->position != NO_POSITION)
+            add_entries(life, stretch, &graph->predecessors[stretch->position]);
     }
     g_ptr_array_sort(life->stretches, compare_stretches);
 }
@@ -129,7 +135,7 @@ void life_init(Life *life, Function *fn, Reg reg, bool defs_read)
     *life = (Life){.fn = fn,
                    .reg = reg,
                    .accesses = g_array_new(false, false, sizeof(LifeAccess)),
-                   .stretches = g_ptr_array_new_full(1, g_free),
+                   .stretches = g_ptr_array_new(),
                    .by_block = g_hash_table_new(NULL, NULL)};
     FOR_USES (use, fn, reg)
         add_use(life, use);
@@ -140,7 +146,7 @@ void life_init(Life *life, Function *fn, Reg reg, bool defs_read)
 
     for (unsigned i = 0; i < life->accesses->len; i++) {
         LifeAccess *access = &g_array_index(life->accesses, LifeAccess, i);
-        Stretch *stretch = stretch_for(life, access->block);
+        Stretch *stretch = stretch_for(life, access->block, cfg_layout_position(fn, access->block));
         if (stretch->access_count++ == 0) {
             stretch->accesses = access;
             stretch->live_in = access->reads;
@@ -152,7 +158,7 @@ void life_clear(Life *life)
 {
     g_clear_pointer(&life->accesses, g_array_unref);
     g_clear_pointer(&life->stretches, g_ptr_array_unref);
-    g_clear_pointer(&life->loop_exits, g_ptr_array_unref);
+    arena_free(&life->arena);
     g_clear_pointer(&life->by_block, g_hash_table_unref);
 }
 

@@ -21,6 +21,13 @@ typedef struct Cut {
     unsigned from, to;    /* values */
 } Cut;
 
+/* An edge of the CFG that carries the value. */
+typedef struct Passage {
+    struct Stretch *from, *to;
+    struct Passage *next_exit; /* from the same stretch */
+    bool closes_loop;          /* see web.c */
+} Passage;
+
 enum { STRETCH_MAX_CUTS = 2 };
 
 /* The part of the range that lies in one block, or in the idle loop that the block heads. */
@@ -28,7 +35,11 @@ typedef struct Stretch {
     Block *block;
     LifeAccess *accesses; /* in order */
     unsigned access_count;
-    bool live_in, live_out;
+    unsigned position; /* of the block, in the layout */
+    Passage *entries;  /* one for each predecessor in turn, if it is live on entry */
+    Passage *exits;    /* a list */
+    unsigned entry_count;
+    bool live_in;
 
     Cut cuts[STRETCH_MAX_CUTS]; /* in order */
     unsigned cut_count;
@@ -41,15 +52,22 @@ typedef struct Life {
     Function *fn;
     Reg reg;
     GArray *accesses;
-    GPtrArray *stretches; /* by block number */
+    GPtrArray *stretches; /* in layout order */
     GHashTable *by_block;
     const Loop *idle_loop;
-    GPtrArray *loop_exits; /* of Block: the far end of each edge that carries the value out of it */
+    Arena arena;
 } Life;
 
 #define FOR_STRETCHES(stretch, life)                                                               \
     for (Stretch **stretch##_at = (Stretch **)(life)->stretches->pdata, *stretch;                  \
          stretch##_at != life_stretches_end(life) && ((stretch) = *stretch##_at); stretch##_at++)
+
+#define FOR_ENTRIES(entry, stretch)                                                                \
+    for (Passage *entry = (stretch)->entries;                                                      \
+         entry && entry < (stretch)->entries + (stretch)->entry_count; (entry)++)
+
+#define FOR_EXITS(exit, stretch)                                                                   \
+    for (Passage *exit = (stretch)->exits; exit; (exit) = (exit)->next_exit)
 
 #define FOR_CUTS(cut, stretch)                                                                     \
     for (Cut *cut = (stretch)->cuts; (cut) < (stretch)->cuts + (stretch)->cut_count; (cut)++)
@@ -70,7 +88,5 @@ void life_clear(Life *life);
 /* NULL if the register is neither live nor named in the block. */
 Stretch *life_stretch(const Life *life, const Block *block);
 BlockList life_blocks(const Life *life, const Stretch *stretch);
-/* It may leave out those that the value does not enter. */
-BlockList life_successors(const Life *life, const Stretch *stretch);
 /* How many of a stretch's accesses come before a point in its block. */
 unsigned life_accesses_before(const Stretch *stretch, Point point);

@@ -11,7 +11,7 @@ typedef struct Summit {
     const char *bank;
     unsigned pressure;
     Instr *after;       /* NULL if the bank has no virtual register */
-    GPtrArray *headers; /* of the loops that hold it, from the innermost */
+    GPtrArray *headers; /* of the loops that hold it, from the innermost; NULL until wanted */
 } Summit;
 
 enum { SUMMIT_VGPR, SUMMIT_AGPR, SUMMIT_SGPR, SUMMIT_COUNT };
@@ -23,9 +23,9 @@ typedef struct State {
     size_t size_before; /* the function's, which any split of the crosser in hand raises */
 } State;
 
-static const Summit *summit_of(const PassRun *run, Reg reg)
+static Summit *summit_of(const PassRun *run, Reg reg)
 {
-    const State *state = run->state;
+    State *state = run->state;
     Bank banks = reg_banks(run->fn, reg);
     return &state->summits[banks == BANK_SGPR   ? SUMMIT_SGPR
                            : banks == BANK_AGPR ? SUMMIT_AGPR
@@ -62,6 +62,16 @@ static bool is_long_gap(const Stretch *stretch, unsigned index)
     return length == SHORTEST_GAP;
 }
 
+static const GPtrArray *headers_around(Function *fn, Summit *summit)
+{
+    if (!summit->headers) {
+        summit->headers = g_ptr_array_new();
+        for (const Loop *loop = cfg_loop_of(fn, summit->after->block); loop; loop = loop->parent)
+            g_ptr_array_add(summit->headers, loop->header);
+    }
+    return summit->headers;
+}
+
 static const Loop *outermost_idle_loop(const Life *life, const GPtrArray *headers)
 {
     unsigned low = 0, high = headers->len;
@@ -75,10 +85,10 @@ static const Loop *outermost_idle_loop(const Life *life, const GPtrArray *header
     return low ? cfg_loop_of(life->fn, headers->pdata[low - 1]) : NULL;
 }
 
-static bool split_idle_blocks(Split *split, const Summit *summit, Label *shape)
+static bool split_idle_blocks(Split *split, Summit *summit, Label *shape)
 {
     Block *block = summit->after->block;
-    const Loop *loop = outermost_idle_loop(&split->life, summit->headers);
+    const Loop *loop = outermost_idle_loop(&split->life, headers_around(split->fn, summit));
     if (loop) {
         *shape = label_printf("is idle in the loop at bb.%u, so it is split around the loop",
                               loop->header->head->number);
@@ -144,7 +154,7 @@ static bool is_only_copied(const Life *life)
     return true;
 }
 
-static bool split_at_peak(Split *split, const Summit *summit, Label *shape)
+static bool split_at_peak(Split *split, Summit *summit, Label *shape)
 {
     Point peak = point_after(summit->after);
     const Stretch *stretch = life_stretch(&split->life, peak.block);
@@ -159,7 +169,7 @@ static bool split_at_peak(Split *split, const Summit *summit, Label *shape)
 
 static bool split_crosser(PassRun *run, Reg reg)
 {
-    const Summit *summit = summit_of(run, reg);
+    Summit *summit = summit_of(run, reg);
     Label name = reg_label(run->fn, reg), shape;
     if (!summit->after)
         return false;
@@ -227,21 +237,13 @@ static bool explain(PassRun *run, Instr *mi)
     return false;
 }
 
-static Summit new_summit(Function *fn, const char *bank, unsigned pressure, Instr *after)
-{
-    Summit summit = {bank, pressure, after, g_ptr_array_new()};
-    for (const Loop *loop = after ? cfg_loop_of(fn, after->block) : NULL; loop; loop = loop->parent)
-        g_ptr_array_add(summit.headers, loop->header);
-    return summit;
-}
-
 static bool begin(PassRun *run)
 {
     Peak peak = pressure_peak(run->fn, COUNT_VIRTUAL);
     State *state = run->state = g_new0(State, 1);
-    state->summits[SUMMIT_VGPR] = new_summit(run->fn, "VGPR", peak.pressure.vgprs, peak.vgpr_at);
-    state->summits[SUMMIT_AGPR] = new_summit(run->fn, "AGPR", peak.pressure.agprs, peak.agpr_at);
-    state->summits[SUMMIT_SGPR] = new_summit(run->fn, "SGPR", peak.pressure.sgprs, peak.sgpr_at);
+    state->summits[SUMMIT_VGPR] = (Summit){"VGPR", peak.pressure.vgprs, peak.vgpr_at, NULL};
+    state->summits[SUMMIT_AGPR] = (Summit){"AGPR", peak.pressure.agprs, peak.agpr_at, NULL};
+    state->summits[SUMMIT_SGPR] = (Summit){"SGPR", peak.pressure.sgprs, peak.sgpr_at, NULL};
     return true;
 }
 
@@ -250,7 +252,7 @@ static void end(PassRun *run)
     State *state = run->state;
     g_clear_pointer(&state->crossers, g_array_unref);
     for (unsigned i = 0; i < SUMMIT_COUNT; i++)
-        g_ptr_array_unref(state->summits[i].headers);
+        g_clear_pointer(&state->summits[i].headers, g_ptr_array_unref);
     g_free(state);
 }
 

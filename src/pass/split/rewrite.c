@@ -146,7 +146,7 @@ static void insert_phi(const Rewrite *rewrite, const Stretch *stretch)
     Draft phi;
     DRAFT_BUILD(&phi, fn, OP_PHI, operand_def(name_of(rewrite, stretch->value_in)));
     for (unsigned i = 0; i < predecessors.count; i++) {
-        const Stretch *above = life_stretch(&rewrite->split->life, predecessors.blocks[i]);
+        const Stretch *above = stretch->entries[i].from;
         draft_add(&phi, operand_use(name_of(rewrite, above->value_out)));
         draft_add(&phi, operand_block(predecessors.blocks[i]));
     }

@@ -3,16 +3,17 @@
 #include "pass/lanes.h"
 #include "pass/split/split.h"
 
-/* A stray write of exec at which the register holds something. */
-static const Instr *find_stray_write(const Life *life)
+/* With this many blocks, it pays to ask about the whole function first. */
+enum { WIDE_RANGE = 256 };
+
+/* A stray write of exec in the range's blocks: any, or one at which the register is live. */
+static const Instr *find_stray_write_in(const Life *life, bool anywhere)
 {
     Function *fn = life->fn;
-    /* A later def may leave inactive lanes as an earlier one set them. */
-    bool anywhere = !vreg_sole_def(fn, life->reg);
+    if ((life->idle_loop || life->stretches->len >= WIDE_RANGE) && !lanes_stray_anywhere(fn))
+        return NULL;
     FOR_STRETCHES (stretch, life) {
         BlockList blocks = life_blocks(life, stretch);
-        if (blocks.count > 1 && !lanes_stray_anywhere(fn))
-            continue;
         for (unsigned i = 0; i < blocks.count; i++) {
             unsigned passed = 0;
             for (Instr *write; (write = lanes_stray_write(fn, blocks.blocks[i], &passed));)
@@ -21,6 +22,30 @@ static const Instr *find_stray_write(const Life *life)
         }
     }
     return NULL;
+}
+
+static bool strays_after_a_def(const Life *life)
+{
+    FOR_DEFS (def, life->fn, life->reg)
+        if (lanes_stray_after(life->fn, def->instr))
+            return true;
+    return false;
+}
+
+/* A stray write of exec at which the register may hold something. A later def can leave inactive
+ * lanes as an earlier one set them, so the blocks between defs count too. */
+static const Instr *find_stray_write(const Life *life)
+{
+    bool has_one_def = vreg_sole_def(life->fn, life->reg);
+    const Instr *write = find_stray_write_in(life, !has_one_def);
+    if (write || has_one_def || !strays_after_a_def(life))
+        return write;
+    Life unbroken;
+    life_init(&unbroken, life->fn, life->reg, true);
+    life_spread(&unbroken, NULL);
+    write = find_stray_write_in(&unbroken, true);
+    life_clear(&unbroken);
+    return write;
 }
 
 static bool touches_inactive_lanes(const Instr *mi)
@@ -75,7 +100,7 @@ static bool shares_exec_with_defs(const Life *life, const Cut *cut)
 /* Such a copy moves just the lanes that will be read. */
 static bool shares_exec_with_uses(const Life *life, const Stretch *stretch, const Cut *cut)
 {
-    if (stretch->live_out)
+    if (stretch->exits)
         return false;
     Point last = cut->point;
     for (unsigned i = life_accesses_before(stretch, cut->point); i < stretch->access_count; i++) {
@@ -115,7 +140,7 @@ bool split_keeps_lanes(const Life *life, Label *why_not)
                                 opcode_name(mi->opcode), mi->line, name.text);
         return false;
     }
-    if ((mi = find_stray_write(life)) && !every_cut_is_local(life, true)) {
+    if (!every_cut_is_local(life, true) && (mi = find_stray_write(life))) {
         *why_not = label_printf("%s at line %u changes exec within the range of %s with no branch "
                                 "to show it, so the copy could miss lanes that are read later",
                                 opcode_name(mi->opcode), mi->line, name.text);

@@ -163,20 +163,14 @@ static void mark_side(bool *side, Stretch *stretch, GPtrArray *work)
     *side = true;
 }
 
-static void spread_over_edges(const Life *life, const Stretch *stretch, GPtrArray *work)
+static void spread_over_edges(const Stretch *stretch, GPtrArray *work)
 {
-    BlockList predecessors = cfg_predecessors(life->fn, stretch->block);
-    for (unsigned i = 0; stretch->live_in && stretch->enters_inside && i < predecessors.count;
-         i++) {
-        Stretch *above = life_stretch(life, predecessors.blocks[i]);
-        mark_side(&above->leaves_inside, above, work);
-    }
-    BlockList successors = life_successors(life, stretch);
-    for (unsigned i = 0; stretch->leaves_inside && i < successors.count; i++) {
-        Stretch *below = life_stretch(life, successors.blocks[i]);
-        if (below && below->live_in)
-            mark_side(&below->enters_inside, below, work);
-    }
+    if (stretch->enters_inside)
+        FOR_ENTRIES (entry, stretch)
+            mark_side(&entry->from->leaves_inside, entry->from, work);
+    if (stretch->leaves_inside)
+        FOR_EXITS (exit, stretch)
+            mark_side(&exit->to->enters_inside, exit->to, work);
 }
 
 /* No edge is split, so the two ends of each must agree on which piece it carries. That can draw in
@@ -189,11 +183,11 @@ static void settle_edges(Split *split)
             g_ptr_array_add(work, stretch);
     while (work->len) {
         Stretch *stretch = g_ptr_array_steal_index_fast(work, work->len - 1);
-        if (lacks_room(split, stretch->block))
+        if (!stretch->in_region && lacks_room(split, stretch->block))
             stretch->in_region = true;
         stretch->enters_inside |= stretch->in_region;
         stretch->leaves_inside |= stretch->in_region;
-        spread_over_edges(&split->life, stretch, work);
+        spread_over_edges(stretch, work);
     }
 }
 
@@ -226,24 +220,23 @@ bool split_around_loop(Split *split, const Loop *loop)
     return split_around_region(split, "the loop");
 }
 
-static void add_idle(const Life *life, BlockList blocks, GPtrArray *region)
+static void add_if_idle(Stretch *stretch, GPtrArray *region)
 {
-    for (unsigned i = 0; i < blocks.count; i++) {
-        Stretch *stretch = life_stretch(life, blocks.blocks[i]);
-        if (stretch && !stretch->access_count)
-            mark_side(&stretch->in_region, stretch, region);
-    }
+    if (stretch && !stretch->access_count)
+        mark_side(&stretch->in_region, stretch, region);
 }
 
 bool split_around_idle_region(Split *split, Block *block, unsigned *block_count)
 {
     g_autoptr(GPtrArray) region = g_ptr_array_new();
     life_spread(&split->life, NULL);
-    add_idle(&split->life, (BlockList){1, &block}, region);
+    add_if_idle(life_stretch(&split->life, block), region);
     for (unsigned i = 0; i < region->len; i++) {
         const Stretch *stretch = region->pdata[i];
-        add_idle(&split->life, cfg_predecessors(split->fn, stretch->block), region);
-        add_idle(&split->life, cfg_successors(split->fn, stretch->block), region);
+        FOR_ENTRIES (entry, stretch)
+            add_if_idle(entry->from, region);
+        FOR_EXITS (exit, stretch)
+            add_if_idle(exit->to, region);
     }
     *block_count = region->len;
     return split_around_region(split, "the blocks where it is idle");

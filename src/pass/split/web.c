@@ -55,20 +55,13 @@ static void number_stretch(Stretch *stretch, GArray *values, bool ssa)
     stretch->value_out = value;
 }
 
-static unsigned input_of(const Life *life, GArray *values, const Block *predecessor)
-{
-    return root_of(values, life_stretch(life, predecessor)->value_out);
-}
-
 static void join_at_entries(const Life *life, GArray *values)
 {
-    FOR_STRETCHES (stretch, life) {
-        BlockList predecessors = cfg_predecessors(life->fn, stretch->block);
-        for (unsigned i = 0; stretch->live_in && i < predecessors.count; i++) {
-            unsigned input = input_of(life, values, predecessors.blocks[i]);
+    FOR_STRETCHES (stretch, life)
+        FOR_ENTRIES (entry, stretch) {
+            unsigned input = root_of(values, entry->from->value_out);
             web_of(values, stretch->value_in)->parent = input;
         }
-    }
 }
 
 bool web_needs_phi(GArray *values, const Stretch *stretch)
@@ -99,14 +92,13 @@ static void mark_loops_with_cuts(const Life *life)
 }
 
 /* Every entry starts as a PHI. One that a single value reaches is that value. */
-static void settle_entry(const Life *life, GArray *values, const Stretch *stretch)
+static void settle_entry(GArray *values, const Stretch *stretch)
 {
-    BlockList predecessors = cfg_predecessors(life->fn, stretch->block);
     unsigned sole = ORIGINAL, inputs = 0;
-    for (unsigned i = 0; i < predecessors.count; i++) {
-        if (is_back_edge(life->fn, predecessors.blocks[i], stretch->block))
+    FOR_ENTRIES (entry, stretch) {
+        if (entry->closes_loop)
             continue;
-        unsigned input = input_of(life, values, predecessors.blocks[i]);
+        unsigned input = root_of(values, entry->from->value_out);
         inputs += inputs == 0 || input != sole;
         sole = input;
     }
@@ -116,30 +108,26 @@ static void settle_entry(const Life *life, GArray *values, const Stretch *stretc
 
 static void count_forward_edges(const Life *life, Stretch *stretch)
 {
-    BlockList predecessors = cfg_predecessors(life->fn, stretch->block);
-    for (unsigned i = 0; stretch->live_in && i < predecessors.count; i++)
-        stretch->awaited += !is_back_edge(life->fn, predecessors.blocks[i], stretch->block);
-}
-
-static void release_successors(const Life *life, const Stretch *stretch, GPtrArray *ready)
-{
-    BlockList successors = life_successors(life, stretch);
-    for (unsigned i = 0; i < successors.count; i++) {
-        Stretch *below = life_stretch(life, successors.blocks[i]);
-        if (!below || !below->awaited || is_back_edge(life->fn, stretch->block, below->block))
-            continue;
-        if (--below->awaited == 0)
-            g_ptr_array_add(ready, below);
+    FOR_ENTRIES (entry, stretch) {
+        entry->closes_loop = is_back_edge(life->fn, entry->from->block, stretch->block);
+        stretch->awaited += !entry->closes_loop;
     }
 }
 
-static void settle_ready(const Life *life, GArray *values, GPtrArray *ready)
+static void release_successors(const Stretch *stretch, GPtrArray *ready)
+{
+    FOR_EXITS (exit, stretch)
+        if (exit->to->awaited && !exit->closes_loop && --exit->to->awaited == 0)
+            g_ptr_array_add(ready, exit->to);
+}
+
+static void settle_ready(GArray *values, GPtrArray *ready)
 {
     while (ready->len) {
         Stretch *stretch = g_ptr_array_steal_index_fast(ready, ready->len - 1);
         if (stretch->live_in)
-            settle_entry(life, values, stretch);
-        release_successors(life, stretch, ready);
+            settle_entry(values, stretch);
+        release_successors(stretch, ready);
     }
 }
 
@@ -154,12 +142,12 @@ static void remove_needless_phis(const Life *life, GArray *values)
         if (!stretch->awaited)
             g_ptr_array_add(ready, stretch);
     }
-    settle_ready(life, values, ready);
+    settle_ready(values, ready);
     FOR_STRETCHES (stretch, life) {
         if (stretch->awaited) {
             stretch->awaited = 0;
-            release_successors(life, stretch, ready);
-            settle_ready(life, values, ready);
+            release_successors(stretch, ready);
+            settle_ready(values, ready);
         }
     }
 }
