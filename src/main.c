@@ -69,14 +69,15 @@ static void run_interactive(Session *session, Options *options)
 static void on_signal(int number G_GNUC_UNUSED)
 {
     enum { GRACE_SECONDS = 3 };
+    if (!interrupt_requested())
+        alarm(GRACE_SECONDS);
     interrupt_request();
-    alarm(GRACE_SECONDS);
 }
 
 static void run_unattended(Session *session, const Options *options)
 {
-    /* A signal lets the work stop cleanly, llc included. A second one kills, as does the alarm. */
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND};
+    /* A signal lets the work stop cleanly, llc included. If it does not, the alarm kills. */
+    struct sigaction action = {.sa_handler = on_signal};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     if (!prepare(session, options) || !run_commands(session, options) || !options->passes)
