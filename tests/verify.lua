@@ -199,6 +199,12 @@ local rows = {
   { "spilled SGPRs copied after exec is restored", SPILL .. BRACKET .. RESTORE, "lost-lanes", beyond = true },
   { "the same, where the restored exec was full", SPILL .. "$exec = S_MOV_B64 -1\n" .. BRACKET .. RESTORE, "" },
   {
+    "the same, between the inner and the outer of two restores",
+    SPILL .. "$sgpr2_sgpr3 = S_OR_SAVEEXEC_B64 -1, implicit-def $exec, implicit-def $scc, implicit $exec\n"
+      .. BRACKET .. RESTORE .. "\n$exec = S_MOV_B64 $sgpr2_sgpr3",
+    "",
+  },
+  {
     "spilled SGPRs copied with half of exec filled",
     SPILL .. "$exec_lo = S_MOV_B32 -1\n" .. RESTORE,
     "lost-lanes",

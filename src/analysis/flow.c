@@ -277,7 +277,8 @@ typedef struct Lead {
     PartMask parts;
 } Lead;
 
-/* Breadth first. A state's needed_in holds the parts that have been followed into its block. */
+/* Breadth first. A state's needed_in holds the parts that have been followed into its block.
+ * Where the runs say that no use lies ahead, none is looked for. */
 Finding flow_search(RangeContext *context, const Range *range, Spot spot, PartMask parts,
                     Direction direction)
 {
@@ -289,6 +290,8 @@ Finding flow_search(RangeContext *context, const Range *range, Spot spot, PartMa
     for (unsigned next = 0; next < leads->len && finding.parts != parts; next++) {
         Lead lead = g_array_index(leads, Lead, next);
         PartMask open = search_block(range, lead.spot, lead.parts, direction, &finding);
+        if (forward && range->solved)
+            open &= flow_run(range, lead.spot.block)->needed_out;
         const Links *links = &(forward ? graph->successors : graph->predecessors)[lead.spot.block];
         unsigned leap = open ? find_leap(graph, range, lead.spot.block, forward) : NO_POSITION;
         for (unsigned i = 0; open && i < links->count; i++) {

@@ -116,9 +116,12 @@ static void count_forward_edges(const Life *life, Stretch *stretch)
 
 static void release_successors(const Stretch *stretch, GPtrArray *ready)
 {
-    FOR_EXITS (exit, stretch)
-        if (exit->to->awaited && !exit->closes_loop && --exit->to->awaited == 0)
+    FOR_EXITS (exit, stretch) {
+        if (!exit->to->awaited || exit->closes_loop)
+            continue;
+        if (--exit->to->awaited == 0)
             g_ptr_array_add(ready, exit->to);
+    }
 }
 
 static void settle_ready(GArray *values, GPtrArray *ready)
