@@ -124,14 +124,15 @@ debugger_sources = \
 	src/wave/compile.h src/wave/compile_arithmetic.c src/wave/compile_control.c \
 	src/wave/compile_copies.c src/wave/compile_lanes.c src/wave/compile_memory.c \
 	src/wave/compile_refs.c src/wave/decode.c src/wave/define.h src/wave/floats.c \
-	src/wave/inputs.c src/wave/inputs.h src/wave/integers.c src/wave/interface.c \
-	src/wave/interface.h src/wave/irtext.c src/wave/irtext.h src/wave/judge.c \
-	src/wave/judge.h src/wave/lanes.c src/wave/lanes.h src/wave/library.c src/wave/machine.c \
-	src/wave/machine.h src/wave/memory.c src/wave/memory.h src/wave/operation.c \
-	src/wave/operation.h src/wave/outcome.c src/wave/outcome.h src/wave/probe.c \
-	src/wave/probe.h src/wave/program.h src/wave/registers.c src/wave/run_arithmetic.c \
-	src/wave/run_control.c src/wave/run_lanes.c src/wave/run_memory.c src/wave/stack.c \
-	src/wave/steps.h src/wave/trace.c src/wave/trace.h src/wave/witness.c
+	src/wave/force.c src/wave/force.h src/wave/inputs.c src/wave/inputs.h \
+	src/wave/integers.c src/wave/interface.c src/wave/interface.h src/wave/irtext.c \
+	src/wave/irtext.h src/wave/judge.c src/wave/judge.h src/wave/lanes.c src/wave/lanes.h \
+	src/wave/library.c src/wave/machine.c src/wave/machine.h src/wave/memory.c \
+	src/wave/memory.h src/wave/operation.c src/wave/operation.h src/wave/outcome.c \
+	src/wave/outcome.h src/wave/probe.c src/wave/probe.h src/wave/program.h \
+	src/wave/registers.c src/wave/run_arithmetic.c src/wave/run_control.c \
+	src/wave/run_lanes.c src/wave/run_memory.c src/wave/stack.c src/wave/steps.h \
+	src/wave/trace.c src/wave/trace.h src/wave/witness.c
 
 nobase_dist_pkgdata_DATA = \
 	examples/blur.cl examples/blur.ll examples/blur.mir examples/clamp.ll \

@@ -1,6 +1,7 @@
 -- check, compare and bisect.
 
 local t = require "harness"
+local terminal = require "terminal"
 
 local DATA = t.root .. "/tests/data/"
 
@@ -110,6 +111,89 @@ t.case("inputs are found for tests that chance would never pass", function()
   t.equal(result.coverage.first, { reached = 4, blocks = 4 })
 end)
 
+-- Two hashes of $sgpr6, and a digest in %0; what follows says how they must match for bb.2 to run.
+local function behind_guards(first_guard, second_guard)
+  local common = [[bb.0:
+    liveins: $sgpr4_sgpr5, $sgpr6
+    %0:sreg_64_xexec = S_LOAD_DWORDX2_IMM $sgpr4_sgpr5, 0, 0
+    %1:sreg_32 = S_OR_B32 $sgpr6, 1234567, implicit-def dead $scc
+    %2:sreg_32 = S_MUL_I32 %1, 2654435761
+    %3:sreg_32 = S_MUL_I32 %2, 2246822519
+    ]] .. first_guard .. [[, implicit-def $scc
+    S_CBRANCH_SCC0 %bb.3, implicit $scc
+    bb.1:
+    ]] .. second_guard .. [[, implicit-def $scc
+    S_CBRANCH_SCC0 %bb.3, implicit $scc
+    bb.2:
+    %9:sreg_32 = S_MOV_B32 @@
+    S_ENDPGM 0, implicit %9
+    bb.3:
+    S_ENDPGM 0]]
+  expect("differs", common, "1", "2")
+  t.equal(expect("same", common, "1", "1").coverage.first, { reached = 4, blocks = 4 })
+end
+
+t.case("a guard that tests an input only indirectly is passed", function()
+  local unhashed = "%4:sreg_32 = S_MUL_I32 %0.sub0, 3066638151\n" -- the inverse of 2246822519
+  behind_guards(unhashed .. "S_CMP_EQ_U32 %4, %2", "S_CMP_EQ_U32 %0.sub0, %3")
+  -- Behind the guard, either side may stand for the other,
+  behind_guards(unhashed .. "S_CMP_EQ_U32 %2, %4", "%5:sreg_32 = S_MUL_I32 %4, 2246822519\nS_CMP_EQ_U32 %0.sub0, %5")
+  -- and so may what was made of it with constants.
+  behind_guards(
+    unhashed
+      .. [[%5:sreg_32 = S_ADD_I32 %4, -7, implicit-def dead $scc
+        %6:sreg_32 = S_MUL_I32 %4, 2246822519
+        %7:sreg_32 = S_ADD_I32 %2, -7, implicit-def dead $scc
+        S_CMP_EQ_U32 %5, %7]],
+    "S_CMP_EQ_U32 %0.sub0, %6"
+  )
+end)
+
+t.case("a guard that tests an input rotated is passed", function()
+  behind_guards(
+    [[%4:sreg_64 = REG_SEQUENCE %0.sub0, %subreg.sub0, %0.sub0, %subreg.sub1
+      %5:sreg_64 = S_LSHR_B64 %4, 11, implicit-def dead $scc
+      S_CMP_EQ_U32 %5.sub0, %2]],
+    "S_CMP_EQ_U32 %0.sub1, %3"
+  )
+end)
+
+t.case("a guard of many bitmaps is passed all at once", function()
+  local filters = {}
+  for index = 1, 200 do
+    filters[index] = ([[%#1:vgpr_32 = GLOBAL_LOAD_DWORD_SADDR $sgpr4_sgpr5, %1, OFFSET, 0, implicit $exec
+      %#2:vgpr_32 = V_AND_B32_e32 BIT, %#1, implicit $exec
+      $exec = V_CMP_NE_U32_e64 0, %#2, implicit $exec
+      ]]):gsub("#", index):gsub("OFFSET", 4 * index):gsub("BIT", 1 << index % 31)
+  end
+  local common = [[bb.0:
+    liveins: $sgpr4_sgpr5, $vgpr0
+    %0:vgpr_32 = V_MUL_U32_U24_e32 12345677, $vgpr0, implicit $exec
+    %1:vgpr_32 = V_LSHLREV_B32_e32 12, %0, implicit $exec
+    %2:vgpr_32 = GLOBAL_LOAD_DWORD_SADDR $sgpr4_sgpr5, %1, 0, 0, implicit $exec
+    %3:vgpr_32 = V_XOR_B32_e32 -1, %2, implicit $exec
+    $exec = V_CMP_NE_U32_e64 0, %3, implicit $exec ; so memory that is all ones does not pass
+    ]] .. table.concat(filters) .. [[S_CBRANCH_EXECZ %bb.2, implicit $exec
+    bb.1:
+    %4:vgpr_32 = V_MOV_B32_e32 @@, implicit $exec
+    GLOBAL_STORE_DWORD_SADDR %1, %4, $sgpr4_sgpr5, 0, 0, implicit $exec
+    bb.2:
+    S_ENDPGM 0]]
+  assert(expect("differs", common, "1", "2").waves < 16)
+end)
+
+t.case("the high half of a scalar f16 result is no part of it", function()
+  local common = "liveins: $sgpr4\n@@, implicit $mode\n$vgpr0 = COPY %0\nS_ENDPGM 0, implicit $vgpr0"
+  local scalar, spec = "%0:sreg_32 = S_ADD_F16 $sgpr4, $sgpr4", { cpu = "gfx1200", attr = "+real-true16" }
+  local vector = "%1:vgpr_32 = COPY $sgpr4\n%0:vgpr_16 = V_ADD_F16_t16_e64 0, %1.lo16, 0, %1.lo16, 0, 0, 0"
+  expect("same", common, scalar, vector, spec)
+  expect("differs", common, scalar, (vector:gsub("ADD", "MUL")), spec)
+end)
+
+t.case("a check that had nothing to compare says so", function()
+  t.equal(t.ask(t.mir { "S_ENDPGM 0" }, "check --waves=5").summary, "same on 5 waves, with no value to compare")
+end)
+
 local STORE = "GLOBAL_STORE_DWORD %1, $vgpr1, 0, 0, implicit $exec"
 local LOAD = "%2:vgpr_32 = GLOBAL_LOAD_DWORD %1, 4, 0, implicit $exec"
 local NEIGHBOURS = [[liveins: $vgpr1, $vgpr2
@@ -187,6 +271,16 @@ t.case("a run that never ends is undecided, unless it stores where it should not
   expect("differs", common, "S_NOP 0", "DS_WRITE_B32_gfx9 $vgpr0, $vgpr0, 0, 0, implicit $exec\nS_BRANCH %bb.0")
 end)
 
+t.case("a run that never ends differs if a call has differed already", function()
+  local common = "bb.0:\nliveins: $sgpr4_sgpr5\n@@\nbb.2:\nS_ENDPGM 0"
+  local call = [[$vgpr0 = V_MOV_B32_e32 %d, implicit $exec
+    $sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, 0, csr_amdgpu, implicit $vgpr0
+    bb.1:
+    S_BRANCH %%bb.%d]]
+  expect("undecided", common, call:format(1, 2), call:format(1, 1))
+  t.equal(expect("differs", common, call:format(1, 2), call:format(2, 1)).witness.kind, "operand")
+end)
+
 t.case("a fragment that stores through an undefined address is never said to differ", function()
   local common = "%0:vreg_64 = IMPLICIT_DEF\n@@\nGLOBAL_STORE_DWORD %0, %1, 0, 0, implicit $exec\nS_ENDPGM 0"
   local one = "%1:vgpr_32 = V_MOV_B32_e32 1, implicit $exec"
@@ -256,6 +350,15 @@ t.case("compare reads a file again when it changes, and needs a namesake in it",
   local result = t.batch(file, "compare " .. t.mir { name = "g", "S_ENDPGM 0" })
   t.contains(result.err, "has no function f")
   t.equal(result.status, 2)
+end)
+
+t.case("in the background, a step that differs does not hide a later one", function()
+  local screen = terminal.start { "--repl", t.mir { "$sgpr0 = S_MOV_B32 0\nS_ENDPGM 0, implicit $sgpr0" } }
+  screen:wait_for "(mirdbg)"
+  for step = 1, 2 do
+    screen:type(("edit bb.0:0 $sgpr0 = S_MOV_B32 %d\r"):format(step))
+    screen:wait_match(("Step %d %%(edit%%) changes the result"):format(step))
+  end
 end)
 
 t.done()

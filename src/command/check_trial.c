@@ -202,7 +202,9 @@ Label trial_summary(const Trial *trial)
     const Judgement *judgement = &trial->judgement;
     switch (judgement->verdict) {
     case VERDICT_SAME:
-        return label_printf("same on %u wave%s", judgement->waves, result_plural(judgement->waves));
+        return label_printf("same on %u wave%s%s", judgement->waves,
+                            result_plural(judgement->waves),
+                            judgement->values ? "" : ", with no value to compare");
     case VERDICT_DIFFERS:
         return label_printf("differs in lane %u: %s", judgement->witness.difference.lane,
                             subject_of(trial).text);

@@ -22,7 +22,7 @@ typedef enum __attribute__((packed)) Flavour {
 
 /* The first half of each list is calm: values that real programs see, which keep loops short and
  * indices in bounds. The second half looks for corner cases. */
-enum { TINY_ROLL = 4, CALM_ROLLS = 8, ROLLS = 16 };
+enum { TINY_ROLL = 4, BITS_ROLL = 6 /* for memory */, CALM_ROLLS = 8, ROLLS = 16 };
 static const Flavour integer_flavours[ROLLS] = {SMALL,  SMALL,  SMALL, MEDIUM,  TINY, MEDIUM,
                                                 MEDIUM, TINY,   MIXED, MIXED,   BITS, NEGATIVE,
                                                 SCALED, SCALED, EDGE,  CONSTANT};
@@ -132,6 +132,13 @@ void inputs_vary(Inputs *inputs, uint64_t random)
 void inputs_make_tiny(Inputs *inputs)
 {
     memset(inputs->rolls, TINY_ROLL, sizeof inputs->rolls);
+}
+
+void inputs_enrich(Inputs *inputs, uint64_t random)
+{
+    for (unsigned group = GROUP_BUFFERS; group < INPUT_GROUPS; group++)
+        if (next_random(&random) % 2)
+            inputs->rolls[group] = BITS_ROLL;
 }
 
 /* The index of the first patch that is not below the address. */

@@ -33,6 +33,8 @@ void inputs_vary(Inputs *inputs, uint64_t random);
 
 /* Makes every integer one from 0 to 3, for the shortest loops. */
 void inputs_make_tiny(Inputs *inputs);
+/* Fills about half of the buffers and other kinds of memory with random bits. */
+void inputs_enrich(Inputs *inputs, uint64_t random);
 /* Sets some bytes at any alignment. */
 void inputs_patch(Inputs *inputs, uint64_t address, uint64_t value, unsigned bytes);
 

@@ -16,6 +16,7 @@ enum {
     RETRIES = 3, /* of one wave, with fewer lanes */
     LENIENT_WAVES = 32,
     LEADS_PER_WAVE = 16,
+    REHEARSAL_ROUNDS = 2,
 
     /* Amounts of work: a base, and so much for each step of the program. */
     WAVE_WORK = 20000,
@@ -23,7 +24,7 @@ enum {
     SPARE_WORK = 150000,
     SEARCH_WORK = 1000000,
     SEARCH_WORK_PER_STEP = 64,
-    MOST_EXTENDED_WORK = 3 * SEARCH_WORK,
+    MOST_EXTENDED_WORK = 6 * SEARCH_WORK,
     LONG_WAVE_WORK = 3000000,
     LONG_WAVES = 4,
     SECOND_WORK_FACTOR = 32,
@@ -51,7 +52,7 @@ typedef struct Search {
     Comparison comparison;
     GArray *promising; /* of Inputs that found something new */
     GArray *leads, *stragglers;
-    uint64_t seed, work, work_limit, wave_limit;
+    uint64_t seed, work, work_limit, wave_limit, guard_work;
     bool is_slow; /* waves are so long that they get few lanes */
     unsigned attempts, last_news, aliasing_waves;
 } Search;
@@ -299,6 +300,39 @@ static bool wants_more(const Search *search, Effort effort)
                                        (search->comparison.compared ? PATIENCE : MOST_ATTEMPTS));
 }
 
+/* Returns whether it changed the inputs. What one guard wants may change what the next is given. */
+static bool rehearse(Search *search, Inputs *inputs)
+{
+    Probe *probe = search->machines[0]->probe;
+    for (unsigned round = 0; round < REHEARSAL_ROUNDS; round++) {
+        probe_begin_rehearsal(probe);
+        run(search, 0, inputs, search->wave_limit);
+        if (!probe_end_rehearsal(probe, inputs))
+            return round;
+    }
+    return true;
+}
+
+/* Follows a wave with one that may pass the guard which stopped it. This has a budget of its own.
+ */
+static void try_passing_guard(Search *search, Inputs *inputs)
+{
+    const Machine *first = search->machines[0];
+    if (first->state != RUN_FINISHED || search->guard_work >= SEARCH_WORK ||
+        search->interface->is_pixel_shader)
+        return;
+    uint64_t work = search->work;
+    inputs->exec = probe_stopped_lane(first->probe, !is_covered(search));
+    /* A hash of small values hides many faults. */
+    uint64_t random = scramble(search->seed, search->attempts);
+    if (random % 4)
+        inputs_enrich(inputs, random);
+    if (inputs->exec && rehearse(search, inputs))
+        try_wave(search, inputs, search->wave_limit);
+    search->guard_work += search->work - work;
+    search->work = work;
+}
+
 static void explore(Search *search, Effort effort)
 {
     while (goes_on(search) && wants_more(search, effort)) {
@@ -307,6 +341,8 @@ static void explore(Search *search, Effort effort)
         if (search->is_slow)
             inputs.exec = lane_bit(lanes_last(inputs.exec));
         try_wave(search, &inputs, search->wave_limit);
+        if (goes_on(search) && wants_more(search, effort))
+            try_passing_guard(search, &inputs);
         inputs_clear(&inputs);
         progress_report("checking", search->judgement->waves, 0);
     }
@@ -342,6 +378,7 @@ static void give_stragglers_time(Search *search, Effort effort)
         inputs_clear(&inputs);
         if (first->state == RUN_FINISHED && first->work > search->wave_limit && !search->is_slow) {
             search->is_slow = true;
+            search->guard_work = 0;
             search->wave_limit = 2 * first->work;
             search->work_limit = search->work + LONG_WAVE_WORK;
             explore(search, effort);

@@ -83,7 +83,7 @@ static bool sighting_differs(Comparison *comparison, const Machine *first, const
     return false;
 }
 
-/* Both lists close with the end of the run, so one that is longer differs in an event. */
+/* The list of a finished run closes with its end, so one that is longer differs in an event. */
 static bool sightings_differ(Comparison *comparison, const Machine *first, const Machine *second)
 {
     for (unsigned i = 0; i < MIN(first->sightings->len, second->sightings->len); i++)
@@ -184,7 +184,8 @@ bool outcome_differs(Comparison *comparison, Machine *first, Machine *second)
 {
     Machine *const machines[] = {first, second};
     if (second->state != RUN_FINISHED)
-        return stores_differ(comparison, machines, 1);
+        return stores_differ(comparison, machines, 1) ||
+               sightings_differ(comparison, first, second);
     return stores_differ(comparison, machines, 0) || stores_differ(comparison, machines, 1) ||
            sightings_differ(comparison, first, second) ||
            clobbers_differ(comparison, first, second);

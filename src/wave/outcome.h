@@ -36,5 +36,6 @@ typedef struct Comparison {
 } Comparison;
 
 /* Where the first's result is undefined, the second may give anything. If the second has not
- * finished, it differs only if it has changed memory that the first never stores to. */
+ * finished, it differs only if it has changed memory that the first never stores to, or has already
+ * shown the outside something else. */
 bool outcome_differs(Comparison *comparison, Machine *first, Machine *second);

@@ -1,22 +1,29 @@
 #include "wave/probe.h"
 
+#include "wave/force.h"
 #include "wave/steps.h"
 
 enum {
     REMEMBERED_BITS = 12,
+    REMEMBERED_LOADS = 1024,
     TRIES_PER_SITE = 6,
     LOOKS_PER_WAVE = 2, /* at one site, which may be in a loop */
     SHORT_LOOP = 3,
     LONG_LOOP = 16,
     COMMON_VALUES = 512, /* either side of zero */
     RECENT_WORK = 12,
+    MOST_REHEARSALS = 48,
+    NEARBY_STEPS = 64,
+    HASH_BITS = 20, /* a value that needs more, as a signed number, may be a hash */
+    REHEARSALS_PER_SITE = 16,
     ORDERED = RELATION_LESS | RELATION_EQUAL | RELATION_GREATER,
 };
 
 typedef struct Site {
     uint8_t seen, seen_in_wave; /* relations */
     uint8_t tries[2];           /* of guesses, and of likely proposals */
-    bool was_shortened;
+    uint8_t rehearsals;
+    bool was_shortened, tests_bit;
     uint32_t wave, runs_in_wave;
     Patch bound;    /* a large input that it compared when it first ran */
     Patch sentinel; /* would have made its sides equal when it ran again */
@@ -34,9 +41,16 @@ struct Probe {
     Site *sites;
     GPtrArray *visited; /* the sites that have run in this wave */
     GArray *proposals;
+    const Step *guard; /* the last that this wave failed */
+    const Step *rehearsed;
+    LaneMask guard_lane;
+    unsigned rehearsals;
+    GArray *wanted; /* of Patch, during a rehearsal; otherwise NULL */
 
-    uint64_t last_address, last_work;       /* of the last input to be read */
+    uint64_t last_address, last_work; /* of the last input to be read */
+    uint32_t last_value;
     Reading readings[1 << REMEMBERED_BITS]; /* the latest for each hash of a value */
+    Reading loads[REMEMBERED_LOADS];        /* and for each hash of a register */
 };
 
 Probe *probe_new(const Program *program)
@@ -69,7 +83,7 @@ void probe_free(Probe *probe)
 void probe_begin_wave(Probe *probe)
 {
     probe->wave++;
-
+    probe->guard = NULL;
     probe->last_address = 0;
     g_ptr_array_set_size(probe->visited, 0);
     g_array_set_size(probe->proposals, 0);
@@ -116,6 +130,37 @@ bool probe_shorten(Probe *probe, Inputs *inputs)
     return any;
 }
 
+static Site *site_of(const Probe *probe, const Step *step)
+{
+    return &probe->sites[probe->site_numbers[step - program_step(probe->program, 0)]];
+}
+
+LaneMask probe_stopped_lane(Probe *probe, bool takes_new_guard)
+{
+    Site *site = probe->guard ? site_of(probe, probe->guard) : NULL;
+    if (!site || !(site->rehearsals || takes_new_guard) || probe->rehearsals == MOST_REHEARSALS)
+        return 0;
+    site->rehearsals++;
+    probe->rehearsed = probe->guard;
+    probe->rehearsals++;
+    return probe->guard_lane;
+}
+
+void probe_begin_rehearsal(Probe *probe)
+{
+    probe->wanted = g_array_new(false, false, sizeof(Patch));
+}
+
+bool probe_end_rehearsal(Probe *probe, Inputs *inputs)
+{
+    g_autoptr(GArray) wanted = g_steal_pointer(&probe->wanted);
+    for (unsigned i = 0; i < wanted->len; i++) {
+        const Patch *patch = &g_array_index(wanted, Patch, i);
+        inputs_patch(inputs, patch->address, patch->value, DWORD_BYTES);
+    }
+    return wanted->len;
+}
+
 static Reading *reading_for(Probe *probe, uint32_t value)
 {
     return &probe->readings[value * 0x9e3779b1U >> (32 - REMEMBERED_BITS)];
@@ -126,17 +171,30 @@ void probe_input(Machine *machine, uint64_t address, uint32_t value)
     Probe *probe = machine->probe;
     *reading_for(probe, value) = (Reading){address, value, probe->wave};
     probe->last_address = address;
+    probe->last_value = value;
     probe->last_work = machine->work;
 }
 
-/* The latest input with that value if it is free, or 0. */
-static uint64_t find_input(const Machine *machine, const Ref *ref, uint32_t value)
+static Reading *load_into(Probe *probe, const Ref *ref, unsigned dword)
 {
-    const Reading *reading = reading_for(machine->probe, value);
-    return ref->kind != REF_CONSTANT && reading->wave == machine->probe->wave &&
-                   reading->value == value && inputs_is_free(machine->inputs, reading->address)
-               ? reading->address
-               : 0;
+    return &probe->loads[(2 * (ref->slot + dword) + (ref->kind == REF_VECTOR)) % REMEMBERED_LOADS];
+}
+
+void probe_load(Machine *machine, const Ref *out, unsigned dword, uint64_t address, uint32_t value)
+{
+    *load_into(machine->probe, out, dword) = (Reading){address, value, machine->probe->wave};
+}
+
+/* Many inputs may share a value, so the one that was loaded into that very register comes first. */
+uint64_t probe_find_input(const Machine *machine, const Ref *ref, unsigned dword, uint32_t value)
+{
+    Probe *probe = machine->probe;
+    const Reading *readings[] = {load_into(probe, ref, dword), reading_for(probe, value)};
+    for (size_t i = 0; ref->kind != REF_CONSTANT && i < G_N_ELEMENTS(readings); i++)
+        if (readings[i]->wave == probe->wave && readings[i]->value == value &&
+            inputs_is_free(machine->inputs, readings[i]->address))
+            return readings[i]->address;
+    return 0;
 }
 
 static Site *visit(Machine *machine, const Step *step)
@@ -144,7 +202,7 @@ static Site *visit(Machine *machine, const Step *step)
     Probe *probe = machine->probe;
     if (machine->frame->program != probe->program)
         return NULL;
-    Site *site = &probe->sites[probe->site_numbers[step - program_step(probe->program, 0)]];
+    Site *site = site_of(probe, step);
     if (site->wave != probe->wave) {
         site->seen_in_wave = site->seen;
         site->wave = probe->wave;
@@ -176,6 +234,15 @@ static void add_proposal(Probe *probe, Proposal proposal)
         g_array_append_val(probe->proposals, proposal);
 }
 
+/* Zero against zero may be a test of some bit of what has just been loaded. */
+static bool may_test_bit(const Machine *machine, uint64_t first, uint64_t second)
+{
+    const Probe *probe = machine->probe;
+    return !first && !second && probe->last_address &&
+           machine->work - probe->last_work < RECENT_WORK &&
+           inputs_is_free(machine->inputs, probe->last_address);
+}
+
 static void propose(Machine *machine, const Site *site, const Patch *sides)
 {
     Probe *probe = machine->probe;
@@ -188,19 +255,17 @@ static void propose(Machine *machine, const Site *site, const Patch *sides)
         if (sides[side].address)
             add_proposal(probe, proposal);
     }
-    /* Zero against zero may be a test of some bit of what has just been loaded. */
     proposal = (Proposal){{probe->last_address, UINT32_MAX}, proposal.site, false};
-    if (missing && site->seen_in_wave == RELATION_EQUAL && !sides[0].value && probe->last_address &&
-        machine->work - probe->last_work < RECENT_WORK &&
-        inputs_is_free(machine->inputs, probe->last_address))
+    if (missing && site->seen_in_wave == RELATION_EQUAL &&
+        may_test_bit(machine, sides[0].value, sides[1].value))
         add_proposal(probe, proposal);
 }
 
 static void look_at_sides(Machine *machine, const Step *step, Site *site, uint32_t first,
                           uint32_t second)
 {
-    Patch sides[] = {{find_input(machine, &step->in[0], first), first},
-                     {find_input(machine, &step->in[1], second), second}};
+    Patch sides[] = {{probe_find_input(machine, &step->in[0], 0, first), first},
+                     {probe_find_input(machine, &step->in[1], 0, second), second}};
     look_for_bound(step, site, sides);
     if (site->runs_in_wave == 1)
         propose(machine, site, sides);
@@ -209,7 +274,71 @@ static void look_at_sides(Machine *machine, const Step *step, Site *site, uint32
             sides[0].address ? (Patch){sides[0].address, second} : (Patch){sides[1].address, first};
 }
 
-void probe_scalar_comparison(Machine *machine, const Step *step, const uint64_t *in)
+static bool looks_like_hash(const Machine *machine, const Ref *ref, uint32_t value)
+{
+    return (value + (1U << (HASH_BITS - 1))) >> HASH_BITS &&
+           !probe_find_input(machine, ref, 0, value);
+}
+
+static bool is_guard(const Machine *machine, const Step *step, const Site *site, const uint64_t *in)
+{
+    if (site->runs_in_wave > 1 || step->arithmetic.is_float || in[0] == in[1] ||
+        step->in[0].kind == REF_CONSTANT || step->in[1].kind == REF_CONSTANT)
+        return false;
+    bool first = looks_like_hash(machine, &step->in[0], in[0]),
+         second = looks_like_hash(machine, &step->in[1], in[1]);
+    if (predicate_is_equality(step->in[2].constant))
+        return first || second;
+    /* A search in a sorted table tests for equality with less and greater. But such a test well
+     * before the one that stopped the lane is a bound, which the lane was within. */
+    const Probe *probe = machine->probe;
+    return first != second && probe_find_input(machine, &step->in[first], 0, in[first]) &&
+           (!probe->wanted || probe->rehearsed - step < NEARBY_STEPS);
+}
+
+/* A bitmap that filters hashes is a guard too. A word that is not zero gives it away. */
+static bool is_filter(const Machine *machine, const Step *step, Site *site, const uint64_t *in)
+{
+    if (site->runs_in_wave > 1 || step->run != run_vector || step->arithmetic.is_float ||
+        !predicate_is_equality(step->in[2].constant) || !may_test_bit(machine, in[0], in[1]))
+        return false;
+    site->tests_bit |= machine->probe->last_value != 0;
+    return site->tests_bit;
+}
+
+static void note_guard(Machine *machine, const Step *step, const Site *site, unsigned lane)
+{
+    if (site->rehearsals < REHEARSALS_PER_SITE) {
+        machine->probe->guard = step;
+        machine->probe->guard_lane = lane_bit(lane) & machine->inputs->exec;
+    }
+}
+
+typedef enum Forcing { FORCE_NOTHING, FORCE_EQUAL, FORCE_UNEQUAL } Forcing;
+
+static Forcing meet_guard(Machine *machine, const Step *step, Site *site, const uint64_t *in,
+                          unsigned lane)
+{
+    Probe *probe = machine->probe;
+    bool filters = is_filter(machine, step, site, in);
+    if (!filters && !is_guard(machine, step, site, in))
+        return FORCE_NOTHING;
+    if (!probe->wanted) {
+        note_guard(machine, step, site, lane);
+        return FORCE_NOTHING;
+    }
+    if (filters) {
+        g_array_append_val(probe->wanted, ((Patch){probe->last_address, UINT32_MAX}));
+        return FORCE_UNEQUAL;
+    }
+    /* Rehearsals change the first side of every guard, then the second, then a mixture. */
+    uint64_t turn = probe->rehearsals % 4 < 2 ? probe->rehearsals
+                                              : scramble(probe->rehearsals, site - probe->sites);
+    force_equal_sides(machine, step, in, turn % 2, probe->wanted);
+    return FORCE_EQUAL;
+}
+
+void probe_scalar_comparison(Machine *machine, const Step *step, uint64_t *in)
 {
     Site *site = visit(machine, step);
     for (unsigned each = RELATION_LESS; site && each < RELATION_UNORDERED; each <<= 1)
@@ -218,9 +347,12 @@ void probe_scalar_comparison(Machine *machine, const Step *step, const uint64_t 
             site->seen_in_wave |= each;
     if (site && site->runs_in_wave <= LOOKS_PER_WAVE)
         look_at_sides(machine, step, site, in[0], in[1]);
+    if (site && machine->exec &&
+        meet_guard(machine, step, site, in, lanes_last(machine->exec)) == FORCE_EQUAL)
+        in[1] = in[0];
 }
 
-void probe_comparison(Machine *machine, const Step *step, const Batch *batch, LaneMask lanes)
+void probe_comparison(Machine *machine, const Step *step, Batch *batch, LaneMask lanes)
 {
     Site *site = lanes ? visit(machine, step) : NULL;
     if (!site || site->runs_in_wave > LOOKS_PER_WAVE)
@@ -236,5 +368,15 @@ void probe_comparison(Machine *machine, const Step *step, const Batch *batch, La
             site->seen_in_wave |= lanes_to_mask(&tried.out[0]) & lanes ? each : 0;
         }
     unsigned lane = lanes_last(lanes); /* its inputs were read last */
-    look_at_sides(machine, step, site, batch->in[0][0]->value[lane], batch->in[1][0]->value[lane]);
+    uint64_t in[2];
+    for (unsigned side = 0; side < 2; side++)
+        in[side] = batch->in[side][0]->value[lane] | (uint64_t)batch->in[side][1]->value[lane]
+                                                         << 32;
+    look_at_sides(machine, step, site, in[0], in[1]);
+    static const Lanes ones = {.value = {[0 ... LANES - 1] = 1}};
+    Forcing forcing = meet_guard(machine, step, site, in, lane);
+    if (forcing == FORCE_EQUAL)
+        memcpy(batch->in[1], batch->in[0], sizeof batch->in[1]);
+    else if (forcing == FORCE_UNEQUAL)
+        batch->in[1][0] = &ones;
 }

@@ -25,6 +25,22 @@ bool probe_try(Probe *probe, const Proposal *proposal);
  * whether there were any. */
 bool probe_shorten(Probe *probe, Inputs *inputs);
 
+/* A guard compares a value that looks like a hash, so chance never makes its sides equal. Some test
+ * the input only indirectly, ahead of the plain comparison. A rehearsal is a run in which every
+ * guard is forced to let the lane pass; it counts for nothing, but shows what the inputs should be.
+ */
+
+/* The lane that got to the last guard that this wave failed, if that is worth a rehearsal; or 0.
+ * Each gets several, as a wave that passes shows only the code and the values that it had. */
+LaneMask probe_stopped_lane(Probe *probe, bool takes_new_guard);
+void probe_begin_rehearsal(Probe *probe);
+/* Sets the inputs that guards met to what they were compared with. It returns whether any were. */
+bool probe_end_rehearsal(Probe *probe, Inputs *inputs);
+
 void probe_input(Machine *machine, uint64_t address, uint32_t value);
-void probe_comparison(Machine *machine, const Step *step, const Batch *batch, LaneMask lanes);
-void probe_scalar_comparison(Machine *machine, const Step *step, const uint64_t *in);
+void probe_load(Machine *machine, const Ref *out, unsigned dword, uint64_t address, uint32_t value);
+/* The address of the free input that a dword of a source seems to have its value from, or 0. */
+uint64_t probe_find_input(const Machine *machine, const Ref *ref, unsigned dword, uint32_t value);
+/* In a rehearsal these may change the sources. */
+void probe_comparison(Machine *machine, const Step *step, Batch *batch, LaneMask lanes);
+void probe_scalar_comparison(Machine *machine, const Step *step, uint64_t *in);

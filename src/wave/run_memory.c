@@ -299,6 +299,18 @@ static void store(Machine *machine, const Access *access, const Addresses *addre
     }
 }
 
+static void show_probe(Machine *machine, const Step *step, const Addresses *addresses,
+                       const Lanes *data)
+{
+    unsigned lane = lanes_last(addresses->lanes);
+    for (unsigned dword = 0; dword < step->access.bytes / DWORD_BYTES && dword < MOST_DWORDS;
+         dword++) {
+        uint64_t address = addresses->of[lane] + dword * DWORD_BYTES;
+        if (!memory_may_hold(&machine->memory, address))
+            probe_load(machine, &step->out, dword, address, data[dword].value[lane]);
+    }
+}
+
 void run_load(Machine *machine, const Step *step)
 {
     const Access *access = &step->access;
@@ -308,6 +320,8 @@ void run_load(Machine *machine, const Step *step)
     load(machine, access, &addresses, data);
     if (machine->audit)
         audit_access(machine->audit, access, addresses.of, addresses.lanes, NULL);
+    if (machine->probe && addresses.lanes && !addresses.on_stack)
+        show_probe(machine, step, &addresses, data);
     if (access->bytes < DWORD_BYTES)
         lanes_extract(data, data, 0, access->bytes, access->signed_result);
     for (unsigned dword = 0; dword < dwords_of(access); dword++)
