@@ -209,7 +209,7 @@ json_t *analysis_run_pressure(Call *call, GError **error)
         return NULL;
     Peak peak = pressure_peak(call->fn, counted);
     json_auto_t *result = json_pack("{so so si}", "after", pressure_list(call, counted), "peak",
-                               describe_pressure(peak.pressure), "waves", peak.waves);
+                                    describe_pressure(peak.pressure), "waves", peak.waves);
     /* Printing the whole function costs more than the analysis, and a script has no use for it. */
     if (!call->session->json)
         json_object_set_new(result, "text", pressure_table(call->fn, counted, &peak));

@@ -100,7 +100,6 @@ typedef struct VReg {
     const char *name;   /* "foo" for %foo */
     Mention defs, uses; /* the heads of rings, oldest first; uses include undef and debug ones */
     VRegKind kind_as_read;
-    bool defined_as_read;
     uint32_t kills; /* how many of its uses are flagged `killed` */
     Span entry;     /* its entry under `registers:`, if it has one */
 } VReg;

@@ -8,7 +8,7 @@ enum {
     PRINT_NO_MEMORY = 1 << 1,
     PRINT_NO_TAIL = 1 << 2,
     PRINT_SHORT_MASKS = 1 << 3, /* CustomRegMask(...) for a list that can be megabytes long */
-    PRINT_PLAIN_USES = 1 << 4, /* no class on the use of a register whose def is gone */
+    PRINT_PLAIN_USES = 1 << 4,  /* no class on the use of a register whose def is gone */
     PRINT_FOR_PEOPLE = PRINT_SHORT_MASKS | PRINT_PLAIN_USES,
 };
 

@@ -292,13 +292,15 @@ void writeSubregs()
     std::map<std::pair<unsigned, unsigned>, unsigned> shortest;
     auto name = [](unsigned index) { return StringRef(regs->getSubRegIndexName(index)); };
     for (unsigned index = 1; index < regs->getNumSubRegIndices(); index++) {
-        unsigned &best = shortest[{regs->getSubRegIdxOffset(index) / 16, regs->getSubRegIdxSize(index) / 16}];
+        unsigned &best =
+            shortest[{regs->getSubRegIdxOffset(index) / 16, regs->getSubRegIdxSize(index) / 16}];
         if (!best || name(index).size() < name(best).size())
             best = index;
     }
     auto out = create("subregs");
     for (auto [run, index] : shortest)
-        out << formatv("SUBREG({0}, {1}, {2}, {3})\n", name(index), index, run.first, run.second).str();
+        out << formatv("SUBREG({0}, {1}, {2}, {3})\n", name(index), index, run.first, run.second)
+                   .str();
 }
 
 // Members are written as runs of first parts: first, last and stride.

@@ -113,8 +113,7 @@ static void draw_name(const View *view, const Column *column, Pen *pen, int rows
         return;
     Label name = columns_name(&view->columns, track);
     int length = strlen(name.text);
-    Style style = is_in_spotlight(view, track) ? STYLE_SPOTLIGHT
-                                               : track_style(view, column, track);
+    Style style = is_in_spotlight(view, track) ? STYLE_SPOTLIGHT : track_style(view, column, track);
     style |= column->pinned ? A_UNDERLINE : 0;
     if (!view->columns.narrow && rows_below == 0)
         pen_put(pen, style, name.text);
@@ -160,8 +159,8 @@ static void draw_mark(const View *view, const Column *column, Pen *pen, int y)
     if (!track || track->marks[y] == MARK_NONE)
         return;
     const char *line = columns_glyph(track->marks[y]);
-    Style style = is_in_spotlight(view, track) ? STYLE_NOTE | A_BOLD
-                                               : track_style(view, column, track);
+    Style style =
+        is_in_spotlight(view, track) ? STYLE_NOTE | A_BOLD : track_style(view, column, track);
     if (!line)
         style |= A_BOLD;
     if (line && g_get_charset(NULL))

@@ -27,7 +27,8 @@ typedef struct Flow {
 static void flow_text(Flow *flow, Style style, const char *text)
 {
     Flowing flowing = {.rest = span_of(text)};
-    for (; flow->rows <= flow->most && pen_flow(&flowing, flow->area.width - 2 * MARGIN); flow->rows++) {
+    for (; flow->rows <= flow->most && pen_flow(&flowing, flow->area.width - 2 * MARGIN);
+         flow->rows++) {
         Pen pen = screen_pen(flow->tui, flow->area, flow->rows);
         pen.x += MARGIN + flowing.indent;
         pen_printf(&pen, style, "%.*s", SPAN_ARGS(flowing.row));
