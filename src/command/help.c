@@ -44,7 +44,8 @@ static json_t *run_help(Call *call, GError **error)
     const Pass *pass = command ? NULL : pass_find(&call->session->passes, name, NULL);
     if (pass)
         return result_message("%s: %s", pass->name, pass->help ? pass->help : "a pass");
-    return command_find(call->session, name, error) ? describe(command) : NULL;
+    command = command_find(call->session, name, error);
+    return command ? describe(command) : NULL;
 }
 
 static void append_wrapped(GString *out, const char *text)

@@ -37,9 +37,9 @@ static Span take_value(Parser *p)
             p->at++;
         return word;
     }
-    const char *start = p->at++;
-    while (p->at < p->end && *p->at++ != (first == '[' ? ']' : first))
-        ;
+    const char *start = p->at;
+    const char *close = memchr(start + 1, first == '[' ? ']' : first, p->end - start - 1);
+    p->at = close ? close + 1 : p->end;
     return first == '[' ? (Span){start, p->at} : (Span){start + 1, MAX(start + 1, p->at - 1)};
 }
 
@@ -100,9 +100,10 @@ static bool read_id(const Parser *list, const Entry *entry, uint32_t *number)
 {
     Parser p = {
         .source = list->source, .at = entry->id.start, .end = entry->id.end, .error = list->error};
-    if (!span_length(entry->id) || !span_length(entry->rc))
-        return parser_fail(&p, entry->text, "a register needs an id and a class");
-    return parser_number(&p, "register", number);
+    if (entry->id.start && entry->rc.start && span_length(entry->rc))
+        return parser_number(&p, "register", number);
+    parser_fail(&p, entry->text, "a register needs an id and a class");
+    return false;
 }
 
 bool registers_read(Function *fn, const Section *section, GError **error)

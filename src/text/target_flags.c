@@ -56,8 +56,8 @@ static bool copy_from_neighbour(Function *fn, bool any_will_do)
 {
     enum { NEIGHBOURS = 4 };
     const GPtrArray *functions = fn->module->functions;
-    for (unsigned i = functions->len; i-- > 0 && i + NEIGHBOURS >= functions->len;) {
-        const Function *other = functions->pdata[i];
+    for (unsigned back = 1; back <= MIN(functions->len, NEIGHBOURS); back++) {
+        const Function *other = functions->pdata[functions->len - back];
         if (other != fn && (any_will_do || other->ir_attributes.start == fn->ir_attributes.start) &&
             !span_find(fn->ir_definition, "\"target-") &&
             !span_find(other->ir_definition, "\"target-")) {

@@ -22,6 +22,7 @@ static u32 work_item;
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
+#define SPARE __attribute__((unused))
 #define KERNEL(name, attributes)                                                                   \
     INLINE void name##_item(GLOBAL const u32 *in, GLOBAL u32 *out, GLOBAL const u32 *all,          \
                             GLOBAL u32 *shared, u32 key);                                          \
@@ -29,8 +30,8 @@ static u32 work_item;
     {                                                                                              \
         name##_item(in + ID * WORDS, out + ID * WORDS, in, out + ITEMS * WORDS, key);              \
     }                                                                                              \
-    INLINE void name##_item(GLOBAL const u32 *in, GLOBAL u32 *out, GLOBAL const u32 *all,          \
-                            GLOBAL u32 *shared, u32 key)
+    INLINE void name##_item(GLOBAL const u32 *in, GLOBAL u32 *out, SPARE GLOBAL const u32 *all,    \
+                            SPARE GLOBAL u32 *shared, SPARE u32 key)
 
 #define PUN(From, To, value)                                                                       \
     (((union {                                                                                     \
@@ -224,6 +225,7 @@ KERNEL(spills, FEW_REGISTERS)
 
 #ifndef __AMDGCN__
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Reads the key and the words, and prints a line of results for each kernel. */
 int main(void)
@@ -231,9 +233,12 @@ int main(void)
     void (*const kernels[])(const u32 *, u32 *, u32) = {hashes,   longs, floats, shorts,
                                                         branches, calls, spills};
     u32 in[ITEMS * WORDS + 1];
-    for (u32 i = 0; i <= ITEMS * WORDS; i++)
-        if (scanf("%x", &in[i]) != 1)
+    for (u32 i = 0; i <= ITEMS * WORDS; i++) {
+        char word[32];
+        if (scanf("%31s", word) != 1)
             return 1;
+        in[i] = strtoul(word, NULL, 16);
+    }
     for (u32 kernel = 0; kernel < sizeof kernels / sizeof *kernels; kernel++) {
         u32 out[(ITEMS + 1) * WORDS] = {0};
         for (work_item = 0; work_item < ITEMS; work_item++)
