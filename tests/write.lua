@@ -106,6 +106,12 @@ t.case("a write that runs out of room leaves the old file whole, and nothing bes
   end
 end)
 
+t.case("a filter's output replaces all of a longer file", function()
+  local file, out = t.mir { "S_ENDPGM 0" }, t.write("longer.mir", ("# old\n"):rep(1000))
+  t.equal(t.mirdbg({ "-run-pass=none", "-o", out, file }).status, 0)
+  t.equal(t.read(out), t.read(file))
+end)
+
 t.case("a full device and a missing folder are errors", function()
   t.contains(t.mirdbg({ "-run-pass=none", "-o", "/dev/full", syntax }).err, "No space left")
   t.equal(t.spawn({ "sh", "-c", '"$0" --batch -e list "$1" >/dev/full', t.binary, syntax }).status, 2)

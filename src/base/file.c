@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,9 +13,13 @@ static bool fail_to_write(const char *path, GError **error)
     return diag_fail(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
+/* A file is cut to length when it is closed. Emptying it first makes ext4 wait for the disk. */
 FILE *file_open_output(const char *path, GError **error)
 {
-    FILE *stream = g_str_equal(path, "-") ? stdout : fopen(path, "wbe");
+    if (g_str_equal(path, "-"))
+        return stdout;
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+    FILE *stream = fd < 0 ? NULL : fdopen(fd, "w");
     if (!stream)
         fail_to_write(path, error);
     return stream;
@@ -22,9 +27,15 @@ FILE *file_open_output(const char *path, GError **error)
 
 bool file_close_output(FILE *stream, const char *path, GError **error)
 {
-    bool is_stdout = stream == stdout, written = !ferror(stream);
-    written &= (is_stdout ? fflush(stream) : fclose(stream)) == 0;
-    return written || fail_to_write(is_stdout ? "the output" : path, error);
+    bool written = fflush(stream) == 0 && !ferror(stream);
+    if (stream == stdout)
+        return written || fail_to_write("the output", error);
+    struct stat status;
+    int fd = fileno(stream);
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+        written &= ftruncate(fd, lseek(fd, 0, SEEK_CUR)) == 0;
+    written &= fclose(stream) == 0;
+    return written || fail_to_write(path, error);
 }
 
 static bool write_in_place(const char *path, const GString *text, GError **error)

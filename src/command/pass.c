@@ -105,31 +105,14 @@ static json_t *finish_report(Report *report)
     return result;
 }
 
-static bool has_work(const Call *call, const Pass *pass)
+static const Pass *choose_pass(const Call *call, Stepper *stepper, GError **error)
 {
-    g_autoptr(PassRun) run = pass_start(call->fn, pass, &call->session->passes);
-    call->session->in_pass = true;
-    bool found = pass_propose(run, NULL);
-    call->session->in_pass = false;
-    pass_decline(run, false);
-    return found;
-}
-
-/* `split` is last, since it finds something to do in nearly any function. */
-static const Pass *choose_pass(const Call *call, const Stepper *stepper, GError **error)
-{
-    static const Pass *const order[] = {&pass_saddr_to_vaddr, &pass_fold_copies,
-                                        &pass_lower_pred_copy, &pass_expand_copies, &pass_split};
     if (call->count)
         return pass_find(&call->session->passes, call->words[0], error);
-    if (stepper->pass)
-        return stepper->pass;
-    for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
-        if (has_work(call, order[i]))
-            return order[i];
-    if (interrupt_check(error))
+    const Pass *pass = stepper->pass ? stepper->pass : stepper_suggest(stepper);
+    if (!pass && interrupt_check(error))
         diag_fail(error, "no pass has anything to do in %s", call->fn->name);
-    return NULL;
+    return pass;
 }
 
 static json_t *take_steps(Call *call, Manner first, const Manner *further, GError **error)

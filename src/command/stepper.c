@@ -81,6 +81,33 @@ void stepper_choose(Stepper *stepper, const Pass *pass)
         restart(stepper);
 }
 
+static bool has_work(const Stepper *stepper, const Pass *pass)
+{
+    g_autoptr(PassRun) run = pass_start(stepper->fn, pass, &stepper->session->passes);
+    stepper->session->in_pass = true;
+    bool found = pass_propose(run, NULL);
+    stepper->session->in_pass = false;
+    pass_decline(run, false);
+    return found;
+}
+
+/* `split` is last, since it finds something to do in nearly any function. */
+const Pass *stepper_suggest(Stepper *stepper)
+{
+    static const Pass *const order[] = {&pass_saddr_to_vaddr, &pass_fold_copies,
+                                        &pass_lower_pred_copy, &pass_expand_copies, &pass_split};
+    const PassSet *set = &stepper->session->passes;
+    if (stepper->suggested && !set->rules && stepper->suggested_version == stepper->fn->version &&
+        memcmp(&stepper->suggested_switches, &set->switches, sizeof set->switches) == 0)
+        return stepper->suggested;
+    stepper->suggested = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(order) && !stepper->suggested; i++)
+        stepper->suggested = has_work(stepper, order[i]) ? order[i] : NULL;
+    stepper->suggested_version = stepper->fn->version;
+    stepper->suggested_switches = set->switches;
+    return stepper->suggested;
+}
+
 static json_t *preview(PassRun *run)
 {
     g_autoptr(GArray) touches = history_pending_touches(run->fn);

@@ -14,11 +14,18 @@ typedef struct Stepper {
     GPtrArray *states;   /* of Revision: where the run began, and where each of its steps led */
     unsigned stopped_at; /* 1 + the number of the state where a breakpoint last stopped it */
     StepFaults faults;
+    /* The last suggestion, which holds until the function or the switches change. */
+    const Pass *suggested;
+    uint64_t suggested_version;
+    Switches suggested_switches;
 } Stepper;
 
 Stepper *stepper_of(Session *session, Function *fn);
 /* Goes on with the pass if it is under way here, and otherwise starts it. */
 void stepper_choose(Stepper *stepper, const Pass *pass);
+/* The first of our passes that has something to do, or NULL. Finding it can take a walk of the
+ * whole function, so the screen asks while it starts, to spare the first key. */
+const Pass *stepper_suggest(Stepper *stepper);
 void stepper_stop(Stepper *stepper);
 
 typedef enum Manner {

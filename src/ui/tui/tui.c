@@ -2,6 +2,7 @@
 #include "ui/tui/tui.h"
 
 #include "base/interrupt.h"
+#include "command/stepper.h"
 #include "ui/editor.h"
 #include "ui/ui.h"
 
@@ -404,6 +405,8 @@ void tui_run(Session *session, Startup *startup, void *data)
     if (screen && tigetstr("cup")) {
         start(tui, session);
         startup(session, data);
+        if (session->fn && !session->passes.rules) /* the user's rules do not run unasked */
+            stepper_suggest(stepper_of(session, session->fn));
         view_sync(&tui->view, false);
 
         open_first_panes(tui);
