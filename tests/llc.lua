@@ -171,6 +171,7 @@ t.case("--llc beats $LLC, which beats the newest on PATH", function()
 end)
 
 local function is_running(pid)
+  t.needs "ps"
   local state = t.spawn({ "ps", "-o", "stat=", "-p", pid }).out
   return state:find "^%s*[^Z%s]" ~= nil
 end
