@@ -105,21 +105,30 @@ static void log_line(Session *session, const Function *fn, const char *line)
     g_ptr_array_add(session->log, g_strstrip(g_strdup(line)));
 }
 
-static json_t *run_grouped(Call *call, const char *line, GError **error)
+static size_t begin_transaction(Session *session)
 {
-    enum { LONGEST_SUMMARY = 60 };
-    Session *session = call->session;
     journal_commit(&session->journal, "lua", "edits by a script");
-    size_t opened = journal_open(&session->journal);
-    json_t *result = call->command->run(call, error);
-    line += strspn(line, " \t");
-    if (result)
-        journal_commit(
-            &session->journal, call->command->name,
-            label_printf("%.*s", (int)MIN(strcspn(line, "\n"), LONGEST_SUMMARY), line).text);
+    return journal_open(&session->journal);
+}
+
+static void end_transaction(Session *session, size_t opened, bool succeeded, const char *pass,
+                            const char *summary)
+{
+    if (succeeded)
+        journal_commit(&session->journal, pass, summary);
     else
         journal_abort(&session->journal, opened);
     journal_close(&session->journal);
+}
+
+static json_t *run_grouped(Call *call, const char *line, GError **error)
+{
+    enum { LONGEST_SUMMARY = 60 };
+    size_t opened = begin_transaction(call->session);
+    json_t *result = call->command->run(call, error);
+    line += strspn(line, " \t");
+    Label summary = label_printf("%.*s", (int)MIN(strcspn(line, "\n"), LONGEST_SUMMARY), line);
+    end_transaction(call->session, opened, result, call->command->name, summary.text);
     return result;
 }
 
@@ -233,14 +242,9 @@ static bool run_lua_file(Session *session, const char *path, GError **error)
     unsigned opened_count = session->opened_count;
     const Function *fn = session->fn;
     g_autofree char *quoted = command_quote(path), *line = g_strdup_printf("source %s", quoted);
-    journal_commit(&session->journal, "lua", "edits by a script");
-    size_t opened = journal_open(&session->journal);
+    size_t opened = begin_transaction(session);
     bool ran = session->scripting->run_file(session, path, error);
-    if (ran)
-        journal_commit(&session->journal, "lua", line);
-    else
-        journal_abort(&session->journal, opened);
-    journal_close(&session->journal);
+    end_transaction(session, opened, ran, "lua", line);
     if (ran && is_outermost)
         log_line(session, opened_count == session->opened_count ? fn : NULL, line);
     return ran;
