@@ -23,10 +23,11 @@ debugger_sources = \
 	src/analysis/verify_operands.c src/analysis/verify_values.c src/analysis/whole_wave.c \
 	src/analysis/whole_wave.h \
 	src/base/arena.c src/base/arena.h src/base/bitset.h src/base/diag.c src/base/diag.h \
-	src/base/extras.c src/base/extras.h src/base/file.c src/base/file.h src/base/interrupt.c \
-	src/base/interrupt.h src/base/limits.h src/base/memo.h src/base/memory.c \
-	src/base/memory.h src/base/paths.c src/base/paths.h src/base/source.c src/base/source.h \
-	src/base/span.c src/base/span.h \
+	src/base/extras.c src/base/extras.h src/base/file.c src/base/file.h src/base/input.c \
+	src/base/input.h src/base/interrupt.c src/base/interrupt.h src/base/limits.h \
+	src/base/memo.h src/base/memory.c src/base/memory.h src/base/patchwork.c \
+	src/base/patchwork.h src/base/paths.c src/base/paths.h src/base/source.c \
+	src/base/source.h src/base/span.c src/base/span.h \
 	src/command/analysis.c src/command/analysis.h src/command/analysis_cfg.c \
 	src/command/analysis_live.c src/command/arguments.c src/command/arguments.h \
 	src/command/break.c src/command/break.h src/command/check.c src/command/check.h \
@@ -35,9 +36,9 @@ debugger_sources = \
 	src/command/edit.c src/command/file.c src/command/filter.c src/command/filter.h \
 	src/command/groups.h src/command/help.c src/command/history.c src/command/list.c \
 	src/command/listing.c src/command/listing.h src/command/llc.c src/command/llc.h \
-	src/command/open.c src/command/pass.c src/command/pipeline.c src/command/pipeline.h \
-	src/command/pipeline_finish.c src/command/pipeline_timeline.c src/command/place.c \
-	src/command/place.h src/command/reduce.c src/command/reduce_edits.c \
+	src/command/open.c src/command/open.h src/command/pass.c src/command/pipeline.c \
+	src/command/pipeline.h src/command/pipeline_finish.c src/command/pipeline_timeline.c \
+	src/command/place.c src/command/place.h src/command/reduce.c src/command/reduce_edits.c \
 	src/command/reduce_edits.h src/command/reduce_failure.c src/command/reduce_failure.h \
 	src/command/result.c src/command/rewrite.c src/command/session.c src/command/session.h \
 	src/command/set.c src/command/split.c src/command/step_faults.c \

@@ -22,7 +22,7 @@ AS_IF([test -z "$flags_were_given"], [
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing; on Debian, install pkg-config])])
 PKG_PROG_PKG_CONFIG
 
-dnl MIRDBG_NEED(PKG-CONFIG MODULES TO TRY, LEAST VERSION, DEBIAN PACKAGE)
+dnl MIRDBG_NEED(PKG-CONFIG MODULES TO TRY, LEAST VERSION, DEBIAN PACKAGE, LIST TO JOIN)
 AC_DEFUN([MIRDBG_NEED], [
   AC_MSG_CHECKING([for $3])
   found=no
@@ -30,16 +30,33 @@ AC_DEFUN([MIRDBG_NEED], [
     PKG_CHECK_EXISTS([$module >= $2], [found=$module; break])
   done
   AC_MSG_RESULT([$found])
-  AS_IF([test $found = no], [missing="$missing $3"], [modules="$modules $found"])
+  AS_IF([test $found = no], [missing="$missing $3"], [$4="$$4 $found"])
 ])
-MIRDBG_NEED([glib-2.0], [2.72], [libglib2.0-dev])
-MIRDBG_NEED([jansson], [2.13], [libjansson-dev])
-MIRDBG_NEED([yaml-0.1], [0.2], [libyaml-dev])
-MIRDBG_NEED([lua5.4 lua-5.4 lua], [5.4], [liblua5.4-dev])
-MIRDBG_NEED([readline], [8], [libreadline-dev])
-MIRDBG_NEED([ncursesw], [6], [libncurses-dev])
+MIRDBG_NEED([glib-2.0], [2.72], [libglib2.0-dev], [modules])
+MIRDBG_NEED([jansson], [2.13], [libjansson-dev], [modules])
+MIRDBG_NEED([yaml-0.1], [0.2], [libyaml-dev], [modules])
+MIRDBG_NEED([lua5.4 lua-5.4 lua], [5.4], [liblua5.4-dev], [lua_module])
+MIRDBG_NEED([readline], [8], [libreadline-dev], [modules])
+MIRDBG_NEED([ncursesw], [6], [libncurses-dev], [modules])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([libraries are missing; on Debian, install$missing])])
-PKG_CHECK_MODULES([DEPS], [$modules])
+PKG_CHECK_MODULES([DEPS], [$modules $lua_module])
+
+dnl Loading them takes as long as reading a small file. Lua stays shared, for its C modules.
+AC_ARG_ENABLE([static-libraries],
+  [AS_HELP_STRING([--disable-static-libraries], [link every library shared, as a distribution would])])
+AS_IF([test "$enable_static_libraries" != no], [
+  AC_MSG_CHECKING([whether the libraries can be linked statically])
+  for flag in `$PKG_CONFIG --static --libs $modules`; do
+    AS_CASE([$flag], [-lm | -ldl | -lrt | -lpthread], [shared="$shared $flag"], [static="$static $flag"])
+  done
+  plain_libs=$LIBS
+  LIBS="-Wl,-Bstatic$static -Wl,-Bdynamic$shared `$PKG_CONFIG --libs $lua_module`"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM(
+      [[char g_free(void), json_null(void), yaml_get_version_string(void), readline(void), initscr(void);]],
+      [[return g_free() + json_null() + yaml_get_version_string() + readline() + initscr();]])],
+    [AC_MSG_RESULT([yes]); DEPS_LIBS=$LIBS], [AC_MSG_RESULT([no])])
+  LIBS=$plain_libs
+])
 
 AC_CHECK_PROGS([LUA], [lua5.4 lua], [lua5.4])
 AS_IF([$LUA -e 'require "dkjson"' >/dev/null 2>&1], [],

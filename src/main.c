@@ -24,13 +24,12 @@ static bool apply_option(Session *session, const char *command, const char *valu
     return result;
 }
 
-static bool prepare(Session *session, const Options *options)
+static bool apply_settings(Session *session, const Options *options)
 {
-    bool prepared = apply_option(session, "set like", options->like);
+    bool applied = apply_option(session, "set like", options->like);
     for (char **setting = options->settings; setting && *setting; setting++)
-        prepared &= apply_option(session, "set", *setting);
-    return prepared && apply_option(session, "open", options->file) &&
-           apply_option(session, "function", options->function);
+        applied &= apply_option(session, "set", *setting);
+    return applied;
 }
 
 /* A command that fails does not stop those after it, but Ctrl-C does. */
@@ -43,13 +42,19 @@ static bool run_commands(Session *session, const Options *options)
     return all_ran;
 }
 
+static bool open_and_run_commands(Session *session, const Options *options)
+{
+    return apply_option(session, "open", options->file) &&
+           apply_option(session, "function", options->function) && run_commands(session, options);
+}
+
 static void start_interactive(Session *session, void *options)
 {
     g_autoptr(GError) error = NULL;
     if (!script_load_init(session, &error))
         session_report(session, error);
-    if (prepare(session, options))
-        run_commands(session, options);
+    if (apply_settings(session, options))
+        open_and_run_commands(session, options);
 }
 
 static void run_interactive(Session *session, Options *options)
@@ -80,11 +85,15 @@ static void run_unattended(Session *session, const Options *options)
     struct sigaction action = {.sa_handler = on_signal};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    if (!prepare(session, options) || !run_commands(session, options) || !options->passes)
+    /* With no command to look at the whole file, the filter reads it a function at a time. */
+    bool only_filters = options->passes && !options->commands->len && !options->function;
+    if (!apply_settings(session, options) ||
+        (!only_filters && !open_and_run_commands(session, options)) || !options->passes)
         return;
     g_autofree char *passes = g_strjoinv(",", options->passes);
     g_autoptr(GError) error = NULL;
-    if (!filter_run(session, passes, options->output ? options->output : "-", &error))
+    if (!filter_run(session, only_filters ? options->file : NULL, passes,
+                    options->output ? options->output : "-", &error))
         session_report(session, error);
 }
 

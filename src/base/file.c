@@ -13,37 +13,62 @@ static bool fail_to_write(const char *path, GError **error)
     return diag_fail(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-/* A file is cut to length when it is closed. Emptying it first makes ext4 wait for the disk. */
-FILE *file_open_output(const char *path, GError **error)
+static void block_signals(sigset_t *former)
 {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, former);
+}
+
+static void print_safely(const Patchwork *text, FILE *terminal)
+{
+    g_autofree char *whole = NULL;
+    size_t length;
+    FILE *memory = open_memstream(&whole, &length);
+    patchwork_print(text, memory);
+    fclose(memory);
+    g_autofree char *safe = diag_printable((Span){whole, whole + length});
+    fputs(safe, terminal);
+}
+
+static bool print(const Patchwork *text, FILE *stream)
+{
+    (isatty(fileno(stream)) ? print_safely : patchwork_print)(text, stream);
+    return fflush(stream) == 0 && !ferror(stream);
+}
+
+/* With the room taken first and signals held, nothing short of a crash stops it halfway. The file
+ * is cut to length last, since emptying or replacing it makes ext4 wait for the disk. */
+static bool print_over(const Patchwork *text, FILE *stream, off_t former_length)
+{
+    sigset_t former;
+    block_signals(&former);
+    off_t length = patchwork_length(text);
+    int cause = length > former_length ? posix_fallocate(fileno(stream), 0, length) : 0;
+    bool written = !cause && print(text, stream);
+    cause = cause ? cause : errno;
+    written &= ftruncate(fileno(stream), written ? length : former_length) == 0;
+    sigprocmask(SIG_SETMASK, &former, NULL);
+    errno = cause;
+    return written;
+}
+
+bool file_overwrite(const char *path, const Patchwork *text, GError **error)
+{
+    enum { BUFFER_BYTES = 1 << 16 };
     if (g_str_equal(path, "-"))
-        return stdout;
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
-    FILE *stream = fd < 0 ? NULL : fdopen(fd, "w");
-    if (!stream)
-        fail_to_write(path, error);
-    return stream;
-}
-
-bool file_close_output(FILE *stream, const char *path, GError **error)
-{
-    bool written = fflush(stream) == 0 && !ferror(stream);
-    if (stream == stdout)
-        return written || fail_to_write("the output", error);
+        return print(text, stdout) || fail_to_write("the output", error);
     struct stat status;
-    int fd = fileno(stream);
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-        written &= ftruncate(fd, lseek(fd, 0, SEEK_CUR)) == 0;
-    written &= fclose(stream) == 0;
-    return written || fail_to_write(path, error);
-}
-
-static bool write_in_place(const char *path, const GString *text, GError **error)
-{
-    FILE *stream = file_open_output(path, error);
-    if (stream)
-        fwrite(text->str, 1, text->len, stream);
-    return stream && file_close_output(stream, path, error);
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+    FILE *stream = fd >= 0 && fstat(fd, &status) == 0 ? fdopen(fd, "w") : NULL;
+    if (!stream)
+        return fail_to_write(path, error);
+    g_autofree char *buffer = g_malloc(BUFFER_BYTES);
+    setvbuf(stream, buffer, _IOFBF, BUFFER_BYTES);
+    bool written = (S_ISREG(status.st_mode) ? print_over(text, stream, status.st_size)
+                                            : print(text, stream)) ||
+                   fail_to_write(path, error);
+    return fclose(stream) == 0 ? written : written && fail_to_write(path, error);
 }
 
 bool file_replace(const char *path, const GString *text, GError **error)
@@ -51,15 +76,14 @@ bool file_replace(const char *path, const GString *text, GError **error)
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (g_str_equal(path, "-") || (exists && !S_ISREG(status.st_mode)))
-        return write_in_place(path, text, error);
+        return file_overwrite(path, &(Patchwork){.text = (GString *)text}, error);
     if (exists && access(path, W_OK) != 0)
         return fail_to_write(path, error);
 
     /* A link stays a link, and a signal waits until no temporary file is left. */
     g_autofree char *target = exists ? realpath(path, NULL) : NULL;
-    sigset_t all, former;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &former);
+    sigset_t former;
+    block_signals(&former);
     bool written = g_file_set_contents_full(
         target ? target : path, text->str, text->len, G_FILE_SET_CONTENTS_CONSISTENT,
         exists ? status.st_mode & ACCESSPERMS : DEFFILEMODE, error);

@@ -13,9 +13,23 @@ static struct {
     gint64 due; /* 0 until the work first reports */
 } progress;
 
+static volatile struct {
+    InterruptListener *listener;
+    void *data;
+} eager;
+
 void interrupt_request(void)
 {
     requested = true;
+    if (eager.listener)
+        eager.listener(eager.data);
+}
+
+void interrupt_listen(InterruptListener *listener, void *data)
+{
+    eager.listener = NULL;
+    eager.data = data;
+    eager.listener = listener;
 }
 
 void interrupt_clear(void)

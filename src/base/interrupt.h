@@ -9,6 +9,11 @@ void interrupt_request(void);
 void interrupt_clear(void);
 bool interrupt_requested(void);
 
+/* For work that cannot afford to poll. The listener runs inside the signal handler; NULL ends it.
+ */
+typedef void InterruptListener(void *data);
+void interrupt_listen(InterruptListener *listener, void *data);
+
 /* Call this in long loops; it is cheap. After Ctrl-C it sets the error and returns false. */
 bool interrupt_check(GError **error);
 

@@ -8,6 +8,10 @@
 typedef struct Source {
     char *name;
     Span text; /* a NUL follows it */
+    struct SourceLine {
+        const char *start;
+        unsigned number;
+    } last_counted;
 } Source;
 
 /* The path "-" is standard input. Refuses a folder, and a file past LIMIT_FILE_BYTES. */

@@ -1,7 +1,5 @@
 #include "base/span.h"
 
-#include <glib.h>
-
 const char *span_find(Span span, const char *text)
 {
     return span.start ? memmem(span.start, span_length(span), text, strlen(text)) : NULL;

@@ -1,6 +1,7 @@
 /* A slice of text that someone else owns. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
@@ -42,6 +43,24 @@ static inline bool span_is(Span span, const char *text)
 static inline bool span_starts(Span span, const char *prefix)
 {
     return span_length(span) >= strlen(prefix) && memcmp(span.start, prefix, strlen(prefix)) == 0;
+}
+
+/* Whether `inner` lies within `outer` in memory. */
+static inline bool span_holds(Span outer, Span inner)
+{
+    return (guintptr)inner.start >= (guintptr)outer.start &&
+           (guintptr)inner.end <= (guintptr)outer.end;
+}
+
+/* As g_string_append_len, whose call costs more than copying the few bytes of a word. */
+static inline GString *span_append(GString *out, Span text)
+{
+    size_t length = span_length(text);
+    if (!length || out->len + length >= out->allocated_len)
+        return g_string_append_len(out, text.start, length);
+    memcpy(out->str + out->len, text.start, length);
+    out->str[out->len += length] = '\0';
+    return out;
 }
 
 /* Where the text first occurs in the span, or NULL. */

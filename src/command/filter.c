@@ -1,8 +1,36 @@
 #include "command/filter.h"
 
 #include "base/file.h"
+#include "command/open.h"
 #include "llc/handover.h"
 #include "text/write.h"
+
+typedef struct Filter {
+    Session *session;
+    GPtrArray *passes; /* of const Pass * */
+    ModuleWriter writer;
+} Filter;
+
+static void clear_filter(Filter *filter)
+{
+    g_ptr_array_unref(filter->passes);
+    patchwork_clear(&filter->writer.out);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Filter, clear_filter)
+
+static bool find_passes(Filter *filter, const char *list, GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    for (char **name = names; *name; name++) {
+        if (g_str_equal(*name, "none"))
+            continue;
+        const Pass *pass = pass_find(&filter->session->passes, *name, error);
+        if (!pass)
+            return false;
+        g_ptr_array_add(filter->passes, (void *)pass);
+    }
+    return true;
+}
 
 static bool run_pass(Session *session, Function *fn, const Pass *pass, GError **error)
 {
@@ -24,33 +52,43 @@ static bool run_pass(Session *session, Function *fn, const Pass *pass, GError **
     return false;
 }
 
-static bool write_output(Session *session, const char *path, GError **error)
+static bool run_passes(Filter *filter, Function *fn, GError **error)
 {
-    if (file_is_same(path, session->path) || !session->module->keeps_text) {
-        g_autoptr(GString) text = g_string_new(NULL);
-        return handover_write_module(text, session->module, session->write_options, error) &&
-               file_replace(path, text, error);
-    }
-    FILE *stream = file_open_output(path, error);
-    if (!stream)
-        return false;
-    bool written = write_module_to(stream, session->module, session->write_options, error);
-    return file_close_output(stream, path, written ? error : NULL) && written;
+    for (unsigned i = 0; i < filter->passes->len; i++)
+        if (!run_pass(filter->session, fn, filter->passes->pdata[i], error))
+            return false;
+    return true;
 }
 
-bool filter_run(Session *session, const char *passes, const char *output, GError **error)
+static bool take_function(Function *fn, void *data, GError **error)
 {
-    Module *module = session->module;
-    g_auto(GStrv) names = g_strsplit(passes, ",", -1);
-    for (char **name = names; *name; name++) {
-        if (g_str_equal(*name, "none"))
-            continue;
-        const Pass *pass = pass_find(&session->passes, *name, error);
-        if (!pass)
+    Filter *filter = data;
+    return run_passes(filter, fn, error) && write_next_function(&filter->writer, fn, error);
+}
+
+static bool take_held_functions(Filter *filter, Module *module, GError **error)
+{
+    ModuleWriter *writer = &filter->writer;
+    for (unsigned i = 0; i < module->functions->len; i++)
+        if (!run_passes(filter, module->functions->pdata[i], error))
             return false;
-        for (unsigned i = 0; i < module->functions->len; i++)
-            if (!run_pass(session, module->functions->pdata[i], pass, error))
-                return false;
-    }
-    return write_output(session, output, error);
+    return module->keeps_text
+               ? write_rest_of_module(writer, module, error)
+               : handover_write_module(writer->out.text, module, writer->options, error);
+}
+
+bool filter_run(Session *session, const char *input, const char *passes, const char *output,
+                GError **error)
+{
+    bool replaces_input = file_is_same(output, input ? input : session->path);
+    g_auto(Filter) filter = {
+        session,
+        g_ptr_array_new(),
+        {.out = patchwork_new(!replaces_input), .options = session->write_options}};
+    if (!find_passes(&filter, passes, error) ||
+        (input && !open_into(session, input, &(FunctionSink){take_function, &filter}, error)) ||
+        !take_held_functions(&filter, session->module, error))
+        return false;
+    return replaces_input ? file_replace(output, filter.writer.out.text, error)
+                          : file_overwrite(output, &filter.writer.out, error);
 }

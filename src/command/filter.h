@@ -3,5 +3,6 @@
 
 #include "command/session.h"
 
-/* `passes` is a list with commas, or "none". The output "-" is standard output. */
-bool filter_run(Session *session, const char *passes, const char *output, GError **error);
+/* It opens the input, or with NULL takes the file that is open. If it fails, nothing is written. */
+bool filter_run(Session *session, const char *input, const char *passes, const char *output,
+                GError **error);

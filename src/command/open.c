@@ -1,72 +1,23 @@
-/* Telling what kind of file the user has named, and opening it. */
+#include "command/open.h"
+
+#include "base/input.h"
 #include "base/interrupt.h"
-#include "base/limits.h"
 #include "command/llc.h"
 #include "llc/timeline.h"
 #include "text/header.h"
-#include "text/read.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-enum { CHUNK_BYTES = 1 << 16 };
 
 typedef enum Kind { KIND_MIR, KIND_IR, KIND_LOG, KIND_IR_LOG, KIND_ASSEMBLY, KIND_UNKNOWN } Kind;
 
 /* A log may be far larger than its history, so it is never held whole. */
-typedef struct Input {
-    const char *name;
-    int fd;        /* or -1 */
-    GString *text; /* what has been read and not yet used */
-    bool has_ended;
-} Input;
-
-static void input_clear(Input *input)
-{
-    if (input->fd > STDIN_FILENO)
-        close(input->fd);
-    if (input->text)
-        g_string_free(input->text, true);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Input, input_clear)
-
-static bool read_chunk(Input *input, GError **error)
-{
-    size_t length = input->text->len;
-    if (length > LIMIT_FILE_BYTES)
-        return diag_fail(error, "%s is larger than the limit of %d bytes", input->name,
-                         LIMIT_FILE_BYTES);
-    /* A GString that cannot grow aborts, and would take the open file's work with it. */
-    if (length + CHUNK_BYTES >= input->text->allocated_len) {
-        g_autofree void *room = g_try_malloc(2 * (length + CHUNK_BYTES));
-        if (!room)
-            return diag_fail(error, "there is not enough memory to read %s", input->name);
-    }
-    g_string_set_size(input->text, length + CHUNK_BYTES);
-    ssize_t count = read(input->fd, input->text->str + length, CHUNK_BYTES);
-    int cause = errno;
-    g_string_truncate(input->text, length + MAX(count, 0));
-    input->has_ended = count == 0;
-    if (count < 0 && cause != EINTR)
-        return diag_fail(error, "cannot read %s: %s", input->name, g_strerror(cause));
-    return interrupt_check(error);
-}
-
-static Span text_of(const Input *input)
-{
-    return (Span){input->text->str, input->text->str + input->text->len};
-}
-
 static bool pour_log(DumpReader *reader, void *data, GError **error)
 {
     Input *input = data;
-    for (size_t done = 0; dump_reader_feed(reader, text_of(input), error);) {
+    for (size_t done = 0; dump_reader_feed(reader, input_text(input), error);) {
         if (input->has_ended)
             return true;
-        progress_report("reading the log", done += input->text->len, 0);
-        g_string_truncate(input->text, 0);
-        if (!read_chunk(input, error))
+        progress_report("reading the log", done += input->length, 0);
+        input->length = 0;
+        if (!input_read_some(input, error))
             break;
     }
     return false;
@@ -137,10 +88,10 @@ static bool classify(Input *input, Guess *guess, GError **error)
 {
     *guess = (Guess){KIND_UNKNOWN, false};
     for (size_t done = 0; !input->has_ended;) {
-        size_t searched = input->text->len;
-        if (!read_chunk(input, error))
+        size_t searched = input->length;
+        if (!input_read_some(input, error))
             return false;
-        Span text = text_of(input);
+        Span text = input_text(input);
         bool is_bitcode;
         const char *binary = describe_binary(text, &is_bitcode);
         if (binary)
@@ -160,18 +111,7 @@ static bool classify(Input *input, Guess *guess, GError **error)
     return true;
 }
 
-static Source *read_rest(Input *input, GError **error)
-{
-    if (input->fd != STDIN_FILENO && g_file_test(input->name, G_FILE_TEST_IS_REGULAR))
-        return source_read(input->name, error);
-    while (!input->has_ended)
-        if (!read_chunk(input, error))
-            return NULL;
-    size_t length = input->text->len;
-    return source_take(input->name, g_string_free(g_steal_pointer(&input->text), false), length);
-}
-
-static Module *open_input(Session *session, Input *input, GError **error)
+static Module *open_input(Session *session, Input *input, const FunctionSink *sink, GError **error)
 {
     Guess guess;
     if (!classify(input, &guess, error))
@@ -190,11 +130,11 @@ static Module *open_input(Session *session, Input *input, GError **error)
                          input->name),
                NULL;
 
-    g_autoptr(Source) source = read_rest(input, error);
+    g_autoptr(Source) source = input_read_rest(input, error);
     if (!source)
         return NULL;
     if (kind == KIND_MIR || (kind == KIND_UNKNOWN && !g_str_has_suffix(input->name, ".ll")))
-        return read_module(source, &session->flags, error);
+        return read_module_into(source, &session->flags, sink, error);
     const Llc *llc = llc_of(session, error);
     return llc ? capture_open(llc, source, &session->flags, error) : NULL;
 }
@@ -212,19 +152,18 @@ static void select_first_kernel(Session *session)
 
 bool session_open(Session *session, const char *path, GError **error)
 {
-    bool is_stdin = g_str_equal(path, "-");
-    g_auto(Input) input = {
-        .name = is_stdin ? "<stdin>" : path,
-        .fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC),
-    };
-    if (input.fd < 0)
-        return diag_fail(error, "cannot open %s: %s", path, g_strerror(errno));
-    input.text = g_string_new(NULL);
-    Module *module = open_input(session, &input, error);
+    return open_into(session, path, NULL, error);
+}
+
+bool open_into(Session *session, const char *path, const FunctionSink *sink, GError **error)
+{
+    g_auto(Input) input;
+    Module *module =
+        input_open(&input, path, error) ? open_input(session, &input, sink, error) : NULL;
     if (!module)
         return false;
     bool is_timeline = module->functions->len && timeline_records(module->functions->pdata[0]);
-    session_set_module(session, module, is_stdin || is_timeline ? NULL : path);
+    session_set_module(session, module, g_str_equal(path, "-") || is_timeline ? NULL : path);
     if (is_timeline)
         select_first_kernel(session);
     return true;

@@ -195,6 +195,18 @@ static inline const Operand *mention_operand(const Mention *mention)
     return &mention->instr->operands[mention->index];
 }
 
+/* The instruction of its oldest def, or NULL. */
+static inline Instr *vreg_first_def(const Function *fn, Reg reg)
+{
+    return vreg_of(fn, reg)->defs.next->instr;
+}
+
+/* Whether any instruction names it. */
+static inline bool vreg_is_mentioned(const Function *fn, Reg reg)
+{
+    return vreg_first_def(fn, reg) || vreg_of(fn, reg)->uses.next->instr;
+}
+
 /* NO_REG if there is none. */
 Reg vreg_find_number(const Function *fn, uint32_t number);
 Reg vreg_find_name(const Function *fn, Span name);

@@ -17,6 +17,7 @@ Module *module_new(Source *source)
     module->errors = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
     module->warnings = g_ptr_array_new_with_free_func(g_free);
     module->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    module->gpu_choices = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     return module;
 }
 
@@ -25,6 +26,7 @@ void module_free(Module *module)
     if (!module)
         return;
     g_hash_table_unref(module->by_name);
+    g_hash_table_unref(module->gpu_choices);
     g_ptr_array_unref(module->functions);
     g_ptr_array_unref(module->errors);
     g_ptr_array_unref(module->warnings);

@@ -63,8 +63,11 @@ const char *class_name(RegClass rc)
 
 bool class_is_generic(RegClass rc)
 {
-    static const char *const names[] = {"_", "sgpr", "vgpr", "agpr", "vcc", NULL};
-    return !class_is_known(rc) && g_strv_contains(names, class_name(rc));
+    if (class_is_known(rc))
+        return false;
+    Span name = span_of(class_name(rc));
+    return span_is(name, "_") || span_is(name, "sgpr") || span_is(name, "vgpr") ||
+           span_is(name, "agpr") || span_is(name, "vcc");
 }
 
 unsigned class_bits(RegClass rc)
@@ -105,16 +108,21 @@ static unsigned member_parts(RegClass rc)
     return classes[rc].bits == 1 ? 2 : classes[rc].bits / 16;
 }
 
-bool class_contains(RegClass rc, Reg physical)
+static const struct Run *run_holding(RegClass rc, Reg physical)
 {
     if (!class_is_known(rc) || !reg_is_physical(physical) ||
         phys_parts(physical) != member_parts(rc))
-        return false;
+        return NULL;
     unsigned start = phys_first_part(physical);
     FOR_RUNS (run, rc)
         if (start >= run->first && start <= run->last && (start - run->first) % run->stride == 0)
-            return true;
-    return false;
+            return run;
+    return NULL;
+}
+
+bool class_contains(RegClass rc, Reg physical)
+{
+    return run_holding(rc, physical);
 }
 
 Reg class_member(RegClass rc, unsigned n)
@@ -137,14 +145,18 @@ bool class_within(RegClass inner, RegClass outer)
     return bitset_has(subclasses[outer], inner);
 }
 
+/* Where two runs keep step, one member answers for all up to the end of the shorter. */
 static bool every_part_is_in(RegClass rc, SubReg subreg, RegClass wanted)
 {
-    Reg member;
-    for (unsigned n = 0; (member = class_member(rc, n)); n++) {
-        Reg part = phys_subreg(member, subreg);
-        if (wanted ? !class_contains(wanted, part) : !class_of_physical(part))
-            return false;
-    }
+    FOR_RUNS (run, rc)
+        for (unsigned start = run->first; start <= run->last; start += run->stride) {
+            Reg part = phys_subreg(REG_OF_PARTS(start, member_parts(rc)), subreg);
+            const struct Run *holder = run_holding(wanted ? wanted : class_of_physical(part), part);
+            if (!holder)
+                return false;
+            if (run->stride % holder->stride == 0)
+                start += (holder->last - phys_first_part(part)) / run->stride * run->stride;
+        }
     return true;
 }
 

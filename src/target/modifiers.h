@@ -1,4 +1,4 @@
-/* The bits of an operand such as src0_modifiers. */
+/* The bits of operands such as src0_modifiers and cpol. */
 #pragma once
 
 enum {
@@ -8,3 +8,6 @@ enum {
     MODIFIER_OP_SEL_HI = 1 << 3,  /* a packed high lane reads the high half */
     MODIFIER_DST_OP_SEL = 1 << 3, /* on src0 of a 16-bit VOP3: the result goes in the high half */
 };
+
+/* In the operand cpol: the offset counts in units of the size of the access. */
+enum { CPOL_SCALE_OFFSET = 1 << 11 };

@@ -129,6 +129,13 @@ static inline bool reg_overlaps(Reg a, Reg b)
            phys_first_part(b) < phys_first_part(a) + phys_parts(a);
 }
 
+/* The 64-bit registers that say where LDS and scratch lie among flat addresses. */
+static inline bool phys_is_aperture(Reg reg)
+{
+    return reg == REG_SRC_SHARED_BASE || reg == REG_SRC_SHARED_LIMIT ||
+           reg == REG_SRC_PRIVATE_BASE || reg == REG_SRC_PRIVATE_LIMIT;
+}
+
 /* Whether it always reads the same: null and the apertures. */
 bool phys_is_constant(Reg reg);
 /* The name has no '$'. */

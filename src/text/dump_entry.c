@@ -228,7 +228,7 @@ static void set_live_ins(Function *fn, Span preamble)
         /* llc goes on listing a register that is gone, but could not read its class back. */
         Reg copy = regs[1] && *regs[1] == '%' ? vreg_find_number(fn, strtoul(regs[1] + 1, NULL, 10))
                                               : NO_REG;
-        if (copy && vreg_of(fn, copy)->defs.next->instr)
+        if (copy && vreg_first_def(fn, copy))
             g_string_append_printf(list, ", virtual-reg: '%s'", regs[1]);
         g_string_append(list, " }");
     }

@@ -2,6 +2,11 @@
 
 #include "text/parser.h"
 
+static inline GString *put(GString *out, const char *text)
+{
+    return span_append(out, span_of(text));
+}
+
 void print_number(GString *out, int64_t value)
 {
     char digits[sizeof "-9223372036854775808"], *end = digits + sizeof digits, *at = end;
@@ -11,37 +16,37 @@ void print_number(GString *out, int64_t value)
     while (magnitude /= 10);
     if (value < 0)
         *--at = '-';
-    g_string_append_len(out, at, end - at);
+    span_append(out, (Span){at, end});
 }
 
 static void print_block_name(GString *out, const Block *block)
 {
-    g_string_append(out, "%bb.");
+    put(out, "%bb.");
     print_number(out, block->head->number);
 }
 
 static void print_reg(GString *out, const Function *fn, const Operand *op)
 {
     if (!reg_is_virtual(op->reg)) {
-        g_string_append(out, phys_label(op->reg).text);
+        put(out, phys_label(op->reg).text);
     } else if (vreg_of(fn, op->reg)->name) {
-        g_string_append(g_string_append_c(out, '%'), vreg_of(fn, op->reg)->name);
+        put(g_string_append_c(out, '%'), vreg_of(fn, op->reg)->name);
     } else {
         print_number(g_string_append_c(out, '%'), vreg_of(fn, op->reg)->number);
     }
     if (op->subreg)
-        g_string_append(g_string_append_c(out, '.'), subreg_label(op->subreg).text);
+        put(g_string_append_c(out, '.'), subreg_label(op->subreg).text);
 }
 
 static void print_mask(GString *out, const RegMask *mask, unsigned style)
 {
     enum { LONGEST_SHOWN = 60 };
     if (mask->name)
-        g_string_append(out, mask->name);
+        put(out, mask->name);
     else if (style & PRINT_SHORT_MASKS && span_length(mask->text) > LONGEST_SHOWN)
-        g_string_append(out, "CustomRegMask(...)");
+        put(out, "CustomRegMask(...)");
     else
-        g_string_append_len(out, mask->text.start, span_length(mask->text));
+        span_append(out, mask->text);
 }
 
 static void print_value(GString *out, const Function *fn, const Operand *op, unsigned style)
@@ -51,10 +56,8 @@ static void print_value(GString *out, const Function *fn, const Operand *op, uns
     case OPERAND_IMM: print_number(out, op->imm); break;
     case OPERAND_BLOCK: print_block_name(out, op->block); break;
     case OPERAND_REG_MASK: print_mask(out, op->mask, style); break;
-    case OPERAND_SUBREG_INDEX:
-        g_string_append(g_string_append(out, "%subreg."), subreg_label(op->subreg).text);
-        break;
-    default: g_string_append(out, op->symbol->text);
+    case OPERAND_SUBREG_INDEX: put(put(out, "%subreg."), subreg_label(op->subreg).text); break;
+    default: put(out, op->symbol->text);
     }
 }
 
@@ -86,13 +89,13 @@ static void print_reg_flags(GString *out, const Operand *op, bool is_leading)
         {REG_RENAMABLE, "renamable "},
     };
     if (op->flags & REG_IMPLICIT)
-        g_string_append(out, operand_is_def(op) ? "implicit-def " : "implicit ");
+        put(out, operand_is_def(op) ? "implicit-def " : "implicit ");
     else if (operand_is_def(op) && !is_leading)
-        g_string_append(out, "def ");
+        put(out, "def ");
     unsigned flags = op->flags & ~(reg_is_virtual(op->reg) ? REG_RENAMABLE : 0);
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         if (flags & words[i].flag)
-            g_string_append(out, words[i].word);
+            put(out, words[i].word);
 }
 
 static bool shows_type(Printer *printer, int index)
@@ -110,16 +113,17 @@ static void print_suffixes(Printer *printer, int index, bool is_leading)
     const Operand *op = &printer->mi->operands[index];
     const VReg *vreg = reg_is_virtual(op->reg) ? vreg_of(printer->fn, op->reg) : NULL;
     bool is_plain = printer->style & PRINT_PLAIN_USES && !(op->flags & REG_UNDEF);
-    bool shows_class = vreg && (is_leading || (vreg->defs.next == &vreg->defs && !is_plain) ||
-                                (operand_is_def(op) && !vreg->entry.start));
+    bool shows_class =
+        vreg && (is_leading || (!vreg_first_def(printer->fn, op->reg) && !is_plain) ||
+                 (operand_is_def(op) && !vreg->entry.start));
     if (shows_class && vreg->kind.rc)
-        g_string_append(g_string_append_c(printer->out, ':'), class_name(vreg->kind.rc));
+        put(g_string_append_c(printer->out, ':'), class_name(vreg->kind.rc));
     if (op->tied)
         g_string_append_printf(printer->out, "(tied-def %d)", op->tied - 1);
     /* llc leaves out a repeated type even where it then cannot read the line back. */
     if (vreg && vreg->kind.type &&
         (shows_type(printer, index) || (shows_class && !vreg->entry.start))) {
-        g_string_append(g_string_append_c(printer->out, '('), vreg->kind.type);
+        put(g_string_append_c(printer->out, '('), vreg->kind.type);
         g_string_append_c(printer->out, ')');
     }
 }
@@ -146,11 +150,11 @@ static void print_opcode(const Printer *printer)
 {
 #define INSTR_FLAG(id, bit, word)                                                                  \
     if (printer->mi->flags & INSTR_##id)                                                           \
-        g_string_append(printer->out, word " ");
+        put(printer->out, word " ");
 #include "ir/instr_flags.def"
 #undef INSTR_FLAG
     size_t start = printer->out->len;
-    g_string_append(printer->out, opcode_name(printer->mi->opcode));
+    put(printer->out, opcode_name(printer->mi->opcode));
     note_extent(printer, printer->mi->count, start);
 }
 
@@ -167,10 +171,12 @@ void print_instr(GString *out, const Function *fn, const Instr *mi, unsigned sty
     int index = 0;
     for (; index < mi->count && (mi->operands[index].flags & (REG_DEF | REG_IMPLICIT)) == REG_DEF;
          index++) {
-        g_string_append(out, index ? ", " : "");
+        if (index)
+            put(out, ", ");
         print_full_operand(&printer, index, true);
     }
-    g_string_append(out, index ? " = " : "");
+    if (index)
+        put(out, " = ");
     print_opcode(&printer);
 
     const char *separator = " ";
@@ -179,14 +185,14 @@ void print_instr(GString *out, const Function *fn, const Instr *mi, unsigned sty
             note_extent(&printer, index, out->len);
             continue;
         }
-        g_string_append(out, separator);
+        put(out, separator);
         print_full_operand(&printer, index, false);
         separator = ", ";
     }
     if (mi->tail && !(style & PRINT_NO_TAIL))
-        g_string_append(g_string_append(out, separator), mi->tail);
+        put(put(out, separator), mi->tail);
     if (mi->memory && !(style & PRINT_NO_MEMORY))
-        g_string_append(g_string_append(out, " :: "), mi->memory);
+        put(put(out, " :: "), mi->memory);
 }
 
 void print_block_label(GString *out, const Block *block)
@@ -199,9 +205,9 @@ bool print_successors(GString *out, const Block *block)
     const BlockHead *head = block->head;
     if (!head->lists_successors)
         return false;
-    g_string_append(out, "successors:");
+    put(out, "successors:");
     for (unsigned i = 0; i < head->successor_count; i++) {
-        print_block_name(g_string_append(out, i ? ", " : " "), head->successors[i].to);
+        print_block_name(put(out, i ? ", " : " "), head->successors[i].to);
         if (head->successors[i].weight != EDGE_UNWEIGHTED)
             g_string_append_printf(out, "(0x%08x)", head->successors[i].weight);
     }
@@ -212,8 +218,8 @@ bool print_live_ins(GString *out, const Block *block)
 {
     const BlockHead *head = block->head;
     for (unsigned i = 0; i < head->live_in_count; i++) {
-        g_string_append(out, i ? ", " : "liveins: ");
-        g_string_append(out, phys_label(head->live_ins[i].reg).text);
+        put(out, i ? ", " : "liveins: ");
+        put(out, phys_label(head->live_ins[i].reg).text);
         if (head->live_ins[i].parts != UINT64_MAX)
             g_string_append_printf(out, ":0x%016" G_GINT64_MODIFIER "X",
                                    swap_halves(head->live_ins[i].parts));

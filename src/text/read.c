@@ -12,6 +12,8 @@ typedef struct ModuleReader {
     Module *module;
     EmbeddedIr *ir;
     bool cpu_from_run_line;
+    const FunctionSink *sink; /* or NULL */
+    GHashTable *names;        /* of the functions so far */
 } ModuleReader;
 
 static const Section *find_section(const Document *document, const char *key)
@@ -22,8 +24,10 @@ static const Section *find_section(const Document *document, const char *key)
     return NULL;
 }
 
-static Function *new_named_function(const Module *module, const Document *document, GError **error)
+static Function *new_named_function(const ModuleReader *reader, const Document *document,
+                                    GError **error)
 {
+    const Module *module = reader->module;
     const Section *section = find_section(document, "name");
     if (document->stray.start)
         return diag_at(error, module->source, document->stray, "expected a key such as 'name:'"),
@@ -37,29 +41,41 @@ static Function *new_named_function(const Module *module, const Document *docume
     if (!json_is_string(name))
         return diag_at(error, module->source, section->key, "expected a name after this"), NULL;
     /* llc writes '' for each function that has no name, and always in the same order. */
-    if (!json_string_length(name) && module_find(module, ""))
-        return function_new(span_of(label_printf("unnamed.%u", module->functions->len).text));
-    if (module_find(module, json_string_value(name)))
+    bool is_taken = g_hash_table_contains(reader->names, json_string_value(name));
+    if (is_taken && !json_string_length(name))
+        return function_new(
+            span_of(label_printf("unnamed.%u", g_hash_table_size(reader->names)).text));
+    if (is_taken)
         return diag_at(error, module->source, section->key, "there is already a function '%s'",
                        json_string_value(name)),
                NULL;
     return function_new(span_of(json_string_value(name)));
 }
 
-static void add_function(ModuleReader *reader, Function *fn)
+static void finish_function(ModuleReader *reader, Function *fn)
 {
-    module_add(reader->module, fn);
+    g_hash_table_add(reader->names, g_strdup(fn->name));
+    fn->module = reader->module;
     embedded_ir_describe(reader->ir, fn);
     read_choose_gpu(fn, reader->cpu_from_run_line);
     history_begin(fn);
 }
 
-static bool read_function(ModuleReader *reader, const Document *document, GError **error)
+static bool hand_on(ModuleReader *reader, Function *fn, GError **error)
+{
+    if (!reader->sink)
+        return module_add(reader->module, fn), true;
+    bool taken = reader->sink->take(fn, reader->sink->data, error);
+    function_free(fn);
+    return taken;
+}
+
+static Function *read_function(ModuleReader *reader, const Document *document, GError **error)
 {
     Source *source = reader->module->source;
-    g_autoptr(Function) fn = new_named_function(reader->module, document, error);
+    g_autoptr(Function) fn = new_named_function(reader, document, error);
     if (!fn)
-        return false;
+        return NULL;
     Header header = {document->sections->len,
                      arena_copy(&fn->arena, document->sections->data,
                                 document->sections->len * sizeof(Section))};
@@ -69,13 +85,13 @@ static bool read_function(ModuleReader *reader, const Document *document, GError
 
     const Section *registers = header_section(fn, "registers"), *body = header_section(fn, "body");
     if (registers && !registers_read(fn, registers, error))
-        return false;
+        return NULL;
     Span lines = body ? body->text : (Span){0};
     span_take_line(&lines);
     if (!read_body(fn, source, lines, document->body_line + 1, error))
-        return false;
-    add_function(reader, g_steal_pointer(&fn));
-    return true;
+        return NULL;
+    finish_function(reader, fn);
+    return g_steal_pointer(&fn);
 }
 
 /* Such a function has no document, so the writer makes one round its text. */
@@ -93,7 +109,8 @@ static bool read_bare_body(ModuleReader *reader, GError **error)
         header_set(fn, "tracksRegLiveness", "tracksRegLiveness: true\n");
     reader->module->keeps_text = false;
     reader->module->is_bare_body = true;
-    add_function(reader, g_steal_pointer(&fn));
+    finish_function(reader, fn);
+    module_add(reader->module, g_steal_pointer(&fn));
     return true;
 }
 
@@ -147,14 +164,15 @@ static bool read_documents(ModuleReader *reader, GError **error)
         GError *fault = NULL;
         Span whole = module->source->text;
         progress_report("reading", document->text.start - whole.start, span_length(whole));
-        if (!document->literal.start && !read_function(reader, document, &fault))
+        Function *fn = document->literal.start ? NULL : read_function(reader, document, &fault);
+        if (fault)
             g_ptr_array_add(module->errors, fault);
-        if (!interrupt_check(error))
+        if ((fn && !hand_on(reader, fn, error)) || !interrupt_check(error))
             return false;
         if (!document->is_closed)
             explain_open_end(module, document, fault);
     }
-    if (module->functions->len || !module->errors->len)
+    if (g_hash_table_size(reader->names) || !module->errors->len)
         return true;
     g_propagate_error(error, g_ptr_array_steal_index(module->errors, 0));
     return false;
@@ -162,13 +180,20 @@ static bool read_documents(ModuleReader *reader, GError **error)
 
 Module *read_module(Source *source, const TargetFlags *flags, GError **error)
 {
+    return read_module_into(source, flags, NULL, error);
+}
+
+Module *read_module_into(Source *source, const TargetFlags *flags, const FunctionSink *sink,
+                         GError **error)
+{
     if (!span_find(source->text, "\n") && span_find(span_trim(source->text), "\r"))
         return diag_fail(error, "the lines of %s end in CR alone; save it with LF or CRLF",
                          source->name),
                NULL;
     g_autoptr(Module) module = module_new(source);
     g_auto(EmbeddedIr) ir = {0};
-    ModuleReader reader = {module, &ir, !flags->cpu};
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    ModuleReader reader = {module, &ir, !flags->cpu, sink, names};
     module->keeps_text = true;
     read_target_flags(module, flags);
     return read_documents(&reader, error) ? g_steal_pointer(&module) : NULL;

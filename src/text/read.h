@@ -8,6 +8,17 @@
  * single functions are in module->errors. */
 Module *read_module(Source *source, const TargetFlags *flags, GError **error);
 
+/* Takes each function as soon as it is read, after which it is freed. Work that needs one at a time
+ * then stays in the cache, and in the memory of the largest. Failing ends the reading. */
+typedef struct FunctionSink {
+    bool (*take)(Function *fn, void *data, GError **error);
+    void *data;
+} FunctionSink;
+
+/* The sink may be NULL. A bare body does not go to it, and stays in the module. */
+Module *read_module_into(Source *source, const TargetFlags *flags, const FunctionSink *sink,
+                         GError **error);
+
 /* Fills an empty function from the text of a body, which starts on that line of the source.
  * Instructions may also be spelled as in llc's dumps: see parse_instr. */
 bool read_body(Function *fn, Source *source, Span body, unsigned first_line, GError **error);

@@ -125,7 +125,7 @@ bool registers_read(Function *fn, const Section *section, GError **error)
 }
 
 typedef struct ListWriter {
-    GString *out;
+    Patchwork *out;
     const Function *fn;
     const char *copied; /* how far the section has been written */
     const char *newline;
@@ -134,8 +134,8 @@ typedef struct ListWriter {
 
 static void substitute(ListWriter *writer, Span former, const char *text)
 {
-    g_string_append_len(writer->out, writer->copied, former.start - writer->copied);
-    g_string_append(writer->out, text);
+    patchwork_append(writer->out, (Span){writer->copied, former.start});
+    g_string_append(writer->out->text, text);
     writer->copied = former.end;
 }
 
@@ -191,9 +191,10 @@ static void update_changed_entries(ListWriter *writer, Source *source)
 }
 
 /* Where there is a list, new registers join it, for llc renumbers those that it lacks. */
-static bool needs_entry(const VReg *vreg, bool has_list, bool as_read)
+static bool needs_entry(const Function *fn, Reg reg, bool has_list, bool as_read)
 {
-    bool mentioned = vreg->defs.next != &vreg->defs || vreg->uses.next != &vreg->uses;
+    const VReg *vreg = vreg_of(fn, reg);
+    bool mentioned = vreg_is_mentioned(fn, reg);
     if (!vreg->exists || vreg->name || !vreg->kind.rc)
         return false;
     if (vreg->kind.whole_wave && mentioned)
@@ -231,7 +232,7 @@ static void add_entries(ListWriter *writer, const Section *section, const GPtrAr
     Entry first;
     bool has_entries = next_entry(&p, &first), is_flow = has_entries && !dash.start;
     if (!section) {
-        g_string_append(writer->out, "registers:");
+        g_string_append(writer->out->text, "registers:");
     } else if (!has_entries) {
         substitute(writer, (Span){list.start, end}, ":");
     } else {
@@ -241,17 +242,18 @@ static void add_entries(ListWriter *writer, const Section *section, const GPtrAr
     }
     for (unsigned i = 0; i < missing->len; i++) {
         if (is_flow)
-            g_string_append(writer->out, ", ");
+            g_string_append(writer->out->text, ", ");
         else
-            g_string_append_printf(writer->out, "%s%.*s", writer->newline,
+            g_string_append_printf(writer->out->text, "%s%.*s", writer->newline,
                                    SPAN_ARGS(dash.start ? dash : span_of("  - ")));
-        print_entry(writer->out, missing->pdata[i], first.flags.start);
+        print_entry(writer->out->text, missing->pdata[i], first.flags.start);
     }
     if (!section)
-        g_string_append(writer->out, writer->newline);
+        g_string_append(writer->out->text, writer->newline);
 }
 
-void registers_write(GString *out, const Function *fn, const Section *section, const char *newline)
+void registers_write(Patchwork *out, const Function *fn, const Section *section,
+                     const char *newline)
 {
     g_autofree uint64_t *listed = g_new0(uint64_t, BITSET_WORDS(vreg_count(fn)) + 1);
     ListWriter writer = {out, fn, section ? section->text.start : NULL, newline, listed};
@@ -265,10 +267,10 @@ void registers_write(GString *out, const Function *fn, const Section *section, c
     bool has_list = section && span_find(list_of(section), "id:");
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
     for (unsigned i = 0; i < vreg_count(fn); i++)
-        if (!bitset_has(listed, i) && needs_entry(fn->vregs->pdata[i], has_list, as_read))
+        if (!bitset_has(listed, i) && needs_entry(fn, reg_of_index(i), has_list, as_read))
             g_ptr_array_add(missing, fn->vregs->pdata[i]);
     if (missing->len)
         add_entries(&writer, section, missing);
     if (section)
-        g_string_append_len(out, writer.copied, section->text.end - writer.copied);
+        patchwork_append(out, (Span){writer.copied, section->text.end});
 }

@@ -51,31 +51,9 @@ static void warn_once(Module *module, char *warning)
         g_ptr_array_add(module->warnings, warning);
 }
 
-/* Most functions share an attribute group with one of the last few, and it is long to read. */
-static bool copy_from_neighbour(Function *fn, bool any_will_do)
-{
-    enum { NEIGHBOURS = 4 };
-    const GPtrArray *functions = fn->module->functions;
-    for (unsigned back = 1; back <= MIN(functions->len, NEIGHBOURS); back++) {
-        const Function *other = functions->pdata[functions->len - back];
-        if (other != fn && (any_will_do || other->ir_attributes.start == fn->ir_attributes.start) &&
-            !span_find(fn->ir_definition, "\"target-") &&
-            !span_find(other->ir_definition, "\"target-")) {
-            fn->gpu = other->gpu;
-            fn->gpu_origin = other->gpu_origin;
-            return true;
-        }
-    }
-    return false;
-}
-
-void read_choose_gpu(Function *fn, bool cpu_from_run_line)
+static void work_out_gpu(Function *fn, bool cpu_from_run_line)
 {
     Module *module = fn->module;
-    /* A function with no name cannot be found in the IR. */
-    bool is_unnamed = !fn->ir_definition.start && span_length(module->ir);
-    if ((fn->ir_attributes.start || is_unnamed) && copy_from_neighbour(fn, is_unnamed))
-        return;
     const TargetFlags *flags = &module->flags;
     const char *flag_origin = cpu_from_run_line ? "RUN line" : "-mcpu";
     g_autofree char *own = header_attribute(fn, "target-cpu");
@@ -94,4 +72,31 @@ void read_choose_gpu(Function *fn, bool cpu_from_run_line)
                                   cpu, cpu_from_run_line ? "the RUN line" : "-mcpu", flags->cpu));
     gpu_apply_features(&fn->gpu, features);
     gpu_apply_features(&fn->gpu, flags->attributes);
+}
+
+typedef struct Choice {
+    Gpu gpu;
+    const char *origin;
+} Choice;
+
+/* Most functions share an attribute group, which is long to read, so each group's choice is kept.
+ * A function with no name cannot be found in the IR, and takes the latest choice, kept under NULL.
+ */
+void read_choose_gpu(Function *fn, bool cpu_from_run_line)
+{
+    GHashTable *choices = fn->module->gpu_choices;
+    char *group = (char *)fn->ir_attributes.start;
+    bool is_unnamed = !fn->ir_definition.start && span_length(fn->module->ir);
+    bool can_share = !span_find(fn->ir_definition, "\"target-");
+    const Choice *known =
+        can_share && (group || is_unnamed) ? g_hash_table_lookup(choices, group) : NULL;
+    if (!known)
+        work_out_gpu(fn, cpu_from_run_line);
+    Choice choice = known ? *known : (Choice){fn->gpu, fn->gpu_origin};
+    fn->gpu = choice.gpu;
+    fn->gpu_origin = choice.origin;
+    if (can_share) {
+        g_hash_table_insert(choices, group, g_memdup2(&choice, sizeof choice));
+        g_hash_table_insert(choices, NULL, g_memdup2(&choice, sizeof choice));
+    }
 }

@@ -7,17 +7,6 @@
 #include "text/repair.h"
 #include "text/write_body.h"
 
-static void append(GString *out, Span text)
-{
-    g_string_append_len(out, text.start, span_length(text));
-}
-
-static void end_line(GString *out, const char *newline)
-{
-    if (out->len && out->str[out->len - 1] != '\n')
-        g_string_append(out, newline);
-}
-
 static const char *newline_of(Span text)
 {
     Span line = span_take_line(&text);
@@ -36,20 +25,20 @@ static const Section *body_as_read(const Function *fn)
 static void write_bare_body(GString *out, const Function *fn)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    write_body(text, fn, source_content(fn->sources->pdata[0]), "\n");
+    write_body(&(Patchwork){.text = text}, fn, source_content(fn->sources->pdata[0]), "\n");
     const char *indent = "  ";
     for (Span rest = {text->str, text->str + text->len}; rest.start < rest.end;) {
         Span line = span_trim(span_take_line(&rest));
         bool is_label = span_starts(line, "bb.");
         g_string_append(out, is_label ? "  " : span_length(line) ? indent : "");
         g_string_append(out, span_starts(line, "#") ? "; " : "");
-        append(out, line);
+        span_append(out, line);
         g_string_append_c(out, '\n');
         indent = is_label ? "    " : indent;
     }
 }
 
-static void write_body_section(GString *out, const Function *fn, unsigned options,
+static void write_body_section(Patchwork *out, const Function *fn, unsigned options,
                                const char *newline)
 {
     const Section *section = body_as_read(fn);
@@ -58,26 +47,27 @@ static void write_body_section(GString *out, const Function *fn, unsigned option
     if (!section && !fn->first)
         return;
     if (span_find(key_line, "|") || !fn->first)
-        append(out, key_line);
+        patchwork_append(out, key_line);
     else
-        g_string_append_printf(out, "body:             |%s", newline);
+        g_string_append_printf(out->text, "body:             |%s", newline);
     if (is_bare && !(options & WRITE_REPRINT))
-        write_bare_body(out, fn);
+        write_bare_body(out->text, fn);
     else
         write_body(out, fn, options & WRITE_REPRINT ? (Span){0} : lines, newline);
 }
 
-static void write_sections(GString *out, const Function *fn, unsigned options, const char *newline)
+static void write_sections(Patchwork *out, const Function *fn, unsigned options,
+                           const char *newline)
 {
     bool has_body = false;
     if (!header_section(fn, "name")) {
         json_auto_t *name = json_string(fn->name);
         g_autofree char *quoted = json_dumps(name, JSON_ENCODE_ANY);
-        g_string_append_printf(out, "name: %s%s", quoted ? quoted : fn->name, newline);
+        g_string_append_printf(out->text, "name: %s%s", quoted ? quoted : fn->name, newline);
     }
     for (unsigned i = 0; i < fn->header->count || !has_body; i++) {
         const Section *section = i < fn->header->count ? &fn->header->sections[i] : NULL;
-        end_line(out, newline);
+        patchwork_end_line(out, newline);
         if (!has_body && (!section || span_is(section->key, "body"))) {
             if (!header_section(fn, "registers"))
                 registers_write(out, fn, NULL, newline);
@@ -86,7 +76,7 @@ static void write_sections(GString *out, const Function *fn, unsigned options, c
         } else if (span_is(section->key, "registers")) {
             registers_write(out, fn, section, newline);
         } else {
-            append(out, section->text);
+            patchwork_append(out, section->text);
         }
     }
 }
@@ -103,24 +93,24 @@ static void find_margins(const Function *fn, Span *opening, Span *closing)
     }
 }
 
-static void write_document(GString *out, const Function *fn, unsigned options)
+static void write_document(Patchwork *out, const Function *fn, unsigned options)
 {
     bool is_as_read = history_current(fn) == history_root(fn) && !history_has_pending(fn);
     if (is_as_read && fn->document.start && !(options & WRITE_REPRINT)) {
-        append(out, fn->document);
+        patchwork_append(out, fn->document);
         return;
     }
     const char *newline = newline_of(fn->document);
     Span opening, closing;
     find_margins(fn, &opening, &closing);
-    append(out, opening);
+    patchwork_append(out, opening);
     write_sections(out, fn, options, newline);
     if (span_length(closing))
-        end_line(out, newline);
-    append(out, closing);
+        patchwork_end_line(out, newline);
+    patchwork_append(out, closing);
 }
 
-static bool write_repaired(GString *out, Function *fn, unsigned options, GError **error)
+static bool write_repaired(Patchwork *out, Function *fn, unsigned options, GError **error)
 {
     EditMark mark = edit_mark(fn);
     bool repaired = !(options & WRITE_FOR_LLC) || repair_for_llc(fn, error);
@@ -134,55 +124,42 @@ bool write_function(GString *out, Function *fn, unsigned options, GError **error
 {
     if (fn->document.start && !span_starts(fn->document, "---"))
         g_string_append(out, "---\n");
-    return write_repaired(out, fn, options, error);
+    return write_repaired(&(Patchwork){.text = out}, fn, options, error);
 }
 
-/* With a stream, `out` is only a buffer, and the text between functions goes past it. */
-static void pass_on(GString *out, FILE *stream, Span text)
+/* Copies what lies between functions: comments, the IR, and functions that could not be read. */
+static void copy_up_to(ModuleWriter *writer, const Module *module, const char *end)
 {
-    enum { BUFFERED = 1 << 16 };
-    if (!stream || out->len + span_length(text) < BUFFERED) {
-        append(out, text);
-        return;
+    Span whole = writer->out.lasting = module->source->text;
+    patchwork_append(&writer->out, (Span){whole.start + writer->copied, end});
+}
+
+bool write_next_function(ModuleWriter *writer, Function *fn, GError **error)
+{
+    if (fn->module->keeps_text) {
+        copy_up_to(writer, fn->module, fn->document.start);
+        writer->copied = fn->document.end - fn->module->source->text.start;
     }
-    fwrite(out->str, 1, out->len, stream);
-    fwrite(text.start, 1, span_length(text), stream);
-    g_string_truncate(out, 0);
+    return write_repaired(&writer->out, fn, writer->options, error);
 }
 
-static bool write_functions(GString *out, FILE *stream, Module *module, unsigned options,
-                            GError **error)
+bool write_rest_of_module(ModuleWriter *writer, Module *module, GError **error)
 {
-    Span rest = module->keeps_text ? module->source->text : span_of("");
     if (!module->keeps_text && span_length(module->ir)) {
-        g_string_append(out, "--- |\n");
-        append(out, module->ir);
-        end_line(out, "\n");
-        g_string_append(out, "...\n");
+        span_append(g_string_append(writer->out.text, "--- |\n"), module->ir);
+        patchwork_end_line(&writer->out, "\n");
+        g_string_append(writer->out.text, "...\n");
     }
-    for (unsigned i = 0; i < module->functions->len; i++) {
-        Function *fn = module->functions->pdata[i];
-        pass_on(out, stream,
-                (Span){rest.start, module->keeps_text ? fn->document.start : rest.start});
-        if (module->keeps_text)
-            rest.start = fn->document.end;
-        if (!write_repaired(out, fn, options, error))
+    for (unsigned i = 0; i < module->functions->len; i++)
+        if (!write_next_function(writer, module->functions->pdata[i], error))
             return false;
-    }
-    pass_on(out, stream, rest);
+    if (module->keeps_text)
+        copy_up_to(writer, module, module->source->text.end);
     return true;
 }
 
 bool write_module(GString *out, Module *module, unsigned options, GError **error)
 {
-    return write_functions(out, NULL, module, options, error);
-}
-
-bool write_module_to(FILE *stream, Module *module, unsigned options, GError **error)
-{
-    g_autoptr(GString) out = g_string_new(NULL);
-    if (!write_functions(out, stream, module, options, error))
-        return false;
-    fwrite(out->str, 1, out->len, stream);
-    return true;
+    return write_rest_of_module(&(ModuleWriter){.out.text = out, .options = options}, module,
+                                error);
 }

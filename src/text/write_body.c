@@ -3,7 +3,7 @@
 #include "text/print.h"
 
 typedef struct BodyWriter {
-    GString *out;
+    Patchwork *out;
     const Function *fn;
     const char *newline;
     Span original;
@@ -21,7 +21,7 @@ static Span piece_at(const BodyWriter *writer, unsigned index)
 
 static void flush(BodyWriter *writer)
 {
-    g_string_append_len(writer->out, writer->unwritten.start, span_length(writer->unwritten));
+    patchwork_append(writer->out, writer->unwritten);
     writer->unwritten.start = writer->unwritten.end;
 }
 
@@ -48,11 +48,9 @@ static bool starts_line(const BodyWriter *writer, Span piece)
 
 static GString *begin_line(BodyWriter *writer, Span indent)
 {
-    GString *out = writer->out;
     flush(writer);
-    if (out->len && out->str[out->len - 1] != '\n')
-        g_string_append(out, writer->newline);
-    return g_string_append_len(out, indent.start, span_length(indent));
+    patchwork_end_line(writer->out, writer->newline);
+    return span_append(writer->out->text, indent);
 }
 
 /* The "; comment" that ends a line, with the blanks before it. */
@@ -69,8 +67,7 @@ static Span comment_of(Span piece)
 static void end_line(const BodyWriter *writer, Span former)
 {
     Span comment = former.start ? comment_of(former) : span_of("");
-    g_string_append_len(writer->out, comment.start, span_length(comment));
-    g_string_append(writer->out, writer->newline);
+    span_append(span_append(writer->out->text, comment), span_of(writer->newline));
 }
 
 /* Copies the comments that lie before a piece. Pieces on the way were erased or have moved. */
@@ -195,7 +192,7 @@ static bool print_head_line(BodyWriter *writer, const Block *block,
     if (printed)
         end_line(writer, (Span){0});
     else
-        g_string_truncate(writer->out, start);
+        g_string_truncate(writer->out->text, start);
     return printed;
 }
 
@@ -232,7 +229,7 @@ static void write_head(BodyWriter *writer, const Block *block)
     bool has_lists = shows_successors(block) && print_head_line(writer, block, print_successors);
     has_lists |= print_head_line(writer, block, print_live_ins);
     if (has_lists && !count && block->first)
-        g_string_append(writer->out, writer->newline);
+        g_string_append(writer->out->text, writer->newline);
 }
 
 /* New lines are indented as the first label and the first instruction were. */
@@ -247,7 +244,7 @@ static void learn_indents(BodyWriter *writer)
         writer->indent = indent_of(piece_at(writer, first->piece - 1));
 }
 
-void write_body(GString *out, const Function *fn, Span original, const char *newline)
+void write_body(Patchwork *out, const Function *fn, Span original, const char *newline)
 {
     BodyWriter writer = {out,
                          fn,
@@ -274,5 +271,5 @@ void write_body(GString *out, const Function *fn, Span original, const char *new
 
 void print_body(GString *out, const Function *fn)
 {
-    write_body(out, fn, (Span){0}, "\n");
+    write_body(&(Patchwork){.text = out}, fn, (Span){0}, "\n");
 }

@@ -53,8 +53,25 @@ static json_t *read_value(Reader *reader, int depth)
     }
 }
 
+/* Most values are a word, perhaps in quotes, and libyaml is slow to start. */
+static json_t *read_word(Span line)
+{
+    const char *colon = span_find(line, ": ");
+    Span word = colon ? span_trim((Span){colon + 1, line.end}) : (Span){0};
+    bool quoted = span_length(word) >= 2 && *word.start == '\'' && word.end[-1] == '\'';
+    word = quoted ? (Span){word.start + 1, word.end - 1} : word;
+    for (const char *at = word.start; at < word.end; at++)
+        if (!g_ascii_isalnum(*at) && *at != '_' && *at != '$')
+            return NULL;
+    bool is_one_line = colon && !memchr(line.start, '\n', word.start - line.start);
+    return is_one_line ? json_stringn(word.start, span_length(word)) : NULL;
+}
+
 json_t *yaml_value_of(Span key_and_value)
 {
+    json_t *word = read_word(key_and_value);
+    if (word)
+        return word;
     g_autofree char *text = g_utf8_make_valid(key_and_value.start, span_length(key_and_value));
     Reader reader = {0};
     yaml_parser_initialize(&reader.parser);
