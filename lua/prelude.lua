@@ -1,7 +1,7 @@
 -- The part of the `mirdbg` table that needs no C. It runs once, when the interpreter starts, and
 -- returns the helpers that src/script calls.
 
--- luacheck: globals mirdbg print os.exit io.write arg
+-- luacheck: globals mirdbg print warn os.exit io.write arg
 
 local library_folder, config_folder, interactive, quoted = ...
 local helpers = {}
@@ -21,38 +21,53 @@ package.cpath = absolute_entries(package.cpath)
 print = mirdbg.print
 os.exit = mirdbg.exit
 
+-- As in plain Lua, warnings are off until warn "@on".
+local warns = false
+function warn(...)
+  local message = table.concat { ... }
+  if select("#", ...) == 1 and message:find "^@" then
+    warns = message == "@on" or warns and message ~= "@off"
+  elseif warns then
+    mirdbg.warn("Lua warning: " .. message)
+  end
+end
+
 -- An interface owns the terminal, so what a script writes reaches it a line at a time.
-local unwritten = ""
+local unwritten = {}
+
+local function flush()
+  if #unwritten > 0 then
+    print(table.concat(unwritten))
+    unwritten = {}
+  end
+end
+
 if interactive then
   local write = io.write
   function io.write(...)
     if io.output() ~= io.stdout then
       return write(...)
     end
-    local lines, rest = (unwritten .. table.concat { ... }):match "^(.*\n)(.*)$"
-    unwritten = rest or unwritten .. table.concat { ... }
+    local text = table.concat { ... }
+    local lines, rest = text:match "^(.*)\n(.*)$"
     if lines then
-      print(lines:sub(1, -2))
+      unwritten[#unwritten + 1], text = lines, rest
+      flush()
     end
+    unwritten[#unwritten + 1] = text ~= "" and text or nil
     return io.stdout
   end
 end
 
-local function flush()
-  if unwritten ~= "" then
-    print(unwritten)
-    unwritten = ""
-  end
-end
-
--- Lists. A generic `for` hands back only the last value, so its position is kept on the side.
+-- Lists. A generic `for` hands back only the last value, so its position is kept on the side: a
+-- stack of them, since loops over one list may nest.
 
 local positions = setmetatable({}, { __mode = "k" })
 
-local function position_of(list, value)
-  local position = positions[list]
-  if rawequal(list[position], value) then
-    return position
+-- The guess is wrong when an inner loop was left early, or the list has changed.
+local function position_of(list, value, guess)
+  if rawequal(list[guess], value) then
+    return guess
   end
   for i, element in ipairs(list) do
     if rawequal(element, value) then
@@ -64,8 +79,10 @@ end
 
 helpers.list_metatable = {
   __call = function(list, _, last)
-    positions[list] = last == nil and 1 or position_of(list, last) + 1
-    return list[positions[list]]
+    local loops = positions[list] or {}
+    local position = last == nil and 1 or position_of(list, last, table.remove(loops)) + 1
+    positions[list], loops[#loops + 1] = loops, list[position] ~= nil and position or nil
+    return list[position]
   end,
   __tostring = function(list)
     return mirdbg.inspect(list)
@@ -188,7 +205,7 @@ mirdbg.cmd = setmetatable({}, {
     for command in mirdbg.commands() do
       if command.name == name or command.name == tostring(name):gsub("_", "-") then
         return function(...)
-          return mirdbg.exec(command_line(command, type(...) == "table" and ... or { ... }))
+          return mirdbg.exec(command_line(command, type((...)) == "table" and ... or { ... }))
         end
       end
     end

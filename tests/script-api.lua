@@ -42,6 +42,7 @@ end)
 
 t.case("control codes do not reach the terminal", function()
   t.equal(eval [[print "\27[2J"]], "\\x1b[2J")
+  t.equal(eval [[print "a\0b"]], "a\u{FFFD}b")
 end)
 
 t.case("handles are keys, and iterators see every object once", function()
@@ -53,6 +54,29 @@ t.case("handles are keys, and iterators see every object once", function()
     return operands, blocks, regs, fn:at "%4"[1] == fn:reg "%4", fn:at "%4"[2] == fn:at "%4"[3]
   ]]
   t.equal(eval(code), "38\t3\t8\ttrue\tfalse")
+end)
+
+t.case("loops over one list nest, though its values repeat", function()
+  local code = [[
+    local list, sums = mirdbg.exec("pressure --virtual").after[2], {}
+    for a in list do for b in list do sums[#sums + 1] = a + b; assert(#sums <= 9) end end
+    return list, table.concat(sums)
+  ]]
+  t.equal(eval(code), "{ 1, 1, 0 }\t221221110")
+end)
+
+t.case("a command is a function, with or without arguments", function()
+  t.equal(eval "mirdbg.cmd.erase '%7'; mirdbg.cmd.undo(); return fn.size", "11")
+end)
+
+t.case("a value whose tables share one another is shown at once", function()
+  t.contains(eval "local a = {} for _ = 1, 60 do a = { a, a } end return a", "{...}")
+  t.equal(t.ask(sample, "lua local a = { 1 } return { a, a }").values, { { { 1 }, { 1 } } })
+end)
+
+t.case("io.write and warn reach the interface as whole lines", function()
+  t.contains(session { [[lua io.write("a", 1) io.write "b\nc\n\nd" io.write "e"]] }, "a1b\nc\n\nde\n")
+  t.equal(t.batch(sample, "lua warn 'a'; warn '@on'; warn('b', 'c'); warn '@off'; warn 'd'").err, "Lua warning: bc\n")
 end)
 
 t.case("the CFG, dominators and loops", function()
@@ -164,6 +188,7 @@ t.case("objects of two functions do not mix, and any function can be edited", fu
   local text = t.read(sample)
   local file = t.write("two.mir", text .. text:gsub("name: scale", "name: other"))
   t.contains(t.batch(file, "lua fn:at '%4':set(2, mirdbg.fn 'other':reg '%0')").err, "of other, not of scale")
+  t.contains(t.batch(file, "lua mirdbg.fn 'other':at '.'").err, "the cursor is not in other")
   local erase = "lua for f in mirdbg.functions() do f:at '%7':erase() end"
   t.contains(t.batch(file, erase, "lua mirdbg.fn 'other':history()[1].pass, mirdbg.fn 'other'.size").out, "lua\t10")
 end)
@@ -250,6 +275,7 @@ t.case("a scripted pass is stepped, explained and undone", function()
   t.contains(output(pass, "run whole", "lua fn.size, #fn:history()"), "9\t1")
   t.contains(t.batch(sample, pass, "run endless").err, "endless never ends")
   fails("mirdbg.pass('fold-copies', print)", "there is a built-in pass")
+  t.equal(eval "mirdbg.pass('fold', print); mirdbg.pass('fol', print); return #mirdbg.defined 'pass'", "2")
 end)
 
 t.case("a scripted command has help, checked arguments and a JSON result", function()

@@ -6,8 +6,13 @@
 struct Anchor {
     Function *fn;
     lua_State *lua;
-    int families[FAMILY_COUNT]; /* references in the registry */
+    int interned[HANDLE_INTERNED_COUNT]; /* tables of handles, as references in the registry */
 };
+
+typedef struct Handles {
+    GPtrArray *anchors;
+    int metatables[HANDLE_KIND_COUNT]; /* references too */
+} Handles;
 
 static void *make_anchor(Function *fn)
 {
@@ -21,8 +26,8 @@ static void drop_anchor(void *value)
     Anchor *anchor = value;
     anchor->fn = NULL;
     if (anchor->lua && lua_checkstack(anchor->lua, 2)) {
-        for (int family = 0; family < FAMILY_COUNT; family++)
-            luaL_unref(anchor->lua, LUA_REGISTRYINDEX, anchor->families[family]);
+        for (int i = 0; i < HANDLE_INTERNED_COUNT; i++)
+            luaL_unref(anchor->lua, LUA_REGISTRYINDEX, anchor->interned[i]);
     }
     g_rc_box_release(anchor);
 }
@@ -33,43 +38,56 @@ static Anchor *anchor_of(lua_State *lua, Function *fn)
     Anchor *anchor = cache_get(fn, &kind);
     if (anchor->lua)
         return anchor;
-    for (int family = 0; family < FAMILY_COUNT; family++) {
+    for (int i = 0; i < HANDLE_INTERNED_COUNT; i++) {
         lua_newtable(lua);
-        anchor->families[family] = luaL_ref(lua, LUA_REGISTRYINDEX);
+        anchor->interned[i] = luaL_ref(lua, LUA_REGISTRYINDEX);
     }
     Script *script = interpreter_script(lua);
     anchor->lua = script->lua;
-    g_ptr_array_add(script->anchors, g_rc_box_acquire(anchor));
+    g_ptr_array_add(script->handles->anchors, g_rc_box_acquire(anchor));
     return anchor;
+}
+
+void handles_init(Script *script)
+{
+    script->handles = g_new0(Handles, 1);
+    script->handles->anchors = g_ptr_array_new_with_free_func(g_rc_box_release);
 }
 
 void handles_detach(Script *script)
 {
-    for (unsigned i = 0; i < script->anchors->len; i++) {
-        Anchor *anchor = script->anchors->pdata[i];
+    for (unsigned i = 0; i < script->handles->anchors->len; i++) {
+        Anchor *anchor = script->handles->anchors->pdata[i];
         anchor->fn = NULL;
         anchor->lua = NULL;
     }
 }
 
-void *handle_new(lua_State *lua, const HandleType *type, size_t size, Function *fn, void *object)
+void handles_clear(Script *script)
 {
-    Handle *handle = lua_newuserdatauv(lua, size, 0);
+    g_ptr_array_unref(script->handles->anchors);
+    g_free(script->handles);
+}
+
+void *handle_new(lua_State *lua, const HandleType *type, Function *fn, void *object)
+{
+    Handle *handle = lua_newuserdatauv(lua, type->size, 0);
     *handle = (Handle){type, fn ? anchor_of(lua, fn) : NULL, object};
-    lua_rawgetp(lua, LUA_REGISTRYINDEX, type);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, interpreter_script(lua)->handles->metatables[type->kind]);
     lua_setmetatable(lua, -2);
     return handle;
 }
 
-void *handle_intern(lua_State *lua, const HandleType *type, size_t size, Function *fn, void *object,
-                    HandleFamily family, lua_Integer key)
+void *handle_intern(lua_State *lua, const HandleType *type, Function *fn, void *object,
+                    lua_Integer key)
 {
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, anchor_of(lua, fn)->families[family]);
-    lua_rawgeti(lua, -1, key);
-    Handle *handle = lua_touserdata(lua, -1);
-    if (!handle) {
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, anchor_of(lua, fn)->interned[type->kind]);
+    Handle *handle;
+    if (lua_rawgeti(lua, -1, key) != LUA_TNIL) {
+        handle = lua_touserdata(lua, -1);
+    } else {
         lua_pop(lua, 1);
-        handle = handle_new(lua, type, size, fn, object);
+        handle = handle_new(lua, type, fn, object);
         lua_pushvalue(lua, -1);
         lua_rawseti(lua, -3, key);
     }
@@ -97,21 +115,15 @@ Function *handle_peek_function(const Handle *handle)
     return handle->anchor->fn;
 }
 
-Function *handle_function(lua_State *lua, const Handle *handle)
+Function *handle_function(lua_State *lua, const Handle *handle, const Function *expected)
 {
-    if (!handle->anchor->fn)
+    Function *fn = handle->anchor->fn;
+    if (!fn)
         interpreter_fail(lua, "this is %s of a file that is no longer open", handle->type->name);
-    return handle->anchor->fn;
-}
-
-Function *handle_owner(lua_State *lua, int index, const Function *fn)
-{
-    const Handle *handle = lua_touserdata(lua, index);
-    Function *owner = handle_function(lua, handle);
-    if (fn && owner != fn)
-        interpreter_fail(lua, "this is %s of %s, not of %s", handle->type->name, owner->name,
-                         fn->name);
-    return owner;
+    if (expected && fn != expected)
+        interpreter_fail(lua, "this is %s of %s, not of %s", handle->type->name, fn->name,
+                         expected->name);
+    return fn;
 }
 
 #define MEMBERS lua_upvalueindex(1)
@@ -184,41 +196,5 @@ void handle_register(lua_State *lua, const HandleType *type)
     lua_pushlightuserdata(lua, (void *)type);
     lua_pushcclosure(lua, index_handle, 2);
     lua_setfield(lua, -2, "__index");
-    lua_rawsetp(lua, LUA_REGISTRYINDEX, type);
-}
-
-void list_new(lua_State *lua, int expected_count)
-{
-    lua_createtable(lua, expected_count, 0);
-    interpreter_push_helper(lua, "list_metatable");
-    lua_setmetatable(lua, -2);
-}
-
-void list_append(lua_State *lua)
-{
-    lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
-}
-
-void field_set_string(lua_State *lua, const char *key, const char *value)
-{
-    lua_pushstring(lua, value);
-    lua_setfield(lua, -2, key);
-}
-
-void field_set_integer(lua_State *lua, const char *key, lua_Integer value)
-{
-    lua_pushinteger(lua, value);
-    lua_setfield(lua, -2, key);
-}
-
-void field_set_boolean(lua_State *lua, const char *key, bool value)
-{
-    lua_pushboolean(lua, value);
-    lua_setfield(lua, -2, key);
-}
-
-int return_verdict(lua_State *lua, bool holds, const char *reason)
-{
-    lua_pushboolean(lua, holds);
-    return holds ? 1 : 1 + return_string(lua, reason);
+    interpreter_script(lua)->handles->metatables[type->kind] = luaL_ref(lua, LUA_REGISTRYINDEX);
 }

@@ -5,6 +5,7 @@
 #include "base/paths.h"
 #include "script/bind/bind.h"
 #include "script/definition.h"
+#include "script/pool.h"
 #include "script/rule/rules.h"
 
 #include <lualib.h>
@@ -23,7 +24,8 @@ static void clear_script(void *part)
         return;
     handles_detach(script);
     lua_close(script->lua);
-    g_ptr_array_unref(script->anchors);
+    pool_free(script->pool);
+    handles_clear(script);
     rules_drop_index(script);
     definitions_clear(script);
     g_string_free(script->text, true);
@@ -32,7 +34,7 @@ static void clear_script(void *part)
 
 Script *interpreter_of(Session *session)
 {
-    static const SessionPart part = {"script", sizeof(Script), clear_script, false};
+    static const SessionPart part = {.size = sizeof(Script), .clear = clear_script};
     Script *script = session_part(session, &part);
     script->session = session;
     return script;
@@ -215,11 +217,14 @@ static int open_libraries(lua_State *lua)
 
 static bool start(Script *script, GError **error)
 {
-    script->lua = luaL_newstate();
-    if (!script->lua)
+    script->pool = pool_new();
+    script->lua = lua_newstate(pool_reallocate, script->pool);
+    if (!script->lua) {
+        pool_free(script->pool);
         return diag_fail(error, "there is not enough memory to start Lua");
+    }
     *(Script **)lua_getextraspace(script->lua) = script;
-    script->anchors = g_ptr_array_new_with_free_func(g_rc_box_release);
+    handles_init(script);
     script->text = g_string_new(NULL);
     script->live = g_array_new(false, false, sizeof(LiveReg));
     definitions_init(script);

@@ -26,7 +26,8 @@ typedef struct Script {
     unsigned depth; /* of calls from C */
     bool exiting;   /* os.exit is unwinding the script */
 
-    GPtrArray *anchors;
+    struct Pool *pool;
+    struct Handles *handles;
     struct Definitions *definitions;
     GHashTable *rule_index; /* opcode -> its rules; NULL until needed, and when the rules change */
     Pass all_rules;
@@ -59,5 +60,5 @@ void interpreter_poll(lua_State *lua);
 /* The scratch text, emptied; and that text as a Lua string. */
 GString *interpreter_text(lua_State *lua);
 int interpreter_push_text(lua_State *lua);
-/* Pushes one of the functions that lua/prelude.lua returns. */
+/* Pushes one of the helpers that lua/prelude.lua returns. */
 void interpreter_push_helper(lua_State *lua, const char *name);

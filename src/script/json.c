@@ -2,11 +2,11 @@
 
 #include "base/limits.h"
 #include "command/place.h"
-#include "script/handle.h"
+#include "script/value.h"
 
 #include <math.h>
 
-enum { STACK_FOR_A_LEVEL = 6 };
+enum { STACK_FOR_A_LEVEL = 6, MOST_REPEATED_VALUES = 500 * 1000 };
 
 void json_to_lua(lua_State *lua, const json_t *value)
 {
@@ -40,12 +40,19 @@ void json_to_lua(lua_State *lua, const json_t *value)
     }
 }
 
-/* The tables that enclose the value being converted. */
+/* A table that is being converted, and those that enclose it. */
 typedef struct Path {
     const struct Path *outer;
     const void *table;
     unsigned depth;
+    struct Repeats *repeats;
 } Path;
+
+/* A table is spelled out wherever it occurs, which for a graph would take exponential time. */
+typedef struct Repeats {
+    GHashTable *seen;
+    size_t count; /* of the values met inside tables that had been seen before */
+} Repeats;
 
 static json_t *convert(lua_State *lua, int index, const Path *path);
 
@@ -66,12 +73,10 @@ static json_t *convert_to_text(lua_State *lua, int index)
 
 static bool is_sequence(lua_State *lua, int index)
 {
-    lua_Unsigned keys = 0, length = lua_rawlen(lua, index);
-    for (lua_pushnil(lua); lua_next(lua, index); lua_pop(lua, 1))
-        keys += lua_isinteger(lua, -2) && (lua_Unsigned)lua_tointeger(lua, -2) - 1 < length
-                    ? 1
-                    : length + 1;
-    return keys == length;
+    lua_Unsigned keys = 0, positions = 0, length = lua_rawlen(lua, index);
+    for (lua_pushnil(lua); lua_next(lua, index); lua_pop(lua, 1), keys++)
+        positions += lua_isinteger(lua, -2) && (lua_Unsigned)lua_tointeger(lua, -2) - 1 < length;
+    return keys == length && positions == length;
 }
 
 static json_t *convert_sequence(lua_State *lua, int index, const Path *path)
@@ -106,15 +111,19 @@ static json_t *convert_record(lua_State *lua, int index, const Path *path)
 
 static json_t *convert_table(lua_State *lua, int index, const Path *outer)
 {
-    Path path = {outer, lua_topointer(lua, index), outer ? outer->depth + 1 : 0};
+    Path path = {outer, lua_topointer(lua, index), outer->depth + 1, outer->repeats};
     for (; outer; outer = outer->outer) {
         if (outer->table == path.table)
             return json_null();
     }
-    if (path.depth > LIMIT_NESTING)
+    bool is_repeat = !g_hash_table_add(path.repeats->seen, (void *)path.table);
+    if (path.depth > LIMIT_NESTING || (is_repeat && path.repeats->count > MOST_REPEATED_VALUES))
         return json_null();
-    return is_sequence(lua, index) ? convert_sequence(lua, index, &path)
-                                   : convert_record(lua, index, &path);
+    json_t *value = is_sequence(lua, index) ? convert_sequence(lua, index, &path)
+                                            : convert_record(lua, index, &path);
+    if (is_repeat)
+        path.repeats->count += 1 + json_array_size(value) + json_object_size(value);
+    return value;
 }
 
 static json_t *convert(lua_State *lua, int index, const Path *path)
@@ -132,5 +141,6 @@ static json_t *convert(lua_State *lua, int index, const Path *path)
 
 json_t *json_from_lua(lua_State *lua, int index)
 {
-    return convert(lua, lua_absindex(lua, index), NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    return convert(lua, lua_absindex(lua, index), &(Path){.repeats = &(Repeats){seen, 0}});
 }

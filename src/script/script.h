@@ -1,5 +1,4 @@
-/* Lua. The interpreter starts when it is first needed, so a session without scripts pays nothing.
- */
+/* Lua. The interpreter starts when it is first needed, so other sessions pay nothing for it. */
 #pragma once
 
 #include "command/session.h"

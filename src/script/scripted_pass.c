@@ -137,9 +137,8 @@ static void prepare(lua_State *lua, Definition *definition)
     bool is_whole = definition_push_field(lua, definition, "run") != LUA_TNIL;
     if (is_whole == (definition_push_field(lua, definition, "visit") != LUA_TNIL))
         interpreter_fail(lua, "a pass needs either 'visit' or 'run'");
-    const Script *script = definition->script;
-    if (!definitions_find(script, DEFINED_PASS, definition->name) &&
-        pass_find(&script->session->passes, definition->name, NULL))
+    const Pass *found = pass_find(&definition->script->session->passes, definition->name, NULL);
+    if (found && found->begin != begin && g_str_equal(found->name, definition->name))
         interpreter_fail(lua, "there is a built-in pass '%s'", definition->name);
 
     definition->pass = (Pass){

@@ -30,12 +30,10 @@ int push_gpu(lua_State *lua, const Gpu *gpu);
 int push_revision(lua_State *lua, Function *fn, const Revision *revision);
 int push_pressure(lua_State *lua, Pressure pressure);
 int push_live_regs(lua_State *lua, Function *fn, Point point);
-/* An iterator over the instructions that the blocks from `first` to `last` hold now. */
-int push_instr_walk(lua_State *lua, Function *fn, const Block *first, const Block *last);
+/* An iterator over the instructions that a block holds now, or for NULL the function. */
+int push_instr_walk(lua_State *lua, Function *fn, const Block *block);
 /* An iterator over the operands of the instruction at index 1. */
 int push_operand_walk(lua_State *lua);
-/* An iterator over the list on top, which it replaces. */
-int push_list_walk(lua_State *lua);
 
 /* *fn gets the object's function. If it is set already, the object must belong to it. */
 Function *check_function(lua_State *lua, int index);
@@ -49,8 +47,7 @@ Reg check_reg(lua_State *lua, int index, Function **fn);
 Operand check_operand(lua_State *lua, int index, Function *fn);
 /* The value that would take an operand's place, with the flags that go with that place. */
 Operand check_operand_for(lua_State *lua, int index, Function *fn, const Operand *place);
-/* A position from 1, or a name such as "src0". It gives the index from 0, or -1 if there is none.
- */
+/* From a position that counts from 1, or a name such as "src0". -1 if there is no such operand. */
 int check_operand_index(lua_State *lua, int index, const Instr *mi);
 RegClass check_class(lua_State *lua, int index);
 /* An optional "virtual", "physical" or "all". */

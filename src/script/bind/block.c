@@ -5,7 +5,7 @@ int push_block(lua_State *lua, Function *fn, Block *block)
 {
     if (!block)
         return return_nil(lua);
-    handle_intern(lua, &block_type, sizeof(Handle), fn, block, FAMILY_BLOCK, block->id + 1);
+    handle_intern(lua, &block_type, fn, block, block->id + 1);
     return 1;
 }
 
@@ -21,8 +21,9 @@ int push_blocks(lua_State *lua, Function *fn, BlockList blocks)
 
 Block *check_block(lua_State *lua, int index, Function **fn)
 {
-    Block *block = ((Handle *)handle_check(lua, index, &block_type))->object;
-    *fn = handle_owner(lua, index, *fn);
+    const Handle *handle = handle_check(lua, index, &block_type);
+    *fn = handle_function(lua, handle, *fn);
+    Block *block = handle->object;
     if (!block->placed)
         interpreter_fail(lua, "bb.%u has been erased or undone", block->head->number);
     return block;
@@ -101,7 +102,7 @@ static int get_is_reachable(lua_State *lua)
 static int walk_instrs(lua_State *lua)
 {
     Self self = check_self(lua);
-    return push_instr_walk(lua, self.fn, self.block, self.block);
+    return push_instr_walk(lua, self.fn, self.block);
 }
 
 static int list_successors(lua_State *lua)
@@ -145,6 +146,8 @@ static int describe_block(lua_State *lua)
 }
 
 const HandleType block_type = {
+    .kind = HANDLE_BLOCK,
+    .size = sizeof(Handle),
     .name = "a block",
     .properties = (const luaL_Reg[]){{"number", get_number},
                                      {"valid", get_valid},
@@ -174,14 +177,15 @@ int push_loop(lua_State *lua, Function *fn, const Loop *loop)
     if (!loop)
         return return_nil(lua);
     Block *header = loop->header;
-    handle_intern(lua, &loop_type, sizeof(Handle), fn, header, FAMILY_LOOP, header->id + 1);
+    handle_intern(lua, &loop_type, fn, header, header->id + 1);
     return 1;
 }
 
 static const Loop *check_loop(lua_State *lua, Function **fn)
 {
-    const Block *header = ((Handle *)handle_check(lua, 1, &loop_type))->object;
-    *fn = handle_owner(lua, 1, NULL);
+    const Handle *handle = handle_check(lua, 1, &loop_type);
+    *fn = handle_function(lua, handle, NULL);
+    const Block *header = handle->object;
     const Loop *loop = header->placed ? cfg_loop_of(*fn, header) : NULL;
     if (!loop || loop->header != header)
         interpreter_fail(lua, "bb.%u no longer heads a loop", header->head->number);
@@ -233,6 +237,8 @@ static int describe_loop(lua_State *lua)
 }
 
 const HandleType loop_type = {
+    .kind = HANDLE_LOOP,
+    .size = sizeof(Handle),
     .name = "a loop",
     .properties =
         (const luaL_Reg[]){

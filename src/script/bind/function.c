@@ -10,13 +10,13 @@ int push_function(lua_State *lua, Function *fn)
 {
     if (!fn)
         return return_nil(lua);
-    handle_intern(lua, &function_type, sizeof(Handle), fn, fn, FAMILY_FUNCTION, 1);
+    handle_intern(lua, &function_type, fn, fn, 1);
     return 1;
 }
 
 Function *check_function(lua_State *lua, int index)
 {
-    return handle_function(lua, handle_check(lua, index, &function_type));
+    return handle_function(lua, handle_check(lua, index, &function_type), NULL);
 }
 
 int push_revision(lua_State *lua, Function *fn, const Revision *revision)
@@ -74,8 +74,7 @@ static int get_revision(lua_State *lua)
 
 static int walk_instrs(lua_State *lua)
 {
-    Function *fn = check_function(lua, 1);
-    return push_instr_walk(lua, fn, fn->first, fn->last);
+    return push_instr_walk(lua, check_function(lua, 1), NULL);
 }
 
 static int walk_blocks(lua_State *lua)
@@ -86,7 +85,7 @@ static int walk_blocks(lua_State *lua)
         push_block(lua, fn, block);
         list_append(lua);
     }
-    return push_list_walk(lua);
+    return list_walk(lua);
 }
 
 static int walk_regs(lua_State *lua)
@@ -100,7 +99,7 @@ static int walk_regs(lua_State *lua)
             list_append(lua);
         }
     }
-    return push_list_walk(lua);
+    return list_walk(lua);
 }
 
 static int find_block(lua_State *lua)
@@ -114,8 +113,11 @@ static int find_place(lua_State *lua)
 {
     Call call = {.session = interpreter_script(lua)->session, .fn = check_function(lua, 1)};
     luaL_checkany(lua, 2);
+    const char *place = luaL_tolstring(lua, 2, NULL);
+    if (g_str_equal(place, ".") && call.fn != call.session->fn)
+        interpreter_fail(lua, "the cursor is not in %s", call.fn->name);
     GError *error = NULL;
-    Instr *mi = place_find(&call, luaL_tolstring(lua, 2, NULL), &error);
+    Instr *mi = place_find(&call, place, &error);
     if (!mi)
         interpreter_raise(lua, error);
     return push_instr(lua, call.fn, mi);
@@ -202,6 +204,8 @@ static int describe(lua_State *lua)
 }
 
 const HandleType function_type = {
+    .kind = HANDLE_FUNCTION,
+    .size = sizeof(Handle),
     .name = "a function",
     .properties = (const luaL_Reg[]){{"name", get_name},
                                      {"valid", get_valid},

@@ -6,27 +6,30 @@ int push_instr(lua_State *lua, Function *fn, Instr *mi)
 {
     if (!mi)
         return return_nil(lua);
-    handle_intern(lua, &instr_type, sizeof(Handle), fn, mi, FAMILY_INSTR, mi->id + 1);
+    handle_intern(lua, &instr_type, fn, mi, mi->id + 1);
     return 1;
 }
 
-Instr *check_instr(lua_State *lua, int index, Function **fn)
+/* `spared` need not be in its function. */
+static Instr *check_placed(lua_State *lua, int index, Function **fn, const Instr *spared)
 {
-    Instr *mi = ((Handle *)handle_check(lua, index, &instr_type))->object;
-    *fn = handle_owner(lua, index, *fn);
-    if (!mi->block)
+    const Handle *handle = handle_check(lua, index, &instr_type);
+    *fn = handle_function(lua, handle, *fn);
+    Instr *mi = handle->object;
+    if (!mi->block && mi != spared)
         interpreter_fail(lua, "the %s of line %u has been erased or undone",
                          opcode_name(mi->opcode), mi->line);
     return mi;
 }
 
+Instr *check_instr(lua_State *lua, int index, Function **fn)
+{
+    return check_placed(lua, index, fn, NULL);
+}
+
 Instr *check_instr_text(lua_State *lua, int index, Function **fn)
 {
-    Instr *mi = ((Handle *)handle_check(lua, index, &instr_type))->object;
-    if (mi != interpreter_script(lua)->scope.subject)
-        return check_instr(lua, index, fn);
-    *fn = handle_owner(lua, index, *fn);
-    return mi;
+    return check_placed(lua, index, fn, interpreter_script(lua)->scope.subject);
 }
 
 typedef struct Self {
@@ -56,7 +59,7 @@ typedef struct Walk {
 
 static int next_instr(lua_State *lua)
 {
-    Function *fn = handle_owner(lua, lua_upvalueindex(1), NULL);
+    Function *fn = check_function(lua, lua_upvalueindex(1));
     Walk *walk = lua_touserdata(lua, lua_upvalueindex(2));
     while (walk->next < walk->count) {
         Instr *mi = walk->instrs[walk->next++];
@@ -66,20 +69,22 @@ static int next_instr(lua_State *lua)
     return return_nil(lua);
 }
 
-int push_instr_walk(lua_State *lua, Function *fn, const Block *first, const Block *last)
+int push_instr_walk(lua_State *lua, Function *fn, const Block *block)
 {
-    size_t count = fn->size;
-    if (first != fn->first || last != fn->last) {
-        count = 0;
-        FOR_INSTRS (mi, first)
-            count++;
-    }
+    enum { PREFETCH_DISTANCE = 16 };
+    size_t count = block ? 0 : fn->size;
+    for (const Instr *mi = block ? block->first : NULL; mi; mi = mi->next)
+        count++;
     push_function(lua, fn);
     Walk *walk = lua_newuserdatauv(lua, sizeof *walk + count * sizeof(Instr *), 0);
     *walk = (Walk){0};
-    for (const Block *block = first; block && block != last->next; block = block->next) {
-        FOR_INSTRS (mi, block)
+    for (const Block *each = block ? block : fn->first; walk->count < count; each = each->next) {
+        FOR_INSTRS (mi, each) {
+            /* Each step would wait for memory, but the layout is mostly in order of id. */
+            if (mi->id + PREFETCH_DISTANCE < instr_count(fn))
+                __builtin_prefetch(&((Instr *)fn->instrs->pdata[mi->id + PREFETCH_DISTANCE])->next);
             walk->instrs[walk->count++] = mi;
+        }
     }
     lua_pushcclosure(lua, next_instr, 2);
     return 1;
@@ -296,6 +301,8 @@ static int describe(lua_State *lua)
 }
 
 const HandleType instr_type = {
+    .kind = HANDLE_INSTR,
+    .size = sizeof(Handle),
     .name = "an instruction",
     .properties = (const luaL_Reg[]){{"opcode", get_opcode},
                                      {"valid", get_valid},

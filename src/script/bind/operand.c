@@ -13,7 +13,7 @@ typedef struct OperandHandle {
 
 int push_operand_as(lua_State *lua, Function *fn, Instr *mi, int index, Operand value)
 {
-    OperandHandle *self = handle_new(lua, &operand_type, sizeof *self, fn, mi);
+    OperandHandle *self = handle_new(lua, &operand_type, fn, mi);
     self->value = value;
     self->opcode = mi->opcode;
     self->index = index;
@@ -43,19 +43,15 @@ int push_operand_walk(lua_State *lua)
     return 2;
 }
 
-static const Operand *check_value(lua_State *lua, int index, const OperandHandle *self,
-                                  Function **fn)
-{
-    *fn = handle_owner(lua, index, *fn);
-    if (operand_is_reg(&self->value) && reg_is_undone(*fn, self->value.reg))
-        interpreter_fail(lua, "the register of this operand has been undone");
-    return &self->value;
-}
-
 const Operand *test_operand(lua_State *lua, int index, Function **fn)
 {
     const OperandHandle *self = handle_test(lua, index, &operand_type);
-    return self ? check_value(lua, index, self, fn) : NULL;
+    if (!self)
+        return NULL;
+    *fn = handle_function(lua, &self->handle, *fn);
+    if (operand_is_reg(&self->value) && reg_is_undone(*fn, self->value.reg))
+        interpreter_fail(lua, "the register of this operand has been undone");
+    return &self->value;
 }
 
 static Operand parse_operand_text(lua_State *lua, const char *text, Function *fn)
@@ -127,10 +123,8 @@ typedef struct Self {
 
 static Self check_self(lua_State *lua)
 {
-    Self self = {0};
-    self.handle = handle_check(lua, 1, &operand_type);
-    self.op = check_value(lua, 1, self.handle, &self.fn);
-    return self;
+    const OperandHandle *self = handle_check(lua, 1, &operand_type);
+    return (Self){handle_function(lua, &self->handle, NULL), &self->value, self};
 }
 
 static int get_kind(lua_State *lua)
@@ -263,6 +257,8 @@ int operands_equal(lua_State *lua)
 }
 
 const HandleType operand_type = {
+    .kind = HANDLE_OPERAND,
+    .size = sizeof(OperandHandle),
     .name = "an operand",
     .properties = (const luaL_Reg[]){{"kind", get_kind},
                                      {"reg", get_reg},

@@ -15,7 +15,7 @@ int push_reg(lua_State *lua, Function *fn, Reg reg)
     if (reg == NO_REG)
         return return_nil(lua);
     lua_Integer key = reg_is_virtual(reg) ? reg_index(reg) + 1 : -(lua_Integer)reg;
-    RegHandle *self = handle_intern(lua, &reg_type, sizeof *self, fn, NULL, FAMILY_REG, key);
+    RegHandle *self = handle_intern(lua, &reg_type, fn, NULL, key);
     self->reg = reg;
     return 1;
 }
@@ -39,7 +39,7 @@ static Reg check_optional_reg(lua_State *lua, int index, Function **fn)
     if (op)
         return operand_is_reg(op) ? op->reg : NO_REG;
     const RegHandle *self = handle_check(lua, index, &reg_type);
-    *fn = handle_owner(lua, index, *fn);
+    *fn = handle_function(lua, &self->handle, *fn);
     if (reg_is_undone(*fn, self->reg))
         interpreter_fail(lua, "this register has been undone");
     return self->reg;
@@ -206,6 +206,8 @@ static int is_live_after(lua_State *lua)
 }
 
 const HandleType reg_type = {
+    .kind = HANDLE_REG,
+    .size = sizeof(RegHandle),
     .name = "a register",
     .properties = (const luaL_Reg[]){{"name", describe},
                                      {"class", get_class},

@@ -27,26 +27,10 @@ static void push_functions(lua_State *lua, const Module *module)
     }
 }
 
-static int next_in_list(lua_State *lua)
-{
-    lua_Integer position = lua_tointeger(lua, lua_upvalueindex(2)) + 1;
-    lua_pushinteger(lua, position);
-    lua_replace(lua, lua_upvalueindex(2));
-    lua_rawgeti(lua, lua_upvalueindex(1), position);
-    return 1;
-}
-
-int push_list_walk(lua_State *lua)
-{
-    lua_pushinteger(lua, 0);
-    lua_pushcclosure(lua, next_in_list, 2);
-    return 1;
-}
-
 static int walk_functions(lua_State *lua)
 {
     push_functions(lua, check_module(lua));
-    return push_list_walk(lua);
+    return list_walk(lua);
 }
 
 static int describe_module(lua_State *lua)
@@ -88,7 +72,10 @@ static int print_on(lua_State *lua, Channel channel)
         luaL_addvalue(&line);
     }
     luaL_pushresult(&line);
-    session_print(interpreter_script(lua)->session, channel, "%s\n", lua_tostring(lua, -1));
+    size_t length;
+    const char *bytes = lua_tolstring(lua, -1, &length);
+    g_autofree char *text = diag_printable((Span){bytes, bytes + length}); /* it may hold a NUL */
+    session_print(interpreter_script(lua)->session, channel, "%s\n", text);
     return 0;
 }
 

@@ -91,7 +91,7 @@ RegClass check_class(lua_State *lua, int index)
 
 int push_gpu(lua_State *lua, const Gpu *gpu)
 {
-    GpuHandle *self = handle_new(lua, &gpu_type, sizeof *self, NULL, NULL);
+    GpuHandle *self = handle_new(lua, &gpu_type, NULL, NULL);
     self->gpu = *gpu;
     return 1;
 }
@@ -237,6 +237,8 @@ static int describe_opcode(lua_State *lua)
 }
 
 const HandleType gpu_type = {
+    .kind = HANDLE_GPU,
+    .size = sizeof(GpuHandle),
     .name = "a GPU",
     .properties = (const luaL_Reg[]){{"name", get_name},
                                      {"generation", get_generation},

@@ -62,12 +62,6 @@ static bool has_form_of(const Match *match, const Term *term, const Operand *op,
     }
 }
 
-static Label place_label(const Instr *form, int index)
-{
-    const char *name = operand_name_text(opcode_operand(form->opcode, index)->name);
-    return name ? label_printf("%s", name) : label_printf("operand %d", index + 1);
-}
-
 static bool match_term(Search *search, const View *view, const Term *term, int index)
 {
     static const char *const wanted[] = {[TERM_REGISTER] = "a register",
@@ -78,9 +72,9 @@ static bool match_term(Search *search, const View *view, const Term *term, int i
     if (!has_form_of(match, term, &value, type)) {
         bool is_literal = term->kind == TERM_LITERAL;
         return MISMATCH(search, view->line, "%s is %s, not %s%s%.*s",
-                        place_label(view->form, index).text, operand_label(match->fn, &value).text,
-                        is_literal ? "" : wanted[term->kind], is_literal ? "" : " for ",
-                        SPAN_ARGS(term->text));
+                        legal_operand_label(view->form->opcode, index).text,
+                        operand_label(match->fn, &value).text, is_literal ? "" : wanted[term->kind],
+                        is_literal ? "" : " for ", SPAN_ARGS(term->text));
     }
     search->progress++;
     if (term->capture < 0)
@@ -99,8 +93,9 @@ static bool match_term(Search *search, const View *view, const Term *term, int i
         bitset_add(&match->compared, term->capture);
     return same_operand(&capture->value, &value, type) ||
            MISMATCH(search, view->line, "%s is %s, but %.*s is %s",
-                    place_label(view->form, index).text, operand_label(match->fn, &value).text,
-                    SPAN_ARGS(term->text), operand_label(match->fn, &capture->value).text);
+                    legal_operand_label(view->form->opcode, index).text,
+                    operand_label(match->fn, &value).text, SPAN_ARGS(term->text),
+                    operand_label(match->fn, &capture->value).text);
 }
 
 static bool has_opcode(const PatternLine *line, Opcode opcode)

@@ -29,7 +29,8 @@ void pattern_free(Pattern *pattern)
     g_free(pattern);
 }
 
-int pattern_find_capture(const Pattern *pattern, Span name)
+/* The name has no sigil. */
+static int find_capture(const Pattern *pattern, Span name)
 {
     for (int i = 0; i < pattern->capture_count; i++) {
         if (span_equals((Span){pattern->captures[i].start + 1, pattern->captures[i].end}, name))
@@ -87,7 +88,7 @@ static bool parse_capture(Parser *parser, Term *term, TermKind kind)
     if (!span_length(name))
         return FAIL(parser, whole, "expected a name after '%c'", *whole.start);
     term->kind = kind;
-    term->capture = pattern_find_capture(pattern, name);
+    term->capture = find_capture(pattern, name);
     if (term->capture >= 0) {
         Span first = pattern->captures[term->capture];
         return span_equals(first, whole) ||
@@ -266,22 +267,23 @@ static bool parse_uses(Parser *parser)
                 parser->line->is_open ? "" : "',' or ");
 }
 
+static void append_operand_names(GString *out, Opcode opcode, int first, int end)
+{
+    for (int i = first; i < end; i++) {
+        const char *name = operand_name_text(opcode_operand(opcode, i)->name);
+        g_string_append_printf(out, "%s%s", i > first ? ", " : "", name ? name : "_");
+    }
+}
+
 static bool refuse_shape(Parser *parser, Opcode opcode)
 {
     g_autoptr(GString) shape = g_string_new(NULL);
-    int defs = opcode_def_count(opcode), count = opcode_operand_count(opcode);
-    for (int i = 0; i <= count; i++) {
-        const char *name = operand_name_text(opcode_operand(opcode, i)->name);
-        if (i == defs)
-            g_string_append_printf(shape, "%s%s", defs ? " = " : "", opcode_name(opcode));
-        if (i < count)
-            g_string_append_printf(shape, "%s%s",
-                                   i == defs ? " "
-                                   : i       ? ", "
-                                             : "",
-                                   name ? name : "_");
-    }
-    return FAIL(parser, parser->line->opcodes_text, "the operands do not fit '%s'", shape->str);
+    int defs = opcode_def_count(opcode);
+    append_operand_names(shape, opcode, 0, defs);
+    g_string_append_printf(shape, "%s%s ", defs ? " = " : "", opcode_name(opcode));
+    append_operand_names(shape, opcode, defs, opcode_operand_count(opcode));
+    return FAIL(parser, parser->line->opcodes_text, "the operands do not fit '%s'",
+                g_strchomp(shape->str));
 }
 
 /* A line of the wrong shape would never match, and never say so. */
@@ -299,14 +301,14 @@ static bool check_shapes(Parser *parser)
     return true;
 }
 
-bool pattern_add_line(Pattern *pattern, const char *origin, Span text, GError **error)
+bool pattern_add_line(Pattern *pattern, Span text, GError **error)
 {
     if (pattern->line_count == PATTERN_MAX_LINES)
         return diag_fail(error, "a pattern has at most %d lines", PATTERN_MAX_LINES);
     char *copy = g_strndup(text.start, span_length(text));
     PatternLine *line = &pattern->lines[pattern->line_count++];
     *line = (PatternLine){
-        .source = source_take(origin, copy, strlen(copy)),
+        .source = source_take("match", copy, strlen(copy)),
         .opcodes = g_array_new(false, false, sizeof(Opcode)),
         .terms = g_array_new(false, false, sizeof(Term)),
         .implicits = g_array_new(false, false, sizeof(Term)),

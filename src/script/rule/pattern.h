@@ -3,8 +3,8 @@
  *     line  = [terms "="] {flag} opcode {"|" opcode} [terms]
  *     terms = term {"," term} [", ..."]
  *     term  = "%" name ["." subreg] [":" class] | "#" name | "?" name | "_"
- *           | integer | "$" register | "%subreg." subreg | ("implicit" | "implicit-def") "$"
- * register
+ *           | integer | "$" register | "%subreg." subreg
+ *           | ("implicit" | "implicit-def") "$" register
  */
 #pragma once
 
@@ -50,12 +50,9 @@ typedef struct Pattern {
 
 Pattern *pattern_new(void);
 void pattern_free(Pattern *pattern);
-/* `origin` names the text in errors. */
-bool pattern_add_line(Pattern *pattern, const char *origin, Span text, GError **error);
+bool pattern_add_line(Pattern *pattern, Span text, GError **error);
 /* Checks that the lines form a chain of definitions that leads to the last. */
 bool pattern_finish(Pattern *pattern, GError **error);
 
-/* The capture of that name, which has no sigil, or -1. */
-int pattern_find_capture(const Pattern *pattern, Span name);
 /* Takes letters, digits and underscores off the front of *rest. */
 Span pattern_take_word(Span *rest);

@@ -40,8 +40,7 @@ static void inherit(Draft *draft, const Match *match)
     }
 }
 
-bool rewrite_parse(Rewrite *rewrite, const Match *match, const char *origin, Span text,
-                   GError **error)
+bool rewrite_parse(Rewrite *rewrite, const Match *match, Span text, GError **error)
 {
     rewrite->match = match;
     rewrite->count = 0;
@@ -49,7 +48,7 @@ bool rewrite_parse(Rewrite *rewrite, const Match *match, const char *origin, Spa
         if (rewrite->count == REWRITE_MAX_LINES)
             return diag_fail(error, "a replacement has at most %d lines", REWRITE_MAX_LINES);
         Draft *draft = &rewrite->drafts[rewrite->count];
-        if (!build_from_text(draft, match->fn, origin, line, error))
+        if (!build_from_text(draft, match->fn, "replace", line, error))
             return false;
         inherit(draft, match);
         rewrite->vouches[rewrite->count] = span_find(line, "implicit-def");

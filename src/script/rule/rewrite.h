@@ -15,8 +15,7 @@ typedef struct Rewrite {
 } Rewrite;
 
 /* From lines of MIR whose captures have been filled in. It may leave pending edits. */
-bool rewrite_parse(Rewrite *rewrite, const Match *match, const char *origin, Span text,
-                   GError **error);
+bool rewrite_parse(Rewrite *rewrite, const Match *match, Span text, GError **error);
 bool rewrite_changes_nothing(const Rewrite *rewrite);
 /* Makes the edits, and erases the matched definitions that they leave unused. */
 void rewrite_apply(Rewrite *rewrite);

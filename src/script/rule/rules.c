@@ -42,7 +42,7 @@ static bool build(Firing *firing, const Match *match, Rewrite *rewrite, Label *r
     GError **error = &firing->run->error;
     g_autoptr(GString) text = g_string_new(NULL);
     if (!consult_rule(rule, match, text, refusal, error) ||
-        !rewrite_parse(rewrite, match, "replace", span_of(text->str), error)) {
+        !rewrite_parse(rewrite, match, span_of(text->str), error)) {
         g_prefix_error(error, "%s: rule %s failed on line %u:\n", rule->where, rule->name,
                        match->root->line);
         return false;
@@ -80,7 +80,7 @@ static bool fire(const Match *match, void *data)
 
 static bool try_rule(PassRun *run, const Definition *rule, Instr *mi)
 {
-    Firing firing;
+    Firing firing; /* an initializer would clear the whole refusal, for every instruction */
     firing.run = run;
     firing.rule = rule;
     firing.refusal.text[0] = '\0';
@@ -196,7 +196,7 @@ static void add_pattern_text(lua_State *lua, Definition *rule)
     Span rest = span_of(lua_tostring(lua, -1));
     GError *error = NULL;
     for (Span line; build_next_line(&rest, &line);) {
-        if (!pattern_add_line(rule->pattern, "match", line, &error))
+        if (!pattern_add_line(rule->pattern, line, &error))
             interpreter_raise(lua, error);
     }
 }

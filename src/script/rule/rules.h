@@ -1,5 +1,4 @@
-/* mirdbg.rule, and the passes that fire rules: "rule:NAME", and "rule:*", which fold-copies calls.
- */
+/* mirdbg.rule, and the passes that fire rules: "rule:NAME", and "rule:*" for all of them. */
 #pragma once
 
 #include "script/interpreter.h"

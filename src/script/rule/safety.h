@@ -3,8 +3,7 @@
 
 #include "script/rule/rewrite.h"
 
-/* Whether the rewrite is legal, and leaves alone all but the results that it is there to compute.
- */
+/* Whether the rewrite is legal, and changes only the results that it is there to compute. */
 bool safety_allows(const Rewrite *rewrite, Label *why);
 
 /* Whether anything could notice a write to that operand by the instruction. */
