@@ -37,22 +37,25 @@ debugger_sources = \
 	src/command/groups.h src/command/help.c src/command/history.c src/command/list.c \
 	src/command/listing.c src/command/listing.h src/command/llc.c src/command/llc.h \
 	src/command/open.c src/command/open.h src/command/pass.c src/command/pipeline.c \
-	src/command/pipeline.h src/command/pipeline_finish.c src/command/pipeline_timeline.c \
-	src/command/place.c src/command/place.h src/command/reduce.c src/command/reduce_edits.c \
+	src/command/pipeline.h src/command/pipeline_blame.c src/command/pipeline_diff.c \
+	src/command/pipeline_finish.c src/command/pipeline_timeline.c src/command/place.c \
+	src/command/place.h src/command/reduce.c src/command/reduce_edits.c \
 	src/command/reduce_edits.h src/command/reduce_failure.c src/command/reduce_failure.h \
-	src/command/result.c src/command/rewrite.c src/command/session.c src/command/session.h \
-	src/command/set.c src/command/split.c src/command/step_faults.c \
-	src/command/step_faults.h src/command/stepper.c src/command/stepper.h \
-	src/command/unsaved.c src/command/wave.c src/command/wave.h src/command/wave_look.c \
-	src/command/wave_run.c src/command/wave_run.h src/command/wave_values.c \
-	src/command/why.c \
+	src/command/reduce_mend.c src/command/reduce_mend.h src/command/reduce_test.c \
+	src/command/reduce_test.h src/command/result.c src/command/rewrite.c \
+	src/command/session.c src/command/session.h src/command/set.c src/command/split.c \
+	src/command/step_faults.c src/command/step_faults.h src/command/stepper.c \
+	src/command/stepper.h src/command/unsaved.c src/command/wave.c src/command/wave.h \
+	src/command/wave_look.c src/command/wave_run.c src/command/wave_run.h \
+	src/command/wave_values.c src/command/why.c \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/draft.c \
 	src/ir/draft.h src/ir/edit.c src/ir/edit.h src/ir/function.c src/ir/history.c \
 	src/ir/history.h src/ir/instr.c src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c \
 	src/ir/journal.h src/ir/module.c src/ir/module.h src/ir/vreg.c \
 	src/llc/assembly.c src/llc/assembly.h src/llc/capture.c src/llc/capture.h \
 	src/llc/handover.c src/llc/handover.h src/llc/process.c src/llc/process.h \
-	src/llc/timeline.c src/llc/timeline.h \
+	src/llc/program.c src/llc/program.h src/llc/round_trip.c src/llc/round_trip.h \
+	src/llc/snapshot.c src/llc/snapshot.h src/llc/timeline.c src/llc/timeline.h \
 	src/pass/commute.c src/pass/commute.h src/pass/driver.c src/pass/driver.h \
 	src/pass/lanes.c src/pass/lanes.h src/pass/lower_pred_copy.c src/pass/pass.c \
 	src/pass/pass.h src/pass/point.h src/pass/spare.c src/pass/spare.h src/pass/switches.c \
@@ -81,8 +84,10 @@ debugger_sources = \
 	src/script/build.c src/script/build.h src/script/definition.c src/script/definition.h \
 	src/script/handle.c src/script/handle.h src/script/interpreter.c \
 	src/script/interpreter.h src/script/json.c src/script/json.h src/script/observer.c \
-	src/script/observer.h src/script/runaway.c src/script/runaway.h src/script/script.c \
-	src/script/script.h src/script/scripted_command.c src/script/scripted_pass.c \
+	src/script/observer.h src/script/pool.c src/script/pool.h src/script/runaway.c \
+	src/script/runaway.h src/script/script.c src/script/script.h \
+	src/script/scripted_command.c src/script/scripted_pass.c src/script/value.c \
+	src/script/value.h \
 	src/script/bind/bind.h src/script/bind/block.c src/script/bind/command.c \
 	src/script/bind/edit.c src/script/bind/function.c src/script/bind/instr.c \
 	src/script/bind/operand.c src/script/bind/reg.c src/script/bind/session.c \

@@ -93,6 +93,8 @@ t.case("from IR that llc compiles wrongly to a lit test", function()
   t.contains(text, "V_MAX_F32_e64")
   t.lacks(text, "define")
   t.equal(t.ask(path, LLC, "run llc:si-fold-operands", "check").verdict, "differs")
+  local flagged = reduced(path, LLC, "-enable-ipra=0", "reduce --run=llc:si-fold-operands")
+  t.contains(flagged, "-e check %s -- -enable-ipra=0\n")
 end)
 
 t.done()

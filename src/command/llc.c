@@ -2,7 +2,8 @@
 #include "command/llc.h"
 
 #include "command/groups.h"
-#include "llc/handover.h"
+#include "llc/program.h"
+#include "llc/round_trip.h"
 #include "llc/timeline.h"
 
 typedef struct LlcPart {
@@ -18,13 +19,13 @@ static void clear_part(void *data)
     g_clear_pointer(&part->passes, g_hash_table_unref);
 }
 
-static const SessionPart llc_part = {"llc", sizeof(LlcPart), clear_part, false};
+static const SessionPart llc_part = {.size = sizeof(LlcPart), .clear = clear_part};
 
 const Llc *llc_of(Session *session, GError **error)
 {
     LlcPart *part = session_part(session, &llc_part);
     if (!part->program)
-        part->program = process_find_llc(session->llc, error);
+        part->program = program_find(session->llc, error);
     /* Words that do not start with a flag are a script's arguments. */
     char **words = session->extra_args;
     part->llc = (Llc){part->program, words && *words && **words == '-' ? words : NULL};
@@ -44,16 +45,15 @@ static bool run_whole_pass(PassRun *run, Instr *mi)
     run->state = run;
     const Llc *llc = llc_of(run->pass->data, &run->error);
     g_autofree char *names = g_strdelimit(g_strdup(run->pass->name + strlen(LLC_PREFIX)), "+", ',');
-    uint64_t version = run->fn->version;
     EditMark mark = edit_mark(run->fn);
     MorphCounts counts;
-    if (!llc || !handover_run_passes(llc, run->fn, names, &counts, &run->error))
+    if (!llc || !round_trip_passes(llc, run->fn, names, &counts, &run->error))
         return false;
     if (g_str_has_suffix(names, "greedy"))
         pass_warn(run, mi,
                   "MIR cannot hold an assignment, so it is lost; run llc:greedy+virtregrewriter to "
                   "keep it");
-    if (version == run->fn->version || mark == edit_mark(run->fn))
+    if (mark == edit_mark(run->fn))
         return false;
     return pass_rewrote(run, history_pending_focus(run->fn), morph_summary(counts), "Ran %s in %s.",
                         names, llc->program);
@@ -63,10 +63,10 @@ static const Pass *find_pass(const char *name, void *session, GError **error)
 {
     static const char name_characters[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_+";
     const char *own_name = name + strlen(LLC_PREFIX);
-    if (!*own_name || own_name[strspn(own_name, name_characters)])
-        return diag_fail(error, "'%s' is no name for a pass of llc's, such as llc:si-fold-operands",
-                         name),
-               NULL;
+    if (!*own_name || own_name[strspn(own_name, name_characters)]) {
+        diag_fail(error, "'%s' is no name for a pass of llc's, such as llc:si-fold-operands", name);
+        return NULL;
+    }
     LlcPart *part = session_part(session, &llc_part);
     if (!part->passes)
         part->passes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

@@ -58,15 +58,22 @@ static bool resume_edited(Call *call, Revision *edited, Resumed *resumed, GError
            resume_with(call, &handover, resumed, error);
 }
 
-static GPtrArray *ways_to_resume(const Call *call, const Revision *baseline)
+/* llc cannot start at an analysis, at a pass that the target inserted after another, or between an
+ * allocator and its rewriter. Nothing in a log tells those apart, so they are tried, the likeliest
+ * first. */
+static void add_ways_to_resume(GPtrArray *flags, const Function *fn, const Revision *origin)
 {
-    const char *after = call_option(call, "after");
-    if (!after)
-        return handover_ways_to_resume(call->fn, baseline);
-    GPtrArray *flags = g_ptr_array_new_with_free_func(g_free);
-    process_add(flags, "-start-after=%s",
-                after + (g_str_has_prefix(after, LLC_PREFIX) ? strlen(LLC_PREFIX) : 0));
-    return flags;
+    const GArray *records = timeline_records(fn);
+    const PassRecord *made = timeline_record_of(fn, origin),
+                     *end = (const PassRecord *)records->data + records->len;
+    process_add(flags, "-start-after=%s", timeline_record_label(made).text);
+    const PassRecord *next = made + 1;
+    for (; next < end && (next == made + 1 || next[-1].outcome != OUTCOME_CHANGED); next++)
+        process_add(flags, "-start-before=%s", timeline_record_label(next).text);
+    process_add(flags, "-start-before=%s", timeline_record_label(made).text);
+    enum { MOST_SKIPPED = 4 }; /* the control then shows that it is not the real compile */
+    for (int skipped = 0; next < end && skipped < MOST_SKIPPED; skipped++)
+        process_add(flags, "-start-before=%s", timeline_record_label(next++).text);
 }
 
 static bool resume_control(Call *call, Resumed *control, GError **error)
@@ -78,7 +85,11 @@ static bool resume_control(Call *call, Resumed *control, GError **error)
     history_goto(fn, baseline);
     if (!handover_prepare_with_callees(&handover, fn, error))
         return false;
-    g_autoptr(GPtrArray) flags = ways_to_resume(call, baseline);
+    g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
+    if (call_option(call, "after"))
+        process_add(flags, "-start-after=%s", timeline_bare_name(call_option(call, "after")));
+    else
+        add_ways_to_resume(flags, fn, baseline);
     g_autoptr(GError) first_fault = NULL;
     for (unsigned i = 0; i < flags->len; i++) {
         g_autoptr(GError) fault = NULL;
@@ -146,10 +157,11 @@ static bool write_assembly(const Call *call, const Resumed *resumed, GError **er
 json_t *pipeline_finish(Call *call, GError **error)
 {
     Function *fn = call->fn;
-    if (!handover_origin(fn) && !call_option(call, "after"))
-        return diag_fail(error, "a .mir file does not say where in llc's pipeline it stands; say "
-                                "so with --after=PASS"),
-               NULL;
+    if (!timeline_origin(fn) && !call_option(call, "after")) {
+        diag_fail(error, "a .mir file does not say where in llc's pipeline it stands; "
+                         "say so with --after=PASS");
+        return NULL;
+    }
 
     Revision *edited = history_current(fn);
     bool is_edited = edited != pipeline_baseline(fn);

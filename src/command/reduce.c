@@ -1,17 +1,14 @@
 /* The reduce command. Each candidate is written out as the test would be and read back before it is
  * tried, so the file that results is known to fail. */
-#include "analysis/match.h"
-#include "base/file.h"
 #include "base/interrupt.h"
 #include "command/groups.h"
-#include "command/llc.h"
 #include "command/place.h"
 #include "command/reduce_edits.h"
-#include "command/reduce_failure.h"
+#include "command/reduce_mend.h"
+#include "command/reduce_test.h"
 #include "llc/handover.h"
 #include "llc/timeline.h"
 #include "text/detach.h"
-#include "text/header.h"
 #include "text/read.h"
 #include "text/renumber.h"
 #include "text/write.h"
@@ -44,8 +41,7 @@ static Module *read_candidate(const Reducer *reducer, const char *text, GError *
     return g_steal_pointer(&module);
 }
 
-/* Takes over the text. */
-static bool try_text(Reducer *reducer, char *text)
+static bool try_text(Reducer *reducer, const char *text)
 {
     progress_report(label_printf("reducing: %zu instructions left", reducer->fn->size).text,
                     reducer->tries++, 0);
@@ -53,19 +49,19 @@ static bool try_text(Reducer *reducer, char *text)
         interrupt_check(&reducer->stop) ? read_candidate(reducer, text, NULL) : NULL;
     bool fails =
         module && failure_recurs(reducer->failure, module->functions->pdata[0], &reducer->stop);
-    g_free(fails ? reducer->best : text);
-    reducer->best = fails ? text : reducer->best;
+    if (fails) {
+        g_free(reducer->best);
+        reducer->best = g_strdup(text);
+    }
     return fails;
 }
 
 /* Keeps the edits since the mark, and the IR, if the failure stays. */
 static bool try_edits(Reducer *reducer, EditMark mark, const char *ir)
 {
-    GString *text = g_string_new(ir);
+    g_autoptr(GString) text = g_string_new(ir);
     write_function(text, reducer->fn, WRITE_REPRINT, NULL);
-    if (reducer->stop)
-        g_string_free(text, true);
-    if (reducer->stop || !try_text(reducer, g_string_free(text, false))) {
+    if (reducer->stop || !try_text(reducer, text->str)) {
         edit_rollback(reducer->fn, mark);
         return false;
     }
@@ -158,7 +154,8 @@ static void renumber(Reducer *reducer)
         }
     g_autofree char *document =
         renumber_text(&renumbering, span_of(reducer->best + strlen(reducer->ir)));
-    try_text(reducer, g_strconcat(reducer->ir, document, NULL));
+    g_autofree char *text = g_strconcat(reducer->ir, document, NULL);
+    try_text(reducer, text);
 }
 
 static void shrink(Reducer *reducer)
@@ -170,74 +167,6 @@ static void shrink(Reducer *reducer)
     }
     if (!reducer->stop)
         renumber(reducer);
-}
-
-/* The test's opening. */
-
-static void append_word(GString *out, const char *word)
-{
-    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=+,.:/";
-    g_autofree char *quoted = word[strspn(word, plain)] ? g_shell_quote(word) : g_strdup(word);
-    g_string_append_printf(out, " %s", g_strdelimit(quoted, "\r\n", ' '));
-}
-
-/* As -run-pass names them, if all of the passes are llc's. */
-static char *passes_of_llc(const char *passes)
-{
-    g_auto(GStrv) names = g_strsplit(passes, ",", -1);
-    for (char **name = names; *name; name++) {
-        if (!g_str_has_prefix(*name, LLC_PREFIX))
-            return NULL;
-        memmove(*name, *name + strlen(LLC_PREFIX), strlen(*name) - strlen(LLC_PREFIX) + 1);
-    }
-    return *names ? g_strdelimit(g_strjoinv(",", names), "+", ',') : NULL;
-}
-
-static void write_llc_line(GString *out, const Reducer *reducer)
-{
-    const Failure *failure = reducer->failure;
-    g_autofree char *passes = passes_of_llc(failure->passes);
-    const Llc *llc = passes ? llc_of(failure->session, NULL) : NULL;
-    g_autoptr(GPtrArray) command =
-        process_command("llc", &reducer->target, llc ? llc->flags : NULL);
-    process_add(command, "-run-pass=%s", passes ? passes : "none");
-    if (passes && failure->kind == FAILURE_VERIFY)
-        process_add(command, "-verify-machineinstrs");
-    g_string_append(out, "# RUN:");
-    for (unsigned i = 0; i < command->len; i++)
-        append_word(out, command->pdata[i]);
-    g_string_append(out, " -o - %s\n");
-}
-
-static void write_mirdbg_line(GString *out, const Failure *failure)
-{
-    g_string_append(out, "# RUN: mirdbg --batch");
-    for (const Switch *row = switch_table; row->name; row++) {
-        const char *value = switch_value(&failure->session->passes.switches, row);
-        if (!g_str_equal(value, row->values[0]))
-            g_string_append_printf(out, " --set %s=%s", row->name, value);
-    }
-    g_autofree char *run = g_strconcat("run ", failure->passes, NULL);
-    if (*failure->passes)
-        append_word(g_string_append(out, " -e"), run);
-    if (failure->kind == FAILURE_VERIFY || failure->kind == FAILURE_CHECK)
-        append_word(g_string_append(out, " -e"), failure_names[failure->kind]);
-    g_string_append(out, " %s\n");
-}
-
-static bool write_test(const Reducer *reducer, const char *path, bool force, GError **error)
-{
-    const Failure *failure = reducer->failure;
-    g_autoptr(GString) out = g_string_new(NULL);
-    g_autofree char *passes = passes_of_llc(failure->passes);
-    write_llc_line(out, reducer);
-    if (failure->kind == FAILURE_CHECK || (!passes && *failure->passes) ||
-        (!passes && failure->kind == FAILURE_VERIFY))
-        write_mirdbg_line(out, failure);
-    g_autofree char *signature = g_strdelimit(g_strdup(failure->signature), "\r\n", ' ');
-    g_string_append_printf(out, "\n# Reduced for %s: %s\n\n%s", failure_names[failure->kind],
-                           signature, reducer->best);
-    return file_create(path, out, force, error);
 }
 
 /* The command. */
@@ -319,7 +248,8 @@ static json_t *run_reduce(Call *call, GError **error)
         !take_original(&reducer, call->fn, state, error))
         return NULL;
     /* Writing the original shows whether the file can be written, before the long search. */
-    if (!g_str_equal(path, "-") && !write_test(&reducer, path, call_option(call, "force"), error))
+    if (!g_str_equal(path, "-") && !reduce_write_test(&failure, &reducer.target, reducer.best, path,
+                                                      call_option(call, "force"), error))
         return NULL;
     g_autoptr(Module) work = read_candidate(&reducer, reducer.best, error);
     if (!work)
@@ -327,7 +257,7 @@ static json_t *run_reduce(Call *call, GError **error)
     reducer.fn = work->functions->pdata[0];
     size_t original_size = reducer.fn->size;
     shrink(&reducer);
-    if (!write_test(&reducer, path, true, error))
+    if (!reduce_write_test(&failure, &reducer.target, reducer.best, path, true, error))
         return NULL;
     return json_pack("{so ss so so sI sI si sb}", "file", result_string(path), "failure",
                      failure_names[failure.kind], "signature", result_string(failure.signature),
@@ -354,19 +284,16 @@ const Command reduce_commands[] = {
         .name = "reduce",
         .usage = "[--run=PASS] [--while=KIND] [--lua=EXPRESSION] [--force] FILE",
         .summary = "Shrink the function while a failure stays the same, and write it as a lit test",
-        .details = "It takes the state before the last pass, and runs that pass on each candidate. "
-                   "With --run it "
-                   "takes the present state and runs those passes, or none.\n\n"
-                   "The failure is the first that it finds of: crash, where llc dies with the same "
-                   "message; verify, "
-                   "a new fault of the same kind in the same opcode; check, a result that differs "
-                   "from before the "
-                   "passes. --while chooses one. With --lua the failure is that the expression "
-                   "holds after the passes, "
-                   "with fn naming the candidate: --lua='fn:peak().vgpr > 8'.\n\n"
-                   "A candidate with a new fault of its own is never taken. Ctrl-C keeps the "
-                   "smallest so far. "
-                   "The open function does not change.",
+        .details =
+            "It takes the state before the last pass, and runs that pass on each candidate. With "
+            "--run it takes the present state and runs those passes, or none.\n\n"
+            "The failure is the first that it finds of: crash, where llc dies with the same "
+            "message; verify, a new fault of the same kind in the same opcode; check, a result "
+            "that differs from before the passes. --while chooses one. With --lua the failure is "
+            "that the expression holds after the passes, with fn naming the candidate: "
+            "--lua='fn:peak().vgpr > 8'.\n\n"
+            "A candidate with a new fault of its own is never taken. Ctrl-C keeps the smallest "
+            "so far. The open function does not change.",
         .flags = NEEDS_FUNCTION,
         .run = run_reduce,
         .show = show_reduce,

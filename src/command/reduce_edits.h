@@ -13,7 +13,3 @@ typedef struct Simplification {
 
 /* The boldest come first. It ends with a zeroed row. */
 extern const Simplification reduce_simplifications[];
-
-/* Mends what some of those leave: blocks that nothing reaches, and if asked, registers that nothing
- * defines. */
-void reduce_mend(Function *fn, bool defines_inputs);

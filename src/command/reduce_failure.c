@@ -36,8 +36,8 @@ static char *sign_crash(const char *message)
 {
     static const char *const patterns[] = {
         "crashed \\(.*\\)|got nowhere|failed with status \\d+",
-        "Bad machine code: [^*\n]*[^*\n ]|LLVM ERROR: [^:%$\\d\n]*|Assertion .*|UNREACHABLE "
-        ".*|error: (?:.*: )?\\K[^%$\\d\n]*",
+        "Bad machine code: [^*\n]*[^*\n ]|LLVM ERROR: [^:%$\\d\n]*|"
+        "Assertion .*|UNREACHABLE .*|error: (?:.*: )?\\K[^%$\\d\n]*",
         "- instruction: (?:.* = )?(?:[a-z-]+ )*\\K[A-Z]\\w+",
         "Running pass \\K'[^']*'",
     };
@@ -127,15 +127,16 @@ bool failure_pin(Failure *failure, Function *fn, GError **error)
     failure->signature = provoke(failure, fn, faults, error);
     if (failure->signature || *error)
         return failure->signature;
-    const char *sought = failure->kind == FAILURE_LUA     ? "the predicate is false"
-                         : failure->kind == FAILURE_CRASH ? "llc does not crash"
-                         : failure->kind == FAILURE_CHECK ? "check finds no difference"
-                         : failure->kind == FAILURE_VERIFY
-                             ? "verify finds no new fault"
-                             : "llc does not crash, and verify and check find nothing new";
-    return diag_fail(error, "there is nothing to reduce: %s %s, %s",
-                     *failure->passes ? "after" : "with",
-                     *failure->passes ? failure->passes : "no pass to run", sought);
+    static const char *const absences[] = {
+        [FAILURE_CRASH] = "llc does not crash",
+        [FAILURE_VERIFY] = "verify finds no new fault",
+        [FAILURE_CHECK] = "check finds no difference",
+        [FAILURE_LUA] = "the predicate is false",
+        [FAILURE_ANY] = "llc does not crash, and verify and check find nothing new",
+    };
+    return diag_fail(
+        error, "there is nothing to reduce: %s %s, %s", *failure->passes ? "after" : "with",
+        *failure->passes ? failure->passes : "no pass to run", absences[failure->kind]);
 }
 
 /* A candidate that is broken in a new way would fail for that reason instead. */

@@ -18,7 +18,7 @@ typedef struct Compile {
     GHashTable *outputs; /* of later runs, by their flags */
 } Compile;
 
-static void capture_clear(void *data)
+static void compile_clear(void *data)
 {
     Compile *compile = data;
     source_unref(compile->input);
@@ -26,11 +26,11 @@ static void capture_clear(void *data)
     g_hash_table_unref(compile->outputs);
 }
 
-static void capture_release(Compile *compile)
+static void compile_release(Compile *compile)
 {
-    g_rc_box_release_full(compile, capture_clear);
+    g_rc_box_release_full(compile, compile_clear);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compile, capture_release)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compile, compile_release)
 
 static void *make_link(Function *fn G_GNUC_UNUSED)
 {
@@ -39,7 +39,7 @@ static void *make_link(Function *fn G_GNUC_UNUSED)
 
 static void free_link(void *link)
 {
-    capture_release(*(Compile **)link);
+    compile_release(*(Compile **)link);
     g_free(link);
 }
 

@@ -1,21 +1,11 @@
-/* Handing one state of one function to llc, and taking back what llc makes of it. */
+/* Writing one state of one function so that llc can read it. */
 #pragma once
 
-#include "analysis/morph.h"
-#include "ir/history.h"
 #include "llc/capture.h"
-
-/* The last state of llc's own pipeline on the way to the function's present one, or NULL. */
-Revision *handover_origin(const Function *fn);
-
-/* The flags that might make llc carry on from there, such as -start-after=X, the likeliest first.
- */
-GPtrArray *handover_ways_to_resume(const Function *fn, const Revision *origin);
 
 typedef struct Handover {
     Source *text; /* a .mir file */
     TargetFlags target;
-
 } Handover;
 
 /* llc will compile no other function. The options are those of text/write.h. */
@@ -30,7 +20,3 @@ bool handover_write_module(GString *out, Module *module, unsigned options, GErro
 
 /* The command that reads it, to which the caller adds what to do. */
 GPtrArray *handover_command(const Handover *handover, const Llc *llc);
-
-/* Runs passes, named as for -run-pass, and makes what they do into pending edits. */
-bool handover_run_passes(const Llc *llc, Function *fn, const char *passes, MorphCounts *counts,
-                         GError **error);

@@ -1,13 +1,10 @@
-/* Finding llc and running it: never through a shell, and with no file or process left behind. */
+/* Running llc: never through a shell, and with no file or process left behind. */
 #pragma once
 
 #include "ir/module.h"
 
 /* For input that names none. */
 #define DEFAULT_TRIPLE "amdgcn-amd-amdhsa"
-
-/* `chosen` if it is not NULL, else $LLC, else the newest llc or llc-N on PATH. */
-char *process_find_llc(const char *chosen, GError **error);
 
 /* A command line for llc, with the flags for the target and then `extra`, which may be NULL. */
 GPtrArray *process_command(const char *llc, const TargetFlags *target, char *const *extra);
@@ -31,8 +28,9 @@ bool process_wait(Process *process, ProcessListener *listener, void *data, GErro
 bool process_check(const Process *process, const char *said, GError **error);
 Source *process_output(Process *process, GError **error);
 
-/* The last three in turn, and all four. */
+/* Waits, checks and gives the output. */
 Source *process_finish(Process *process, GError **error);
+/* Starts and finishes. */
 Source *process_run(const GPtrArray *command, const Source *input, GError **error);
 
 /* The errors of process_check and of silence. Others are DIAG_ERROR. */

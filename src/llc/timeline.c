@@ -31,21 +31,30 @@ Label timeline_record_label(const PassRecord *record)
 const PassRecord *timeline_record_of(const Function *fn, const Revision *revision)
 {
     const GArray *records = timeline_records(fn);
-    for (unsigned i = 0; records && i < records->len; i++) {
+    for (unsigned i = records ? records->len : 0; i-- > 0;) {
         const PassRecord *record = &g_array_index(records, PassRecord, i);
+        if (record->revision < revision->number)
+            break;
         if (record->revision == revision->number && record->outcome == OUTCOME_CHANGED)
             return record;
     }
     return NULL;
 }
 
+Revision *timeline_origin(const Function *fn)
+{
+    Revision *revision = timeline_records(fn) ? history_current(fn) : NULL;
+    while (revision && !timeline_record_of(fn, revision))
+        revision = revision->parent;
+    return revision;
+}
+
 Revision *timeline_state_after(const Function *fn, const char *pass)
 {
     const GArray *records = timeline_records(fn);
-    pass += g_str_has_prefix(pass, LLC_PREFIX) ? strlen(LLC_PREFIX) : 0;
     for (unsigned i = 0; records && i < records->len; i++) {
         const PassRecord *record = &g_array_index(records, PassRecord, i);
-        if (g_str_equal(timeline_record_label(record).text, pass))
+        if (g_str_equal(timeline_record_label(record).text, timeline_bare_name(pass)))
             return history_revision(fn, record->revision);
     }
     return NULL;
@@ -115,11 +124,9 @@ Timeline *timeline_new_branch(Function *fn)
     Timeline *timeline = timeline_new(NULL, NULL, NULL);
     Track *track = add_track(timeline, fn->name);
     timeline->branching = track->fn = fn;
-    const PassRecord *last = NULL;
-    for (const Revision *revision = history_current(fn); revision && !last;
-         revision = revision->parent)
-        last = timeline_record_of(fn, revision);
-    if (last) {
+    const Revision *origin = timeline_origin(fn);
+    if (origin) {
+        const PassRecord *last = timeline_record_of(fn, origin);
         const PassRecord *first = (const PassRecord *)timeline_records(fn)->data;
         g_array_append_vals(track->records, first, last + 1 - first);
     }
@@ -153,16 +160,17 @@ static PassRecord *record_entry(Track *track, const DumpEntry *entry)
 {
     GQuark name = g_quark_from_string(entry->pass), title = g_quark_from_string(entry->title);
     GQuark earlier = track->running, earlier_title = track->running_title;
-    track->running = entry->kind == DUMP_BEFORE ? name : 0;
-    track->running_title = title;
-    track->title = entry->kind != DUMP_BEFORE ? title
-                   : earlier                  ? earlier_title
-                                              : g_quark_from_static_string("");
-    if (entry->kind != DUMP_BEFORE)
+    if (entry->kind != DUMP_BEFORE) {
+        track->running = 0;
+        track->title = title;
         return add_record(track, name);
-    return add_record(track,
-                      earlier ? earlier
-                              : g_quark_from_string(label_printf("before-%s", entry->pass).text));
+    }
+    track->running = name;
+    track->running_title = title;
+    track->title = earlier ? earlier_title : g_quark_from_static_string("");
+    if (earlier)
+        return add_record(track, earlier);
+    return add_record(track, g_quark_from_string(label_printf("before-%s", entry->pass).text));
 }
 
 static void begin_function(Timeline *timeline, Track *track, const Function *state,
@@ -170,8 +178,10 @@ static void begin_function(Timeline *timeline, Track *track, const Function *sta
 {
     g_autofree char *name = g_strdup(state->name);
     for (unsigned copy = timeline->module->functions->len; module_find(timeline->module, name);
-         copy++)
-        g_free(name), name = g_strdup_printf("%s.%u", state->name, copy);
+         copy++) {
+        g_free(name);
+        name = g_strdup_printf("%s.%u", state->name, copy);
+    }
     Function *fn = track->fn = function_new(span_of(name));
     module_add(timeline->module, fn);
     morph_body(fn, state);
@@ -279,8 +289,10 @@ bool timeline_listen(const DumpEntry *entry, void *data, GError **error)
             record->outcome = OUTCOME_UNREADABLE;
             return report_trouble(timeline, entry, error);
         }
-        if (!state->first && !track->fn) /* it is empty before instruction selection */
-            return g_array_set_size(track->records, 0), true;
+        if (!state->first && !track->fn) { /* it is empty before instruction selection */
+            g_array_set_size(track->records, 0);
+            return true;
+        }
         g_autofree uint32_t *tags = dump_read_tags(entry, state);
         add_state(timeline, track, state, tags, entry, record);
         adopt_tags(track, state, tags);

@@ -6,6 +6,12 @@
 
 #define LLC_PREFIX "llc:"
 
+/* "greedy", from "llc:greedy" or "greedy". */
+static inline const char *timeline_bare_name(const char *pass)
+{
+    return g_str_has_prefix(pass, LLC_PREFIX) ? pass + strlen(LLC_PREFIX) : pass;
+}
+
 typedef enum __attribute__((packed)) PassOutcome {
     OUTCOME_CHANGED,
     OUTCOME_UNCHANGED,
@@ -26,8 +32,9 @@ const GArray *timeline_records(const Function *fn);
 Label timeline_record_label(const PassRecord *record);
 /* The record of the pass that made a revision, or NULL. */
 const PassRecord *timeline_record_of(const Function *fn, const Revision *revision);
-/* The state after a pass, named as in "llc:greedy,1" or "greedy,1", even if it made none; or NULL.
- */
+/* The last state of llc's own pipeline on the way to the present one, or NULL. */
+Revision *timeline_origin(const Function *fn);
+/* The state after a pass such as "llc:greedy,1" or "greedy,1", even if it made none; or NULL. */
 Revision *timeline_state_after(const Function *fn, const char *pass);
 /* Whether a revision also holds the work of passes whose dumps could not be read. */
 bool timeline_is_blurred(const Function *fn, const Revision *revision);
