@@ -199,6 +199,7 @@ t.case("Ctrl-C stops a runaway script, even inside pcall and coroutines", functi
     "%s; while true do end",
     "while true do pcall(function() %s; while true do end end) end",
     "coroutine.wrap(function() %s; while true do end end)()",
+    "coroutine.resume(coroutine.create(function() %s; while true do end end)); while true do end",
   } do
     local result = t.batch(sample, "lua fn:at '%7':erase(); " .. loop:format(interrupt))
     t.contains(result.err, "interrupted")

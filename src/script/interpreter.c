@@ -22,6 +22,7 @@ static void clear_script(void *part)
     Script *script = part;
     if (!script->lua)
         return;
+    interrupt_listen(NULL, NULL);
     handles_detach(script);
     lua_close(script->lua);
     pool_free(script->pool);
@@ -93,14 +94,36 @@ static void poll_hook(lua_State *lua, G_GNUC_UNUSED lua_Debug *where)
     interpreter_poll(lua);
 }
 
+/* A hook slows every instruction, so there is none until Ctrl-C. This is safe in a signal handler.
+ * Raising again at each instruction gets past any pcall. */
+static void poll_at_once(void *lua)
+{
+    lua_sethook(lua, poll_hook, LUA_MASKCOUNT, 1);
+}
+
+/* The signal cannot tell which coroutine is running, so they inherit a hook from their maker. */
+static int make_coroutine(lua_State *lua)
+{
+    lua_sethook(lua, poll_hook, LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_POLLS);
+    return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
+}
+
+static void wrap_coroutine_maker(lua_State *lua, const char *name)
+{
+    lua_getglobal(lua, LUA_COLIBNAME);
+    lua_getfield(lua, -1, name);
+    lua_pushcclosure(lua, make_coroutine, 1);
+    lua_setfield(lua, -2, name);
+    lua_pop(lua, 1);
+}
+
 void interpreter_poll(lua_State *lua)
 {
     Script *script = interpreter_script(lua);
     if (!script->exiting && !interrupt_requested())
         return;
-    /* Raising again at every instruction gets past any pcall. */
-    lua_sethook(lua, poll_hook, LUA_MASKCOUNT, 1);
-    lua_sethook(script->lua, poll_hook, LUA_MASKCOUNT, 1);
+    poll_at_once(lua);
+    poll_at_once(script->lua);
     push_position(lua);
     lua_pushliteral(lua, "interrupted");
     lua_concat(lua, 2);
@@ -201,6 +224,8 @@ static int quote_word(lua_State *lua)
 static int open_libraries(lua_State *lua)
 {
     luaL_openlibs(lua);
+    wrap_coroutine_maker(lua, "create");
+    wrap_coroutine_maker(lua, "wrap");
     lua_newtable(lua);
     bind_all(lua);
     lua_setglobal(lua, "mirdbg");
@@ -224,6 +249,7 @@ static bool start(Script *script, GError **error)
         return diag_fail(error, "there is not enough memory to start Lua");
     }
     *(Script **)lua_getextraspace(script->lua) = script;
+    interrupt_listen(poll_at_once, script->lua);
     handles_init(script);
     script->text = g_string_new(NULL);
     script->live = g_array_new(false, false, sizeof(LiveReg));
@@ -236,6 +262,8 @@ bool interpreter_call(Script *script, Scope scope, lua_CFunction body, void *dat
     if (!script->lua && !start(script, error))
         return false;
     if (script->depth == 0)
+        lua_sethook(script->lua, NULL, 0, 0);
+    if (interrupt_requested()) /* its signal has come and gone */
         lua_sethook(script->lua, poll_hook, LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_POLLS);
 
     Scope outer = script->scope;

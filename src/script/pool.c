@@ -2,8 +2,15 @@
 
 #include <glib.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { GRAIN = 8, LARGEST_POOLED = 128, CHUNK_BYTES = 1 << 16 };
+enum { GRAIN = 8, CHUNK_BYTES = 1 << 16 };
+
+#ifdef __SANITIZE_ADDRESS__
+enum { LARGEST_POOLED = 1 }; /* so that it sees the use of a freed object */
+#else
+enum { LARGEST_POOLED = 128 };
+#endif
 
 /* The start of a free block, or of a chunk. */
 typedef struct Link {
@@ -11,7 +18,7 @@ typedef struct Link {
 } Link;
 
 struct Pool {
-    Link *free[LARGEST_POOLED / GRAIN + 1]; /* by size, in grains */
+    Link *free[(LARGEST_POOLED + GRAIN - 1) / GRAIN + 1]; /* by size, in grains */
     Link *chunks;
     size_t left; /* in the newest chunk */
 };
