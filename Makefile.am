@@ -15,7 +15,7 @@ debugger_sources = \
 	src/analysis/graph.h src/analysis/liveness.c src/analysis/liveness.h \
 	src/analysis/loops.c src/analysis/match.c src/analysis/match.h \
 	src/analysis/match_score.c src/analysis/match_score.h src/analysis/morph.c \
-	src/analysis/morph.h src/analysis/pressure.c src/analysis/profile.c \
+	src/analysis/morph.h src/analysis/point.h src/analysis/pressure.c src/analysis/profile.c \
 	src/analysis/profile.h src/analysis/range.c src/analysis/range.h src/analysis/ssa.c \
 	src/analysis/tracker.c src/analysis/tracker.h src/analysis/undefined.c \
 	src/analysis/undefined.h src/analysis/verifier.h src/analysis/verify.c \
@@ -57,16 +57,17 @@ debugger_sources = \
 	src/llc/program.c src/llc/program.h src/llc/round_trip.c src/llc/round_trip.h \
 	src/llc/snapshot.c src/llc/snapshot.h src/llc/timeline.c src/llc/timeline.h \
 	src/pass/commute.c src/pass/commute.h src/pass/driver.c src/pass/driver.h \
-	src/pass/lanes.c src/pass/lanes.h src/pass/lower_pred_copy.c src/pass/pass.c \
-	src/pass/pass.h src/pass/point.h src/pass/spare.c src/pass/spare.h src/pass/switches.c \
-	src/pass/switches.h \
-	src/pass/expand/agpr.c src/pass/expand/expand.c src/pass/expand/expansion.h \
-	src/pass/expand/moves.c src/pass/expand/trail.c src/pass/expand/trail.h \
-	src/pass/expand/tuple.c \
+	src/pass/edits.c src/pass/edits.h src/pass/lanes.c src/pass/lanes.h \
+	src/pass/lower_pred_copy.c src/pass/pass.c src/pass/pass.h src/pass/spare.c \
+	src/pass/spare.h src/pass/switches.c src/pass/switches.h \
+	src/pass/expand/agpr.c src/pass/expand/budget.c src/pass/expand/budget.h \
+	src/pass/expand/expand.c src/pass/expand/expansion.h src/pass/expand/moves.c \
+	src/pass/expand/trail.c src/pass/expand/trail.h src/pass/expand/tuple.c \
 	src/pass/fold/agpr.c src/pass/fold/copy.c src/pass/fold/evaluate.c src/pass/fold/fold.h \
-	src/pass/fold/frame.c src/pass/fold/guard.c src/pass/fold/move.c src/pass/fold/offer.c \
-	src/pass/fold/operand.c src/pass/fold/output.c src/pass/fold/packed.c \
-	src/pass/fold/pass.c src/pass/fold/phi.c src/pass/fold/words.c \
+	src/pass/fold/frame.c src/pass/fold/guard.c src/pass/fold/mode.c src/pass/fold/mode.h \
+	src/pass/fold/move.c src/pass/fold/offer.c src/pass/fold/operand.c \
+	src/pass/fold/output.c src/pass/fold/packed.c src/pass/fold/pass.c src/pass/fold/phi.c \
+	src/pass/fold/words.c \
 	src/pass/saddr/address.c src/pass/saddr/address.h src/pass/saddr/bridge.c \
 	src/pass/saddr/bridge.h src/pass/saddr/carry.c src/pass/saddr/carry.h \
 	src/pass/saddr/condition.c src/pass/saddr/condition.h src/pass/saddr/crossing.c \

@@ -779,4 +779,13 @@ t.case("cycles of copies and malformed users end", function()
   t.contains(body, "%5:sreg_32 = S_AND_B32 %4")
 end)
 
+t.case("a clamp does not follow a copy's implicit result into a cycle", function()
+  local text = floats [[
+    %1:vgpr_32 = COPY %2, implicit-def %3
+    %2:vgpr_32 = COPY %1
+    %4:vgpr_32 = nofpexcept V_MAX_F32_e64 0, %3:vgpr_32, 0, %3, 1, 0 ...
+  ]]
+  t.contains(t.batch(t.mir { text }, "why %4").out, "%3 is not the whole result of one instruction")
+end)
+
 t.done()

@@ -41,7 +41,8 @@ void accesses_send_operands(Tracker *tracker, Instr *mi, Counted which, AccessSi
         } else if (which & COUNT_PHYSICAL && operand_is_physical(op)) {
             Reg physical = dwords_touched(tracker->fn, mi, op);
             FOR_DWORDS (dword, physical)
-                if (accesses_of_operand(tracker, mi, op, dwords_covered_parts(physical, dword),
+                if ((tracker->dwords[dword] || dwords_is_ordinary(dword)) &&
+                    accesses_of_operand(tracker, mi, op, dwords_covered_parts(physical, dword),
                                         &access))
                     sink(tracker, REG_OF_DWORDS(dword, 1), &access);
         }

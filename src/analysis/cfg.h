@@ -15,8 +15,6 @@ BlockList cfg_predecessors(Function *fn, const Block *block);
 /* Replaces the contents of `found` with the successors. It reads only that block, so it suits a
  * pass that is in the middle of changing many. */
 void cfg_find_successors(const Block *block, GPtrArray *found);
-/* Whether control can run off its end, because its last instruction is no barrier. */
-bool cfg_falls_through(const Block *block);
 /* How many blocks come before it. */
 unsigned cfg_layout_position(Function *fn, const Block *block);
 /* Orders two instructions by the layout, as strcmp would. */

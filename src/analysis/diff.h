@@ -24,8 +24,7 @@ typedef struct Renaming {
 
 typedef struct Diff {
     GArray *lines; /* of DiffLine: all of the later state in order, with the removed among them */
-    GArray
-        *heads; /* of DiffLine with no instruction: blocks, successors and live-ins that differ */
+    GArray *heads; /* of DiffLine with no instruction: blocks, edges and live-ins that differ */
     GArray *renamings; /* of Renaming */
     unsigned counts[DIFF_ADDED + 1];
 } Diff;

@@ -24,9 +24,9 @@ static void walk(Graph *graph, Dominators *tree)
 {
     g_autofree unsigned *edges_taken = g_new0(unsigned, graph->count);
     Block **finished = tree->reverse_postorder + graph->count;
-    unsigned current = 0;
+    unsigned current = 1;
     tree->preorder[0] = graph->blocks[0];
-    tree->numbers[0] = current = tree->count = 1;
+    tree->numbers[0] = tree->count = 1;
     while (current) {
         unsigned b = graph_position(graph, tree->preorder[current - 1]);
         if (edges_taken[b] == graph->successors[b].count) {

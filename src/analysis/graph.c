@@ -17,11 +17,6 @@ static bool bundle_is_barrier(const Instr *last)
     return false;
 }
 
-bool cfg_falls_through(const Block *block)
-{
-    return !bundle_is_barrier(last_real_instr(block->last));
-}
-
 static void add_implied(GPtrArray *found, Block *block)
 {
     if (block && block->placed && !g_ptr_array_find(found, block, NULL))
@@ -42,7 +37,7 @@ void cfg_find_successors(const Block *block, GPtrArray *found)
         FOR_OPERANDS (op, mi)
             if (op->kind == OPERAND_BLOCK && !instr_is_phi(mi))
                 add_implied(found, op->block);
-    if (cfg_falls_through(block))
+    if (!bundle_is_barrier(last_real_instr(block->last)))
         add_implied(found, block->next);
 }
 

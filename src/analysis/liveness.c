@@ -47,6 +47,23 @@ PartMask live_declared_parts(Function *fn, Reg physical, Point point)
     return ask(fn, physical, point, declared_parts);
 }
 
+bool live_is_listed_in(const Block *block, Reg physical)
+{
+    for (unsigned i = 0; i < block->head->live_in_count; i++)
+        if (reg_overlaps(block->head->live_ins[i].reg, physical))
+            return true;
+    return false;
+}
+
+bool live_is_listed_out(Function *fn, const Block *block, Reg physical)
+{
+    BlockList successors = cfg_successors(fn, block);
+    for (unsigned i = 0; i < successors.count; i++)
+        if (live_is_listed_in(successors.blocks[i], physical))
+            return true;
+    return false;
+}
+
 Instr *live_overwriter(Function *fn, Reg dword, Point point)
 {
     Tracker *tracker = tracker_of(fn);

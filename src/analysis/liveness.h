@@ -16,6 +16,10 @@ PartMask live_needed_parts(Function *fn, Reg reg, Point point);
  * block's live-in list and by kill and dead flags, and never looks at other blocks. */
 PartMask live_declared_parts(Function *fn, Reg physical, Point point);
 
+/* Whether the live-in list of a block, or of any of its successors, names part of the register. */
+bool live_is_listed_in(const Block *block, Reg physical);
+bool live_is_listed_out(Function *fn, const Block *block, Reg physical);
+
 /* The next instruction in the block to touch a physical dword, if it ends all of it; else NULL. */
 Instr *live_overwriter(Function *fn, Reg dword, Point point);
 /* False only if nothing names a physical dword on any path from a point. */

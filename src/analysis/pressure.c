@@ -97,9 +97,9 @@ Peak pressure_peak(Function *fn, Counted counted)
     Peak peak = {0};
     if (fn->first) {
         Profile *profile = profile_of(fn, counted);
-        peak.sgpr_point = profile_peak(profile, 0, counted);
-        peak.vgpr_point = profile_peak(profile, 1, counted);
-        peak.agpr_point = profile_peak(profile, 2, counted);
+        peak.sgpr_point = profile_peak(profile, PROFILE_SGPRS, counted);
+        peak.vgpr_point = profile_peak(profile, PROFILE_VGPRS, counted);
+        peak.agpr_point = profile_peak(profile, PROFILE_AGPRS, counted);
         peak.pressure = (Pressure){profile_at(profile, peak.sgpr_point, counted).sgprs,
                                    profile_at(profile, peak.vgpr_point, counted).vgprs,
                                    profile_at(profile, peak.agpr_point, counted).agprs};

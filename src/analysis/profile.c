@@ -169,8 +169,8 @@ static int chunk_rank(const Chunk *chunk, unsigned bank, Counted counted)
 
 static Pressure pressure_of(const Totals *totals, Counted counted)
 {
-    return (Pressure){total(totals, 0, counted), total(totals, 1, counted),
-                      total(totals, 2, counted)};
+    return (Pressure){total(totals, PROFILE_SGPRS, counted), total(totals, PROFILE_VGPRS, counted),
+                      total(totals, PROFILE_AGPRS, counted)};
 }
 
 static void sum_chunk(const Profile *profile, Chunk *chunk)
@@ -311,9 +311,9 @@ void profile_overview(Profile *profile, Counted counted, Pressure *slices, unsig
             survey_points(profile, chunk, counted, slices, count);
         else
             raise_to(&slices[slice_at(profile, chunk->points_before, count)],
-                     (Pressure){chunk_rank(chunk, 0, counted) / 2,
-                                chunk_rank(chunk, 1, counted) / 2,
-                                chunk_rank(chunk, 2, counted) / 2});
+                     (Pressure){chunk_rank(chunk, PROFILE_SGPRS, counted) / 2,
+                                chunk_rank(chunk, PROFILE_VGPRS, counted) / 2,
+                                chunk_rank(chunk, PROFILE_AGPRS, counted) / 2});
     }
 }
 

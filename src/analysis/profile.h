@@ -7,7 +7,8 @@
 
 #include "analysis/liveness.h"
 
-enum { PROFILE_BANKS = 3 };
+/* In the order of the bits of a Bank. */
+enum { PROFILE_SGPRS, PROFILE_VGPRS, PROFILE_AGPRS, PROFILE_BANKS };
 
 /* The totals are each bank's virtual dwords, then each bank's physical ones. */
 typedef enum Counter {

@@ -1,9 +1,9 @@
 #include "analysis/undefined.h"
 
 #include "analysis/tracker.h"
+#include "target/modifiers.h"
 
 enum { LOW_DWORD = 0x3, HIGH_DWORD = 0xc, BOTH_DWORDS = 0xf };
-enum { SELECT_FOR_LOW = 1 << 2, SELECT_FOR_HIGH = 1 << 3 }; /* op_sel, in a source's modifiers */
 
 /* Some parts of a use, counted from the operand's own first part. */
 typedef struct Taint {
@@ -99,8 +99,8 @@ static PartMask selected_parts(Taint taint)
     if (taint.op == mi->operands || !operand_is_imm(taint.op - 1))
         return BOTH_DWORDS;
     int64_t modifiers = taint.op[-1].imm;
-    bool low = taint.parts & (modifiers & SELECT_FOR_LOW ? HIGH_DWORD : LOW_DWORD);
-    bool high = taint.parts & (modifiers & SELECT_FOR_HIGH ? HIGH_DWORD : LOW_DWORD);
+    bool low = taint.parts & (modifiers & MODIFIER_OP_SEL ? HIGH_DWORD : LOW_DWORD);
+    bool high = taint.parts & (modifiers & MODIFIER_OP_SEL_HI ? HIGH_DWORD : LOW_DWORD);
     if (mi->opcode == OP_V_PK_MOV_B32)
         return !low ? 0 : taint.op == instr_operand(mi, OPND_SRC0) ? LOW_DWORD : HIGH_DWORD;
     return (low ? LOW_DWORD : 0) | (high ? HIGH_DWORD : 0);

@@ -1,3 +1,4 @@
+#include "analysis/point.h"
 #include "analysis/tracker.h"
 #include "analysis/verifier.h"
 #include "base/interrupt.h"
@@ -171,7 +172,7 @@ static Point former_point(const Instr *before)
         return point_after(before->prev);
     if (before->next && before->next->block == before->block)
         return point_before(before->next);
-    return (Point){before->block, before->block->first};
+    return point_at_start(before->block);
 }
 
 static void check_touched(StepCheck *check, Instr *mi)

@@ -1,6 +1,7 @@
 /* What can be wrong with the order of instructions, and with the edges between blocks. */
 #include "analysis/cfg.h"
 #include "analysis/liveness.h"
+#include "analysis/point.h"
 #include "analysis/verifier.h"
 
 static unsigned number_of(const Block *block)
@@ -62,13 +63,6 @@ static void check_phi(Verifier *verifier, Instr *phi)
 
 /* Terminators. */
 
-static const Instr *bundle_start(const Instr *mi)
-{
-    while (mi->flags & INSTR_BUNDLED && mi->prev)
-        mi = mi->prev;
-    return mi;
-}
-
 static bool bundle_terminates(const Instr *start)
 {
     for (const Instr *mi = start; mi && (mi == start || mi->flags & INSTR_BUNDLED); mi = mi->next)
@@ -82,7 +76,7 @@ void verify_position(Verifier *verifier, Instr *mi)
     if (instr_is_phi(mi))
         check_phi(verifier, mi);
     if (mi->prev && !(mi->flags & INSTR_BUNDLED) && opcode_is_known(mi->opcode) &&
-        bundle_terminates(bundle_start(mi->prev)) && !bundle_terminates(mi))
+        bundle_terminates(point_before_bundle(mi->prev).before) && !bundle_terminates(mi))
         verifier_report(verifier, mi, NULL, "misplaced",
                         "%s is no terminator, but follows the one on line %u",
                         opcode_name(mi->opcode), mi->prev->line);
@@ -167,7 +161,7 @@ static void check_scc_live_in(Verifier *verifier, Block *block)
 {
     BlockList predecessors = cfg_predecessors(verifier->fn, block);
     for (unsigned i = 0; i < predecessors.count; i++)
-        if (!live_declared_parts(verifier->fn, REG_SCC, (Point){predecessors.blocks[i], NULL}))
+        if (!live_declared_parts(verifier->fn, REG_SCC, point_at_end(predecessors.blocks[i])))
             verifier_report_block(verifier, block, "bad-live-in",
                                   "$scc is a live-in, but is not live out of bb.%u",
                                   number_of(predecessors.blocks[i]));

@@ -1,9 +1,8 @@
 /* Copies of whole-wave data that leave behind the lanes which exec has switched off. */
-#include "analysis/flow.h"
+#include "analysis/point.h"
 #include "analysis/tracker.h"
 #include "analysis/verifier.h"
 #include "analysis/whole_wave.h"
-#include "text/print.h"
 
 static bool fills_exec(const Instr *mi)
 {
@@ -74,7 +73,7 @@ static bool half_is_full(Function *fn, Instr *mi, Reg half)
             return false;
         const Links *from = &graph->predecessors[spot.block];
         for (unsigned i = 0; !write && i < from->count; i++) {
-            Spot end = range_spot(&tracker->context, range, (Point){from->blocks[i], NULL});
+            Spot end = range_spot(&tracker->context, range, point_at_end(from->blocks[i]));
             if (g_hash_table_add(seen, from->blocks[i]))
                 g_array_append_val(spots, end);
         }

@@ -45,27 +45,35 @@ static bool has_subreg(RegClass rc, SubReg subreg)
     return class_narrow(rc, subreg, NO_CLASS) == rc;
 }
 
+static void check_generic_class(Verifier *verifier, Instr *mi, const Operand *op)
+{
+    const Function *fn = verifier->fn;
+    if (!vreg_of(fn, op->reg)->kind.type)
+        verifier_report(verifier, mi, op, "no-class", "the generic register %s has no type",
+                        reg_label(fn, op->reg).text);
+    else if (verifier->is_selected && !(op->flags & REG_DEBUG))
+        verifier_report(verifier, mi, op, "no-class",
+                        "%s has no register class, though the function is selected",
+                        reg_label(fn, op->reg).text);
+    else if (op->subreg)
+        verifier_report(verifier, mi, op, "bad-subregister",
+                        "the generic register %s can have no subregister",
+                        reg_label(fn, op->reg).text);
+}
+
 static void check_class(Verifier *verifier, Instr *mi, const Operand *op)
 {
     const Function *fn = verifier->fn;
     const VRegKind *kind = &vreg_of(fn, op->reg)->kind;
-    Label name = {0};
-    if (!kind->rc || class_is_generic(kind->rc) || op->subreg)
-        name = reg_label(fn, op->reg);
     if (!kind->rc && !kind->type)
-        verifier_report(verifier, mi, op, "no-class", "%s has no register class", name.text);
-    else if (class_is_generic(kind->rc) && !kind->type)
-        verifier_report(verifier, mi, op, "no-class", "the generic register %s has no type",
-                        name.text);
-    else if (class_is_generic(kind->rc) && verifier->is_selected && !(op->flags & REG_DEBUG))
-        verifier_report(verifier, mi, op, "no-class",
-                        "%s has no register class, though the function is selected", name.text);
-    else if (op->subreg && class_is_generic(kind->rc))
-        verifier_report(verifier, mi, op, "bad-subregister",
-                        "the generic register %s can have no subregister", name.text);
+        verifier_report(verifier, mi, op, "no-class", "%s has no register class",
+                        reg_label(fn, op->reg).text);
+    else if (class_is_generic(kind->rc))
+        check_generic_class(verifier, mi, op);
     else if (op->subreg && class_is_known(kind->rc) && !has_subreg(kind->rc, op->subreg))
         verifier_report(verifier, mi, op, "bad-subregister", "%s is in class %s, which has no %s",
-                        name.text, class_name(kind->rc), subreg_label(op->subreg).text);
+                        reg_label(fn, op->reg).text, class_name(kind->rc),
+                        subreg_label(op->subreg).text);
 }
 
 static void check_virtual(Verifier *verifier, Instr *mi, const Operand *op)
@@ -114,8 +122,10 @@ static const char *type_of(const Function *fn, const Operand *op)
 static bool same_type(const char *a, const char *b)
 {
     for (;; a++, b++) {
-        a += strspn(a, " ");
-        b += strspn(b, " ");
+        while (*a == ' ')
+            a++;
+        while (*b == ' ')
+            b++;
         if (*a != *b || !*a)
             return *a == *b;
     }
@@ -136,7 +146,9 @@ static void check_generic_types(Verifier *verifier, Instr *mi)
     for (int i = 0; i < count; i++) {
         const Operand *op = &mi->operands[i];
         unsigned group = opcode_operand(mi->opcode, i)->generic_type;
-        if (group && !type_of(fn, op)) {
+        if (!group)
+            continue;
+        if (!type_of(fn, op)) {
             verifier_report(verifier, mi, op, "wrong-type",
                             "%s of %s must be a register with a type",
                             legal_operand_label(mi->opcode, i).text, opcode_name(mi->opcode));
@@ -146,7 +158,7 @@ static void check_generic_types(Verifier *verifier, Instr *mi)
         while (opcode_operand(mi->opcode, first)->generic_type != group)
             first++;
         const Operand *model = &mi->operands[first];
-        if (group && !same_type(type_of(fn, model), type_of(fn, op)))
+        if (first < i && !same_type(type_of(fn, model), type_of(fn, op)))
             verifier_report(verifier, mi, op, "wrong-type",
                             "%s is %s and %s is %s, but %s needs them alike",
                             operand_label(fn, model).text, type_of(fn, model),

@@ -1,17 +1,9 @@
 /* Reads of values that are not there, and flags that say otherwise than the code does. */
 #include "analysis/flow.h"
+#include "analysis/point.h"
 #include "analysis/tracker.h"
 #include "analysis/undefined.h"
 #include "analysis/verifier.h"
-#include "text/print.h"
-
-static Point read_point(Instr *mi, const Operand *op)
-{
-    if (instr_is_phi(mi) && op + 1 < mi->operands + mi->count && op[1].kind == OPERAND_BLOCK &&
-        op[1].block->placed)
-        return (Point){op[1].block, NULL};
-    return point_before(mi);
-}
 
 /* A 16-bit value is often read with the rest of its dword, which is then masked off. */
 static PartMask whole_dwords(PartMask parts)
@@ -51,45 +43,51 @@ static void check_ssa_def(Verifier *verifier, Instr *mi, const Operand *op)
                         reg_label(verifier->fn, op->reg).text, first->instr->line);
 }
 
-static Instr *bundle_end(Instr *mi)
+static bool is_written_up_to(const Instr *mi, Point end, Reg reg)
 {
-    while (mi->next && mi->next->flags & INSTR_BUNDLED)
-        mi = mi->next;
-    return mi;
+    for (; mi != end.before; mi = mi->next)
+        if (instr_writes(mi, reg))
+            return true;
+    return false;
 }
 
-static bool bundle_writes(const Instr *from, const Instr *to, Reg reg)
+/* Most flags are on a def with no use, or on the one use of a def just above. Those are sure to be
+ * right, and need no range built. */
+static bool plainly_ends(const Function *fn, const Instr *mi, const Operand *op)
 {
-    while (from != to && !instr_writes(from, reg))
-        from = from->next;
-    return instr_writes(from, reg);
+    if (operand_is_def(op))
+        return !vreg_is_used(fn, op->reg);
+    const Instr *def = vreg_sole_def(fn, op->reg);
+    return def && def->block == mi->block && instr_precedes(def, mi) &&
+           def->operands[0].reg == op->reg && operand_is_def(def->operands) &&
+           !def->operands[0].subreg && def->opcode != OP_BUNDLE && vreg_sole_use(fn, op->reg);
 }
 
 /* A kill flag speaks of the whole register, and takes effect at the end of a bundle. */
 static void check_ending_flag(Verifier *verifier, Instr *mi, const Operand *op)
 {
     Function *fn = verifier->fn;
-    Instr *last = bundle_end(mi);
+    Point after = point_after_bundle(mi);
     bool is_def = operand_is_def(op);
     PartMask parts = is_def ? operand_parts(fn, op) : UINT64_MAX;
-    if (!(live_parts(fn, op->reg, point_after(last)) & parts) ||
-        (is_def ? last != mi : instr_is_phi(mi) || bundle_writes(mi, last, op->reg)))
+    if (plainly_ends(fn, mi, op) || !(live_parts(fn, op->reg, after) & parts) ||
+        (is_def ? after.before != mi->next
+                : instr_is_phi(mi) || is_written_up_to(mi, after, op->reg)))
         return;
     verifier_report(verifier, mi, op, is_def ? "wrong-dead" : "wrong-kill",
                     "%s is marked %s, but line %u still reads it", reg_label(fn, op->reg).text,
-                    is_def ? "dead" : "killed",
-                    live_cause(fn, op->reg, point_after(last)).use->line);
+                    is_def ? "dead" : "killed", live_cause(fn, op->reg, after).use->line);
 }
 
 static bool reached_without_def(Function *fn, const Instr *mi, const Operand *op, Point point)
 {
     const Instr *def = vreg_sole_def(fn, op->reg);
+    if (def && def->block == point.block && def->order < point_order(point))
+        return false;
     if (!cfg_is_reachable(fn, point.block))
         return false;
-    if (def && def->block == point.block)
-        return point.before && !instr_precedes(def, point.before);
     if (def)
-        return !cfg_dominates(fn, def->block, point.block);
+        return def->block == point.block || !cfg_dominates(fn, def->block, point.block);
     Tracker *tracker = tracker_of(fn);
     Range *range = tracker_range(tracker, op->reg);
     Spot entry = range_block_start(range, 0);
@@ -103,7 +101,7 @@ static void check_virtual_read(Verifier *verifier, Instr *mi, const Operand *op)
 {
     Function *fn = verifier->fn;
     const Mention *defs = &vreg_of(fn, op->reg)->defs;
-    Point point = read_point(mi, op);
+    Point point = point_of_read(mi, op);
     if (defs->next == defs)
         verifier_report(verifier, mi, op, "undefined-read", "%s is read, but nothing defines it",
                         reg_label(fn, op->reg).text);
@@ -111,8 +109,8 @@ static void check_virtual_read(Verifier *verifier, Instr *mi, const Operand *op)
         verifier_report(verifier, mi, op, "not-dominated",
                         "%s is read, but a path leads here that does not define it",
                         reg_label(fn, op->reg).text);
-    else if (cfg_is_reachable(fn, point.block) &&
-             (defs->next != defs->prev || mention_operand(defs->next)->subreg))
+    else if ((defs->next != defs->prev || mention_operand(defs->next)->subreg) &&
+             cfg_is_reachable(fn, point.block))
         check_undefined_parts(verifier, mi, op, op->reg,
                               operand_parts(fn, op) & ~live_parts(fn, op->reg, point));
 }
@@ -177,24 +175,22 @@ static void report_undeclared(Verifier *verifier, Instr *mi, const Operand *op, 
                         name.text);
 }
 
-static bool is_declared(Function *fn, Instr *mi, Reg reg)
-{
-    if (live_declared_parts(fn, reg, point_before(mi)))
-        return true;
-    while (mi->flags & INSTR_BUNDLED && mi->prev)
-        mi = mi->prev;
-    return live_declared_parts(fn, reg, point_before(mi));
-}
-
 static void check_physical_read(Verifier *verifier, Instr *mi, const Operand *op)
 {
     Function *fn = verifier->fn;
+    const Conventions *conventions = conventions_of(fn);
     Reg reg = dwords_touched(fn, mi, op);
-    if (op->subreg || live_is_reserved(fn, reg) || instr_is_phi(mi) || mi->opcode == OP_BUNDLE)
+    if (op->subreg || conventions_include(conventions->reserved, reg) || instr_is_phi(mi) ||
+        mi->opcode == OP_BUNDLE)
         return;
-    if (op->flags & REG_INTERNAL || is_declared(fn, mi, reg) || is_covered(fn, mi, reg))
-        check_undefined_parts(verifier, mi, op, reg,
-                              low_bits(phys_parts(reg)) & ~live_parts(fn, reg, point_before(mi)));
+    PartMask all = low_bits(phys_parts(reg));
+    PartMask declared = live_declared_parts(fn, reg, point_before(mi));
+    /* What a def or a live-in list declares is defined. A callee-saved register needs neither. */
+    if (declared == all && !conventions_include(conventions->callee_saved, reg))
+        return;
+    if (declared || op->flags & REG_INTERNAL ||
+        live_declared_parts(fn, reg, point_before_bundle(mi)) || is_covered(fn, mi, reg))
+        check_undefined_parts(verifier, mi, op, reg, all & ~live_parts(fn, reg, point_before(mi)));
     else
         report_undeclared(verifier, mi, op, reg);
 }

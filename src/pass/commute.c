@@ -15,19 +15,18 @@ static Opcode commuted_opcode(const Gpu *gpu, Opcode opcode)
 
 int commute_partner(const Gpu *gpu, const Instr *mi, int index)
 {
-    if (!commuted_opcode(gpu, mi->opcode))
+    OperandName name = opcode_operand(mi->opcode, index)->name;
+    if (name != OPND_SRC0 && name != OPND_SRC1)
         return -1;
-    int first = opcode_operand_index(mi->opcode, OPND_SRC0);
-    int second = opcode_operand_index(mi->opcode, OPND_SRC1);
-    if (first < 0 || second < 0 || MAX(first, second) >= mi->count)
-        return -1;
-    return index == first ? second : index == second ? first : -1;
+    int other = opcode_operand_index(mi->opcode, name == OPND_SRC0 ? OPND_SRC1 : OPND_SRC0);
+    return other >= 0 && MAX(index, other) < mi->count && commuted_opcode(gpu, mi->opcode) ? other
+                                                                                           : -1;
 }
 
 static void swap_named(Draft *draft, OperandName first, OperandName second)
 {
-    Operand *a = draft_operand(draft, first), *b = draft_operand(draft, second);
-    if (!a || !b)
+    Operand *a = draft_operand(draft, first), *b = a ? draft_operand(draft, second) : NULL;
+    if (!b)
         return;
     Operand saved = *a;
     *a = *b;
@@ -49,12 +48,13 @@ static void restore_result_half(Draft *draft)
 bool commute_draft(Draft *draft)
 {
     Instr *mi = &draft->instr;
-    if (commute_partner(&draft->fn->gpu, mi, opcode_operand_index(mi->opcode, OPND_SRC0)) < 0)
+    Opcode commuted = commuted_opcode(&draft->fn->gpu, mi->opcode);
+    if (!commuted || !instr_operand(mi, OPND_SRC0) || !instr_operand(mi, OPND_SRC1))
         return false;
     swap_named(draft, OPND_SRC0, OPND_SRC1);
     swap_named(draft, OPND_SRC0_MODIFIERS, OPND_SRC1_MODIFIERS);
     swap_named(draft, OPND_SRC0_SEL, OPND_SRC1_SEL);
     restore_result_half(draft);
-    mi->opcode = commuted_opcode(&draft->fn->gpu, mi->opcode);
+    mi->opcode = commuted;
     return true;
 }

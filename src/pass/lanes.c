@@ -1,6 +1,5 @@
 #include "pass/lanes.h"
 
-#include "analysis/cfg.h"
 #include "analysis/graph.h"
 #include "analysis/liveness.h"
 #include "ir/cache.h"
@@ -231,7 +230,7 @@ bool lanes_change_between(Function *fn, Point from, Point to)
 Window lanes_window(Function *fn, Block *block)
 {
     Window window = {.top = {block, block_first_after_phis(block)},
-                     .bottom = {block, block_first_terminator(block)}};
+                     .bottom = point_before_terminators(block)};
     const GPtrArray *writes = exec_writes(fn, block);
     unsigned restores = count_opening_restores(writes);
     if (restores) {

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "pass/point.h"
+#include "analysis/point.h"
 
 /* The points of a block between which all the lanes that pass through it are active. */
 typedef struct Window {

@@ -1,9 +1,9 @@
 /* lower-pred-copy: PRED_COPY and WWM_COPY become COPY. A COPY moves only the lanes that exec
  * enables, so one of whole-wave data is run with every lane switched on. */
 #include "analysis/liveness.h"
+#include "analysis/point.h"
 #include "analysis/whole_wave.h"
 #include "pass/pass.h"
-#include "pass/point.h"
 #include "pass/spare.h"
 #include "text/header.h"
 #include "text/print.h"
@@ -96,7 +96,7 @@ static Label stash_words(Stash stash)
 static bool lower_under_full_exec(PassRun *run, Instr *copy, const char *why)
 {
     Function *fn = run->fn;
-    if (point_is_in_bundle(point_before(copy)) || point_is_in_bundle(point_after(copy)))
+    if (instr_is_bundled(copy))
         return pass_warn(run, copy, "%s, but exec cannot be changed inside a bundle", why);
     Stash stash = find_stash(fn, copy);
     if (!stash.reg)

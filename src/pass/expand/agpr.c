@@ -1,76 +1,10 @@
 /* gfx908 writes an AGPR only from a VGPR or a constant, so other sources take a detour. */
 #include "analysis/whole_wave.h"
+#include "pass/edits.h"
+#include "pass/expand/budget.h"
 #include "pass/expand/expansion.h"
 #include "pass/spare.h"
 #include "text/header.h"
-
-#include <stdlib.h>
-
-enum { SIMDS_PER_CU = 4, BARRIERS_PER_CU = 16, LDS_BYTES = 65536, LARGEST_WORK_GROUP = 1024 };
-
-typedef struct Bounds {
-    unsigned low, high;
-} Bounds;
-
-static unsigned divide_up(unsigned amount, unsigned unit)
-{
-    return amount / unit + (amount % unit != 0);
-}
-
-/* An attribute such as "64,256", with the second number optional. */
-static Bounds attribute_bounds(const Function *fn, const char *name, Bounds fallback)
-{
-    g_autofree char *text = header_attribute(fn, name);
-    if (!text)
-        return fallback;
-    char *rest;
-    Bounds bounds = {strtoul(text, &rest, 10), fallback.high};
-    if (*rest == ',')
-        bounds.high = strtoul(rest + 1, NULL, 10);
-    return bounds.low > 0 && bounds.low <= bounds.high && bounds.high <= fallback.high ? bounds
-                                                                                       : fallback;
-}
-
-static Bounds waves_per_work_group(const Function *fn)
-{
-    Label convention = header_calling_convention(fn);
-    bool is_graphics = g_str_has_suffix(convention.text, "s") && !strstr(convention.text, "_cs");
-    Bounds size =
-        attribute_bounds(fn, "amdgpu-flat-work-group-size", (Bounds){1, LARGEST_WORK_GROUP});
-    if (is_graphics && size.high == LARGEST_WORK_GROUP)
-        size.high = fn->gpu.wave_size;
-    return (Bounds){divide_up(size.low, fn->gpu.wave_size),
-                    divide_up(size.high, fn->gpu.wave_size)};
-}
-
-static unsigned vgprs_at_occupancy(const Gpu *gpu, unsigned waves)
-{
-    unsigned share = gpu->total_vgprs / CLAMP(waves, 1, gpu->max_waves);
-    return MIN(share - share % gpu->vgpr_granule, gpu->addressable_vgprs);
-}
-
-/* How many VGPRs the function may use, given that a work group must fit on one CU. */
-static unsigned vgpr_budget(const Function *fn)
-{
-    const Gpu *gpu = &fn->gpu;
-    unsigned least = divide_up(waves_per_work_group(fn).high, SIMDS_PER_CU);
-    Bounds asked = attribute_bounds(fn, "amdgpu-waves-per-eu", (Bounds){least, gpu->max_waves});
-    unsigned budget = vgprs_at_occupancy(gpu, MAX(least, asked.low));
-    return attribute_bounds(fn, "amdgpu-num-vgpr", (Bounds){budget, budget}).low;
-}
-
-/* How many it can use without lowering the occupancy that its work groups and LDS already set. */
-static unsigned vgprs_at_no_cost(Function *fn)
-{
-    const char *lds_text = header_info(fn, "ldsSize");
-    unsigned lds = lds_text ? strtoul(lds_text, NULL, 10) : 0;
-    unsigned slots = SIMDS_PER_CU * fn->gpu.max_waves;
-    Bounds waves = waves_per_work_group(fn);
-    unsigned groups = waves.high == 1 ? slots : MIN(slots / waves.high, BARRIERS_PER_CU);
-    groups = CLAMP(LDS_BYTES / MAX(lds, 1), 1, groups);
-    unsigned emptiest = CLAMP(slots / (groups + 1) + 1, waves.low, waves.high);
-    return MIN(vgprs_at_occupancy(&fn->gpu, emptiest * groups / SIMDS_PER_CU), vgpr_budget(fn));
-}
 
 static Reg vgpr(unsigned index)
 {
@@ -81,7 +15,7 @@ static Reg reserved_temporary(Function *fn)
 {
     Reg named = header_info_reg(fn, "vgprForAGPRCopy");
     bool is_vgpr = named && phys_bank(named) == BANK_VGPR && phys_parts(named) == 2;
-    return is_vgpr ? named : vgpr(vgpr_budget(fn) - 1);
+    return is_vgpr ? named : vgpr(budget_of_vgprs(fn) - 1);
 }
 
 /* Neighbouring dwords take turns among three VGPRs, which hides the wait between read and write. */
@@ -91,11 +25,11 @@ static Reg choose_temporary(const Expansion *expansion, unsigned turn)
     Reg reserved = reserved_temporary(fn);
     Reg chosen = spare_is_occupied(fn, reserved, expansion->copy) ? NO_REG : reserved;
     if (!chosen)
-        return spare_find(fn, expansion->copy, vgpr(0), DWORD_VGPR0 + vgpr_budget(fn));
+        return spare_find(fn, expansion->copy, vgpr(0), DWORD_VGPR0 + budget_of_vgprs(fn));
     /* Such a copy runs in lanes for which liveness does not speak. */
     if (whole_wave_reason(fn, expansion->to) || whole_wave_reason(fn, expansion->from))
         return chosen;
-    unsigned end = DWORD_VGPR0 + vgprs_at_no_cost(fn);
+    unsigned end = DWORD_VGPR0 + budget_at_no_cost(fn);
     for (Reg from = vgpr(0), found; turn > 0; turn--) {
         if (!(found = spare_find(fn, expansion->copy, from, end)))
             break;
@@ -132,26 +66,12 @@ static Instr *repeatable_write(const Expansion *expansion, Reg from)
                : NULL;
 }
 
-static bool clear_kills(Function *fn, Instr *mi, Reg reg)
-{
-    bool found = false;
-    for (int i = 0; i < mi->count; i++) {
-        Operand op = mi->operands[i];
-        if (operand_is_reg(&op) && op.flags & REG_KILLED && reg_overlaps(op.reg, reg)) {
-            op.flags &= ~REG_KILLED;
-            edit_set_operand(fn, mi, i, op);
-            found = true;
-        }
-    }
-    return found;
-}
-
 static void keep_alive(Expansion *expansion, Reg reg)
 {
     Instr *killer = trail_entry(expansion->trail, reg).killer;
-    if (killer && clear_kills(expansion->fn, killer, reg))
+    if (killer && edits_drop_flags(expansion->fn, killer, reg, REG_KILLED))
         for (Instr *mi = killer; mi != expansion->copy; mi = mi->next)
-            clear_kills(expansion->fn, mi, reg);
+            edits_drop_flags(expansion->fn, mi, reg, REG_KILLED);
 }
 
 static bool repeat_write(Expansion *expansion, const Piece *piece, const Instr *write)

@@ -1,13 +1,8 @@
 /* expand-copies: each COPY between physical registers becomes the moves that the GPU has. */
+#include "analysis/point.h"
+#include "pass/edits.h"
 #include "pass/expand/expansion.h"
-#include "pass/point.h"
 #include "text/print.h"
-
-/* Moves inherit the copy's source line, but not its instruction number or other marks. */
-static const char *debug_location(const Instr *copy)
-{
-    return copy->tail ? strstr(copy->tail, "debug-location ") : NULL;
-}
 
 bool expansion_emit(Expansion *expansion, Draft *move)
 {
@@ -16,7 +11,7 @@ bool expansion_emit(Expansion *expansion, Draft *move)
     if (!legal_instr(&candidate, NULL, &why))
         return pass_warn(expansion->run, expansion->copy, "it would take %s, but %s",
                          opcode_name(move->instr.opcode), why.text);
-    move->instr.tail = debug_location(expansion->copy);
+    move->instr.tail = edits_debug_location(expansion->copy);
     expansion->last = edit_insert(expansion->fn, point_before(expansion->copy), move);
     return true;
 }
@@ -32,7 +27,6 @@ static void become_last_move(Expansion *expansion)
     draft_copy(&move, expansion->fn, expansion->last);
     for (int i = 2; i < copy->count; i++) {
         Operand extra = copy->operands[i];
-
         if (drops_exec && operand_is_use(&extra) && extra.reg == REG_EXEC)
             continue;
         /* Such a kill would end what the earlier moves have just written. */
@@ -138,7 +132,7 @@ static bool is_ready(PassRun *run, Instr *copy)
             return pass_refuse(run, "the physical register %s has a subregister index",
                                phys_label(op->reg).text);
     }
-    if (point_is_in_bundle(point_before(copy)) || point_is_in_bundle(point_after(copy)))
+    if (instr_is_bundled(copy))
         return pass_refuse(run, "it is in a bundle, whose members read before any of them writes");
     return true;
 }

@@ -1,12 +1,13 @@
 /* Which instruction moves a dword, a pair, a half or a condition. */
 #include "analysis/liveness.h"
 #include "pass/expand/expansion.h"
+#include "target/modifiers.h"
 
 enum {
     FIRST_SPECIAL_INDEX = 106,
     TRUE16_E32_VGPRS = 128, /* the short encoding spends an index bit on the half */
-    PACKED_LOW_DWORD = 8,   /* source modifiers: op_sel_hi alone */
-    PACKED_HIGH_DWORD = 12, /* op_sel and op_sel_hi */
+    PACKED_LOW_DWORD = MODIFIER_OP_SEL_HI,
+    PACKED_HIGH_DWORD = MODIFIER_OP_SEL | MODIFIER_OP_SEL_HI,
     SDWA_LOW_HALF = 4,
     SDWA_HIGH_HALF = 5,
     SDWA_PRESERVE_UNUSED = 2,

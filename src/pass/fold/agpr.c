@@ -73,8 +73,8 @@ bool fold_agpr_copy(Fold *fold, Instr *copy)
         !fold_is_in(fold, copy->operands, BANK_AGPR))
         return false;
     const Operand *source = move_source(copy);
-    const Instr *def = fold_def(fold, source);
-    if (source->subreg || !offer_is_sequence(def) || fold_is_bundled(copy))
+    const Instr *def = fold_maker(fold, source);
+    if (source->subreg || !offer_is_sequence(def) || instr_is_bundled(copy))
         return false;
     Instr sequence = *def; /* as it is before its kill flags go */
     if (!gains_from_rebuilding(fold, &sequence, reg_class(fold->fn, copy->operands[0].reg)))
@@ -107,8 +107,7 @@ static Operand agpr_origin(const Fold *fold, const Operand *input)
     const Operand *origin = fold_origin(fold, input);
     if (fold_is_in(fold, origin, BANK_AGPR))
         return operand_reg(origin->reg, origin->subreg, origin->flags & REG_UNDEF);
-    const Instr *copy = fold_def(fold, origin);
-    const Operand *source = copy && copy->opcode == OP_COPY ? move_source(copy) : NULL;
+    const Operand *source = fold_copied_from(fold, origin);
     if (source && !source->subreg && fold_is_in(fold, source, BANK_AGPR))
         return operand_reg(source->reg, origin->subreg, 0);
     return operand_use(NO_REG);
@@ -135,7 +134,7 @@ static bool would_take(Fold *fold, const Instr *mi, int index, RegClass rc, cons
     Reclassing change = {fold->fn, mi->operands[index].reg, rc};
     Candidate candidate = fold_candidate(&change, mi);
     RegClass wanted = opcode_operand_class(mi->opcode, index, fold->gpu);
-    if (!rc || !wanted || !instr_is_understood(mi) || fold_is_bundled(mi) ||
+    if (!rc || !wanted || !instr_is_understood(mi) || instr_is_bundled(mi) ||
         instr_tied_def(mi, index) >= 0)
         return pass_refuse(fold->run, "%s stays in VGPRs: %s cannot be given an AGPR there",
                            subject, opcode_name(mi->opcode));
@@ -147,7 +146,7 @@ bool fold_agpr_sequence(Fold *fold, Instr *sequence)
 {
     Function *fn = fold->fn;
     if (!gpu_has(fold->gpu, FEATURE_GFX90A_INSTS) || !offer_is_sequence(sequence) ||
-        !fold_is_in(fold, sequence->operands, BANK_VGPR) || fold_is_bundled(sequence))
+        !fold_is_in(fold, sequence->operands, BANK_VGPR) || instr_is_bundled(sequence))
         return false;
     for (int i = 1; i < sequence->count; i += 2)
         if (!agpr_origin(fold, &sequence->operands[i]).reg)

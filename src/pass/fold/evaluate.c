@@ -101,7 +101,7 @@ static bool replace_by_move(Fold *fold, Instr *mi, Opcode move, Operand value, c
         return pass_refuse(fold->run, "%s is always %s, but its %s is not dead",
                            fold_name(fold, mi).text, fold_label(fold, &value).text,
                            fold_label(fold, side_result).text);
-    if (fold_is_bundled(mi))
+    if (instr_is_bundled(mi))
         return false;
     Opcode former = mi->opcode;
     fold_become(fold, mi, operand_is_reg(&value) ? OP_COPY : move, value);
@@ -199,8 +199,8 @@ bool fold_high_bits(Fold *fold, Instr *mi)
         mask != UINT16_MAX)
         return false;
     const Operand *source = &mi->operands[2];
-    const Instr *def = fold_def(fold, source);
-    if (!def || source->subreg || fold_is_bundled(mi))
+    const Instr *def = fold_maker(fold, source);
+    if (!def || source->subreg || instr_is_bundled(mi))
         return false;
     if (!clears_high_half(fold->gpu, def->opcode))
         return pass_refuse(

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "analysis/point.h"
 #include "pass/pass.h"
 #include "text/print.h"
 
@@ -35,7 +36,7 @@ typedef struct Fold {
     Instr *subject, *upcoming;
     FoldStage stage;
     Instr *m0_writer; /* the move that m0 was last set by in this block, or NULL */
-    Instr *last_phi;  /* where the search for the end of a block's PHIs last stopped */
+    Instr *last_phi;  /* for point_after_phis */
 
     /* While the subject is a move. */
     GArray *offers; /* sorted by user */
@@ -90,13 +91,16 @@ bool site_word_refusal(const Site *site, const char *format, ...) G_GNUC_PRINTF(
 const Operand *move_source(const Instr *mi);
 /* NULL unless it is a virtual register with a def. */
 Instr *fold_def(const Fold *fold, const Operand *op);
+/* The same, if the register is that instruction's first result. */
+Instr *fold_maker(const Fold *fold, const Operand *op);
+/* The source of the COPY that makes it, or NULL. */
+const Operand *fold_copied_from(const Fold *fold, const Operand *op);
 /* That part of an immediate, sign-extended; false if it is no part that an operand can read. */
 bool move_constant_part(int64_t *value, SubReg part);
 /* Whether the operand is an immediate or comes straight from a move of one. */
 bool fold_constant(const Fold *fold, const Operand *op, int64_t *value);
 /* The source at the far end of a chain of moves, or the operand itself. */
 const Operand *fold_origin(const Fold *fold, const Operand *op);
-bool fold_is_bundled(const Instr *mi);
 /* The value of a field such as clamp: 0 if the opcode lacks it, and -1 if it is malformed. */
 int64_t fold_field(const Instr *mi, OperandName name);
 /* A def besides the first that is not marked dead, or NULL. */

@@ -34,7 +34,6 @@ static bool check_stack_buffer(const Site *site)
     Reg stack = header_info_reg(site->fold->fn, "scratchRSrcReg");
     stack = stack ? stack : REG_PRIVATE_RSRC_REG;
     const Operand *buffer = instr_operand(site->user, OPND_SRSRC);
-
     if (!buffer || !operand_is_reg(buffer) || buffer->reg != stack)
         return site_refuse(site, "srsrc is not %s, the buffer that holds the stack",
                            phys_label(stack).text);
@@ -107,10 +106,10 @@ bool fold_frame_sum(Fold *fold, Instr *copy)
 {
     enum { SCC_INDEX = 3 };
     const Operand *source = move_source(copy), *result = copy->operands;
-    Instr *sum = fold_def(fold, source);
+    Instr *sum = fold_maker(fold, source);
     if (!sum || !vector_form(fold->gpu, sum->opcode, true) || sum->count != SCC_INDEX + 1 ||
         !instr_is_understood(sum) || source->subreg || !fold_is_in(fold, result, BANK_VGPR) ||
-        reg_parts(fold->fn, result->reg) != 2 || fold_is_bundled(sum) || fold_is_bundled(copy))
+        reg_parts(fold->fn, result->reg) != 2 || instr_is_bundled(sum) || instr_is_bundled(copy))
         return false;
     bool frame_is_first = sum->operands[1].kind == OPERAND_FRAME;
     Operand frame = sum->operands[frame_is_first ? 1 : 2],

@@ -1,5 +1,6 @@
 /* What must hold between a move and its user for the two to be merged. */
 #include "analysis/cfg.h"
+#include "analysis/liveness.h"
 #include "pass/fold/fold.h"
 
 /* As far as LLVM looks. The limits also keep the pass linear. */
@@ -129,17 +130,9 @@ static bool clobbers_vcc(const Operand *op)
            !bitset_has(op->mask->preserved, phys_first_dword(REG_VCC));
 }
 
-static bool vcc_is_live_in(const Block *block)
-{
-    for (unsigned i = 0; i < block->head->live_in_count; i++)
-        if (reg_overlaps(block->head->live_ins[i].reg, REG_VCC))
-            return true;
-    return false;
-}
-
 static Verdict look_ahead(Fold *fold, const Instr *mi)
 {
-    BlockList successors = cfg_successors(fold->fn, mi->block);
+    const Block *block = mi->block;
     for (int left = VCC_WINDOW; mi; mi = mi->next) {
         if (!instr_is_debug(mi) && !left--)
             return UNKNOWN;
@@ -149,10 +142,7 @@ static Verdict look_ahead(Fold *fold, const Instr *mi)
             if ((operand_is_def(op) && covers_vcc(fold, op)) || clobbers_vcc(op))
                 return DEAD;
     }
-    for (unsigned i = 0; i < successors.count; i++)
-        if (vcc_is_live_in(successors.blocks[i]))
-            return LIVE;
-    return DEAD;
+    return live_is_listed_out(fold->fn, block, REG_VCC) ? LIVE : DEAD;
 }
 
 static Verdict state_after(const Fold *fold, const Instr *mi)
@@ -182,7 +172,7 @@ static Verdict look_back(const Fold *fold, const Instr *before)
         if (verdict)
             return verdict;
     }
-    return vcc_is_live_in(before->block) ? LIVE : DEAD;
+    return live_is_listed_in(before->block, REG_VCC) ? LIVE : DEAD;
 }
 
 bool guard_vcc_is_dead(Fold *fold, const Instr *before)

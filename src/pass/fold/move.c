@@ -1,4 +1,5 @@
 /* Moves: recognising them, making them, and erasing those that do nothing. */
+#include "pass/edits.h"
 #include "pass/fold/fold.h"
 
 /* Chains longer than this are left alone, which also ends a cycle of copies. */
@@ -48,11 +49,23 @@ Instr *fold_def(const Fold *fold, const Operand *op)
     return operand_is_virtual(op) ? vreg_sole_def(fold->fn, op->reg) : NULL;
 }
 
-/* The move whose result the operand is, or NULL. */
-static Instr *moved_by(const Fold *fold, const Operand *op)
+Instr *fold_maker(const Fold *fold, const Operand *op)
 {
     Instr *def = fold_def(fold, op);
-    return def && move_source(def) && def->operands[0].reg == op->reg ? def : NULL;
+    return def && operand_is_def(def->operands) && def->operands[0].reg == op->reg ? def : NULL;
+}
+
+const Operand *fold_copied_from(const Fold *fold, const Operand *op)
+{
+    const Instr *copy = fold_maker(fold, op);
+    return copy && copy->opcode == OP_COPY ? move_source(copy) : NULL;
+}
+
+/* The source of the move whose result the operand is, or NULL. */
+static const Operand *moved_from(const Fold *fold, const Operand *op)
+{
+    const Instr *move = fold_maker(fold, op);
+    return move ? move_source(move) : NULL;
 }
 
 bool move_constant_part(int64_t *value, SubReg part)
@@ -69,29 +82,22 @@ bool move_constant_part(int64_t *value, SubReg part)
 
 bool fold_constant(const Fold *fold, const Operand *op, int64_t *value)
 {
-    const Instr *move = moved_by(fold, op);
-    const Operand *source = move ? move_source(move) : op;
+    const Operand *source = moved_from(fold, op) ?: op;
     if (!operand_is_imm(source))
         return false;
     *value = source->imm;
-    return !move || move_constant_part(value, op->subreg);
+    return source == op || move_constant_part(value, op->subreg);
 }
 
 const Operand *fold_origin(const Fold *fold, const Operand *op)
 {
-    const Instr *move;
-    for (int hops = 0; hops < LONGEST_CHAIN && !op->subreg && (move = moved_by(fold, op)); hops++) {
-        const Operand *source = move_source(move);
-        if (!operand_is_imm(source) && !operand_is_virtual(source))
+    for (int hops = 0; hops < LONGEST_CHAIN && !op->subreg; hops++) {
+        const Operand *source = moved_from(fold, op);
+        if (!source || (!operand_is_imm(source) && !operand_is_virtual(source)))
             break;
         op = source;
     }
     return op;
-}
-
-bool fold_is_bundled(const Instr *mi)
-{
-    return (mi->flags | (mi->next ? mi->next->flags : 0)) & INSTR_BUNDLED;
 }
 
 int64_t fold_field(const Instr *mi, OperandName name)
@@ -163,13 +169,7 @@ bool fold_bypass(Fold *fold, Instr *mi, Reg reg)
         return false;
     edit_set_class(fn, reg, common);
     edit_erase(fn, mi);
-    const Mention *uses = &vreg_of(fn, result)->uses;
-    while (uses->next != uses) {
-        Operand renamed = *mention_operand(uses->next);
-        renamed.reg = reg;
-        renamed.flags &= ~REG_KILLED;
-        edit_set_operand(fn, uses->next->instr, uses->next->index, renamed);
-    }
+    edits_rename_uses(fn, result, reg);
     edit_clear_kills(fn, reg);
     return true;
 }
@@ -245,7 +245,7 @@ bool fold_scalar_half(Fold *fold, Instr *move)
 static bool is_unused(const Fold *fold, const Instr *mi)
 {
     return mi && operand_is_virtual(mi->operands) && !vreg_is_used(fold->fn, mi->operands[0].reg) &&
-           !fold_live_side_result(mi) && !fold_is_bundled(mi);
+           !fold_live_side_result(mi) && !instr_is_bundled(mi);
 }
 
 /* The move or REG_SEQUENCE that would be erased along with a move, if it had no other use. */

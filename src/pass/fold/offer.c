@@ -193,7 +193,7 @@ static bool is_offerable(Fold *fold, const Instr *move)
     if (!operand_is_virtual(result))
         return pass_refuse(run, "%s is a physical register, so its readers may see another write",
                            fold_label(fold, result).text);
-    if (fold_is_bundled(move))
+    if (instr_is_bundled(move))
         return pass_refuse(run, "the move to %s is in a bundle", fold_label(fold, result).text);
     if (!class_is_known(reg_class(fold->fn, result->reg)))
         return pass_refuse(run, "%s has no register class that the table knows",
@@ -313,7 +313,7 @@ static bool fold_site(Site *site)
     if (!instr_is_understood(user))
         return site_refuse(site, "%s does not have the operands that the table lists",
                            opcode_name(user->opcode));
-    if (fold_is_bundled(user))
+    if (instr_is_bundled(user))
         return site_refuse(site, "that instruction is in a bundle");
     if (instr_is(user, IS_SDWA))
         return site_refuse(site, "nothing is folded into an SDWA instruction");

@@ -144,7 +144,7 @@ static Opcode immediate_form(Opcode opcode)
     switch (opcode) {
     case OP_S_SETREG_B32: return OP_S_SETREG_IMM32_B32;
     case OP_S_SETREG_B32_mode: return OP_S_SETREG_IMM32_B32_mode;
-    default: return opcode_form(opcode, FORM_UNTIED_MFMA);
+    default: return opcode_is(opcode, IS_MAI) ? opcode_form(opcode, FORM_UNTIED_MFMA) : NO_OPCODE;
     }
 }
 

@@ -1,7 +1,7 @@
 /* Clamping and scaling, which the instruction that makes a value can do on its way out. */
 #include "pass/fold/fold.h"
+#include "pass/fold/mode.h"
 #include "target/modifiers.h"
-#include "text/header.h"
 
 typedef enum Omod { OMOD_NONE, OMOD_TIMES_2, OMOD_TIMES_4, OMOD_HALF, OMOD_COUNT } Omod;
 typedef enum Precision { HALF, SINGLE, DOUBLE } Precision;
@@ -62,15 +62,14 @@ static Instr *find_producer(Fold *fold, const Instr *mi, const Operand *source, 
 {
     const char *name = operand_name_text(field), *obstacle = NULL;
     const Instr *reader = mi;
-    Instr *def;
     /* With true 16-bit registers, a copy may stand between the two. */
-    while ((def = fold_def(fold, source)) && !source->subreg &&
-           fold_has_sole_user(fold, source->reg, reader) && field == OPND_CLAMP &&
-           def->opcode == OP_COPY && move_source(def) && operand_is_virtual(move_source(def))) {
-        reader = def;
-        source = move_source(def);
-    }
-    if (!def || source->subreg || !instr_is_understood(def) || def->operands[0].reg != source->reg)
+    for (const Operand *copied;
+         field == OPND_CLAMP && !source->subreg && (copied = fold_copied_from(fold, source)) &&
+         operand_is_virtual(copied) && fold_has_sole_user(fold, source->reg, reader);
+         source = copied)
+        reader = fold_maker(fold, source);
+    Instr *def = fold_maker(fold, source);
+    if (!def || source->subreg || !instr_is_understood(def))
         obstacle = "is not the whole result of one instruction";
     else if (!fold_has_sole_user(fold, source->reg, reader))
         obstacle = "has other users";
@@ -82,7 +81,7 @@ static Instr *find_producer(Fold *fold, const Instr *mi, const Operand *source, 
         obstacle = "comes from an instruction that may keep part of its old result";
     else if (may_trap(def))
         obstacle = "comes from an instruction that lacks nofpexcept";
-    else if (fold_is_bundled(def))
+    else if (instr_is_bundled(def))
         obstacle = "is made in a bundle";
     if (obstacle)
         pass_refuse(fold->run, "%s is not folded: %s %s", name, fold_label(fold, source).text,
@@ -131,51 +130,6 @@ static bool fold_clamp(Fold *fold, Instr *mi)
                         fold_name(fold, def).text, fold_name(fold, mi).text);
 }
 
-/* The function's floating-point mode. machineFunctionInfo, if there is one, overrides the IR. */
-
-static bool mode_flag(Function *fn, const char *key)
-{
-    const json_t *mode = json_object_get(header_value(fn, "machineFunctionInfo"), "mode");
-    return g_strcmp0(json_string_value(json_object_get(mode, key)), "false") != 0;
-}
-
-static bool is_ieee_mode(Function *fn)
-{
-    /* Nearly every function has llc's own line for it, which saves parsing the YAML. */
-    const Section *info = header_section(fn, "machineFunctionInfo");
-    if (info)
-        return span_find(info->text, "\n    ieee:            true\n") || mode_flag(fn, "ieee");
-    g_autofree char *attribute = header_attribute(fn, "amdgpu-ieee");
-    if (attribute)
-        return g_str_equal(attribute, "true");
-    Label convention = header_calling_convention(fn);
-    return !g_str_has_prefix(convention.text, "amdgpu_") ||
-           g_str_equal(convention.text, "amdgpu_kernel") ||
-           g_str_equal(convention.text, "amdgpu_gfx");
-}
-
-static bool keeps_denormals(Function *fn, Precision precision)
-{
-    if (header_section(fn, "machineFunctionInfo"))
-        return mode_flag(fn, precision == SINGLE ? "fp32-output-denormals"
-                                                 : "fp64-fp16-output-denormals");
-    g_autofree char *own =
-        precision == SINGLE ? header_attribute(fn, "denormal-fp-math-f32") : NULL;
-    g_autofree char *general = header_attribute(fn, "denormal-fp-math");
-    const char *attribute = own ? own : general;
-    return !attribute || !g_str_has_prefix(attribute, "preserve-sign");
-}
-
-static bool ignores_signed_zeros(Function *fn, const Instr *mi)
-{
-    if (mi->flags & INSTR_NSZ)
-        return true;
-    if (header_section(fn, "machineFunctionInfo"))
-        return g_strcmp0(header_info(fn, "noSignedZerosFPMath"), "true") == 0;
-    g_autofree char *attribute = header_attribute(fn, "no-signed-zeros-fp-math");
-    return g_strcmp0(attribute, "true") == 0;
-}
-
 static Omod omod_for(Precision precision, const Operand *factor)
 {
     static const uint64_t factors[][OMOD_COUNT] = {
@@ -192,11 +146,11 @@ static Omod omod_for(Precision precision, const Operand *factor)
 
 static const char *scale_obstacle(Fold *fold, const Instr *mi, Pattern pattern)
 {
-    if (is_ieee_mode(fold->fn))
+    if (mode_is_ieee(fold->fn))
         return "the hardware ignores it in IEEE mode, which this function is in";
-    if (!ignores_signed_zeros(fold->fn, mi))
+    if (!(mi->flags & INSTR_NSZ) && !mode_ignores_signed_zeros(fold->fn))
         return "it loses the sign of a zero, and this instruction lacks nsz";
-    if (keeps_denormals(fold->fn, pattern.precision))
+    if (mode_keeps_denormals(fold->fn, pattern.precision == SINGLE))
         return "the hardware ignores it unless denormal results are flushed";
     if (pattern.shape == SHAPE_MULTIPLY && may_trap(mi))
         return "this instruction lacks nofpexcept";
@@ -234,7 +188,7 @@ static bool fold_scale(Fold *fold, Instr *mi, Pattern pattern)
 bool fold_output_modifier(Fold *fold, Instr *mi)
 {
     Pattern pattern = pattern_of(mi->opcode);
-    if (!pattern.shape || !instr_is_understood(mi) || fold_is_bundled(mi))
+    if (!pattern.shape || !instr_is_understood(mi) || instr_is_bundled(mi))
         return false;
     return pattern.shape == SHAPE_MAX ? fold_clamp(fold, mi) : fold_scale(fold, mi, pattern);
 }

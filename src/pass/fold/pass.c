@@ -57,8 +57,8 @@ static void catch_up(Fold *fold)
 static bool visit_self(Fold *fold, Instr *mi)
 {
     if (move_source(mi))
-        return !fold_is_bundled(mi) && (fold_repeated_m0(fold, mi) || fold_scalar_half(fold, mi) ||
-                                        fold_agpr_copy(fold, mi));
+        return !instr_is_bundled(mi) && (fold_repeated_m0(fold, mi) || fold_scalar_half(fold, mi) ||
+                                         fold_agpr_copy(fold, mi));
     if (mi->opcode == OP_REG_SEQUENCE)
         return fold_agpr_sequence(fold, mi);
     if (mi->opcode == OP_PHI)

@@ -12,20 +12,14 @@ static bool is_phi(const Instr *mi)
     return true;
 }
 
-static const Operand *copied_from(const Fold *fold, const Operand *op)
-{
-    const Instr *def = fold_def(fold, op);
-    return def && def->opcode == OP_COPY ? move_source(def) : NULL;
-}
-
 /* The AGPR that an input was copied from, by one copy or two; or no register. */
 static Operand agpr_behind(const Fold *fold, const Operand *input)
 {
-    const Operand *source = copied_from(fold, input);
+    const Operand *source = fold_copied_from(fold, input);
     if (!source)
         return operand_use(NO_REG);
     SubReg part = subreg_compose(source->subreg, input->subreg);
-    const Operand *farther = copied_from(fold, source);
+    const Operand *farther = fold_copied_from(fold, source);
     if (!fold_is_in(fold, source, BANK_AGPR) && farther && !farther->subreg)
         source = farther;
     return operand_reg(fold_is_in(fold, source, BANK_AGPR) ? source->reg : NO_REG, part, 0);
@@ -48,18 +42,9 @@ static RegClass common_agpr_class(Fold *fold, const Instr *phi)
     return common;
 }
 
-static Point point_after_phis(Fold *fold, Instr *phi)
-{
-    if (!fold->last_phi || fold->last_phi->block != phi->block || !instr_is_phi(fold->last_phi))
-        fold->last_phi = phi;
-    while (fold->last_phi->next && instr_is_phi(fold->last_phi->next))
-        fold->last_phi = fold->last_phi->next;
-    return point_after(fold->last_phi);
-}
-
 static Point point_after_def(Fold *fold, Instr *def)
 {
-    Instr *before = instr_is_phi(def) ? point_after_phis(fold, def).before : def->next;
+    Instr *before = instr_is_phi(def) ? point_after_phis(def, &fold->last_phi).before : def->next;
     while (before && (instr_is_debug(before) || before->flags & INSTR_BUNDLED))
         before = before->next;
     return (Point){def->block, before};
@@ -68,12 +53,10 @@ static Point point_after_def(Fold *fold, Instr *def)
 static Reg copy_to_agpr(Fold *fold, const Instr *phi, const Operand *input, RegClass rc)
 {
     Instr *def = fold_def(fold, input);
-    Block *predecessor = input[1].block;
-    Point point = def && !instr_is(def, IS_TERMINATOR)
-                      ? point_after_def(fold, def)
-                      : (Point){predecessor, block_first_terminator(predecessor)};
+    Point point = def && !instr_is(def, IS_TERMINATOR) ? point_after_def(fold, def)
+                                                       : point_before_terminators(input[1].block);
     /* A COPY would be folded into one from the SGPR, for which gfx908 needs a VGPR again. */
-    const Operand *source = copied_from(fold, input);
+    const Operand *source = fold_copied_from(fold, input);
     bool keeps_vgpr = rc == CLASS_agpr_32 && !gpu_has(fold->gpu, FEATURE_GFX90A_INSTS) && source &&
                       fold_is_in(fold, source, BANK_SGPR) && fold_is_in(fold, input, BANK_VGPR) &&
                       !vreg_sole_use(fold->fn, input->reg);
@@ -101,7 +84,7 @@ bool fold_agpr_phi(Fold *fold, Instr *phi)
     edit_replace(fn, phi, &draft);
     DRAFT_BUILD(&draft, fn, OP_COPY, operand_def(former), operand_use(result));
     draft.instr.tail = phi->tail;
-    edit_insert(fn, point_after_phis(fold, phi), &draft);
+    edit_insert(fn, point_after_phis(phi, &fold->last_phi), &draft);
     return pass_rewrote(fold->run, phi, label_printf("AGPR PHI %s", reg_label(fn, former).text),
                         "The PHI now joins AGPRs, since an input was copied from one. %s is a copy "
                         "of its result.",

@@ -3,8 +3,6 @@
 #include "pass/saddr/bridge.h"
 #include "text/print.h"
 
-#include <string.h>
-
 enum { CPOL_SCALE_OFFSET = 1 << 11, MOST_DEFS_FOLLOWED = 16 };
 
 /* The same instruction in another form, with that vaddr. Operands that have no name keep their

@@ -107,14 +107,10 @@ static Point point_for_bridge(Fixer *fixer, Instr *def)
 {
     if (!instr_is_phi(def))
         return point_after(def);
-    Note *opening = fixer_note(fixer, def->block->first);
-    Instr *last = opening->last_phi ? opening->last_phi : def;
-    while (last->next && instr_is_phi(last->next))
-        last = last->next;
-    opening->last_phi = last;
-    while (last->next && last->next->opcode == OP_SI_END_CF)
-        last = last->next;
-    return point_after(last);
+    Point point = point_after_phis(def, &fixer_note(fixer, def->block->first)->last_phi);
+    while (point.before && point.before->opcode == OP_SI_END_CF)
+        point.before = point.before->next;
+    return point;
 }
 
 void bridge_result(Fixer *fixer, Instr *def, RegClass scalar_class)

@@ -1,28 +1,17 @@
 #include "pass/saddr/condition.h"
 
-#include "analysis/cfg.h"
+#include "analysis/liveness.h"
+#include "pass/edits.h"
 #include "pass/saddr/bridge.h"
 #include "pass/saddr/valu.h"
 #include "text/print.h"
 
 /* Liveness. The pass keeps its own, because it asks after every edit. */
 
-static bool is_live_out(Function *fn, const Block *block, Reg reg)
-{
-    BlockList successors = cfg_successors(fn, block);
-    for (unsigned i = 0; i < successors.count; i++) {
-        const BlockHead *head = successors.blocks[i]->head;
-        for (unsigned in = 0; in < head->live_in_count; in++)
-            if (reg_overlaps(head->live_ins[in].reg, reg))
-                return true;
-    }
-    return false;
-}
-
 static void survey_vcc(Fixer *fixer, Block *block)
 {
     Reg vcc = gpu_vcc(fixer->gpu);
-    bool is_live = is_live_out(fixer->fn, block, vcc);
+    bool is_live = live_is_listed_out(fixer->fn, block, vcc);
     for (Instr *mi = block->last; mi; mi = mi->prev) {
         if (is_live) {
             fixer_note(fixer, mi)->vcc_is_live = true;
@@ -56,7 +45,7 @@ static void survey_scc(Fixer *fixer, Block *block)
         if (instr_writes(mi, REG_SCC))
             writer = mi;
     }
-    if (writer && is_live_out(fixer->fn, block, REG_SCC))
+    if (writer && live_is_listed_out(fixer->fn, block, REG_SCC))
         fixer_note(fixer, writer)->scc_escapes = true;
 }
 
@@ -174,13 +163,7 @@ static bool use_mask_instead(Fixer *fixer, Instr *mi, Instr *bridge)
     const Operand *result = &mi->operands[0], *mask = &bridge->operands[1];
     if (fixer_is_scalar(fixer, result))
         fixer_constrain(fixer, mask, reg_class(fixer->fn, result->reg));
-    const Mention *uses = &vreg_of(fixer->fn, result->reg)->uses;
-    while (uses->next != uses) {
-        Operand use = *mention_operand(uses->next);
-        use.reg = mask->reg;
-        use.flags &= ~REG_KILLED;
-        edit_set_operand(fixer->fn, uses->next->instr, uses->next->index, use);
-    }
+    edits_rename_uses(fixer->fn, result->reg, mask->reg);
     edit_erase(fixer->fn, mi);
     sweep(fixer, mi, bridge);
     return pass_rewrote(fixer->run, fixer_def(fixer, mask),

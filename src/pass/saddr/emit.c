@@ -1,8 +1,7 @@
 #include "pass/saddr/emit.h"
 
 #include "pass/commute.h"
-
-#include <string.h>
+#include "pass/edits.h"
 
 enum { SOURCE_COUNT = 3, MOST_COPIES_FOLLOWED = 64 };
 
@@ -12,7 +11,7 @@ Site emit_before(Fixer *fixer, Instr *mi)
     return (Site){
         .fixer = fixer,
         .point = point_before(before ? before : mi),
-        .location = mi->tail ? strstr(mi->tail, "debug-location ") : NULL,
+        .location = edits_debug_location(mi),
     };
 }
 

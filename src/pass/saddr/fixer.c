@@ -119,8 +119,7 @@ bool fixer_constrain(Fixer *fixer, const Operand *op, RegClass wanted)
 
 bool fixer_may_edit(const Instr *mi)
 {
-    uint32_t flags = mi->flags | (mi->next ? mi->next->flags : 0);
-    return !(flags & INSTR_BUNDLED) && instr_is_understood(mi);
+    return !instr_is_bundled(mi) && instr_is_understood(mi);
 }
 
 bool fixer_is_copy(const Instr *mi)

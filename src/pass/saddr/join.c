@@ -37,10 +37,8 @@ bool join_is(const Fixer *fixer, const Instr *mi)
 static Site input_site(Fixer *fixer, Instr *mi, int index)
 {
     Site site = emit_before(fixer, mi);
-    if (instr_is_phi(mi)) {
-        Block *from = mi->operands[index + 1].block;
-        site.point = (Point){from, block_first_terminator(from)};
-    }
+    if (instr_is_phi(mi))
+        site.point = point_before_terminators(mi->operands[index + 1].block);
     return site;
 }
 

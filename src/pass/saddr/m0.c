@@ -1,6 +1,7 @@
 #include "pass/saddr/m0.h"
 
 #include "analysis/cfg.h"
+#include "pass/edits.h"
 
 #include <inttypes.h>
 
@@ -183,26 +184,14 @@ static void settle_hoist(M0Map *map)
     map->hoisted = NULL;
 }
 
-/* Returns whether the instruction had such a flag. */
-static bool prolong_life_in(Function *fn, Instr *mi)
-{
-    EditMark mark = edit_mark(fn);
-    for (int index = 0; index < mi->count; index++) {
-        Operand op = mi->operands[index];
-        op.flags &= ~(REG_KILLED | REG_DEAD);
-        if (ends_life(&mi->operands[index]))
-            edit_set_operand(fn, mi, index, op);
-    }
-    return edit_mark(fn) != mark;
-}
-
 /* All of the flags go at once, so one that is gone speaks for the rest. */
 static void prolong_life(Fixer *fixer)
 {
     const GPtrArray *flagged = fixer->m0->flagged;
     for (unsigned i = 0; i < flagged->len; i++) {
         Instr *mi = flagged->pdata[i];
-        if (mi->block && !prolong_life_in(fixer->fn, mi) && (!i || flagged->pdata[i - 1] != mi))
+        if (mi->block && !edits_drop_flags(fixer->fn, mi, REG_M0, REG_KILLED | REG_DEAD) &&
+            (!i || flagged->pdata[i - 1] != mi))
             return;
     }
 }

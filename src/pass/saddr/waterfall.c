@@ -2,8 +2,8 @@
 
 #include "analysis/cfg.h"
 #include "analysis/liveness.h"
+#include "pass/edits.h"
 #include "pass/saddr/bridge.h"
-#include "text/print.h"
 
 #define ALWAYS UINT32_C(0x80000000)
 
@@ -139,24 +139,12 @@ static void move_tail(Function *fn, Instr *first, Block *to, Dwords *live)
     for (Instr *mi = first, *next; mi; mi = next) {
         next = mi->next;
         bool next_was_bundled = next && next->flags & INSTR_BUNDLED;
-        edit_move(fn, mi, (Point){to, NULL});
+        edit_move(fn, mi, point_at_end(to));
         edit_set_bundled(fn, mi, was_bundled);
         was_bundled = next_was_bundled;
     }
     for (const Instr *mi = to->last; mi; mi = mi->prev)
         step_back(live, mi);
-}
-
-/* What the body reads it reads again in the next round. */
-static void clear_kills(Function *fn, Instr *mi)
-{
-    for (int index = 0; index < mi->count; index++) {
-        Operand op = mi->operands[index];
-        if (op.flags & REG_KILLED) {
-            op.flags &= ~REG_KILLED;
-            edit_set_operand(fn, mi, index, op);
-        }
-    }
 }
 
 static void set_successors(Function *fn, Block *block, bool are_listed, const Edge *edges,
@@ -180,8 +168,9 @@ static void split_block(Function *fn, Waterfall *loop)
         enter_from_rest(fn, loop, successors->pdata[i]);
     move_tail(fn, loop->last->next, loop->rest, &loop->rest_reads);
     move_tail(fn, loop->first, loop->body, &loop->body_reads);
+    /* What the body reads it reads again in the next round. */
     FOR_INSTRS (mi, loop->body)
-        clear_kills(fn, mi);
+        edits_drop_flags(fn, mi, NO_REG, REG_KILLED);
 
     const BlockHead *old = loop->head->head;
     Edge from_body[] = {{loop->pick, ALWAYS / 2}, {loop->rest, ALWAYS / 2}};

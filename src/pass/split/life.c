@@ -28,14 +28,12 @@ static int compare_stretches(const void *left, const void *right)
 static void add_use(Life *life, const Mention *use)
 {
     Instr *mi = use->instr;
-    LifeAccess access = {
-        .instr = point_before_bundle(mi).before, .block = mi->block, .reads = true};
     if (!operand_reads(mention_operand(use)) || instr_is_debug(mi))
         return;
-    const Operand *source = mention_operand(use) + 1;
-    if (instr_is_phi(mi) && use->index > 0 && use->index + 1 < mi->count &&
-        source->kind == OPERAND_BLOCK && source->block->placed)
-        access = (LifeAccess){mi, source->block, .phi_operand = use->index, .reads = true};
+    Point read = point_of_read(mi, mention_operand(use));
+    LifeAccess access = {point_before_bundle(mi).before, mi->block, .reads = true};
+    if (!read.before)
+        access = (LifeAccess){mi, read.block, .phi_operand = use->index, .reads = true};
     g_array_append_val(life->accesses, access);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/cfg.h"
-#include "pass/point.h"
+#include "analysis/point.h"
 
 /* An instruction or bundle that reads or writes the register, or one input of a PHI. */
 typedef struct LifeAccess {

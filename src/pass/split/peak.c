@@ -26,15 +26,15 @@ typedef struct State {
 static Summit *summit_of(const PassRun *run, Reg reg)
 {
     State *state = run->state;
-    Bank banks = reg_banks(run->fn, reg);
-    return &state->summits[banks == BANK_SGPR   ? SUMMIT_SGPR
-                           : banks == BANK_AGPR ? SUMMIT_AGPR
-                                                : SUMMIT_VGPR];
+    Bank bank = pressure_bank(run->fn, reg);
+    return &state->summits[bank == BANK_SGPR   ? SUMMIT_SGPR
+                           : bank == BANK_AGPR ? SUMMIT_AGPR
+                                               : SUMMIT_VGPR];
 }
 
 static Point after_access(const LifeAccess *access)
 {
-    return access->phi_operand ? (Point){access->block, NULL} : point_after_bundle(access->instr);
+    return access->phi_operand ? point_at_end(access->block) : point_after_bundle(access->instr);
 }
 
 static Point before_access(const LifeAccess *access)
@@ -46,9 +46,9 @@ static Point before_access(const LifeAccess *access)
 static void find_gap(const Stretch *stretch, unsigned index, Point *from, Point *to)
 {
     Block *block = stretch->block;
-    *from = index ? after_access(&stretch->accesses[index - 1]) : (Point){block, block->first};
+    *from = index ? after_access(&stretch->accesses[index - 1]) : point_at_start(block);
     *to = index < stretch->access_count ? before_access(&stretch->accesses[index])
-                                        : (Point){block, NULL};
+                                        : point_at_end(block);
 }
 
 static bool is_long_gap(const Stretch *stretch, unsigned index)

@@ -150,7 +150,7 @@ static void insert_phi(const Rewrite *rewrite, const Stretch *stretch)
         draft_add(&phi, operand_use(name_of(rewrite, above->value_out)));
         draft_add(&phi, operand_block(predecessors.blocks[i]));
     }
-    edit_insert(fn, (Point){stretch->block, stretch->block->first}, &phi);
+    edit_insert(fn, point_at_start(stretch->block), &phi);
     rewrite->split->phi_count++;
     if (header_flag(fn, "noPhis", false))
         header_set(fn, "noPhis", "noPhis:          false\n");

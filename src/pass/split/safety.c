@@ -76,7 +76,7 @@ static bool exec_changes_in_range(const Life *life)
         BlockList blocks = life_blocks(life, stretch);
         for (unsigned i = 0; i < blocks.count; i++) {
             Block *block = blocks.blocks[i];
-            if (lanes_change_between(life->fn, (Point){block, block->first}, (Point){block, NULL}))
+            if (lanes_change_between(life->fn, point_at_start(block), point_at_end(block)))
                 return true;
         }
     }

@@ -53,16 +53,6 @@ void split_clear(Split *split)
         g_string_free(g_steal_pointer(&split->remarks), true);
 }
 
-static Point block_start(Block *block)
-{
-    return (Point){block, block->first};
-}
-
-static Point block_end(Block *block)
-{
-    return (Point){block, NULL};
-}
-
 /* The nearest place to a point at which a copy may stand. A scalar one needs no lanes, but even so
  * stays below the restore unless asked otherwise: LLVM looks for that at the top of the block. */
 static Cut place_cut(const Split *split, const Window *window, Point wanted)
@@ -129,7 +119,7 @@ bool split_at(Split *split, Point point)
         return true;
     /* The two pieces may meet again further on, which a copy back prevents. */
     Label first_refusal = split->refusal;
-    if (add_cut(split, block_end(point.block)) && split_rewrite(split)) {
+    if (add_cut(split, point_at_end(point.block)) && split_rewrite(split)) {
         g_string_append_printf(split->remarks,
                                " The value is copied back at the end of bb.%u, since the pieces "
                                "would otherwise meet again.",
@@ -153,7 +143,7 @@ bool split_between(Split *split, Point from, Point to)
 
 bool split_around_block(Split *split, Block *block)
 {
-    return split_between(split, block_start(block), block_end(block));
+    return split_between(split, point_at_start(block), point_at_end(block));
 }
 
 static void mark_side(bool *side, Stretch *stretch, GPtrArray *work)
@@ -201,9 +191,9 @@ static bool split_around_region(Split *split, const char *what)
             (stretch->enters_inside && stretch->leaves_inside && !stretch->access_count))
             continue;
         if (stretch->enters_inside)
-            made += add_cut(split, block_start(stretch->block));
+            made += add_cut(split, point_at_start(stretch->block));
         if (stretch->leaves_inside)
-            made += add_cut(split, block_end(stretch->block));
+            made += add_cut(split, point_at_end(stretch->block));
     }
     if (!made)
         return split_refuse(split,

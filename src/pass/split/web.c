@@ -1,7 +1,5 @@
 #include "pass/split/web.h"
 
-#include "analysis/cfg.h"
-
 /* What an SSA register's def writes, and what is read where no def reaches. */
 enum { ORIGINAL = 0 };
 
