@@ -28,25 +28,25 @@ debugger_sources = \
 	src/base/memo.h src/base/memory.c src/base/memory.h src/base/patchwork.c \
 	src/base/patchwork.h src/base/paths.c src/base/paths.h src/base/source.c \
 	src/base/source.h src/base/span.c src/base/span.h \
-	src/command/analysis.c src/command/analysis.h src/command/analysis_cfg.c \
-	src/command/analysis_live.c src/command/arguments.c src/command/arguments.h \
-	src/command/break.c src/command/break.h src/command/check.c src/command/check.h \
-	src/command/check_background.c src/command/check_trial.c src/command/check_trial.h \
-	src/command/columns.c src/command/columns.h src/command/command.c src/command/command.h \
-	src/command/edit.c src/command/file.c src/command/filter.c src/command/filter.h \
-	src/command/groups.h src/command/help.c src/command/history.c src/command/list.c \
-	src/command/listing.c src/command/listing.h src/command/llc.c src/command/llc.h \
+	src/command/analysis.c src/command/analysis.h src/command/arguments.c \
+	src/command/arguments.h src/command/break.c src/command/break.h src/command/cfg.c \
+	src/command/check.c src/command/check.h src/command/check_background.c \
+	src/command/check_trial.c src/command/check_trial.h src/command/columns.c \
+	src/command/columns.h src/command/command.c src/command/command.h src/command/edit.c \
+	src/command/file.c src/command/filter.c src/command/filter.h src/command/groups.h \
+	src/command/help.c src/command/history.c src/command/list.c src/command/listing.c \
+	src/command/listing.h src/command/live.c src/command/llc.c src/command/llc.h \
 	src/command/open.c src/command/open.h src/command/pass.c src/command/pipeline.c \
 	src/command/pipeline.h src/command/pipeline_blame.c src/command/pipeline_diff.c \
 	src/command/pipeline_finish.c src/command/pipeline_timeline.c src/command/place.c \
 	src/command/place.h src/command/reduce.c src/command/reduce_edits.c \
 	src/command/reduce_edits.h src/command/reduce_failure.c src/command/reduce_failure.h \
 	src/command/reduce_mend.c src/command/reduce_mend.h src/command/reduce_test.c \
-	src/command/reduce_test.h src/command/result.c src/command/rewrite.c \
-	src/command/session.c src/command/session.h src/command/set.c src/command/split.c \
-	src/command/step_faults.c src/command/step_faults.h src/command/stepper.c \
-	src/command/stepper.h src/command/unsaved.c src/command/wave.c src/command/wave.h \
-	src/command/wave_look.c src/command/wave_run.c src/command/wave_run.h \
+	src/command/reduce_test.h src/command/result.c src/command/result.h \
+	src/command/rewrite.c src/command/session.c src/command/session.h src/command/set.c \
+	src/command/split.c src/command/step_faults.c src/command/step_faults.h \
+	src/command/stepper.c src/command/stepper.h src/command/unsaved.c src/command/wave.c \
+	src/command/wave.h src/command/wave_look.c src/command/wave_run.c src/command/wave_run.h \
 	src/command/wave_values.c src/command/why.c \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/draft.c \
 	src/ir/draft.h src/ir/edit.c src/ir/edit.h src/ir/function.c src/ir/history.c \
@@ -122,9 +122,10 @@ debugger_sources = \
 	src/ui/line.h src/ui/ui.h src/ui/wait.c src/ui/wait.h \
 	src/ui/repl/repl.c \
 	src/ui/tui/cfg_pane.c src/ui/tui/commands.c src/ui/tui/find.c src/ui/tui/find.h \
-	src/ui/tui/gutter.c src/ui/tui/history_pane.c src/ui/tui/inspector_pane.c \
-	src/ui/tui/keys.c src/ui/tui/lanes_pane.c src/ui/tui/listing_pane.c \
-	src/ui/tui/messages.c src/ui/tui/pager.c src/ui/tui/pen.c src/ui/tui/pen.h \
+	src/ui/tui/gutter.c src/ui/tui/history_pane.c src/ui/tui/immediate.c \
+	src/ui/tui/immediate.h src/ui/tui/inspector_pane.c src/ui/tui/keys.c \
+	src/ui/tui/lanes_pane.c src/ui/tui/listing_pane.c src/ui/tui/messages.c \
+	src/ui/tui/mouse.c src/ui/tui/pager.c src/ui/tui/pen.c src/ui/tui/pen.h \
 	src/ui/tui/picker.c src/ui/tui/prompt.c src/ui/tui/screen.c src/ui/tui/status.c \
 	src/ui/tui/tui.c src/ui/tui/tui.h src/ui/tui/view.c src/ui/tui/view.h \
 	src/wave/address.h src/wave/audit.c src/wave/audit.h src/wave/compile.c \

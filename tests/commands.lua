@@ -112,6 +112,8 @@ t.case("a command that fails leaves nothing behind", function()
     ["edit %1 %1:sgpr_32 = S_MOV_B23 1"] = "unknown opcode 'S_MOV_B23'; did you mean 'S_MOV_B32'?",
     ["insert %1 %8 = S_MOV_B32 1"] = "%8 is new, so give it a class",
     ["erase bb.0:7"] = "bb.0 ends at bb.0:6",
+    ["insert bb.4 S_NOP 0"] = "f has no block bb.4",
+    ["uses $vgpr0.sub3"] = "$vgpr0 has no part sub3",
     ["erase 3"] = "no instruction on line 3",
     ["erase %77"] = "f has no register %77",
     ["run fold-copies,spilt"] = "no pass 'spilt'; did you mean 'split'?",
@@ -137,6 +139,7 @@ t.case("all gives a line for each function, and each has its own history", funct
   local _, answers = t.ask(file, "all run fold-copies")
   t.equal({ answers[1]["function"], answers[1].steps, answers[2]["function"], answers[2].steps }, { "f", 3, "g", 0 })
   t.equal(t.ask(file, "--function=g", "erase", "function f").state, 0)
+  t.equal(t.batch(file, "all lua fn.name").out, "== f\nf\n== g\ng\n")
   t.contains(t.batch(file, "all erase %5", "history").out, ">    0  as read")
 end)
 
@@ -156,6 +159,22 @@ t.case("the history is saved as a script that replays it", function()
   t.ask(three_folds, table.unpack(commands))
   t.contains(t.read(script), "set like llvm22\n")
   t.equal(t.body(t.mirdbg({ "--batch", "-x", script, "-e", "write -" }).out), expected)
+end)
+
+t.case("a replay sets up the function and the cursor that each command took for granted", function()
+  local file = t.write(nil, t.read(three_folds) .. t.read(t.mir { name = "g", "S_NOP 1\nS_NOP 2\nS_ENDPGM 0" }))
+  for _, commands in ipairs {
+    { "function g", "cursor bb.0:1", "all erase" },
+    { "function g", "function f", "cursor %4", "lua mi:erase()" },
+    { "lua mirdbg.exec 'insert %1 S_NOP 5' mirdbg.exec 'edit . S_NOP 6'" },
+    { "lua mirdbg.exec 'function g'", "function f", "erase bb.0:1" },
+  } do
+    local script, done, replayed = t.path(), t.path(), t.path()
+    table.move({ "write " .. done, "history --script=" .. script }, 1, 2, #commands + 1, commands)
+    t.ask(file, table.unpack(commands))
+    t.equal(t.mirdbg({ "--batch", "-x", script, "-e", "write " .. replayed }).err, "")
+    t.equal(t.read(replayed), t.read(done))
+  end
 end)
 
 t.case("a script stops at its first error, and says where", function()

@@ -47,6 +47,11 @@ t.case("a line has marks, pressure and text", function()
   )
 end)
 
+t.case("a script is shown the same text as a person", function()
+  local kernel = t.root .. "/examples/blur.mir"
+  t.equal(listed(kernel, "step", "lua print(mirdbg.exec 'list')"), listed(kernel, "step", "list"))
+end)
+
 t.case("a tuple is marked where it is partly live, and opens into dwords", function()
   local file = t.mir { [[
     %0:vreg_64 = IMPLICIT_DEF

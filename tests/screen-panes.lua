@@ -132,14 +132,15 @@ end)
 
 t.case("the manual has each key and each command of the screen", function()
   local manual = t.read(t.root .. "/man/mirdbg-screen.7"):gsub("\\%-", "-")
-  local screen = terminal.open { folds, cols = 120, rows = 200 }
+  local screen = terminal.open { folds, cols = 80, rows = 200 }
   screen:type "?"
   local count = 0
   for row in screen:wait_for("In the columns"):match("(.*)In the columns"):gmatch "\n   (%S[^\n]*)" do
-    t.contains(manual, ("\n\\&%s\t%s\t"):format(row:sub(1, 19):match "^.*%S", row:sub(20, 43):match "^.*%S"))
+    local keys, command = row:sub(1, 19):match "^.*%S", row:sub(20, 43):match "^.*%S"
+    t.contains(manual, ("\n\\&%s\t%s\t%s\n"):format(keys, command, row:sub(44)))
     count = count + 1
   end
-  t.equal(count, select(2, manual:gsub("\tT{\n", "")))
+  t.equal(count, select(2, manual:match("%.SH KEYS.*"):gsub("\n\\&", "")))
   screen:type "q"
   screen:command "help"
   for name in screen:wait_for("redraw"):match("\n editor.-\n screen(.-redraw )"):gmatch "\n   (%l+)" do

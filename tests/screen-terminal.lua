@@ -37,6 +37,55 @@ for _, signal in ipairs { "TERM", "HUP", "QUIT", "ABRT" } do
   end)
 end
 
+-- Closes the terminal, and gives the text of the file that the next start points to.
+local function rescued_after_hang_up(screen, env)
+  screen:tmux "kill-server"
+  local deadline = os.time() + terminal.PATIENCE_SECONDS
+  repeat
+    local path = t.mirdbg({ "--repl", folds, env = env }).err:match "rescued to (%S+%.mir)"
+    if path then
+      t.equal(t.ask(path, "verify").faults, {})
+      return t.read(path)
+    end
+  until os.time() > deadline
+  error "nothing was rescued"
+end
+
+for _, case in ipairs {
+  { "the screen", "--like=reviews", "", "Folded 64" },
+  { "the pager", "--like=reviews", "?", "q closes" },
+  { "a question", "--like=reviews", "q", "(y or n)" },
+  { "--repl", "--repl", "half typed", "(mirdbg) half typed" },
+  { "a command that does not end", "--repl", "lua print(6 * 7000) repeat until false\r", "42000" },
+} do
+  local place, flag, keys, ready = table.unpack(case)
+  t.case("a hang-up in " .. place .. " loses no work", function()
+    local env = { XDG_STATE_HOME = t.path() }
+    local screen = terminal.start { flag, folds, "-e", "step", env = env }
+    screen:wait_for "Folded 64"
+    screen:type(keys)
+    screen:wait_for(ready)
+    t.contains(rescued_after_hang_up(screen, env), "%0, 64, %0")
+  end)
+end
+
+t.case("a hang-up in the editor keeps what it had saved", function()
+  local editor = [[sh -c 'sed -i "s/B32 1000/B32 77/" "$0"; echo saved; exec sleep 60']]
+  local env = { XDG_STATE_HOME = t.path(), EDITOR = editor, TMPDIR = t.path "" }
+  local screen = terminal.open { folds, env = env }
+  screen:type "sE"
+  screen:wait_for "saved"
+  local text = rescued_after_hang_up(screen, env)
+  t.contains(text, "%0, 64, %0")
+  t.contains(text, "S_MOV_B32 77")
+end)
+
+t.case("the state as read is unsaved once its file has been written over", function()
+  local screen = terminal.open { t.write("own.mir", t.read(folds)), "-e", "step", "-e", "write" }
+  screen:type "uq"
+  screen:wait_for "(y or n)"
+end)
+
 t.case("Ctrl-Z gives the terminal back, and fg takes it again", function()
   local screen = terminal.open { folds, script = 'set -m; "$@"; echo stopped; read -r line; fg' }
   screen:press "C-z"
@@ -72,7 +121,7 @@ t.case("the layout follows the terminal down to nothing and back", function()
   screen:wait_for(" history ", " cfg ", " inspector ", " lanes ")
   screen:tmux("resize-window", "-x", 80, "-y", 24)
   screen:wait_match "┐\n.*%? keys\n$"
-  screen:wait_cursor "V_MAD_U32"
+  screen:wait_cursor "%0, 64"
   for _, size in ipairs { { 40, 10 }, { 12, 5 }, { 2, 2 } } do
     screen:tmux("resize-window", "-x", size[1], "-y", size[2])
     screen:type "jkSzzz\r?q:zzz\r"

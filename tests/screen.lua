@@ -105,6 +105,12 @@ t.case("a step out of sight says what it did, and c goes there", function()
   screen:wait_cursor "~ %1:sreg_32 = S_LSHL_B32 $sgpr0, 7"
 end)
 
+t.case("on a narrow screen a step slides its line to the operand that changed", function()
+  local screen = terminal.open { folds, cols = 50, rows = 24 }
+  screen:type "s"
+  screen:wait_match "%-…[^\n]*%%0, %%1,[^\n]*\n[^\n]*~…[^\n]*%%0, 64,"
+end)
+
 t.case("one key each for the definition, the next use and back", function()
   local screen = terminal.open { folds }
   screen:type "27Gl"

@@ -1,10 +1,10 @@
+/* The commands defs, uses and verify. */
 #include "command/analysis.h"
 
 #include "analysis/cfg.h"
 #include "analysis/dwords.h"
 #include "analysis/verify.h"
 #include "command/groups.h"
-#include "command/place.h"
 #include "text/read.h"
 
 bool analysis_find_register(const Function *fn, const char *word, Operand *found, GError **error)
@@ -16,8 +16,11 @@ bool analysis_find_register(const Function *fn, const char *word, Operand *found
         return false;
     if (dot && !(found->subreg = subreg_parse(span_of(dot + 1))))
         return diag_fail(error, "there is no subregister '%s'", dot + 1);
-    if (reg_is_physical(found->reg))
-        found->reg = phys_subreg(found->reg, found->subreg);
+    if (!dot || !reg_is_physical(found->reg))
+        return true;
+    if (subreg_mask(found->subreg) & ~low_bits(phys_parts(found->reg)))
+        return diag_fail(error, "%s has no part %s", name, dot + 1);
+    *found = operand_use(phys_subreg(found->reg, found->subreg));
     return true;
 }
 
@@ -185,38 +188,6 @@ static void show_verify(const json_t *result, GString *out)
 }
 
 const Command analysis_commands[] = {
-    {.name = "live",
-     .usage = "[--before] [--virtual] [--physical] [PLACE]",
-     .summary = "List the registers that are live after an instruction",
-     .details =
-         "Liveness is by 16-bit part. A part is live where it is both needed later and possibly "
-         "defined, so the half of a tuple that nothing wrote takes no room. A PHI reads each input "
-         "at the end of the block that it comes from.\n\n"
-         "--before looks just before the instruction. --virtual and --physical keep to one kind of "
-         "register. The result also gives the pressure while the instruction runs, which counts "
-         "its dead results and early clobbers.",
-     .flags = NEEDS_FUNCTION,
-     .run = analysis_run_live,
-     .show = analysis_show_live},
-    {.name = "pressure",
-     .usage = "[--virtual] [--physical]",
-     .summary = "Count the live SGPRs, VGPRs and AGPRs after each instruction",
-     .details = "The counts are in dwords. Registers of an av_ class count as VGPRs and vcc as "
-                "SGPRs. With --virtual they are those of llc's amdgpu-print-rp.\n\n"
-                "In JSON, \"after\" holds [sgpr, vgpr, agpr] for each instruction but DBG_ ones.",
-     .flags = NEEDS_FUNCTION,
-     .run = analysis_run_pressure},
-    {.name = "peak",
-     .usage = "[--virtual] [--physical]",
-     .summary = "Show where each bank's pressure is highest, and what is live there",
-     .details = "Lists each live register with the instruction that defines it, and moves the "
-                "cursor to the VGPR peak. The occupancy is the most that this pressure allows: an "
-                "allocator may need more registers, and LDS use is not counted.\n\n"
-                "The peak is taken between instructions. If one needs more while it runs, for dead "
-                "results or early clobbers, that is reported too.",
-     .flags = NEEDS_FUNCTION,
-     .run = analysis_run_peak,
-     .show = analysis_show_peak},
     {.name = "defs",
      .usage = "REG",
      .summary = "List the instructions that write a register",
@@ -233,16 +204,6 @@ const Command analysis_commands[] = {
      .flags = NEEDS_FUNCTION,
      .run = run_uses,
      .show = show_mentions},
-    {.name = "cfg",
-     .usage = "[--dot] [--brief] [--force] [FILE]",
-     .summary = "Show the blocks with their edges, dominators and loops",
-     .details =
-         "--dot gives the graph in Graphviz's language, with each block's instructions "
-         "unless --brief is given. FILE takes that graph instead of the screen; only --force "
-         "replaces a file that exists.",
-     .flags = NEEDS_FUNCTION,
-     .run = analysis_run_cfg,
-     .show = analysis_show_cfg},
     {.name = "verify",
      .usage = "",
      .summary = "Find what is wrong with the function",

@@ -184,3 +184,17 @@ bool call_number(const char *word, uint64_t limit, uint64_t *number, GError **er
     *number = value;
     return true;
 }
+
+bool call_choice(const char *word, const char *const *names, unsigned *index, GError **error)
+{
+    if (!word)
+        return true;
+    for (unsigned i = 0; names[i]; i++) {
+        if (g_str_equal(word, names[i])) {
+            *index = i;
+            return true;
+        }
+    }
+    g_autofree char *choices = g_strjoinv(", ", (char **)names);
+    return diag_fail(error, "'%s' is not one of %s", word, choices);
+}

@@ -1,7 +1,6 @@
 #include "command/break.h"
 
 #include "command/groups.h"
-#include "command/place.h"
 #include "text/read.h"
 
 typedef struct Breakpoint {
@@ -27,7 +26,7 @@ static void clear_breakpoints(void *breakpoints)
 
 static Breakpoints *breakpoints_of(Session *session)
 {
-    static const SessionPart part = {"breakpoints", sizeof(Breakpoints), clear_breakpoints, false};
+    static const SessionPart part = {.size = sizeof(Breakpoints), .clear = clear_breakpoints};
     Breakpoints *breakpoints = session_part(session, &part);
     if (!breakpoints->list) {
         breakpoints->list = g_array_new(false, false, sizeof(Breakpoint));

@@ -31,7 +31,6 @@ void columns_clear(Columns *columns)
     g_clear_pointer(&columns->shown, g_array_unref);
     g_clear_pointer(&columns->places, g_hash_table_unref);
     arena_free(&columns->arena);
-    columns->arena = (Arena){0};
 }
 
 void columns_forget(Columns *columns)
@@ -54,20 +53,6 @@ bool columns_toggle_pin(Columns *columns, Pin pin)
     }
     g_array_append_val(columns->pins, pin);
     return true;
-}
-
-bool columns_parse(const char *const *names, const char *word, unsigned *index, GError **error)
-{
-    if (!word)
-        return true;
-    for (unsigned i = 0; names[i]; i++) {
-        if (g_str_equal(word, names[i])) {
-            *index = i;
-            return true;
-        }
-    }
-    g_autofree char *choices = g_strjoinv(", ", (char **)names);
-    return diag_fail(error, "'%s' is not one of %s", word, choices);
 }
 
 const char *columns_glyph(Mark mark)
@@ -464,7 +449,6 @@ void columns_lay_out(Columns *columns, const Listing *listing, const Row *rows, 
 {
     g_assert(count <= COLUMNS_MOST_ROWS);
     arena_free(&columns->arena);
-    columns->arena = (Arena){0};
     g_array_set_size(columns->shown, 0);
     columns->width = columns->hidden = 0;
     if (columns->style == COLUMNS_OFF || count == 0)

@@ -65,7 +65,6 @@ typedef struct Columns {
 
 void columns_init(Columns *columns, Function *fn);
 void columns_clear(Columns *columns);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Columns, columns_clear)
 
 /* Lays out at most `width` characters beside the rows. The registers of row `focus` are shown
  * whatever else is not. The automatic style starts wide, and stays narrow once it has had to be. */
@@ -90,5 +89,3 @@ const char *columns_glyph(Mark mark);
 extern const char *const column_style_names[];
 extern const char *const column_bank_names[];
 extern const Bank column_banks[];
-/* Finds a word among such names. NULL leaves *index as it is. */
-bool columns_parse(const char *const *names, const char *word, unsigned *index, GError **error);

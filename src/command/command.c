@@ -2,7 +2,6 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "command/arguments.h"
-#include "command/place.h"
 
 static Command *find_exact(const Session *session, const char *name)
 {
@@ -68,12 +67,19 @@ const Command *command_find(const Session *session, const char *name, GError **e
     return NULL;
 }
 
+static Span first_word(const char *line)
+{
+    line += strspn(line, " \t\r\n");
+    return (Span){line, line + strcspn(line, " \t\r\n")};
+}
+
 const Command *command_of_line(const Session *session, const char *line, const char **arguments,
                                GError **error)
 {
-    line += strspn(line, " \t\r\n");
-    *arguments = line + strcspn(line, " \t\r\n");
-    g_autofree char *name = g_strndup(line, *arguments - line);
+    Span word = first_word(line);
+    if (arguments)
+        *arguments = word.end;
+    g_autofree char *name = g_strndup(word.start, span_length(word));
     return command_find(session, name, error);
 }
 
@@ -92,16 +98,36 @@ static bool may_run(const Session *session, const Command *command, GError **err
     return interrupt_check(error);
 }
 
-/* The log also says which function, and which instruction, a command took for granted. */
-static void log_line(Session *session, const Function *fn, const char *line)
+/* What a command may take for granted, and so what the log must set up for it. */
+typedef struct Setting {
+    bool is_outermost;
+    unsigned opened_count;
+    const Function *fn;
+    const Instr *cursor;
+} Setting;
+
+static Setting note_setting(Session *session)
 {
-    if (fn && fn != session->logged_fn) {
-        g_autofree char *name = command_quote(fn->name);
-        g_ptr_array_add(session->log, g_strdup_printf("function %s", name));
-        session->logged_fn = fn;
+    Setting setting = {session->journal.depth == 0, session->opened_count, session->fn, NULL};
+    if (setting.is_outermost) {
+        setting.cursor = session_cursor(session);
+        session->cursor_was_read = false;
     }
-    if (session->used_cursor)
-        g_ptr_array_add(session->log, g_strdup_printf("cursor %u", session->used_cursor->line));
+    return setting;
+}
+
+static void log_line(Session *session, Setting setting, const char *line)
+{
+    if (!setting.is_outermost)
+        return;
+    if (setting.fn && setting.opened_count == session->opened_count) {
+        g_autofree char *name = command_quote(setting.fn->name);
+        if (setting.fn != session->logged_fn)
+            g_ptr_array_add(session->log, g_strdup_printf("function %s", name));
+        if (setting.cursor && session->cursor_was_read)
+            g_ptr_array_add(session->log, g_strdup_printf("cursor %u", setting.cursor->line));
+        session->logged_fn = session->fn;
+    }
     g_ptr_array_add(session->log, g_strstrip(g_strdup(line)));
 }
 
@@ -126,7 +152,7 @@ static json_t *run_grouped(Call *call, const char *line, GError **error)
     enum { LONGEST_SUMMARY = 60 };
     size_t opened = begin_transaction(call->session);
     json_t *result = call->command->run(call, error);
-    line += strspn(line, " \t");
+    line = first_word(line).start;
     Label summary = label_printf("%.*s", (int)MIN(strcspn(line, "\n"), LONGEST_SUMMARY), line);
     end_transaction(call->session, opened, result, call->command->name, summary.text);
     return result;
@@ -139,18 +165,15 @@ static json_t *name_function(json_t *result, const Function *fn)
     return named;
 }
 
-json_t *command_run(Session *session, const char *line, GError **error)
+json_t *command_call(Session *session, const Command *command, const char *line, Purpose purpose,
+                     GError **error)
 {
-    const char *arguments;
-    const Command *command = command_of_line(session, line, &arguments, error);
-    g_auto(Call) call = {.session = session, .command = command, .fn = session->fn};
-    if (!command || !arguments_parse(&call, arguments, error) || !may_run(session, command, error))
+    g_auto(Call) call = {session, command, session->fn, .purpose = purpose};
+    if (!arguments_parse(&call, first_word(line).end, error) || !may_run(session, command, error))
         return NULL;
 
-    unsigned flags = command->flags, opened_count = session->opened_count;
-    bool is_outermost = session->journal.depth == 0;
-    if (is_outermost)
-        session->used_cursor = NULL;
+    unsigned flags = command->flags; /* a script's command may replace its own row */
+    Setting setting = note_setting(session);
     session->depth++;
     json_t *result =
         flags & UNGROUPED ? command->run(&call, error) : run_grouped(&call, line, error);
@@ -158,10 +181,16 @@ json_t *command_run(Session *session, const char *line, GError **error)
     if (!result)
         return NULL;
 
-    const Function *fn = opened_count == session->opened_count ? call.fn : NULL;
-    if (is_outermost && flags & (EDITS | LOGGED))
-        log_line(session, flags & (NEEDS_FUNCTION | EDITS) ? fn : NULL, line);
-    return fn && flags & NEEDS_FUNCTION ? name_function(result, fn) : result;
+    if (flags & (EDITS | LOGGED))
+        log_line(session, setting, line);
+    bool is_still_open = setting.opened_count == session->opened_count;
+    return flags & NEEDS_FUNCTION && is_still_open ? name_function(result, call.fn) : result;
+}
+
+json_t *command_run(Session *session, const char *line, GError **error)
+{
+    const Command *command = command_of_line(session, line, NULL, error);
+    return command ? command_call(session, command, line, READ_AND_SHOWN, error) : NULL;
 }
 
 void command_show(const Command *command, const json_t *result, GString *out)
@@ -174,33 +203,33 @@ void command_show(const Command *command, const json_t *result, GString *out)
         g_string_append_c(out, '\n');
 }
 
-static void print_result(Session *session, const Command *command, const json_t *result)
+void command_print(Session *session, const Command *command, const json_t *result)
 {
-    if (session->json) {
-        const json_t *each =
-            g_str_equal(command->name, "all") ? json_object_get(result, "results") : NULL;
-        for (size_t i = 0; i < json_array_size(each); i++)
-            session_print_json(session, json_array_get(each, i));
-        if (!each)
-            session_print_json(session, result);
-        return;
+    if (!session->json) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        command_show(command, result, text);
+        if (text->len)
+            session_print(session, CHANNEL_RESULT, "%s", text->str);
+    } else if (command->flags & MAPS) {
+        size_t index;
+        const json_t *each;
+        json_array_foreach (json_object_get(result, "results"), index, each)
+            session_print_json(session, each);
+    } else {
+        session_print_json(session, result);
     }
-    g_autoptr(GString) text = g_string_new(NULL);
-    command_show(command, result, text);
-    if (text->len)
-        session_print(session, CHANNEL_RESULT, "%s", text->str);
 }
 
 static bool run_and_print(Session *session, const char *line, GError **error)
 {
-    line += strspn(line, " \t\r\n");
+    line = first_word(line).start;
     if (!*line || *line == '#')
         return true;
-    const char *arguments;
-    const Command *command = command_of_line(session, line, &arguments, NULL);
-    json_auto_t *result = command_run(session, line, error);
+    const Command *command = command_of_line(session, line, NULL, error);
+    Purpose purpose = session->json ? READ_AND_SHOWN : ONLY_SHOWN;
+    json_auto_t *result = command ? command_call(session, command, line, purpose, error) : NULL;
     if (result)
-        print_result(session, command, result);
+        command_print(session, command, result);
     return result;
 }
 
@@ -238,15 +267,13 @@ static bool run_lines(Session *session, const Source *source, GError **error)
 
 static bool run_lua_file(Session *session, const char *path, GError **error)
 {
-    bool is_outermost = session->journal.depth == 0;
-    unsigned opened_count = session->opened_count;
-    const Function *fn = session->fn;
+    Setting setting = note_setting(session);
     g_autofree char *quoted = command_quote(path), *line = g_strdup_printf("source %s", quoted);
     size_t opened = begin_transaction(session);
     bool ran = session->scripting->run_file(session, path, error);
     end_transaction(session, opened, ran, "lua", line);
-    if (ran && is_outermost)
-        log_line(session, opened_count == session->opened_count ? fn : NULL, line);
+    if (ran)
+        log_line(session, setting, line);
     return ran;
 }
 

@@ -79,25 +79,12 @@ static json_t *run_edit(Call *call, GError **error)
     return commit(call, mi, error);
 }
 
-static bool find_point(const Call *call, Point *point, GError **error)
-{
-    const char *place = call->words[0];
-    Block *block = strchr(place, ':') ? NULL : place_find_block(call->fn, place, NULL);
-    if (block) {
-        *point = (Point){block, call_option(call, "after") ? NULL : block->first};
-        return true;
-    }
-    Instr *mi = place_find(call, place, error);
-    if (mi)
-        *point = call_option(call, "after") ? point_after(mi) : point_before(mi);
-    return mi;
-}
-
 static json_t *run_insert(Call *call, GError **error)
 {
     Point point;
     Draft draft;
-    if (!find_point(call, &point, error) || !parse_typed(call, &draft, error))
+    if (!place_find_point(call, call->words[0], call_option(call, "after"), &point, error) ||
+        !parse_typed(call, &draft, error))
         return NULL;
     return commit(call, edit_insert(call->fn, point, &draft), error);
 }

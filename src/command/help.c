@@ -1,7 +1,6 @@
 /* Commands about commands. */
 #include "base/interrupt.h"
 #include "command/groups.h"
-#include "command/place.h"
 
 static json_t *describe(const Command *command)
 {
@@ -94,19 +93,23 @@ static void show_help(const json_t *result, GString *out)
 }
 
 /* A command that only looks goes on to the other functions when it fails on one. */
-static json_t *run_on(Session *session, const Command *command, const char *line, GError **error)
+static json_t *run_on(const Call *call, const Command *command, GError **error)
 {
+    Session *session = call->session;
     g_autoptr(GError) failure = NULL;
-    json_t *result = command_run(session, line, &failure);
-    if (result)
+    json_auto_t *name = result_string(session->fn->name); /* a script may open another file */
+    json_t *result = command_call(session, command, call->words[0], call->purpose, &failure);
+    if (result) {
+        json_object_set(result, "function", name);
         return result;
+    }
     if (command->flags & EDITS || interrupt_requested()) {
-        g_propagate_prefixed_error(error, g_steal_pointer(&failure), "in %s: ", session->fn->name);
+        g_propagate_prefixed_error(error, g_steal_pointer(&failure),
+                                   "in %s: ", json_string_value(name));
         return NULL;
     }
     session_raise_status(session, STATUS_BAD_INPUT);
-    return json_pack("{so so}", "function", result_string(session->fn->name), "error",
-                     result_string(failure->message));
+    return json_pack("{sO so}", "function", name, "error", result_string(failure->message));
 }
 
 static void show_one(const Command *command, const json_t *result, GString *out)
@@ -121,8 +124,7 @@ static void show_one(const Command *command, const json_t *result, GString *out)
 static json_t *run_all(Call *call, GError **error)
 {
     Session *session = call->session;
-    const char *arguments, *line = call->words[0];
-    const Command *command = command_of_line(session, line, &arguments, error);
+    const Command *command = command_of_line(session, call->words[0], NULL, error);
     if (!command)
         return NULL;
     if (!(command->flags & (NEEDS_FUNCTION | EDITS)))
@@ -136,10 +138,13 @@ static json_t *run_all(Call *call, GError **error)
     for (unsigned i = 0; i < total && !failed && opened_count == session->opened_count; i++) {
         progress_report(command->name, i, total);
         session_select(session, session->module->functions->pdata[i]);
-        json_t *result = run_on(session, command, line, error);
-        failed = json_array_append_new(results, result) != 0;
+        session->cursor = session->fn == call->fn ? cursor : NULL;
+        json_auto_t *result = run_on(call, command, error);
+        failed = !result;
         if (result && !session->json)
             show_one(command, result, text);
+        if (result && call->purpose != ONLY_SHOWN)
+            json_array_append(results, result);
     }
     if (opened_count == session->opened_count) {
         session_select(session, call->fn);
@@ -151,8 +156,8 @@ static json_t *run_all(Call *call, GError **error)
 
 const Command help_commands[] = {
     {"all", "COMMAND", "Run a command on every function",
-     "If a command that edits fails on one function, no function is changed.", NEEDS_FILE | LOGGED,
-     .run = run_all},
+     "If a command that edits fails on one function, no function is changed.",
+     NEEDS_FILE | LOGGED | MAPS, .run = run_all},
     {"help", "[COMMAND]", "List the commands, or explain one", NULL, 0, .run = run_help,
      .show = show_help},
     {0},

@@ -134,13 +134,12 @@ static void show_history(const json_t *result, GString *out)
     }
 }
 
-enum { MOVES = NEEDS_FUNCTION | LOGGED };
+enum { MOVES = NEEDS_FUNCTION | LOGGED | TRAVELS };
 
 const Command history_commands[] = {
     {"undo", "[--all] [--step]", "Take back the last command that changed the function",
      "--step takes back one step of a 'run', and --all goes to the function as it was read. "
-     "Nothing "
-     "is lost: a change made after an undo starts a new branch of the history.",
+     "Nothing is lost: a change made after an undo starts a new branch of the history.",
      MOVES | REPEATS, .run = run_undo, .show = show_move},
     {"redo", "[--all] [--step]", "Do again what was undone",
      "It follows the branch that was last left. --step and --all are as for 'undo'.",

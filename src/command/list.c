@@ -1,5 +1,4 @@
 /* The `list` command: the screen's listing, as text. */
-#include "analysis/liveness.h"
 #include "base/interrupt.h"
 #include "command/columns.h"
 #include "command/groups.h"
@@ -52,31 +51,25 @@ static json_t *heading_lines(const Columns *columns, unsigned focus)
     return lines;
 }
 
-static json_t *marks_of_row(const Columns *columns, unsigned row)
+static json_t *marks_of_row(const Columns *columns, unsigned row, GString *marks)
 {
-    g_autoptr(GString) marks = g_string_new(NULL);
-    int x = !columns->narrow;
+    size_t x = !columns->narrow;
+    memset(g_string_set_size(marks, x + columns->width)->str, ' ', x + columns->width);
     for (unsigned i = 0; i < columns->shown->len; i++) {
         const Column *column = &g_array_index(columns->shown, Column, i);
         const Track *track = column_track(column, row);
-        g_string_append_printf(marks, "%*s%c%s", x - (int)marks->len, "",
-                               track ? track->marks[row] : MARK_NONE,
-                               columns_tag(columns, column, row).text);
+        marks->str[x] = track ? track->marks[row] : MARK_NONE;
+        if (marks->str[x] == MARK_WRITTEN)
+            g_string_overwrite(marks, x + 1, columns_tag(columns, column, row).text);
         x += column->width;
     }
-    g_string_append_printf(marks, "%*s", x - (int)marks->len, "");
     return result_string(marks->str);
-}
-
-static const char *extra_title(Session *session, unsigned column)
-{
-    return session->scripting ? session->scripting->column_title(session, column) : NULL;
 }
 
 static void add_extra_cells(Session *session, Function *fn, Instr *mi, json_t *line)
 {
-    json_t *cells = extra_title(session, 0) ? json_array() : NULL;
-    for (unsigned i = 0; extra_title(session, i); i++) {
+    json_t *cells = session_column_title(session, 0) ? json_array() : NULL;
+    for (unsigned i = 0; session_column_title(session, i); i++) {
         g_autofree char *cell = session->scripting->column_cell(session, i, fn, mi);
         json_array_append_new(cells, result_string(cell ? cell : ""));
     }
@@ -84,21 +77,20 @@ static void add_extra_cells(Session *session, Function *fn, Instr *mi, json_t *l
         json_object_set_new(line, "extra", cells);
 }
 
-static json_t *describe_row(const Request *request, Row row, unsigned index)
+static json_t *describe_row(const Request *request, Row row, unsigned index, GString *scratch)
 {
     Function *fn = request->listing.fn;
-    g_autoptr(GString) text = g_string_new(NULL);
-    listing_print(text, &request->listing, row, request->style, NULL);
+    json_t *line = json_object();
     char change = listing_mark(&request->listing, row);
-    json_t *line =
-        json_pack("{s:I, s:o, s:o, s:s%}", "block", (json_int_t)row.block->head->number, "text",
-                  result_string(text->str), "live", marks_of_row(&request->columns, index),
-                  "change", &change, (size_t)(change != ' '));
+    listing_print(g_string_truncate(scratch, 0), &request->listing, row, request->style, NULL);
+    json_object_set_new(line, "block", json_integer(row.block->head->number));
+    json_object_set_new(line, "text", result_string(scratch->str));
+    json_object_set_new(line, "live", marks_of_row(&request->columns, index, scratch));
+    json_object_set_new(line, "change", json_stringn(&change, change != ' '));
     if (row.kind == ROW_INSTR) {
-        Pressure after = pressure_at(fn, point_after(row.instr), COUNT_ALL);
         json_object_set_new(line, "line", json_integer(row_line(row)));
         json_object_set_new(line, "after",
-                            json_pack("[iii]", after.sgprs, after.vgprs, after.agprs));
+                            result_pressure(pressure_at(fn, point_after(row.instr), COUNT_ALL)));
         add_extra_cells(request->session, fn, row.instr, line);
     }
     return line;
@@ -121,8 +113,9 @@ static json_t *describe_page(Request *request)
     }
     columns_lay_out(&request->columns, &request->listing, rows, count, focus, request->width);
     json_t *lines = json_array();
+    g_autoptr(GString) scratch = g_string_new(NULL);
     for (unsigned i = 0; i < count; i++)
-        json_array_append_new(lines, describe_row(request, rows[i], i));
+        json_array_append_new(lines, describe_row(request, rows[i], i, scratch));
     return json_pack("{s:o, s:i, s:o}", "heading", heading_lines(&request->columns, focus),
                      "hidden", request->columns.hidden, "lines", lines);
 }
@@ -131,8 +124,8 @@ static bool read_options(Request *request, const Call *call, GError **error)
 {
     unsigned style = COLUMNS_AUTO, bank = 0;
     uint64_t width = USUAL_WIDTH;
-    if (!columns_parse(column_style_names, call_option(call, "columns"), &style, error) ||
-        !columns_parse(column_bank_names, call_option(call, "bank"), &bank, error) ||
+    if (!call_choice(call_option(call, "columns"), column_style_names, &style, error) ||
+        !call_choice(call_option(call, "bank"), column_bank_names, &bank, error) ||
         !call_number(call_option(call, "width"), MOST_WIDTH, &width, error))
         return false;
     request->columns.style = style;
@@ -153,13 +146,12 @@ static bool read_options(Request *request, const Call *call, GError **error)
 
 static bool read_range(Request *request, const Call *call, GError **error)
 {
-    const char *place = call->count > 0 ? call->words[0] : NULL;
+    const char *place = call->words[0];
     request->left = UINT64_MAX;
     request->next = listing_first(&request->listing);
     if (!place)
         return true;
-    if (call->count == 1 && !strchr(place, ':') &&
-        g_str_has_prefix(place + (*place == '%'), "bb.")) {
+    if (call->count == 1 && place_names_block(place)) {
         request->only = place_find_block(call->fn, place, error);
         request->next = row_of_label(request->only);
         return request->only;
@@ -178,36 +170,6 @@ static bool read_range(Request *request, const Call *call, GError **error)
     return true;
 }
 
-static json_t *describe_pages(Request *request, GError **error)
-{
-    json_t *pages = json_array(), *titles = json_array();
-    json_t *result = json_pack("{s:o, s:o}", "pages", pages, "extra", titles);
-    for (unsigned i = 0; extra_title(request->session, i); i++)
-        json_array_append_new(titles, result_string(extra_title(request->session, i)));
-    while (has_more(request)) {
-        if (!interrupt_check(error)) {
-            json_decref(result);
-            return NULL;
-        }
-        progress_report("listing", json_array_size(pages) * PAGE_ROWS, request->listing.fn->size);
-        json_array_append_new(pages, describe_page(request));
-    }
-    return result;
-}
-
-static json_t *run_list(Call *call, GError **error)
-{
-    Request request = {.session = call->session};
-    listing_init(&request.listing, call->fn);
-    listing_compare(&request.listing, history_undo_target(call->fn));
-    columns_init(&request.columns, call->fn);
-    bool understood = read_options(&request, call, error) && read_range(&request, call, error);
-    json_t *result = understood ? describe_pages(&request, error) : NULL;
-    columns_clear(&request.columns);
-    listing_clear(&request.listing);
-    return result;
-}
-
 /* As text. */
 
 typedef struct Widths {
@@ -215,20 +177,15 @@ typedef struct Widths {
     unsigned banks; /* AGPRs are shown only where there are some */
 } Widths;
 
-static int digits_of(json_int_t number)
-{
-    return snprintf(NULL, 0, "%lld", number);
-}
-
 static Widths measure(const json_t *lines)
 {
     Widths widths = {.line = 3, .count = 2, .banks = 2};
     size_t i, bank;
     const json_t *line, *count;
     json_array_foreach (lines, i, line) {
-        widths.line = MAX(widths.line, digits_of(result_number(line, "line")));
+        widths.line = MAX(widths.line, listing_digits(result_number(line, "line")));
         json_array_foreach (json_object_get(line, "after"), bank, count) {
-            widths.count = MAX(widths.count, digits_of(json_integer_value(count)));
+            widths.count = MAX(widths.count, listing_digits(json_integer_value(count)));
             if (json_integer_value(count))
                 widths.banks = MAX(widths.banks, bank + 1);
         }
@@ -269,34 +226,92 @@ static void show_heading(const json_t *page, const json_t *titles, Widths widths
     end_line(out);
 }
 
+/* As "%*d" would, several times quicker. NULL gives only blanks. */
+static void show_number(const json_t *number, int width, GString *out)
+{
+    for (width -= number ? listing_digits(json_integer_value(number)) : 0; width > 0; width--)
+        g_string_append_c(out, ' ');
+    if (number)
+        print_number(out, json_integer_value(number));
+}
+
+static void show_marks(const char *marks, GString *out)
+{
+    bool draws_lines = g_get_charset(NULL);
+    for (; *marks; marks++) {
+        const char *glyph = draws_lines ? columns_glyph(*marks) : NULL;
+        if (!glyph)
+            g_string_append_c(out, *marks);
+        for (; glyph && *glyph; glyph++)
+            g_string_append_c(out, *glyph);
+    }
+}
+
 static void show_line(const json_t *line, const json_t *titles, Widths widths, GString *out)
 {
     const json_t *after = json_object_get(line, "after");
-    g_string_append_printf(out, "%*.0ld ", widths.line, result_number(line, "line"));
-    bool draws_lines = g_get_charset(NULL);
-    for (const char *mark = result_text(line, "live"); *mark; mark++)
-        if (draws_lines && columns_glyph(*mark))
-            g_string_append(out, columns_glyph(*mark));
-        else
-            g_string_append_c(out, *mark);
+    show_number(json_object_get(line, "line"), widths.line, out);
+    show_marks(result_text(line, "live"), g_string_append_c(out, ' '));
     for (unsigned bank = 0; bank < widths.banks; bank++)
-        g_string_append_printf(out, " %*.*lld", widths.count, after != NULL,
-                               json_integer_value(json_array_get(after, bank)));
+        show_number(json_array_get(after, bank), 1 + widths.count, out);
     show_extra(titles, json_object_get(line, "extra"), out);
-    g_string_append_printf(out, " %1s %s", result_text(line, "change"), result_text(line, "text"));
-    end_line(out);
+    g_string_append(out, (char[]){' ', *result_text(line, "change") ?: ' ', ' ', '\0'});
+    end_line(g_string_append(out, result_text(line, "text")));
+}
+
+static void show_page(const json_t *page, const json_t *titles, GString *out)
+{
+    const json_t *lines = json_object_get(page, "lines"), *line;
+    size_t index;
+    Widths widths = measure(lines);
+    show_heading(page, titles, widths, out);
+    json_array_foreach (lines, index, line)
+        show_line(line, titles, widths, out);
 }
 
 static void show_list(const json_t *result, GString *out)
 {
-    const json_t *titles = json_object_get(result, "extra"), *page, *line;
-    size_t p, i;
-    json_array_foreach (json_object_get(result, "pages"), p, page) {
-        Widths widths = measure(json_object_get(page, "lines"));
-        show_heading(page, titles, widths, out);
-        json_array_foreach (json_object_get(page, "lines"), i, line)
-            show_line(line, titles, widths, out);
+    const json_t *page;
+    size_t index;
+    g_string_append(out, result_text(result, "text"));
+    json_array_foreach (json_object_get(result, "pages"), index, page)
+        show_page(page, json_object_get(result, "extra"), out);
+}
+
+/* The command. */
+
+/* As JSON a line takes ten times the room of its text, so pages are kept only for a reader. */
+static json_t *describe_pages(Request *request, Purpose purpose, GError **error)
+{
+    json_auto_t *pages = json_array(), *titles = json_array();
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = 0; session_column_title(request->session, i); i++)
+        json_array_append_new(titles, result_string(session_column_title(request->session, i)));
+    for (size_t done = 0; has_more(request); done += PAGE_ROWS) {
+        if (!interrupt_check(error))
+            return NULL;
+        progress_report("listing", done, request->listing.fn->size);
+        json_auto_t *page = describe_page(request);
+        if (purpose == ONLY_SHOWN)
+            show_page(page, titles, text);
+        else
+            json_array_append(pages, page);
     }
+    return purpose == ONLY_SHOWN ? json_pack("{so}", "text", result_string(text->str))
+                                 : json_pack("{sO sO}", "pages", pages, "extra", titles);
+}
+
+static json_t *run_list(Call *call, GError **error)
+{
+    Request request = {.session = call->session};
+    listing_init(&request.listing, call->fn);
+    listing_compare(&request.listing, history_undo_target(call->fn));
+    columns_init(&request.columns, call->fn);
+    bool understood = read_options(&request, call, error) && read_range(&request, call, error);
+    json_t *result = understood ? describe_pages(&request, call->purpose, error) : NULL;
+    columns_clear(&request.columns);
+    listing_clear(&request.listing);
+    return result;
 }
 
 const Command list_commands[] = {

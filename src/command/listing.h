@@ -39,7 +39,6 @@ typedef struct Listing {
 
 void listing_init(Listing *listing, Function *fn);
 void listing_clear(Listing *listing);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
 
 /* Shows what has changed since `base`, or with NULL nothing. Call it again after any change. */
 void listing_compare(Listing *listing, Revision *base);
@@ -77,6 +76,14 @@ static inline Row row_of_label(Block *block)
 static inline Row row_of_instr(Instr *mi)
 {
     return (Row){ROW_INSTR, mi->block, mi};
+}
+
+static inline int listing_digits(uint64_t number)
+{
+    int digits = 1;
+    while (number /= 10)
+        digits++;
+    return digits;
 }
 
 /* The number to show beside a row, or 0. */

@@ -238,14 +238,13 @@ static void show_report(const json_t *result, GString *out)
             out);
 }
 
-enum { STEPS = NEEDS_FUNCTION | EDITS | REPEATS };
+enum { STEPS = NEEDS_FUNCTION | EDITS | TRAVELS | REPEATS };
 
 const Command pass_commands[] = {
     {"step", "[--at=PLACE] [PASS]", "Make a pass's next rewrite, and say why",
      "With no PASS it goes on with the one under way, or starts the first that has something to "
-     "do. "
-     "With --at it makes the rewrite that 'why' finds at that place, or says what stops it. Each "
-     "step is verified, and a new fault is shown.",
+     "do. With --at it makes the rewrite that 'why' finds at that place, or says what stops it. "
+     "Each step is verified, and a new fault is shown.",
      STEPS, .run = run_step, .show = show_report},
     {"next", "[PASS]", "Step through all that a pass does from one instruction",
      "For instance, it folds a constant into each of its users.", STEPS, .run = run_next,
@@ -255,10 +254,9 @@ const Command pass_commands[] = {
      .run = run_skip, .show = show_report},
     {"run", "PASS...", "Run passes to their end, or to a breakpoint",
      "Commas or spaces part the names. A pass is saddr-to-vaddr, fold-copies, split, "
-     "lower-pred-copy, "
-     "expand-copies, one that a script defines, rule:NAME for one Lua rule, or llc:NAME for LLVM's "
-     "own. One 'undo' takes all of it back, and 'goto' reaches each step.",
-     NEEDS_FUNCTION | EDITS, .run = run_run, .show = show_report},
+     "lower-pred-copy, expand-copies, one that a script defines, rule:NAME for one Lua rule, or "
+     "llc:NAME for LLVM's own. One 'undo' takes all of it back, and 'goto' reaches each step.",
+     NEEDS_FUNCTION | EDITS | TRAVELS, .run = run_run, .show = show_report},
     {"continue", "", "Run on to the end, or to the next breakpoint",
      "It finishes the pass under way, and then any that a stopped 'run' had not reached.", STEPS,
      .run = run_continue, .show = show_report},

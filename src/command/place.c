@@ -10,12 +10,21 @@ static bool parse_decimal(const char *word, unsigned limit, guint64 *number, GEr
            diag_fail(error, "'%s' is not a number up to %u", word, limit);
 }
 
+static bool starts_with_block(const char *word)
+{
+    return g_str_has_prefix(word + (*word == '%'), "bb.");
+}
+
+bool place_names_block(const char *word)
+{
+    return word && starts_with_block(word) && !strchr(word, ':');
+}
+
 Block *place_find_block(const Function *fn, const char *word, GError **error)
 {
-    const char *name = word + (*word == '%');
-    if (!g_str_has_prefix(name, "bb."))
+    if (!place_names_block(word))
         return diag_fail(error, "'%s' is not a block; write one as bb.2", word), NULL;
-    name += strlen("bb.");
+    const char *name = strchr(word, '.') + 1;
     g_autofree char *digits = g_strndup(name, strcspn(name, "."));
     guint64 number;
     if (!parse_decimal(digits, LIMIT_NUMBER, &number, error))
@@ -58,17 +67,20 @@ static Instr *find_definition(const Function *fn, const char *word, GError **err
 
 static Instr *find_line(const Call *call, const char *word, GError **error)
 {
+    const Function *fn = call->fn;
     guint64 line;
     if (!parse_decimal(word, UINT_MAX, &line, error))
         return NULL;
-    Instr *cursor = call->session->fn == call->fn ? session_cursor(call->session) : NULL;
-    Instr *mi = cursor && cursor->line == line ? cursor : function_find_line(call->fn, line);
+    /* Keys name the cursor's line, and must not walk the function. */
+    Instr *mi = call->session->cursor;
+    if (!mi || !mi->block || mi->line != line)
+        mi = function_find_line(fn, line);
     if (mi)
         return mi;
-    FOR_BLOCKS (block, call->fn)
+    FOR_BLOCKS (block, fn)
         if (block->line == line && block->first)
             return block->first;
-    return diag_fail(error, "%s has no instruction on line %s", call->fn->name, word), NULL;
+    return diag_fail(error, "%s has no instruction on line %s", fn->name, word), NULL;
 }
 
 Instr *place_find(const Call *call, const char *word, GError **error)
@@ -77,10 +89,9 @@ Instr *place_find(const Call *call, const char *word, GError **error)
         Instr *cursor = session_cursor(call->session);
         if (!cursor)
             diag_fail(error, "%s has no instructions", call->fn->name);
-        call->session->used_cursor = cursor;
         return cursor;
     }
-    if (g_str_has_prefix(word + (*word == '%'), "bb."))
+    if (starts_with_block(word))
         return find_in_block(call->fn, word, error);
     if (*word == '%' || *word == '$')
         return find_definition(call->fn, word, error);
@@ -88,6 +99,20 @@ Instr *place_find(const Call *call, const char *word, GError **error)
         return find_line(call, word, error);
     diag_fail(error, "'%s' is not a place; give a line number, bb.2:5, a register, or '.'", word);
     return NULL;
+}
+
+bool place_find_point(const Call *call, const char *word, bool below, Point *point, GError **error)
+{
+    if (place_names_block(word)) {
+        Block *block = place_find_block(call->fn, word, error);
+        if (block)
+            *point = (Point){block, below ? NULL : block->first};
+        return block;
+    }
+    Instr *mi = place_find(call, word, error);
+    if (mi)
+        *point = below ? point_after(mi) : point_before(mi);
+    return mi;
 }
 
 static bool is_made_by(const Revision *revision, const char *pass)

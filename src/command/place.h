@@ -1,4 +1,4 @@
-/* Naming instructions in commands, and describing things in results. */
+/* How commands name instructions, blocks and states. */
 #pragma once
 
 #include "command/command.h"
@@ -6,37 +6,12 @@
 /* A shown line number; "bb.2:5", counting from 0; "bb.2"; a register, for its first definition;
  * or "." for the cursor, which NULL means too. */
 Instr *place_find(const Call *call, const char *word, GError **error);
-/* "bb.2" or "%bb.2". */
+/* Whether the word is a whole block, "bb.2" or "%bb.2". It may be NULL. */
+bool place_names_block(const char *word);
 Block *place_find_block(const Function *fn, const char *word, GError **error);
+/* The gap above a place, or below it. A block, which may be empty, gives its start or its end. */
+bool place_find_point(const Call *call, const char *word, bool below, Point *point, GError **error);
 
-/* A number from `history`, a pass, for the last state that it made; or "." for the present
+/* A number from `history`; a pass, for the last state that it made; or "." for the present
  * one. Each "^" after it goes back a state. */
 Revision *place_find_state(const Function *fn, const char *word, GError **error);
-
-/* A JSON string of any bytes, with those that are not UTF-8 replaced. */
-json_t *result_string(const char *text);
-/* {"line": 12, "block": 2, "text": "..."} */
-json_t *result_instr(const Function *fn, const Instr *mi);
-/* Prints one of those as a line of a listing. */
-void result_show_instr(const json_t *instr, GString *out);
-
-/* What some steps did, from history_touches: an array of those, each with a "mark" of "+", "-" or
- * "~", and for "~" the text "before". A long list is cut short, and ends with {"more": N}. */
-json_t *result_changes(const Function *fn, const GArray *touches);
-void result_show_changes(const json_t *changes, GString *out);
-/* {"number", "pass", "summary", "reason"} */
-json_t *result_revision(const Revision *revision);
-/* A result that is only a "text". */
-json_t *result_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
-static inline const char *result_plural(long count)
-{
-    return count == 1 ? "" : "s";
-}
-
-/* Appends it as one line of ASCII. */
-void result_encode(const json_t *result, GString *out);
-
-/* Short ways to read a member of a result. A missing one is "" or 0. */
-const char *result_text(const json_t *result, const char *key);
-long result_number(const json_t *result, const char *key);

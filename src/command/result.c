@@ -1,11 +1,11 @@
-/* The parts that many results share. */
-#include "command/place.h"
+#include "command/result.h"
+
 #include "text/print.h"
 
 json_t *result_string(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string_nocheck(valid);
+    g_autofree char *valid = g_str_is_ascii(text) ? NULL : g_utf8_make_valid(text, -1);
+    return json_string_nocheck(valid ? valid : text);
 }
 
 json_t *result_message(const char *format, ...)
@@ -97,14 +97,18 @@ json_t *result_revision(const Revision *revision)
                      "reason", result_string(revision->reason));
 }
 
+json_t *result_pressure(Pressure pressure)
+{
+    return json_pack("[iii]", pressure.sgprs, pressure.vgprs, pressure.agprs);
+}
+
 static int append_encoded(const char *text, size_t length, void *out)
 {
     g_string_append_len(out, text, length);
     return 0;
 }
 
-/* jansson hashes each container to find cycles, which on `pressure` costs more than the analysis.
- */
+/* jansson hashes each container to find cycles, which costs more than all of `pressure`. */
 void result_encode(const json_t *result, GString *out)
 {
     const char *separator = "", *key;

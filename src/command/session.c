@@ -1,5 +1,4 @@
 #include "command/groups.h"
-#include "command/place.h"
 
 #include <stdio.h>
 
@@ -19,12 +18,12 @@ Session *session_new(void)
         const char *title;
         const Command *rows;
     } groups[] = {
-        {"files", file_commands},     {"look", list_commands},       {"look", analysis_commands},
-        {"look", why_commands},       {"look", pipeline_commands},   {"change", pass_commands},
-        {"change", break_commands},   {"change", split_commands},    {"change", edit_commands},
-        {"change", rewrite_commands}, {"history", history_commands}, {"execute", wave_commands},
-        {"execute", check_commands},  {"execute", reduce_commands},  {"other", set_commands},
-        {"other", help_commands},
+        {"files", file_commands},      {"look", list_commands},    {"look", live_commands},
+        {"look", analysis_commands},   {"look", cfg_commands},     {"look", why_commands},
+        {"look", pipeline_commands},   {"change", pass_commands},  {"change", break_commands},
+        {"change", split_commands},    {"change", edit_commands},  {"change", rewrite_commands},
+        {"history", history_commands}, {"execute", wave_commands}, {"execute", check_commands},
+        {"execute", reduce_commands},  {"other", set_commands},    {"other", help_commands},
     };
     Session *session = g_new0(Session, 1);
     session->commands = g_ptr_array_new_with_free_func(g_free);
@@ -67,7 +66,7 @@ static void close_module(Session *session)
 {
     clear_parts(session, true);
     session->logged_fn = session->fn = NULL;
-    session->used_cursor = session->cursor = NULL;
+    session->cursor = NULL;
     session->opened_count++;
     g_clear_pointer(&session->module, module_free);
     g_clear_pointer(&session->path, g_free);
@@ -115,17 +114,23 @@ void session_select(Session *session, Function *fn)
 Instr *session_cursor(Session *session)
 {
     enum { FARTHEST = 10000 };
+    session->cursor_was_read = true;
     Instr *ahead = session->cursor, *behind = session->cursor;
     /* Erased and undone instructions keep their links, which may even form a ring. */
     for (int i = 0; ahead && !ahead->block && i < FARTHEST; i++)
         ahead = ahead->next;
+    if (ahead && ahead->block)
+        return ahead;
     for (int i = 0; behind && !behind->block && i < FARTHEST; i++)
         behind = behind->prev;
-    if (ahead && ahead->block)
-        return session->cursor = ahead;
     if (behind && behind->block)
-        return session->cursor = behind;
-    return session->cursor = session->fn ? function_first_instr(session->fn) : NULL;
+        return behind;
+    return session->fn ? function_first_instr(session->fn) : NULL;
+}
+
+const char *session_column_title(Session *session, unsigned column)
+{
+    return session->scripting ? session->scripting->column_title(session, column) : NULL;
 }
 
 static void deliver(Session *session, Channel channel, const char *safe)

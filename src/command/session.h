@@ -33,8 +33,7 @@ typedef struct Scripting {
     /* Whether a Lua expression holds, with `mi` naming the instruction, which may be NULL. */
     bool (*holds)(Session *session, const char *expression, Function *fn, Instr *mi, bool *result,
                   GError **error);
-    /* Extra listing columns. The title is lent and is NULL past the last; the caller frees a cell.
-     */
+    /* Extra listing columns. A title is lent, and NULL past the last. The caller frees a cell. */
     const char *(*column_title)(Session *session, unsigned column);
     char *(*column_cell)(Session *session, unsigned column, Function *fn, Instr *mi);
 } Scripting;
@@ -68,7 +67,7 @@ struct Session {
     GArray *step_hooks;
     Journal journal;
     const Function *logged_fn; /* the one that the log has last selected */
-    const Instr *used_cursor;  /* the cursor, if the running command has read it */
+    bool cursor_was_read;      /* by the running command */
     bool in_pass;              /* a pass is at work, so its scripts may only look */
     GArray *parts;             /* state that one group of commands keeps: see session_part */
     unsigned depth;            /* of commands that run commands */
@@ -82,21 +81,21 @@ void session_set_module(Session *session, Module *module, const char *path);
 /* Opens any kind of file that mirdbg reads. On failure the session is as it was. */
 bool session_open(Session *session, const char *path, GError **error);
 void session_select(Session *session, Function *fn);
-/* The cursor, moved to a neighbour if it has been erased. NULL if there is no instruction. */
+/* The cursor, or a neighbour if it has been erased. NULL if there is no instruction. */
 Instr *session_cursor(Session *session);
+/* Of a column that a script adds to listings; NULL past the last. */
+const char *session_column_title(Session *session, unsigned column);
 
 /* Declares that the states which the functions have now came from a file, and so are no work. */
 void session_mark_opened(Session *session);
 /* Declares that every function's present state is in that file, which may be NULL. */
 void session_mark_written(Session *session, const char *path);
-/* Declares that every function's present state is what the file at session->path holds. */
-void session_mark_saved(Session *session);
-/* Whether that file has changed since it was read or last marked as saved. */
+/* Whether the file at session->path has changed since it was read or written. */
 bool session_file_changed(Session *session);
 /* Writes any unsaved work to the XDG state folder, where the next start finds it. */
 void session_rescue(Session *session);
+/* Tells of such work on the open file. */
 void session_mention_rescued(Session *session);
-bool session_has_unsaved(Session *session);
 /* Asks, if there is someone to ask and something to lose. */
 bool session_may_discard(Session *session);
 

@@ -1,6 +1,5 @@
 /* The command that shows and sets the passes' switches. */
 #include "command/groups.h"
-#include "command/place.h"
 
 static bool assign(Switches *switches, char **words, GError **error)
 {

@@ -11,24 +11,6 @@ static bool refuse(const Split *split, GError **error)
                      split->refusal.text);
 }
 
-static bool names_block(const char *word)
-{
-    return word && g_str_has_prefix(word + (*word == '%'), "bb.") && !strchr(word, ':');
-}
-
-/* A block may be empty, and then no instruction stands for it. */
-static bool find_point(const Call *call, const char *word, Point *point, GError **error)
-{
-    if (names_block(word)) {
-        Block *block = place_find_block(call->fn, word, error);
-        *point = (Point){block, block ? block->first : NULL};
-        return block;
-    }
-    Instr *mi = place_find(call, word, error);
-    *point = (Point){mi ? mi->block : NULL, mi};
-    return mi;
-}
-
 static bool cut_at(Split *split, Point point, GString *reason, GError **error)
 {
     /* The cursor is often on the def, and nothing is live above that. */
@@ -75,12 +57,12 @@ static bool cut(const Call *call, Split *split, GString *reason, GError **error)
     static const char *const shapes[] = {"at", "around", "loop", NULL};
     char **words = call->words + 1;
     const char *shape = *words && g_strv_contains(shapes, *words) ? *words++ : "at";
-    bool is_run = g_str_equal(shape, "around") && !names_block(*words);
+    bool is_run = g_str_equal(shape, "around") && !place_names_block(*words);
     if (g_strv_length(words) > (is_run ? 2 : 1))
         return diag_fail(error, "only 'split REG around FIRST LAST' takes two places");
 
     Point point;
-    if (!find_point(call, *words, &point, error))
+    if (!place_find_point(call, *words, false, &point, error))
         return false;
     if (is_run)
         return cut_around_run(call, split, point.before, *words ? words[1] : NULL, reason, error);
@@ -125,8 +107,7 @@ static json_t *run_split(Call *call, GError **error)
     split_explain(&split, reason);
     Instr *focus = split.copies->pdata[0];
     Revision *step = history_commit(fn, "split", split_summary(&split).text, reason->str, focus);
-    if (fn == session->fn)
-        session->cursor = focus;
+    session->cursor = focus;
     return session_announce_step(session, fn, step, error) ? describe(&split, reason->str) : NULL;
 }
 
@@ -155,7 +136,7 @@ const Command split_commands[] = {
             "COPY. Only the live parts of a tuple are copied, SSA form is kept, and a vector copy "
             "moves down past the block's restore of exec. 'run split' chooses the ranges and "
             "places itself. See mirdbg-copies(7).",
-        .flags = NEEDS_FUNCTION | EDITS | LOGGED,
+        .flags = NEEDS_FUNCTION | EDITS,
         .run = run_split,
         .show = show_split,
     },

@@ -1,7 +1,7 @@
 #include "command/step_faults.h"
 
 #include "analysis/verify.h"
-#include "command/place.h"
+#include "command/result.h"
 
 /* Returns whether the fault is new. */
 static bool remember(StepFaults *faults, const Fault *fault)

@@ -1,9 +1,9 @@
 #include "command/stepper.h"
 
 #include "command/break.h"
-#include "command/place.h"
+#include "command/result.h"
 
-void stepper_stop(Stepper *stepper)
+static void stop(Stepper *stepper)
 {
     g_clear_pointer(&stepper->run, pass_run_free);
     step_faults_clear(&stepper->faults);
@@ -14,7 +14,7 @@ void stepper_stop(Stepper *stepper)
 static void free_stepper(void *data)
 {
     Stepper *stepper = data;
-    stepper_stop(stepper);
+    stop(stepper);
     g_queue_clear_full(&stepper->waiting, g_free);
     g_ptr_array_unref(stepper->states);
     g_free(stepper);
@@ -27,7 +27,8 @@ static void clear_steppers(void *steppers)
 
 Stepper *stepper_of(Session *session, Function *fn)
 {
-    static const SessionPart part = {"steppers", sizeof(GHashTable *), clear_steppers, true};
+    static const SessionPart part = {
+        .size = sizeof(GHashTable *), .clear = clear_steppers, .per_module = true};
     GHashTable **steppers = session_part(session, &part);
     if (!*steppers)
         *steppers = g_hash_table_new_full(NULL, NULL, NULL, free_stepper);
@@ -67,7 +68,7 @@ static bool can_go_on(const Stepper *stepper, const Pass *pass)
 static void restart(Stepper *stepper)
 {
     const PassSet *set = &stepper->session->passes;
-    stepper_stop(stepper);
+    stop(stepper);
     stepper->run = pass_start(stepper->fn, stepper->pass, set);
     stepper->switches = set->switches;
     stepper->faults.start = history_current(stepper->fn);
@@ -173,7 +174,7 @@ Outcome stepper_advance(Stepper *stepper, Manner manner, GError **error)
     Outcome outcome = make_step(stepper, manner, error);
     stepper->session->in_pass = false;
     if (outcome.kind == PASS_FAILED)
-        stepper_stop(stepper);
+        stop(stepper);
     return outcome;
 }
 

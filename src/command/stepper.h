@@ -26,7 +26,6 @@ void stepper_choose(Stepper *stepper, const Pass *pass);
 /* The first of our passes that has something to do, or NULL. Finding it can take a walk of the
  * whole function, so the screen asks while it starts, to spare the first key. */
 const Pass *stepper_suggest(Stepper *stepper);
-void stepper_stop(Stepper *stepper);
 
 typedef enum Manner {
     TAKE_STEP,

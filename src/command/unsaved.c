@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 typedef struct Saved {
-    unsigned opened_revisions;
+    unsigned read_count; /* how many of the first states the opened file still gives */
     const Revision *written;
 } Saved;
 
@@ -23,7 +23,8 @@ static void clear_states(void *states)
 
 static SavedStates *saved_states(Session *session)
 {
-    static const SessionPart part = {"saved", sizeof(SavedStates), clear_states, true};
+    static const SessionPart part = {
+        .size = sizeof(SavedStates), .clear = clear_states, .per_module = true};
     SavedStates *states = session_part(session, &part);
     if (!states->files)
         states->files = g_array_new(false, false, sizeof(struct stat));
@@ -35,25 +36,24 @@ void session_mark_opened(Session *session)
     const GPtrArray *functions = session->module->functions;
     SavedStates *states = saved_states(session);
     states->functions = g_renew(Saved, states->functions, functions->len);
+    session_mark_written(session, session->path);
     for (unsigned i = 0; i < functions->len; i++)
-        states->functions[i].opened_revisions = history_count(functions->pdata[i]);
-    session_mark_saved(session);
+        states->functions[i].read_count = history_count(functions->pdata[i]);
 }
 
 void session_mark_written(Session *session, const char *path)
 {
     const GPtrArray *functions = session->module->functions;
     SavedStates *states = saved_states(session);
-    for (unsigned i = 0; i < functions->len; i++)
+    bool replaces_original = file_is_same(path, session->path);
+    for (unsigned i = 0; i < functions->len; i++) {
         states->functions[i].written = history_current(functions->pdata[i]);
+        if (replaces_original)
+            states->functions[i].read_count = 0;
+    }
     struct stat file;
     if (path && stat(path, &file) == 0)
         g_array_append_val(states->files, file);
-}
-
-void session_mark_saved(Session *session)
-{
-    session_mark_written(session, session->path);
 }
 
 static bool is_as_we_left_it(Session *session, const char *path)
@@ -76,12 +76,12 @@ bool session_file_changed(Session *session)
            !is_as_we_left_it(session, session->path);
 }
 
-bool session_has_unsaved(Session *session)
+static bool has_unsaved(Session *session)
 {
     for (unsigned i = 0; session->module && i < session->module->functions->len; i++) {
         const Revision *current = history_current(session->module->functions->pdata[i]);
         const Saved *saved = &saved_states(session)->functions[i];
-        if (current != saved->written && current->number >= saved->opened_revisions)
+        if (current != saved->written && current->number >= saved->read_count)
             return true;
     }
     return false;
@@ -89,7 +89,7 @@ bool session_has_unsaved(Session *session)
 
 bool session_may_discard(Session *session)
 {
-    return !session->frontend.confirm || !session_has_unsaved(session) ||
+    return !session->frontend.confirm || !has_unsaved(session) ||
            session->frontend.confirm("There are unsaved changes. Discard them?",
                                      session->frontend.data);
 }
@@ -105,7 +105,7 @@ static char *rescue_path(const Session *session, unsigned number)
 
 void session_rescue(Session *session)
 {
-    if (!session_has_unsaved(session))
+    if (!has_unsaved(session))
         return;
     g_autofree char *path = NULL;
     for (unsigned number = 1; !path || g_file_test(path, G_FILE_TEST_EXISTS); number++) {

@@ -183,7 +183,7 @@ static const char *kind_of_argument(char **usage, unsigned index)
 
 static bool complete_argument(Completion *completion, const Command *command, const char *typed)
 {
-    g_auto(GStrv) usage = g_strsplit(command->usage ?: "", " ", -1);
+    g_auto(GStrv) usage = g_strsplit(command->usage, " ", -1);
     g_auto(GStrv) words = g_strsplit_set(typed, " \t", -1);
     unsigned index = 0;
     /* The last piece is what stands before a comma or an equals sign in this same word. */
@@ -215,7 +215,7 @@ bool complete_line(Session *session, const char *before, const char *word, GPtrA
             return false;
         }
         command = command_of_line(session, before, &before, NULL);
-    } while (command && g_str_equal(command->name, "all"));
+    } while (command && command->flags & MAPS);
     if (!command)
         return false;
 

@@ -1,6 +1,6 @@
 #include "ui/editor.h"
 
-#include "command/place.h"
+#include "base/interrupt.h"
 #include "text/print.h"
 #include "text/write.h"
 #include "ui/wait.h"
@@ -13,8 +13,7 @@ typedef struct Editor {
     char *draft;             /* a file that could not be read back, kept for another try */
     const Revision *drafted; /* the state that it was made from */
     unsigned drafted_count;  /* the session's opened_count then */
-
-    bool file_changed;
+    bool file_changed;       /* when last asked */
 } Editor;
 
 /* A draft is the user's work, so its file stays. */
@@ -25,7 +24,7 @@ static void clear_editor(void *part)
 
 static Editor *editor_of(Session *session)
 {
-    static const SessionPart part = {"editor", sizeof(Editor), clear_editor, false};
+    static const SessionPart part = {.size = sizeof(Editor), .clear = clear_editor};
     return session_part(session, &part);
 }
 
@@ -94,6 +93,11 @@ static bool run_program(const Editor *editor, const Session *session, GError **e
     bool ran = g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN,
                             NULL, NULL, NULL, NULL, &status, error);
     wait_forget_interrupt();
+    /* What was saved before the terminal went is taken, so that it is rescued with the rest. */
+    if (ran && wait_has_ended()) {
+        interrupt_clear();
+        return true;
+    }
     return ran && (status == 0 || diag_fail(error, "%s failed, so nothing was changed", words[0]));
 }
 

@@ -178,8 +178,7 @@ char *line_accept(Line *line, const char *typed)
 
 void line_note_run(Line *line, const char *text)
 {
-    const char *arguments;
-    const Command *command = command_of_line(line->session, text, &arguments, NULL);
+    const Command *command = command_of_line(line->session, text, NULL, NULL);
     g_free(line->repeat);
     line->repeat = command && command->flags & REPEATS ? g_strdup(text) : NULL;
 }

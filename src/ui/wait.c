@@ -160,7 +160,7 @@ Label wait_progress(const char *activity, size_t done, size_t total)
 
 const Revision *wait_announce_failure(Session *session, const char *advice)
 {
-    static const SessionPart part = {"announced failure", sizeof(Revision *), NULL, true};
+    static const SessionPart part = {.size = sizeof(Revision *), .per_module = true};
     const Revision **announced = session_part(session, &part);
     const Revision *failure = session->fn ? check_first_failure(session, session->fn) : NULL;
     if (!failure || failure == *announced)

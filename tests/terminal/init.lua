@@ -12,7 +12,7 @@ local terminal = {}
 local Screen = {}
 Screen.__index = Screen
 
-local PATIENCE_SECONDS = 60
+terminal.PATIENCE_SECONDS = 60
 local LOOK_AGAIN_SECONDS = "0.01"
 local LEFT_BUTTON, RELEASE = 0, 3
 
@@ -116,7 +116,7 @@ end
 
 -- Waits until a function is true of the screen's text, and returns that text.
 function Screen:wait(holds, wanted)
-  local deadline, text = os.time() + PATIENCE_SECONDS, self:text()
+  local deadline, text = os.time() + terminal.PATIENCE_SECONDS, self:text()
   while not holds(text) do
     if os.time() > deadline or text:find "Sanitizer" then
       error(("gave up waiting for %s; the screen shows:\n%s"):format(wanted, text), 3)

@@ -173,7 +173,7 @@ static void draw_block(Tui *tui, const Graph *graph, Pen *pen, Block *block, int
     for (int lane = 0; lane < graph->lanes[AHEAD]; lane++)
         draw_lane(pen, &graph->sides[AHEAD][y], lane, false);
     pen->x = pen->right;
-    screen_add_spot(tui, pen, pen->left)->row = row_of_label(block);
+    mouse_add_spot(tui, pen, pen->left)->row = row_of_label(block);
 }
 
 static void draw(Tui *tui, Rect area)

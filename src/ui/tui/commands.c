@@ -152,7 +152,7 @@ static json_t *run_move(Call *call, GError **error)
     };
     Tui *tui = synced_tui(call);
     unsigned index = 0;
-    if (!columns_parse(words, call->words[0], &index, error))
+    if (!call_choice(call->words[0], words, &index, error))
         return NULL;
     if (!tui->view.cursor.row.kind)
         return json_object();
@@ -166,10 +166,12 @@ static json_t *run_move(Call *call, GError **error)
 static json_t *run_jump(Call *call, GError **error)
 {
     Tui *tui = synced_tui(call);
-    Block *block = place_find_block(call->fn, call->words[0], NULL);
-    Instr *mi = block ? NULL : place_find(call, call->words[0], error);
-    view_jump(&tui->view, mi ? row_of_instr(mi) : row_of_label(block), 0);
-    return quietly(mi || block);
+    Point point;
+    if (!place_find_point(call, call->words[0], false, &point, error))
+        return NULL;
+    bool is_block = place_names_block(call->words[0]);
+    view_jump(&tui->view, is_block ? row_of_label(point.block) : row_of_instr(point.before), 0);
+    return json_object();
 }
 
 static json_t *run_search(Call *call, GError **error)
@@ -191,7 +193,7 @@ static json_t *run_pane(Call *call, GError **error)
 {
     Tui *tui = synced_tui(call);
     unsigned id = PANE_COUNT;
-    if (!columns_parse(tui_pane_names, call->words[0], &id, error))
+    if (!call_choice(call->words[0], tui_pane_names, &id, error))
         return NULL;
     if (id == PANE_COUNT) {
         do
@@ -231,11 +233,11 @@ static json_t *run_view(Call *call, GError **error)
         {&noise, shown},
         {&settings->values, formats},
     };
-    if (!columns_parse(names, call->words[0], &index, error))
+    if (!call_choice(call->words[0], names, &index, error))
         return NULL;
     unsigned *value = rows[index].value;
     unsigned chosen = rows[index].words[*value + 1] ? *value + 1 : 0;
-    if (!columns_parse(rows[index].words, call->words[1], &chosen, error))
+    if (!call_choice(call->words[1], rows[index].words, &chosen, error))
         return NULL;
     *value = chosen;
     if (value == &noise)
@@ -327,9 +329,8 @@ static json_t *run_pick(Call *call, GError **error)
 {
     static const char *const kinds[] = {"function", "step", "run", "state", NULL};
     unsigned kind = 0;
-    return columns_parse(kinds, call->words[0], &kind, error)
-               ? ask_for(call, picker_run, kinds[kind])
-               : NULL;
+    return call_choice(call->words[0], kinds, &kind, error) ? ask_for(call, picker_run, kinds[kind])
+                                                            : NULL;
 }
 
 static json_t *run_keys(Call *call, GError **error G_GNUC_UNUSED)
@@ -366,8 +367,7 @@ const Command screen_commands[] = {
      "Move the cursor, or what the focused pane shows",
      "The first ten act on the pane that has the focus. The rest go to the next block, to a "
      "definition or use of the register under the cursor, to the next change, to the peak, back "
-     "from a jump, "
-     "further along the columns, or to the next state. --back turns them round.",
+     "from a jump, further along the columns, or to the next state. --back turns them round.",
      NEEDS_FUNCTION | UNGROUPED, .run = run_move},
     {"jump", "PLACE", "Put the cursor on an instruction or a block", NULL, NEEDS_FUNCTION,
      .run = run_jump},
@@ -376,14 +376,14 @@ const Command screen_commands[] = {
      "finds that float. Text in lower case matches either case. With no TEXT, it searches again.",
      NEEDS_FUNCTION, .run = run_search},
     {"pane", "[listing|history|cfg|inspector|lanes]", "Open or close a pane, or focus on the next",
-     "`pane listing` gives the focus back to the listing.", 0, .run = run_pane},
+     "'pane listing' gives the focus back to the listing, and clears the marks of a search.", 0,
+     .run = run_pane},
     {"view", "columns|bank|diff|implicit|memory|debug|classes|noise|values [VALUE]",
      "Choose what the listing shows",
      "columns is auto, wide, narrow or off; bank is all, vgpr, sgpr or agpr; diff is inline, side "
      "or off. values, in the lanes pane, is hex, int or float. The rest are hidden or shown, and "
      "noise stands for all four. Classes are hidden only on lines that do not fit. With no VALUE, "
-     "it "
-     "takes the next one.",
+     "it takes the next one.",
      0, .run = run_view},
     {"pin", "[--parts] [REG...]", "Keep a register's column in sight, or let it go",
      "--parts gives it a column for each dword. With no REG, it lets them all go.", NEEDS_FUNCTION,

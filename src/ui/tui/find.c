@@ -2,58 +2,9 @@
 
 #include "base/interrupt.h"
 #include "text/read.h"
+#include "ui/tui/immediate.h"
 
 #include <errno.h>
-#include <math.h>
-
-/* Immediates. */
-
-enum { HALF_FRACTION_BITS = 10, HALF_EXPONENT_MASK = 31, HALF_BIAS = 15, HALF_SIGN = 0x8000 };
-
-static double half_value(uint16_t bits)
-{
-    int exponent = bits >> HALF_FRACTION_BITS & HALF_EXPONENT_MASK;
-    unsigned fraction = bits & low_bits(HALF_FRACTION_BITS);
-    double size = ldexp(fraction | (exponent > 0) << HALF_FRACTION_BITS,
-                        MAX(exponent, 1) - HALF_BIAS - HALF_FRACTION_BITS);
-    if (exponent == HALF_EXPONENT_MASK)
-        size = fraction ? NAN : INFINITY;
-    return bits & HALF_SIGN ? -size : size;
-}
-
-double find_single_value(uint32_t bits)
-{
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static bool fits_dword(int64_t value)
-{
-    return value >= INT32_MIN && value <= UINT32_MAX;
-}
-
-double find_real_value(const Instr *mi, int index, const char **type)
-{
-    int64_t bits = mi->operands[index].imm;
-    ValueType taken = opcode_operand(mi->opcode, index)->type;
-    if (taken == TYPE_F16 || (taken >= TYPE_V2F16 && taken <= TYPE_V2F16_NO_INLINE)) {
-        *type = "f16";
-        return half_value(bits);
-    }
-    if (taken == TYPE_BF16 || taken == TYPE_V2BF16) {
-        *type = "bf16";
-        return find_single_value((uint32_t)bits << 16);
-    }
-    if (taken != TYPE_F64 && fits_dword(bits)) {
-        *type = "f32";
-        return find_single_value(bits);
-    }
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    *type = "f64";
-    return value;
-}
 
 /* Patterns. */
 
@@ -114,12 +65,13 @@ bool pattern_matches_operand(const Pattern *pattern, const Instr *mi, int index)
         return false;
     if (pattern->is_real) {
         const char *type;
-        double real = find_real_value(mi, index, &type);
+        double real = immediate_as_real(mi, index, &type);
         return real == pattern->real || real == (float)pattern->real;
     }
     /* llc writes the same 32 bits now signed and now unsigned. */
-    return op->imm == pattern->value || (fits_dword(op->imm) && fits_dword(pattern->value) &&
-                                         (uint32_t)op->imm == (uint32_t)pattern->value);
+    return op->imm == pattern->value ||
+           (immediate_fits_dword(op->imm) && immediate_fits_dword(pattern->value) &&
+            (uint32_t)op->imm == (uint32_t)pattern->value);
 }
 
 /* The operand that matches on a row, or -1. */

@@ -33,8 +33,3 @@ Found find_pattern(const View *view, const Pattern *pattern, bool backwards);
  * them, so the search gives up after `reach` instructions. */
 Found find_mention(const View *view, Reg reg, bool wants_def, bool backwards, size_t reach);
 Row find_change(const View *view, bool backwards);
-
-/* The bits of an immediate as the float that its operand takes, or else as one of their size.
- * `type` gets "f32" or the like. */
-double find_real_value(const Instr *mi, int index, const char **type);
-double find_single_value(uint32_t bits);

@@ -42,12 +42,6 @@ static const Column *column_at(const View *view, unsigned index)
     return &g_array_index(view->columns.shown, Column, index);
 }
 
-static const char *extra_title(const Tui *tui, unsigned index)
-{
-    const Scripting *scripting = tui->session->scripting;
-    return scripting ? scripting->column_title(tui->session, index) : NULL;
-}
-
 static int extra_width(const char *title)
 {
     return 1 + MAX(pen_width(span_of(title)), LISTING_EXTRA_WIDTH);
@@ -73,7 +67,7 @@ Gutter gutter_lay_out(Tui *tui, int room)
     Pressure peak = pressure_peak(view->fn, COUNT_ALL).pressure;
     unsigned most = MAX(peak.sgprs, MAX(peak.vgprs, peak.agprs));
     Gutter gutter = {
-        .count_width = 1 + MAX(snprintf(NULL, 0, "%u", most), 2),
+        .count_width = 1 + MAX(listing_digits(most), 2),
         .bar_width = CLAMP(room / BAR_SHARE, LEAST_BAR, MOST_BAR),
         .banks = peak.agprs ? 3 : 2,
         .bar_bank = view_bank(view),
@@ -85,8 +79,8 @@ Gutter gutter_lay_out(Tui *tui, int room)
             gutter.steps |= UINT64_C(1) << cell;
 
     gutter.width = gutter.banks * gutter.count_width + 1 + gutter.bar_width;
-    for (unsigned i = 0; extra_title(tui, i); i++)
-        gutter.width += extra_width(extra_title(tui, i));
+    for (unsigned i = 0; session_column_title(tui->session, i); i++)
+        gutter.width += extra_width(session_column_title(tui->session, i));
     /* Text needs the larger share, unless the user has asked for wide columns. */
     int share = view->columns.style == COLUMNS_WIDE ? 2 : 3;
     lay_out_columns(view, MAX(room - gutter.width, 0) / share);
@@ -148,9 +142,10 @@ void gutter_draw_heading(Tui *tui, const Gutter *gutter, Pen *pen, int rows_belo
         pen_printf(pen, gutter_bank_style(1 << bank), "%*c", gutter->count_width, "SVA"[bank]);
     pen->x++;
     draw_steps(tui, gutter, pen);
-    for (unsigned i = 0; extra_title(tui, i); i++)
-        pen_printf(pen, STYLE_PLAIN, " %-*s", extra_width(extra_title(tui, i)) - 1,
-                   extra_title(tui, i));
+    for (unsigned i = 0; session_column_title(tui->session, i); i++)
+        pen_printf(pen, STYLE_PLAIN, " %-*s",
+                   extra_width(session_column_title(tui->session, i)) - 1,
+                   session_column_title(tui->session, i));
 }
 
 static void draw_mark(const View *view, const Column *column, Pen *pen, int y)
@@ -189,9 +184,9 @@ static void draw_bar(const Tui *tui, const Gutter *gutter, Pen *pen, unsigned co
 
 static void draw_extras(const Tui *tui, Pen *pen, Instr *mi)
 {
-    for (unsigned i = 0; extra_title(tui, i); i++) {
+    for (unsigned i = 0; session_column_title(tui->session, i); i++) {
         Pen cell = *pen;
-        pen->x += extra_width(extra_title(tui, i));
+        pen->x += extra_width(session_column_title(tui->session, i));
         cell.right = MIN(pen->x, pen->right);
         g_autofree char *text =
             tui->session->scripting->column_cell(tui->session, i, tui->view.fn, mi);
@@ -224,7 +219,7 @@ void gutter_draw_row(Tui *tui, const Gutter *gutter, Pen *pen, int y)
 static void add_slice_spot(Tui *tui, const Pen *pen, unsigned slice, unsigned count)
 {
     Point point = pressure_slice_start(tui->view.fn, slice, count);
-    screen_add_spot(tui, pen, pen->x - 1)->row =
+    mouse_add_spot(tui, pen, pen->x - 1)->row =
         point.before ? row_of_instr(point.before) : row_of_label(point.block);
 }
 

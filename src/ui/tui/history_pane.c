@@ -75,7 +75,7 @@ static void draw_entry(Tui *tui, Pen *pen, Entry entry)
     }
     pen_finish(pen);
     pen->x = pen->right;
-    screen_add_button(tui, pen, pen->left, label_printf("goto %u", revision->number));
+    mouse_add_button(tui, pen, pen->left, label_printf("goto %u", revision->number));
 }
 
 static void draw(Tui *tui, Rect area)

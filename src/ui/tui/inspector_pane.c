@@ -2,6 +2,7 @@
 #include "analysis/cfg.h"
 #include "analysis/liveness.h"
 #include "analysis/whole_wave.h"
+#include "ui/tui/immediate.h"
 #include "ui/tui/tui.h"
 
 #include <inttypes.h>
@@ -48,14 +49,14 @@ static void add_operands(Sheet *sheet, const Instr *mi)
         g_string_append_printf(text, "%s%s=%s", i ? " " : "", name_of_operand(mi, i),
                                operand_label(sheet->tui->view.fn, &mi->operands[i]).text);
     add(sheet, "all", text->str, INT_MAX);
-    add(sheet, "memory", mi->memory ?: "", INT_MAX);
+    add(sheet, "mem", mi->memory ?: "", INT_MAX);
 }
 
 static void add_immediate(Sheet *sheet, const Instr *mi, int index)
 {
     int64_t value = mi->operands[index].imm;
     const char *type;
-    double real = find_real_value(mi, index, &type);
+    double real = immediate_as_real(mi, index, &type);
     uint64_t bits = g_str_equal(type, "f64") ? (uint64_t)value : (uint32_t)value;
     add(sheet, "hex", label_printf("0x%" PRIx64, bits).text, 1);
     add(sheet, type, label_printf("%.9g", real).text, 1);

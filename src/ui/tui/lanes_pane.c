@@ -1,5 +1,6 @@
 /* The lanes of a `wave` run: exec, one register across them, and one lane in detail. */
 #include "command/wave.h"
+#include "ui/tui/immediate.h"
 #include "ui/tui/tui.h"
 
 enum { INDEX_WIDTH = 4, MOST_OPERANDS = 6, EXEC_GROUP = 8, LEAST_PER_ROW = 4 };
@@ -33,7 +34,7 @@ static Label value_label(const Tui *tui, const WaveLanes *lanes, unsigned lane)
         return (Label){"?"};
     switch (tui->view.settings.values) {
     case VALUES_INT: return label_printf("%d", (int32_t)bits);
-    case VALUES_FLOAT: return label_printf("%.4g", find_single_value(bits));
+    case VALUES_FLOAT: return label_printf("%.4g", immediate_as_single(bits));
     default: return label_printf("%x", bits);
     }
 }
@@ -56,7 +57,7 @@ static void draw_exec(Tui *tui, Pen pen, const WaveView *wave)
                 : is_active       ? STYLE_GOOD
                                   : STYLE_FAINT,
                 is_active ? "1" : "0");
-        screen_add_button(tui, &pen, pen.x - 1, label_printf("lane %u", lane));
+        mouse_add_button(tui, &pen, pen.x - 1, label_printf("lane %u", lane));
     }
     pen_put_right(&pen, STYLE_FAINT,
                   wave->next ? label_printf(" before line %u ", wave->next->line).text : " ended ");
@@ -123,7 +124,7 @@ static void draw_cell(Tui *tui, Pen *pen, const WaveView *wave, const WaveLanes 
     pen->x += width - 1 - (int)strlen(text.text);
     pen_printf(pen, lane == tui->lane ? A_REVERSE | A_BOLD : style, "%s%c", text.text,
                is_active ? ' ' : '*');
-    screen_add_button(tui, pen, left, label_printf("lane %u", lane));
+    mouse_add_button(tui, pen, left, label_printf("lane %u", lane));
 }
 
 static void draw_grid(Tui *tui, Rect area, const WaveView *wave, const WaveLanes *lanes)

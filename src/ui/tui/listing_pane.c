@@ -9,6 +9,7 @@ typedef struct Painting {
     Style *styles;
     const Instr *instr; /* what it says, or NULL in the head of a block */
     Extent *extents;
+    int changed; /* the first operand that is marked so, or 0 */
 } Painting;
 
 static void painting_clear(Painting *painting)
@@ -82,10 +83,12 @@ static void paint_instr(const Tui *tui, Painting *painting, Row row)
     paint(painting, (Extent){0, painting->text->len}, usual == STYLE_PLAIN ? STYLE_FAINT : usual);
     paint(painting, painting->extents[mi->count],
           other && other->opcode != mi->opcode ? changed : usual | (is_cursor ? A_BOLD : 0));
-    for (int i = 0; i < mi->count; i++) {
+    for (int i = mi->count; i-- > 0;) {
         Style style = operand_style(tui, mi, i, usual);
-        if (other && !has_counterpart(mi, i, other))
+        if (other && !has_counterpart(mi, i, other)) {
             style = style & A_REVERSE ? style | A_UNDERLINE : changed;
+            painting->changed = i;
+        }
         if (is_cursor && &mi->operands[i] == view_operand(&tui->view))
             style |= A_REVERSE | A_BOLD;
         Extent core = core_of(painting, i);
@@ -177,13 +180,14 @@ static void squeeze(Painting *painting)
     }
 }
 
-/* How far the cursor's row must slide for its operand to be in sight. */
+/* How far the cursor's instruction must slide for its operand to be in sight; or, while the cursor
+ * is on the first, the one that changed. */
 static int slide_of(const Tui *tui, const Painting *painting, int width)
 {
-    const Operand *op = view_operand(&tui->view);
-    if (!op || op == painting->instr->operands)
+    int index = MIN(tui->view.cursor.operand ?: painting->changed, painting->instr->count - 1);
+    if (index <= 0)
         return 0;
-    Extent extent = core_of(painting, op - painting->instr->operands);
+    Extent extent = core_of(painting, index);
     int wanted = MIN(extent.end + OPERAND_MARGIN, painting->text->len);
     return CLAMP(wanted - width, 0, MAX((int)extent.start - 2, 0));
 }
@@ -193,7 +197,7 @@ static void add_operand_spots(Tui *tui, const Painting *painting, Pen pen, Row r
     int left = pen.x;
     for (int i = 0; painting->instr && i < painting->instr->count; i++) {
         pen.x = left + painting->extents[i].end;
-        Spot *spot = screen_add_spot(tui, &pen, left + painting->extents[i].start);
+        Spot *spot = mouse_add_spot(tui, &pen, left + painting->extents[i].start);
         spot->row = row;
         spot->operand = i;
     }
@@ -205,8 +209,8 @@ static void draw_text(Tui *tui, Pen pen, Row row)
     if (painting.instr && !tui->view.settings.shows_classes &&
         pen.x + (int)painting.text->len > pen.right)
         squeeze(&painting);
-    int slide =
-        row_equals(row, tui->view.cursor.row) ? slide_of(tui, &painting, pen.right - pen.x) : 0;
+    bool is_cursors = painting.instr && row.instr == tui->view.cursor.row.instr;
+    int slide = is_cursors ? slide_of(tui, &painting, pen.right - pen.x) : 0;
     if (slide) {
         Pen edge = pen;
         edge.x = pen.left++;
@@ -277,7 +281,7 @@ static Gutter frame_rows(Tui *tui, Rect area, int room)
 static void draw(Tui *tui, Rect area)
 {
     View *view = &tui->view;
-    int number_width = MAX(snprintf(NULL, 0, "%u", view->fn->next_line), LEAST_NUMBER_WIDTH);
+    int number_width = MAX(listing_digits(view->fn->next_line), LEAST_NUMBER_WIDTH);
     int margin = number_width + 2;
     Gutter gutter = frame_rows(tui, area, area.width - margin);
     int heading = MIN(view->heading_height, area.height / 2);
@@ -297,7 +301,7 @@ static void draw(Tui *tui, Rect area)
         gutter_draw_row(tui, &gutter, &pen, y);
         (view->settings.diff == DIFF_SIDE ? draw_side_by_side : draw_marked_text)(tui, pen, row);
         pen.x = pen.right;
-        screen_add_spot(tui, &pen, pen.left)->row = row;
+        mouse_add_spot(tui, &pen, pen.left)->row = row;
     }
 }
 

@@ -66,15 +66,6 @@ static void ask_pattern(Tui *tui, Pager *pager)
         find_next(pager, pager->top, 1);
 }
 
-static int wheel_rows(void)
-{
-    enum { ROWS = 3 };
-    MEVENT event;
-    if (getmouse(&event) != OK)
-        return 0;
-    return event.bstate & BUTTON4_PRESSED ? -ROWS : event.bstate & BUTTON5_PRESSED ? ROWS : 0;
-}
-
 static void take_key(Tui *tui, Pager *pager, int key)
 {
     switch (key) {
@@ -101,7 +92,7 @@ static void take_key(Tui *tui, Pager *pager, int key)
     case '/': ask_pattern(tui, pager); break;
     case 'n': find_next(pager, pager->top + 1, 1); break;
     case 'N': find_next(pager, pager->top - 1, -1); break;
-    case KEY_MOUSE: pager->top += wheel_rows(); break;
+    case KEY_MOUSE: pager->top += mouse_read().wheel * MOUSE_WHEEL_ROWS; break;
     }
 }
 

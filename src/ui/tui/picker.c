@@ -1,7 +1,7 @@
 /* Choosing a function, a pass or a state from a list that narrows as one types. */
 #include "ui/tui/tui.h"
 
-enum { MOST_COLUMNS = 110, MOST_NAME_COLUMNS = 44, FRAME_AND_FILTER_ROWS = 3, DELETE = 127 };
+enum { MOST_COLUMNS = 110, MOST_NAME_COLUMNS = 44, FRAME_AND_FILTER_ROWS = 3 };
 
 typedef struct Item {
     const char *name, *detail, *command;
@@ -123,20 +123,17 @@ static void draw(Tui *tui, Picker *picker)
 /* Returns whether an item was clicked. */
 static bool take_mouse_event(Picker *picker)
 {
-    MEVENT event;
-    if (getmouse(&event) != OK)
-        return false;
-    int row = event.y - picker->list.top;
-    bool hits = event.bstate & BUTTON1_PRESSED && row >= 0 && row < picker->list.height &&
+    Mouse mouse = mouse_read();
+    int row = mouse.y - picker->list.top;
+    bool hits = mouse.clicks && row >= 0 && row < picker->list.height &&
                 first_shown(picker) + row < (int)picker->matches->len;
-    picker->chosen += !!(event.bstate & BUTTON5_PRESSED) - !!(event.bstate & BUTTON4_PRESSED);
-    picker->chosen = hits ? first_shown(picker) + row : picker->chosen;
+    picker->chosen = hits ? first_shown(picker) + row : picker->chosen + mouse.wheel;
     return hits;
 }
 
 static void edit_filter(Picker *picker, int key)
 {
-    if (key == KEY_BACKSPACE || key == DELETE || key == CTRL('h'))
+    if (key == KEY_BACKSPACE || key == RUBOUT || key == CTRL('h'))
         g_string_truncate(picker->filter, MAX(picker->filter->len, 1) - 1);
     else if (key == CTRL('u'))
         g_string_truncate(picker->filter, 0);

@@ -95,7 +95,7 @@ static bool backs_out(int key)
 char *prompt_read(Tui *tui, const char *prompt, const char *start, void (*draw)(Tui *tui))
 {
     prepare_readline(tui);
-    tui_take_mouse(false);
+    mouse_listen(false);
     keypad(stdscr, false);
     curs_set(1);
     line_start(prompt);
@@ -116,7 +116,7 @@ char *prompt_read(Tui *tui, const char *prompt, const char *start, void (*draw)(
     }
     curs_set(0);
     keypad(stdscr, true);
-    tui_take_mouse(true);
+    mouse_listen(true);
     return typed;
 }
 

@@ -28,19 +28,6 @@ Pen screen_pen(const Tui *tui, Rect area, int row)
     return pen;
 }
 
-Spot *screen_add_spot(Tui *tui, const Pen *pen, int left)
-{
-    Spot spot = {.y = pen->y, .left = MAX(left, pen->left), .right = MIN(pen->x, pen->right)};
-    g_array_append_val(tui->spots, spot);
-    return &g_array_index(tui->spots, Spot, tui->spots->len - 1);
-}
-
-void screen_add_button(Tui *tui, const Pen *pen, int left, Label command)
-{
-    Spot *spot = screen_add_spot(tui, pen, left);
-    g_strlcpy(spot->command, command.text, sizeof spot->command);
-}
-
 Rect screen_frame(Rect area, const char *title, bool has_focus)
 {
     Style style = has_focus ? A_BOLD : STYLE_FAINT;

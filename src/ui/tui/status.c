@@ -149,7 +149,7 @@ static void draw_hint(Tui *tui, Pen *pen, Hint hint, int spared)
         return;
     pen_printf(pen, A_BOLD, " %s", keys_find(tui, hint.command));
     pen_printf(pen, STYLE_FAINT, " %s ", hint.words);
-    screen_add_button(tui, pen, left, label_printf("%s", hint.command));
+    mouse_add_button(tui, pen, left, label_printf("%s", hint.command));
 }
 
 void status_draw_hints(Tui *tui, Pen *pen)

@@ -14,7 +14,6 @@ enum {
     ESCAPE_DELAY_MS = 25,
     IDLE_MS = 60,
     FILE_WATCH_MS = 1000,
-    WHEEL_ROWS = 3,
     MOST_REPEATS = 100000,
     /* From these widths, panes are open at the start. */
     HISTORY_PANE_COLUMNS = 130,
@@ -29,7 +28,7 @@ const char *const tui_pane_names[] = {"listing", "history", "cfg", "inspector", 
 
 Tui *tui_of(Session *session)
 {
-    static const SessionPart part = {"tui", sizeof(Tui), NULL, false};
+    static const SessionPart part = {.size = sizeof(Tui)};
     return session_part(session, &part);
 }
 
@@ -74,11 +73,6 @@ bool tui_key_cancels(int key)
     return key == KEY_ESCAPE || key == KEY_INTERRUPT || key == KEY_GONE;
 }
 
-void tui_take_mouse(bool takes)
-{
-    mousemask(takes ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
-}
-
 /* What commands ask of the interface. They are in mid-change, so only the last row is drawn. */
 
 static bool confirm(const char *question, void *data)
@@ -115,14 +109,6 @@ void tui_sync(Tui *tui, bool stays)
         find_failure(tui);
 }
 
-/* Whether a command moves through the states, rather than leading to some instruction. */
-static bool travels(const Command *command)
-{
-    static const char *const names[] = {"step", "next", "skip", "run", "continue",
-                                        "undo", "redo", "goto", NULL};
-    return g_strv_contains(names, command->name);
-}
-
 /* The listing shows a step's changes, so its message need not, unless they are out of sight. */
 static bool trim_steps(View *view, json_t *result)
 {
@@ -146,27 +132,24 @@ static void show_result(Tui *tui, const Command *command, json_t *result)
 {
     if (g_str_equal(command->name, "wave"))
         lanes_notice_run(tui);
-    bool in_sight = !travels(command) || trim_steps(&tui->view, result);
-    g_autoptr(GString) text = g_string_new(NULL);
-    command_show(command, result, text);
-    if (text->len)
-        session_print(tui->session, CHANNEL_RESULT, "%s", text->str);
+    bool in_sight = !(command->flags & TRAVELS) || trim_steps(&tui->view, result);
+    command_print(tui->session, command, result);
     if (!in_sight)
         session_print(tui->session, CHANNEL_WARNING,
                       "%s goes to the change, and follows the steps.",
                       keys_find(tui, "move change") ?: "`move change`");
 }
 
-void tui_execute(Tui *tui, const char *text)
+bool tui_execute(Tui *tui, const char *text)
 {
     if (text[strspn(text, " \t")] == '#')
-        return;
-    const char *arguments;
-    const Command *command = command_of_line(tui->session, text, &arguments, NULL);
+        return true;
     g_autoptr(GError) error = NULL;
-    json_auto_t *result = command_run(tui->session, text, &error);
-    tui_sync(tui, command && travels(command));
-    if (result && command)
+    const Command *command = command_of_line(tui->session, text, NULL, &error);
+    json_auto_t *result =
+        command ? command_call(tui->session, command, text, ONLY_SHOWN, &error) : NULL;
+    tui_sync(tui, command && command->flags & TRAVELS);
+    if (result)
         show_result(tui, command, result);
     else
         session_report(tui->session, error);
@@ -174,6 +157,7 @@ void tui_execute(Tui *tui, const char *text)
         line_note_run(&tui->line, text);
         g_clear_pointer(&tui->why, g_free);
     }
+    return result;
 }
 
 void tui_ask_quietly(Tui *tui, const char *text)
@@ -197,55 +181,7 @@ static void hold_dialogues(Tui *tui)
     wait_forget_interrupt();
 }
 
-static PaneId pane_at(const Tui *tui, int y, int x)
-{
-    for (PaneId id = 0; id < PANE_COUNT; id++) {
-        Rect area = tui->areas[id];
-        if (y >= area.top && y < area.top + area.height && x >= area.left &&
-            x < area.left + area.width)
-            return id;
-    }
-    return PANE_LISTING;
-}
-
-static void click(Tui *tui, int y, int x)
-{
-    for (unsigned i = 0; i < tui->spots->len; i++) {
-        Spot spot = g_array_index(tui->spots, Spot, i);
-        if (spot.y != y || x < spot.left || x >= spot.right)
-            continue;
-        if (*spot.command)
-            tui_execute(tui, spot.command);
-        else
-            view_jump(&tui->view, spot.row, spot.operand);
-        return;
-    }
-}
-
-static void take_mouse_event(Tui *tui)
-{
-    MEVENT event;
-    if (getmouse(&event) != OK || !tui->view.fn)
-        return;
-    PaneId id = pane_at(tui, event.y, event.x);
-    id = tui_panes[id]->move ? id : PANE_LISTING;
-    const Pane *pane = tui_panes[id];
-    int direction = event.bstate & BUTTON4_PRESSED ? -1 : !!(event.bstate & BUTTON5_PRESSED);
-    if (direction && pane->move) {
-        pane->move(tui, direction < 0 ? MOTION_HALF_UP : MOTION_HALF_DOWN,
-                   direction * (id == PANE_LISTING ? WHEEL_ROWS : 1));
-        tui_sync(tui, true);
-    } else if (event.bstate & BUTTON1_PRESSED) {
-        tui->is_clicked = true;
-        screen_draw(tui);
-        tui->is_clicked = false;
-        messages_dismiss(tui);
-        tui->focus = id;
-        click(tui, event.y, event.x);
-    }
-}
-
-/* As in vi, a count repeats a key, but takes G to a line. */
+/* As in vi, a count repeats a key until it fails, but takes G to a line. */
 static void take_key(Tui *tui, int key, unsigned count)
 {
     messages_dismiss(tui);
@@ -259,8 +195,8 @@ static void take_key(Tui *tui, int key, unsigned count)
     }
     for (unsigned left = CLAMP(count, 1, MOST_REPEATS); text && left > 0; left--) {
         messages_dismiss(tui);
-        tui_execute(tui, text);
-        if (interrupt_requested() || tui->dialogue || tui->session->quitting)
+        if (!tui_execute(tui, text) || interrupt_requested() || tui->dialogue ||
+            tui->session->quitting)
             break;
     }
 }
@@ -274,8 +210,7 @@ static void use_idle_time(Tui *tui)
                       keys_find(tui, "reload") ?: "`reload`");
 }
 
-/* How long to wait for a key. Slow idle work waits for a longer pause, so as not to be in the way.
- */
+/* How long to wait for a key. Slow idle work waits for a longer pause, to keep out of the way. */
 static int patience(const Tui *tui)
 {
     enum { PAUSE_PER_COST = 8 };
@@ -316,7 +251,7 @@ static void serve(Tui *tui)
         if (key == KEY_IDLE) {
             use_idle_time(tui);
         } else if (key == KEY_MOUSE) {
-            take_mouse_event(tui);
+            mouse_serve(tui);
         } else if (key >= '0' + !count && key <= '9' &&
                    !g_hash_table_contains(tui->session->bindings, (char[]){key, '\0'})) {
             count = count < UINT_MAX / 10 ? 10 * count + key - '0' : count;
@@ -353,7 +288,7 @@ static void start(Tui *tui, Session *session)
     typeahead(-1);
     set_escdelay(ESCAPE_DELAY_MS);
     mouseinterval(0);
-    tui_take_mouse(true);
+    mouse_listen(true);
     pen_start_colours();
 
     wait_begin(release_terminal);
@@ -408,7 +343,6 @@ void tui_run(Session *session, Startup *startup, void *data)
         if (session->fn && !session->passes.rules) /* the user's rules do not run unasked */
             stepper_suggest(stepper_of(session, session->fn));
         view_sync(&tui->view, false);
-
         open_first_panes(tui);
         serve(tui);
         finish(tui);

@@ -96,16 +96,14 @@ Tui *tui_of(Session *session);
 /* Catches up with what commands have done: see view_sync. */
 void tui_sync(Tui *tui, bool stays);
 /* Runs a command line as if it were typed. */
-void tui_execute(Tui *tui, const char *text);
+bool tui_execute(Tui *tui, const char *text);
 /* Runs one from inside another, and shows only its error. */
 void tui_ask_quietly(Tui *tui, const char *text);
-/* A byte, one of curses' keys, or one of these. KEY_RESIZE asks for the screen to be drawn again.
- */
+/* A byte, one of curses' keys, or one of these. KEY_RESIZE asks for a fresh drawing. */
 enum { KEY_INTERRUPT = 3, KEY_ESCAPE = 27, KEY_IDLE = KEY_MAX + 1, KEY_GONE };
 int tui_read_key(Tui *tui, int milliseconds);
 /* Whether a key backs out of a dialogue. */
 bool tui_key_cancels(int key);
-void tui_take_mouse(bool takes);
 
 /* screen.c */
 void screen_draw(Tui *tui);
@@ -115,9 +113,23 @@ Pen screen_bottom_pen(void);
 Rect screen_frame(Rect area, const char *title, bool has_focus);
 /* A pen that picks out the register under the cursor. */
 Pen screen_pen(const Tui *tui, Rect area, int row);
+
+/* mouse.c */
+enum { MOUSE_WHEEL_ROWS = 3 };
+
+typedef struct Mouse {
+    int y, x;
+    int wheel; /* -1 for up, 1 for down */
+    bool clicks;
+} Mouse;
+
+void mouse_listen(bool listens);
+/* These follow KEY_MOUSE: the one gives the event, and the other acts on it in the panes. */
+Mouse mouse_read(void);
+void mouse_serve(Tui *tui);
 /* Makes what a pen drew since `left` answer to a click. */
-Spot *screen_add_spot(Tui *tui, const Pen *pen, int left);
-void screen_add_button(Tui *tui, const Pen *pen, int left, Label command);
+Spot *mouse_add_spot(Tui *tui, const Pen *pen, int left);
+void mouse_add_button(Tui *tui, const Pen *pen, int left, Label command);
 
 /* status.c */
 void status_draw(Tui *tui, Rect area);
@@ -145,8 +157,7 @@ Dialogue prompt_run;
 char *prompt_read(Tui *tui, const char *prompt, const char *start, void (*draw)(Tui *tui));
 
 /* keys.c */
-/* The command line that a key runs, with its placeholders filled in; or NULL, maybe with an error.
- */
+/* The command line that a key runs, placeholders filled in; or NULL, maybe with an error. */
 char *keys_command(Tui *tui, int key, GError **error);
 /* The first key that runs a command line, or NULL. */
 const char *keys_find(const Tui *tui, const char *command);

@@ -52,7 +52,7 @@ void view_clear(View *view);
 /* Catches up with what commands have done. With `stays`, a change of state leaves the cursor on its
  * instruction even if the command led elsewhere. Returns whether the state is another. */
 bool view_sync(View *view, bool stays);
-/* Call this after a change to the settings, the base or the collapsed blocks. */
+/* Call this after a change to the settings or the base. */
 void view_refresh(View *view);
 /* Fills view->rows round the cursor. */
 void view_frame(View *view, int height);

@@ -1,8 +1,7 @@
 /* The command cfg. */
 #include "analysis/cfg.h"
 #include "base/file.h"
-#include "command/analysis.h"
-#include "command/place.h"
+#include "command/groups.h"
 #include "text/print.h"
 
 static json_t *block_numbers(BlockList list)
@@ -95,7 +94,7 @@ static json_t *give_graphviz(const Call *call, GError **error)
     return json_pack("{so}", "path", result_string(call->words[0]));
 }
 
-json_t *analysis_run_cfg(Call *call, GError **error)
+static json_t *run_cfg(Call *call, GError **error)
 {
     if (call->count || call_option(call, "dot"))
         return give_graphviz(call, error);
@@ -130,7 +129,7 @@ static void show_block(const json_t *block, GString *out)
                     json_is_true(json_object_get(block, "reachable")) ? "\n" : "; unreachable\n");
 }
 
-void analysis_show_cfg(const json_t *result, GString *out)
+static void show_cfg(const json_t *result, GString *out)
 {
     const json_t *block;
     size_t i;
@@ -140,3 +139,17 @@ void analysis_show_cfg(const json_t *result, GString *out)
     if (json_object_get(result, "path"))
         g_string_append_printf(out, "Wrote %s.\n", result_text(result, "path"));
 }
+
+const Command cfg_commands[] = {
+    {.name = "cfg",
+     .usage = "[--dot] [--brief] [--force] [FILE]",
+     .summary = "Show the blocks with their edges, dominators and loops",
+     .details =
+         "--dot gives the graph in Graphviz's language, with each block's instructions "
+         "unless --brief is given. FILE takes that graph instead of the screen; only --force "
+         "replaces a file that exists.",
+     .flags = NEEDS_FUNCTION,
+     .run = run_cfg,
+     .show = show_cfg},
+    {0},
+};

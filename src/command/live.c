@@ -5,6 +5,7 @@
 #include "analysis/whole_wave.h"
 #include "base/interrupt.h"
 #include "command/analysis.h"
+#include "command/groups.h"
 #include "command/place.h"
 #include "text/print.h"
 
@@ -21,11 +22,6 @@ static Counted counted_by(const Call *call)
     Counted counted = (call_option(call, "virtual") ? COUNT_VIRTUAL : 0) |
                       (call_option(call, "physical") ? COUNT_PHYSICAL : 0);
     return counted ?: COUNT_ALL;
-}
-
-static json_t *describe_pressure(Pressure pressure)
-{
-    return json_pack("[iii]", pressure.sgprs, pressure.vgprs, pressure.agprs);
 }
 
 static long pressure_in(const json_t *result, const char *key, size_t bank)
@@ -70,7 +66,7 @@ static GArray *counted_live_at(Function *fn, Point point, Counted counted)
 
 /* live. */
 
-json_t *analysis_run_live(Call *call, GError **error)
+static json_t *run_live(Call *call, GError **error)
 {
     Function *fn = call->fn;
     Instr *mi = place_find(call, call->words[0], error);
@@ -85,9 +81,9 @@ json_t *analysis_run_live(Call *call, GError **error)
     Counted counted = counted_by(call);
     return json_pack("{so ss so so so so}", "instr", result_instr(fn, mi), "where",
                      before ? "before" : "after", "live", list, "before",
-                     describe_pressure(pressure_at(fn, point_before(mi), counted)), "during",
-                     describe_pressure(pressure_during(fn, mi, counted)), "after",
-                     describe_pressure(pressure_at(fn, point_after(mi), counted)));
+                     result_pressure(pressure_at(fn, point_before(mi), counted)), "during",
+                     result_pressure(pressure_during(fn, mi, counted)), "after",
+                     result_pressure(pressure_at(fn, point_after(mi), counted)));
 }
 
 static void show_live_bank(const json_t *list, const char *key, const char *heading, GString *out)
@@ -110,7 +106,7 @@ static void show_live_bank(const json_t *list, const char *key, const char *head
     g_string_append(out, column ? "\n" : "");
 }
 
-void analysis_show_live(const json_t *result, GString *out)
+static void show_live(const json_t *result, GString *out)
 {
     const json_t *list = json_object_get(result, "live");
     g_string_append_printf(out, "%s %s\n", json_array_size(list) ? "Live" : "Nothing is live",
@@ -183,14 +179,14 @@ static json_t *shared_pressure(SharedPressures *shared, Pressure pressure)
     if (!shared->values[slot] || memcmp(&shared->keys[slot], &pressure, sizeof pressure) != 0) {
         json_decref(shared->values[slot]);
         shared->keys[slot] = pressure;
-        shared->values[slot] = describe_pressure(pressure);
+        shared->values[slot] = result_pressure(pressure);
     }
     return shared->values[slot];
 }
 
 static json_t *pressure_list(const Call *call, Counted counted)
 {
-    static const SessionPart part = {"pressures", sizeof(SharedPressures), clear_shared, false};
+    static const SessionPart part = {.size = sizeof(SharedPressures), .clear = clear_shared};
     SharedPressures *shared = session_part(call->session, &part);
     json_t *list = json_array();
     FOR_ALL_INSTRS (mi, call->fn)
@@ -200,7 +196,7 @@ static json_t *pressure_list(const Call *call, Counted counted)
     return list;
 }
 
-json_t *analysis_run_pressure(Call *call, GError **error)
+static json_t *run_pressure(Call *call, GError **error)
 {
     Counted counted = counted_by(call);
     Tracker *tracker = tracker_of(call->fn);
@@ -209,7 +205,7 @@ json_t *analysis_run_pressure(Call *call, GError **error)
         return NULL;
     Peak peak = pressure_peak(call->fn, counted);
     json_auto_t *result = json_pack("{so so si}", "after", pressure_list(call, counted), "peak",
-                                    describe_pressure(peak.pressure), "waves", peak.waves);
+                                    result_pressure(peak.pressure), "waves", peak.waves);
     /* Printing the whole function costs more than the analysis, and a script has no use for it. */
     if (!call->session->json)
         json_object_set_new(result, "text", pressure_table(call->fn, counted, &peak));
@@ -263,21 +259,21 @@ static void add_peak_during(json_t *result, Function *fn, Counted counted)
     Peak peak = pressure_peak_during(fn, counted);
     Instr *const instrs[] = {peak.sgpr_at, peak.vgpr_at, peak.agpr_at};
     json_t *during =
-        json_pack("{so si}", "peak", describe_pressure(peak.pressure), "waves", peak.waves);
+        json_pack("{so si}", "peak", result_pressure(peak.pressure), "waves", peak.waves);
     for (size_t b = 0; b < G_N_ELEMENTS(banks); b++)
         if (pressure_in(during, "peak", b) > pressure_in(result, "peak", b))
             json_object_set_new(during, banks[b].key, result_instr(fn, instrs[b]));
     json_object_set_new(result, "during", during);
 }
 
-json_t *analysis_run_peak(Call *call, GError **error)
+static json_t *run_peak(Call *call, GError **error)
 {
     Function *fn = call->fn;
     if (!tracker_prepare(tracker_of(fn), COUNT_ALL, error))
         return NULL;
     Peak peak = pressure_peak(fn, counted_by(call));
     json_t *result =
-        json_pack("{so si so}", "peak", describe_pressure(peak.pressure), "waves", peak.waves,
+        json_pack("{so si so}", "peak", result_pressure(peak.pressure), "waves", peak.waves,
                   "summary", result_string(summarize_peak(fn, &peak).text));
     const Point points[] = {peak.sgpr_point, peak.vgpr_point, peak.agpr_point};
     Instr *const instrs[] = {peak.sgpr_at, peak.vgpr_at, peak.agpr_at};
@@ -342,7 +338,7 @@ static void show_peak_during(const json_t *result, GString *out)
 }
 
 /* VGPRs come last, where the prompt leaves them in sight. */
-void analysis_show_peak(const json_t *result, GString *out)
+static void show_peak(const json_t *result, GString *out)
 {
     static const size_t order[] = {0, 2, 1};
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
@@ -393,3 +389,39 @@ json_t *analysis_why_live(Function *fn, Reg reg, Instr *at)
     json_object_set_new(result, "text", result_string(g_string_append_c(text, '.')->str));
     return result;
 }
+
+const Command live_commands[] = {
+    {.name = "live",
+     .usage = "[--before] [--virtual] [--physical] [PLACE]",
+     .summary = "List the registers that are live after an instruction",
+     .details =
+         "Liveness is by 16-bit part. A part is live where it is both needed later and possibly "
+         "defined, so the half of a tuple that nothing wrote takes no room. A PHI reads each input "
+         "at the end of the block that it comes from.\n\n"
+         "--before looks just before the instruction. --virtual and --physical keep to one kind of "
+         "register. The result also gives the pressure while the instruction runs, which counts "
+         "its dead results and early clobbers.",
+     .flags = NEEDS_FUNCTION,
+     .run = run_live,
+     .show = show_live},
+    {.name = "pressure",
+     .usage = "[--virtual] [--physical]",
+     .summary = "Count the live SGPRs, VGPRs and AGPRs after each instruction",
+     .details = "The counts are in dwords. Registers of an av_ class count as VGPRs and vcc as "
+                "SGPRs. With --virtual they are those of llc's amdgpu-print-rp.\n\n"
+                "In JSON, \"after\" holds [sgpr, vgpr, agpr] for each instruction but DBG_ ones.",
+     .flags = NEEDS_FUNCTION,
+     .run = run_pressure},
+    {.name = "peak",
+     .usage = "[--virtual] [--physical]",
+     .summary = "Show where each bank's pressure is highest, and what is live there",
+     .details = "Lists each live register with the instruction that defines it, and moves the "
+                "cursor to the VGPR peak. The occupancy is the most that this pressure allows: an "
+                "allocator may need more registers, and LDS use is not counted.\n\n"
+                "The peak is taken between instructions. If one needs more while it runs, for dead "
+                "results or early clobbers, that is reported too.",
+     .flags = NEEDS_FUNCTION,
+     .run = run_peak,
+     .show = show_peak},
+    {0},
+};
