@@ -196,6 +196,13 @@ local rows = {
     SPILL .. "$exec = S_MOV_B64 -1\nbb.1:\nliveins: $vgpr1\n" .. RESTORE,
     "",
   },
+  {
+    "only the later of two copies has lost its full exec",
+    SPILL .. "$exec = S_MOV_B64 -1\nbb.1:\nliveins: $vgpr1\n" .. RESTORE .. "\n" .. RESTORE
+      .. "\n$exec = S_MOV_B64 1\nbb.2:\nliveins: $vgpr1\n" .. RESTORE,
+    "lost-lanes",
+    beyond = true,
+  },
   { "spilled SGPRs copied after exec is restored", SPILL .. BRACKET .. RESTORE, "lost-lanes", beyond = true },
   { "the same, where the restored exec was full", SPILL .. "$exec = S_MOV_B64 -1\n" .. BRACKET .. RESTORE, "" },
   {
@@ -268,6 +275,12 @@ t.case("a change is blamed for the fault that it causes further on", function()
   local file = t.mir { "$vgpr0 = IMPLICIT_DEF\n" .. ("S_NOP 0\n"):rep(50) .. "S_ENDPGM 0, implicit $vgpr0" }
   t.contains(t.batch(file, "erase bb.0:0").out, "line 58: $vgpr0 is read, but nothing defines it")
   t.contains(t.batch(file, "insert bb.0:9 S_NOP 0, implicit killed $vgpr0").out, "line 58: $vgpr0 is read, but line")
+end)
+
+t.case("a wrong dead flag names the reader of that part", function()
+  local body = "%0:vreg_64 = IMPLICIT_DEF\ndead %0.sub1:vreg_64 = IMPLICIT_DEF\n"
+  local file = t.mir { body .. "S_NOP 0, implicit %0.sub0\nS_NOP 0, implicit %0.sub1" }
+  t.contains(t.batch(file, "verify").out, "%0 is marked dead, but line 10 still reads it")
 end)
 
 t.done()

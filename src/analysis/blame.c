@@ -38,7 +38,7 @@ static bool leaves_a_register(const Function *fn, const Instr *before, const Ins
     for (int i = 0; i < before->count; i++) {
         const Operand *op = &before->operands[i];
         if (operand_is_virtual(op) && op->reg != after->operands[i].reg &&
-            vreg_of(fn, op->reg)->defs.next->instr)
+            vreg_first_def(fn, op->reg))
             return true;
     }
     return false;

@@ -45,3 +45,5 @@ const GPtrArray *cfg_loops(Function *fn);
 
 /* Whether each virtual register has at most one def, of the whole of it. */
 bool cfg_is_ssa(Function *fn);
+/* The instruction that defines the whole of a virtual register, if it has no other def. */
+Instr *cfg_ssa_def(const Function *fn, Reg reg);

@@ -307,7 +307,7 @@ static unsigned count_mentioned(const Function *fn)
 {
     unsigned count = 0;
     for (unsigned i = 0; i < vreg_count(fn); i++)
-        count += match_is_mentioned(fn, reg_of_index(i));
+        count += vreg_is_mentioned(fn, reg_of_index(i));
     return count;
 }
 

@@ -46,12 +46,6 @@ Reg match_namesake(const Function *fn, Reg reg, const Function *other)
                       : vreg_find_number(other, vreg->number);
 }
 
-bool match_is_mentioned(const Function *fn, Reg reg)
-{
-    const VReg *vreg = vreg_of(fn, reg);
-    return vreg->defs.next != &vreg->defs || vreg->uses.next != &vreg->uses;
-}
-
 bool match_same_constant(const Operand *a, const Operand *b)
 {
     if (a->kind != b->kind || a->kind != OPERAND_REG_MASK)

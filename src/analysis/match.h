@@ -30,6 +30,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Match, match_free)
 
 /* The virtual register of `other` that is written the same way, or NO_REG. */
 Reg match_namesake(const Function *fn, Reg reg, const Function *other);
-bool match_is_mentioned(const Function *fn, Reg reg);
 /* For operands that name neither a register nor a block. */
 bool match_same_constant(const Operand *a, const Operand *b);

@@ -1,20 +1,14 @@
 #include "analysis/match_score.h"
 
-static Instr *first_def(const Function *fn, Reg reg)
-{
-    const Mention *defs = &vreg_of(fn, reg)->defs;
-    return defs->next == defs ? NULL : defs->next->instr;
-}
-
 /* Passes leave most definitions alone, so a name that keeps changing its opcode is a new name. */
 static bool names_agree(const Match *match)
 {
     unsigned shared = 0, agreeing = 0;
     for (unsigned i = 0; i < vreg_count(match->after); i++) {
-        const Instr *later = first_def(match->after, reg_of_index(i));
+        const Instr *later = vreg_first_def(match->after, reg_of_index(i));
         Reg namesake =
             later ? match_namesake(match->after, reg_of_index(i), match->before) : NO_REG;
-        const Instr *earlier = namesake ? first_def(match->before, namesake) : NULL;
+        const Instr *earlier = namesake ? vreg_first_def(match->before, namesake) : NULL;
         if (!earlier || instr_is_copy(earlier) || earlier->opcode == OP_REG_SEQUENCE ||
             instr_is_phi(earlier) || instr_is_copy(later))
             continue;
@@ -161,7 +155,7 @@ typedef enum Likeness { DIFFERENT = -1, PLAUSIBLE = 1, SAME = 3 } Likeness;
 static bool is_absent(const Evidence *evidence, const Function *fn, Reg reg, const Function *other)
 {
     Reg namesake = evidence->trusts_names ? match_namesake(fn, reg, other) : NO_REG;
-    return !namesake || !match_is_mentioned(other, namesake);
+    return !namesake || !vreg_is_mentioned(other, namesake);
 }
 
 static Likeness compare_regs(const Evidence *evidence, const Operand *earlier, const Operand *later)

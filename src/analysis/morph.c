@@ -104,7 +104,7 @@ bool morph_is_cosmetic(const Function *fn, const Function *target)
         if (!same_block(&sides, ours, theirs))
             return false;
     for (unsigned i = 0; i < vreg_count(target); i++)
-        if (match_is_mentioned(target, reg_of_index(i)) && !keeps_kind(&sides, reg_of_index(i)))
+        if (vreg_is_mentioned(target, reg_of_index(i)) && !keeps_kind(&sides, reg_of_index(i)))
             return false;
     return !ours && !theirs;
 }
@@ -211,7 +211,7 @@ static void morph_vregs(Morph *morph)
     const Function *target = morph->sides.target;
     for (unsigned i = 0; i < vreg_count(target); i++) {
         Reg theirs = reg_of_index(i);
-        if (!match_is_mentioned(target, theirs))
+        if (!vreg_is_mentioned(target, theirs))
             continue;
         const VReg *vreg = vreg_of(target, theirs);
         Reg *reg = &morph->regs[i];

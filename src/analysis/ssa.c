@@ -7,12 +7,16 @@ typedef struct Suspects {
     GArray *listed; /* of bool, by register index */
 } Suspects;
 
+Instr *cfg_ssa_def(const Function *fn, Reg reg)
+{
+    const Mention *ring = &vreg_of(fn, reg)->defs, *def = ring->next;
+    return def != ring && def->next == ring && !mention_operand(def)->subreg ? def->instr : NULL;
+}
+
 static bool breaks_ssa(const Function *fn, unsigned index)
 {
-    if (index >= vreg_count(fn))
-        return false;
-    const Mention *defs = &vreg_of(fn, reg_of_index(index))->defs;
-    return defs->next != defs && (defs->next != defs->prev || mention_operand(defs->next)->subreg);
+    Reg reg = reg_of_index(index);
+    return index < vreg_count(fn) && vreg_first_def(fn, reg) && !cfg_ssa_def(fn, reg);
 }
 
 static void suspect(Suspects *suspects, unsigned index)

@@ -200,8 +200,7 @@ static bool count_virtual(Tracker *tracker, bool may_stop)
             return false;
         Reg reg = reg_of_index(index);
         Range **slot = range_slot(tracker, reg);
-        const VReg *vreg = vreg_of(tracker->fn, reg);
-        if (!*slot && (vreg->defs.next != &vreg->defs || vreg->uses.next != &vreg->uses))
+        if (!*slot && vreg_is_mentioned(tracker->fn, reg))
             *slot = build_virtual(tracker, reg);
         if (*slot)
             settle(tracker, reg, *slot);

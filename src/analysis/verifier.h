@@ -10,7 +10,8 @@ typedef struct Verifier {
     /* What the function's header declares. */
     bool tracks_liveness, declares_ssa, denies_ssa, declares_no_phis, declares_no_vregs,
         is_selected;
-    bool allows_phis; /* it says so, or it is known to have one */
+    bool allows_phis;              /* it says so, or it is known to have one */
+    struct KnownFill *known_fills; /* for verify_lanes; NULL until needed */
 } Verifier;
 
 /* The operand may be NULL. */

@@ -79,6 +79,7 @@ static int compare_faults(const void *a, const void *b, void *fn)
 
 static GArray *finish_verifier(Verifier *verifier)
 {
+    g_free(verifier->known_fills);
     g_array_sort_with_data(verifier->faults, compare_faults, verifier->fn);
     return verifier->faults;
 }
@@ -92,7 +93,7 @@ static GArray *verify_blocks(Function *fn, bool may_stop)
         verify_edges(&verifier, block);
         FOR_INSTRS (mi, block) {
             if (may_stop && interrupt_requested())
-                return verifier.faults;
+                return finish_verifier(&verifier);
             verify_instr(&verifier, mi);
         }
     }

@@ -44,35 +44,44 @@ static Instr *matching_save(Function *fn, Instr *restore)
     return copies_exec || strstr(opcode_name(save->opcode), "_SAVEEXEC_") ? save : NULL;
 }
 
-/* The last write of one half of exec before a spot in its block, or NULL. */
-static Instr *last_write(const Range *range, Spot spot)
+typedef enum Fill { FILL_AS_ON_ENTRY, FILL_FULL, FILL_PARTIAL } Fill;
+
+/* The last answer for one half of exec in one block, at which later searches can stop. */
+typedef struct KnownFill {
+    unsigned index; /* of its spot */
+    Fill fill;
+} KnownFill;
+
+/* What a spot's own block says of that half. */
+static Fill fill_in_block(Tracker *tracker, const Range *range, Spot spot, KnownFill known)
 {
-    for (const Access *access; (access = range_behind(range, spot)) && access->ended_behind;
-         spot.index--)
-        if (access->effect.ends)
-            return access->instr;
-    return NULL;
+    for (const Access *access; (access = range_behind(range, spot)) && access->ended_behind;) {
+        if (known.fill && known.index == spot.index)
+            return known.fill;
+        Instr *save = access->effect.ends ? matching_save(tracker->fn, access->instr) : NULL;
+        if (save)
+            spot = range_spot(&tracker->context, range, point_before(save));
+        else if (access->effect.ends)
+            return fills_exec(access->instr) ? FILL_FULL : FILL_PARTIAL;
+        else
+            spot.index--;
+    }
+    return known.index <= spot.index ? known.fill : FILL_AS_ON_ENTRY;
 }
 
-/* Whether the last write on every path to the instruction fills that half. */
-static bool half_is_full(Function *fn, Instr *mi, Reg half)
+/* Whether the last write on every path to a spot fills that half. `known` is by position. */
+static bool all_paths_fill(Tracker *tracker, const Range *range, Spot start, const KnownFill *known)
 {
-    Tracker *tracker = tracker_of(fn);
-    const Graph *graph = tracker->context.graph;
-    const Range *range = tracker_range(tracker, half);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) spots = g_array_new(false, false, sizeof(Spot));
-    Spot start = range_spot(&tracker->context, range, point_before(mi));
     g_array_append_val(spots, start);
     for (unsigned next = 0; next < spots->len; next++) {
         Spot spot = g_array_index(spots, Spot, next);
-        Instr *write = last_write(range, spot), *save;
-        while (write && (save = matching_save(fn, write)))
-            write = last_write(range, range_spot(&tracker->context, range, point_before(save)));
-        if (write ? !fills_exec(write) : spot.block == 0)
+        Fill fill = fill_in_block(tracker, range, spot, known[spot.block]);
+        if (fill == FILL_PARTIAL || (fill == FILL_AS_ON_ENTRY && spot.block == 0))
             return false;
-        const Links *from = &graph->predecessors[spot.block];
-        for (unsigned i = 0; !write && i < from->count; i++) {
+        const Links *from = &tracker->context.graph->predecessors[spot.block];
+        for (unsigned i = 0; fill == FILL_AS_ON_ENTRY && i < from->count; i++) {
             Spot end = range_spot(&tracker->context, range, point_at_end(from->blocks[i]));
             if (g_hash_table_add(seen, from->blocks[i]))
                 g_array_append_val(spots, end);
@@ -81,10 +90,24 @@ static bool half_is_full(Function *fn, Instr *mi, Reg half)
     return true;
 }
 
-static bool exec_is_full(Function *fn, Instr *mi)
+static bool exec_is_full(Verifier *verifier, Instr *mi)
 {
-    return half_is_full(fn, mi, REG_EXEC_LO) &&
-           (fn->gpu.wave_size == 32 || half_is_full(fn, mi, REG_EXEC_HI));
+    Tracker *tracker = tracker_of(verifier->fn);
+    size_t blocks = tracker->context.graph->count;
+    Reg exec = gpu_exec(&verifier->fn->gpu);
+    if (!verifier->known_fills)
+        verifier->known_fills = g_new0(KnownFill, phys_dwords(exec) * blocks);
+    KnownFill *known = verifier->known_fills;
+    FOR_DWORDS (half, exec) {
+        const Range *range = tracker_range(tracker, REG_OF_DWORDS(half, 1));
+        Spot spot = range_spot(&tracker->context, range, point_before(mi));
+        bool is_full = all_paths_fill(tracker, range, spot, known);
+        known[spot.block] = (KnownFill){spot.index, is_full ? FILL_FULL : FILL_PARTIAL};
+        if (!is_full)
+            return false;
+        known += blocks;
+    }
+    return true;
 }
 
 static bool is_masked_copy(const Instr *mi)
@@ -114,7 +137,7 @@ void verify_lanes(Verifier *verifier, Instr *mi)
         return;
     const Operand *source = &mi->operands[1];
     const char *reason = whole_wave_reason(fn, source->reg);
-    if (reason && wants_all_lanes(fn, mi) && !exec_is_full(fn, mi))
+    if (reason && wants_all_lanes(fn, mi) && !exec_is_full(verifier, mi))
         verifier_report(verifier, mi, source, "lost-lanes",
                         "%s %s, but this copies only the lanes that exec has on",
                         reg_label(fn, source->reg).text, reason);

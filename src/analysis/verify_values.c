@@ -57,10 +57,17 @@ static bool plainly_ends(const Function *fn, const Instr *mi, const Operand *op)
 {
     if (operand_is_def(op))
         return !vreg_is_used(fn, op->reg);
-    const Instr *def = vreg_sole_def(fn, op->reg);
-    return def && def->block == mi->block && instr_precedes(def, mi) &&
-           def->operands[0].reg == op->reg && operand_is_def(def->operands) &&
-           !def->operands[0].subreg && def->opcode != OP_BUNDLE && vreg_sole_use(fn, op->reg);
+    const Instr *def = cfg_ssa_def(fn, op->reg);
+    return def && def->block == mi->block && instr_precedes(def, mi) && def->opcode != OP_BUNDLE &&
+           vreg_sole_use(fn, op->reg);
+}
+
+static const Instr *next_reader(Function *fn, Reg reg, Point point, PartMask parts)
+{
+    Tracker *tracker = tracker_of(fn);
+    const Range *range = tracker_range(tracker, reg);
+    Spot spot = range_spot(&tracker->context, range, point);
+    return flow_search(&tracker->context, range, spot, parts, TOWARDS_USES).nearest->instr;
 }
 
 /* A kill flag speaks of the whole register, and takes effect at the end of a bundle. */
@@ -69,14 +76,15 @@ static void check_ending_flag(Verifier *verifier, Instr *mi, const Operand *op)
     Function *fn = verifier->fn;
     Point after = point_after_bundle(mi);
     bool is_def = operand_is_def(op);
-    PartMask parts = is_def ? operand_parts(fn, op) : UINT64_MAX;
-    if (plainly_ends(fn, mi, op) || !(live_parts(fn, op->reg, after) & parts) ||
-        (is_def ? after.before != mi->next
-                : instr_is_phi(mi) || is_written_up_to(mi, after, op->reg)))
+    if (plainly_ends(fn, mi, op))
+        return;
+    PartMask live = live_parts(fn, op->reg, after) & (is_def ? operand_parts(fn, op) : UINT64_MAX);
+    if (!live || (is_def ? after.before != mi->next
+                         : instr_is_phi(mi) || is_written_up_to(mi, after, op->reg)))
         return;
     verifier_report(verifier, mi, op, is_def ? "wrong-dead" : "wrong-kill",
                     "%s is marked %s, but line %u still reads it", reg_label(fn, op->reg).text,
-                    is_def ? "dead" : "killed", live_cause(fn, op->reg, after).use->line);
+                    is_def ? "dead" : "killed", next_reader(fn, op->reg, after, live)->line);
 }
 
 static bool reached_without_def(Function *fn, const Instr *mi, const Operand *op, Point point)
@@ -100,17 +108,15 @@ static bool reached_without_def(Function *fn, const Instr *mi, const Operand *op
 static void check_virtual_read(Verifier *verifier, Instr *mi, const Operand *op)
 {
     Function *fn = verifier->fn;
-    const Mention *defs = &vreg_of(fn, op->reg)->defs;
     Point point = point_of_read(mi, op);
-    if (defs->next == defs)
+    if (!vreg_first_def(fn, op->reg))
         verifier_report(verifier, mi, op, "undefined-read", "%s is read, but nothing defines it",
                         reg_label(fn, op->reg).text);
     else if (reached_without_def(fn, mi, op, point))
         verifier_report(verifier, mi, op, "not-dominated",
                         "%s is read, but a path leads here that does not define it",
                         reg_label(fn, op->reg).text);
-    else if ((defs->next != defs->prev || mention_operand(defs->next)->subreg) &&
-             cfg_is_reachable(fn, point.block))
+    else if (!cfg_ssa_def(fn, op->reg) && cfg_is_reachable(fn, point.block))
         check_undefined_parts(verifier, mi, op, op->reg,
                               operand_parts(fn, op) & ~live_parts(fn, op->reg, point));
 }

@@ -178,17 +178,10 @@ static void explain(Expansion *expansion, const Plan *plan)
                       "whole tuples for the verifier.");
 }
 
-/* These have no encoding for their high halves. */
-static bool is_aperture(Reg reg)
-{
-    return reg == REG_SRC_SHARED_BASE || reg == REG_SRC_SHARED_LIMIT ||
-           reg == REG_SRC_PRIVATE_BASE || reg == REG_SRC_PRIVATE_LIMIT;
-}
-
 bool expand_tuple(Expansion *expansion)
 {
     Plan plan = {.dwords = phys_dwords(expansion->to)};
-    if (is_aperture(expansion->from)) {
+    if (phys_is_aperture(expansion->from)) {
         if (!expand_pair_opcode(&expansion->fn->gpu, expansion->to, expansion->from))
             return pass_warn(expansion->run, expansion->copy,
                              "the high half of %s can be read only by a 64-bit move, and %s has "

@@ -91,16 +91,10 @@ static bool copy_constant(Site *site)
                         fold_label(fold, &site->value).text, fold_label(fold, &source).text);
 }
 
-static bool is_aperture(Reg reg)
-{
-    return reg == REG_SRC_SHARED_BASE || reg == REG_SRC_SHARED_LIMIT ||
-           reg == REG_SRC_PRIVATE_BASE || reg == REG_SRC_PRIVATE_LIMIT;
-}
-
 bool fold_keeps_aperture_whole(const Site *site)
 {
     const Instr *user = site->user;
-    if (!operand_is_reg(&site->value) || !is_aperture(site->value.reg) ||
+    if (!operand_is_reg(&site->value) || !phys_is_aperture(site->value.reg) ||
         (user->opcode != OP_COPY && user->opcode != OP_V_MOV_B64_PSEUDO) ||
         reg_banks(site->fold->fn, user->operands[0].reg) == BANK_SGPR)
         return true;

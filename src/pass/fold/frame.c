@@ -1,8 +1,7 @@
 /* Frame indices, which frame lowering can resolve in places where no other constant would fit. */
 #include "pass/fold/fold.h"
+#include "target/modifiers.h"
 #include "text/header.h"
-
-enum { CPOL_SCALE_OFFSET = 1 << 11 };
 
 static bool is_add(Opcode opcode)
 {

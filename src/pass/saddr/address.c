@@ -1,9 +1,10 @@
 #include "pass/saddr/address.h"
 
 #include "pass/saddr/bridge.h"
+#include "target/modifiers.h"
 #include "text/print.h"
 
-enum { CPOL_SCALE_OFFSET = 1 << 11, MOST_DEFS_FOLLOWED = 16 };
+enum { MOST_DEFS_FOLLOWED = 16 };
 
 /* The same instruction in another form, with that vaddr. Operands that have no name keep their
  * order, and the scalar address is dropped if the form has none. */

@@ -175,8 +175,7 @@ static void make_legal(Site *site, Draft *draft)
 
 Operand emit_whole(const Fixer *fixer, const Operand *op)
 {
-    const Mention *defs = &vreg_of(fixer->fn, op->reg)->defs;
-    return operand_reg(op->reg, 0, defs->next == defs ? REG_UNDEF : 0);
+    return operand_reg(op->reg, 0, vreg_first_def(fixer->fn, op->reg) ? 0 : REG_UNDEF);
 }
 
 static bool is_undefined(const Fixer *fixer, const Operand *op)

@@ -1,5 +1,7 @@
 #include "pass/saddr/fixer.h"
 
+#include "analysis/cfg.h"
+
 void fixer_init(Fixer *fixer, PassRun *run)
 {
     *fixer = (Fixer){
@@ -130,10 +132,7 @@ bool fixer_is_copy(const Instr *mi)
 
 Instr *fixer_def(const Fixer *fixer, const Operand *op)
 {
-    if (!operand_is_virtual(op))
-        return NULL;
-    const Mention *ring = &vreg_of(fixer->fn, op->reg)->defs, *def = ring->next;
-    return def != ring && def->next == ring && !mention_operand(def)->subreg ? def->instr : NULL;
+    return operand_is_virtual(op) ? cfg_ssa_def(fixer->fn, op->reg) : NULL;
 }
 
 const Operand *fixer_constant(const Fixer *fixer, const Operand *op)
