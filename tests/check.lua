@@ -190,6 +190,25 @@ t.case("the high half of a scalar f16 result is no part of it", function()
   expect("differs", common, scalar, (vector:gsub("ADD", "MUL")), spec)
 end)
 
+t.case("a pseudo whose sources break what it assumes of them has no one result", function()
+  -- The sources are scalars, or else differ from lane to lane.
+  for _, sources in ipairs { "$sgpr4_sgpr5 $sgpr6_sgpr7", "$vgpr0_vgpr1 $vgpr2_vgpr3" } do
+    local a, b = sources:match "(%S+) (%S+)"
+    local copies = ("liveins: %s, %s\n%%0:sreg_64 = COPY %s\n%%1:sreg_64 = COPY %s\n"):format(a, b, a, b)
+    local common, spec = copies .. "@@\nS_ENDPGM 0, implicit %2", { cpu = "gfx1200" }
+    for _, kind in ipairs { "U64_U32", "I64_I32" } do
+      local pseudo = ("%%2:sreg_64 = S_MUL_%s_PSEUDO %%0, %%1"):format(kind)
+      local narrow = "%%2:vreg_64, %%3:sreg_32 = V_MAD_%s_e64 %%0.sub0, %%1.sub0, 0, 0, implicit $exec"
+      expect("same", common, pseudo, narrow:format(kind), spec)
+      expect("same", common, pseudo, "%2:sreg_64 = S_MUL_U64 %0, %1", spec)
+      expect("differs", common, pseudo, "%2:sreg_64 = S_ADD_U64 %0, %1", spec)
+    end
+    local sum = "%2:sreg_32 = S_ADD_I32 %0.sub0, %1.sub0, implicit-def dead $scc"
+    expect("same", common, (sum:gsub("S_ADD_I32", "disjoint S_OR_B32")), sum, spec)
+    expect("differs", common, (sum:gsub("S_ADD_I32", "S_OR_B32")), sum, spec)
+  end
+end)
+
 t.case("a check that had nothing to compare says so", function()
   t.equal(t.ask(t.mir { "S_ENDPGM 0" }, "check --waves=5").summary, "same on 5 waves, with no value to compare")
 end)

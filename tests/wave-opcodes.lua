@@ -55,6 +55,33 @@ case("V_CMPX narrows exec in wave32", {
   expect = { ["$exec_lo"] = 7 },
 })
 
+case("a widening multiply has a high half only if its sources are extended", {
+  [[%0:sreg_64 = S_MUL_U64_U32_PSEUDO $sgpr0_sgpr1, 4
+    %1:sreg_64 = S_MUL_U64_U32_PSEUDO $sgpr2_sgpr3, 4
+    %2:sreg_64 = S_MUL_I64_I32_PSEUDO 4, $sgpr0_sgpr1
+    %3:sreg_64 = S_MUL_I64_I32_PSEUDO 4, $sgpr2_sgpr3]],
+  cpu = "gfx1200",
+  start = "$sgpr0_sgpr1=0xffffffff $sgpr2_sgpr3=-1",
+  expect = {
+    ["%0.sub1"] = 3,
+    ["%1.sub0"] = 0xfffffffc,
+    ["%1.sub1"] = UNDEFINED,
+    ["%2.sub1"] = UNDEFINED,
+    ["%3.sub1"] = 0xffffffff,
+  },
+})
+
+case("an undefined byte spoils a sum from there up", {
+  [[%0:vgpr_32 = IMPLICIT_DEF
+    %1:vgpr_32 = V_LSHL_OR_B32_e64 %0, 24, $vgpr0
+    %2:vreg_64 = REG_SEQUENCE $vgpr0, %subreg.sub0, %0, %subreg.sub1
+    %3:vreg_64, %4:sreg_64 = V_MAD_U64_U32_e64 $vgpr0, 3, %2, 0
+    %5:vreg_64, %6:sreg_64 = V_MAD_U64_U32_e64 %1, 3, 0, 0
+    %7:vgpr_32 = V_AND_B32_e32 16777215, %5.sub0]],
+  start = "$vgpr0=5",
+  expect = { ["%3.sub0"] = 20, ["%3.sub1"] = UNDEFINED, ["%5.sub0"] = UNDEFINED, ["%5.sub1"] = UNDEFINED, ["%7"] = 15 },
+})
+
 case("undefined bits stay apart from defined ones", {
   [[%0:vgpr_32 = IMPLICIT_DEF
     %1:vgpr_32 = V_AND_B32_e32 0, %0

@@ -39,14 +39,13 @@ static Step *emit(Compiler *compiler, const Meaning *meaning, Ref out, Ref flag,
         vector_source && is_plain_scalar(out) && (out.kind || is_plain_scalar(flag));
     Step *step = compile_step(compiler, scalar ? run_scalar : run_vector, out, ordered, count);
     step->flag = flag;
-    step->arithmetic = (Arithmetic){meaning->value, meaning->flag, meaning->options,
+    step->arithmetic = (Arithmetic){meaning->value, meaning->flag, meaning->unspecified, meaning->options,
                                     .is_float = format_is_float(shape->result) ||
                                                 format_is_float(shape->sources[0])};
     return step;
 }
 
-Step *compile_operation(Compiler *compiler, const char *family, Ref out, const Ref *in,
-                        unsigned count)
+static const Meaning *meaning_of(Compiler *compiler, const char *family)
 {
     Meaning *meaning = g_hash_table_lookup(compiler->meanings, family);
     if (!meaning) {
@@ -55,7 +54,13 @@ Step *compile_operation(Compiler *compiler, const char *family, Ref out, const R
             g_error("there is no operation %s", family);
         g_hash_table_insert(compiler->meanings, g_strdup(family), meaning);
     }
-    return emit(compiler, meaning, out, (Ref){0}, in, count);
+    return meaning;
+}
+
+Step *compile_operation(Compiler *compiler, const char *family, Ref out, const Ref *in,
+                        unsigned count)
+{
+    return emit(compiler, meaning_of(compiler, family), out, (Ref){0}, in, count);
 }
 
 Step *compile_mask_operation(Compiler *compiler, const char *stem, Ref out, Ref a, Ref b)
@@ -234,7 +239,7 @@ static void apply_output_modifiers(Compiler *compiler, const Meaning *meaning, S
         arithmetic->value = meaning->clamped;
     arithmetic->clamps = clamps;
     arithmetic->omod = compile_field(compiler, OPND_OMOD, 0) & 3;
-    arithmetic->disjoint = mi->flags & INSTR_DISJOINT && mi->opcode == OP_S_OR_B32;
+    
     if (span_starts(compiler->decoded->family, "FPTRUNC_ROUND"))
         arithmetic->rounding =
             1 + (compile_operand(compiler, opcode_operand_count(mi->opcode) - 1).constant & 3);
@@ -264,7 +269,8 @@ static void note_sentinel(GArray *sentinels, const Ref *ref)
 static void compile_plain(Compiler *compiler)
 {
     const Instr *mi = compiler->mi;
-    const Meaning *meaning = &compiler->decoded->meaning;
+    const Meaning *meaning = mi->flags & INSTR_DISJOINT && mi->opcode == OP_S_OR_B32
+        ? meaning_of(compiler, "DISJOINT_OR") : &compiler->decoded->meaning;
     Sources sources = all_sources(compiler, meaning);
     bool dpp = instr_operand(mi, OPND_DPP_CTRL),
          sets_exec = !meaning->value && defines(mi->opcode, REG_EXEC);

@@ -285,6 +285,13 @@ DOT(dot_i8, I32, 8);
 DOT(dot_u4, U32, 4);
 DOT(dot_i4, I32, 4);
 
+/* What is left unspecified by sources that break an assumption. */
+#define HIGH_DWORD (~UINT64_C(0) << 32)
+OPERATION2(COLD, unless_disjoint, U32, U32, U32, MIXES, (a & b) ? UINT32_MAX : 0);
+OPERATION2(COLD, unless_zero_extended, U64, U64, U64, MIXES, (a | b) >> 32 ? HIGH_DWORD : 0);
+OPERATION2(COLD, unless_sign_extended, U64, I64, I64, MIXES,
+           a == (int32_t)a && b == (int32_t)b ? 0 : HIGH_DWORD);
+
 /* For atomics: a is what memory held. */
 TYPED(UNSIGNED, COLD, exchange, BINARY, ROUTES(A | B), b);
 TYPED(UNSIGNED, COLD, exchange_if, TERNARY, MIXES, a == c ? b : a);
@@ -301,6 +308,7 @@ TYPED(UNSIGNED, COLD, mask_or, TERNARY, ROUTES(A | B | C), (a & ~b) | c);
 const Meaning integer_meanings[] = {
     {"AND", EACH, .value = bit_and},
     {"OR", EACH, .value = bit_or},
+    {"DISJOINT_OR", .value = &bit_or[AS_U32], .unspecified = unless_disjoint},
     {"XOR", EACH, .value = bit_xor},
     {"NOT", EACH, .value = bit_not},
     {"NAND", EACH, .value = nand},
@@ -374,7 +382,8 @@ const Meaning integer_meanings[] = {
     {"LSHL3_ADD_U32", .value = add_scaled3, add_scaled3_carries},
     {"LSHL4_ADD_U32", .value = add_scaled4, add_scaled4_carries},
     {"MUL MULK MUL_LO", EACH, .value = multiply},
-    {"S_MUL_U64_U32 S_MUL_I64_I32", .value = &multiply[AS_U64]},
+    {"S_MUL_U64_U32", .value = &multiply[AS_U64], .unspecified = unless_zero_extended},
+    {"S_MUL_I64_I32", .value = &multiply[AS_U64], .unspecified = unless_sign_extended},
     {"MUL_HI", EACH, .value = multiply_high},
     {"MAD", EACH, .value = multiply_add, .clamped = multiply_add_clamped},
     {"MUL_U32_U24", .value = multiply_u24},

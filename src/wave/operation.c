@@ -159,15 +159,34 @@ uint64_t operation_undefined(const Operation *operation, const uint64_t *in,
     return format_mask(operation->result);
 }
 
-static LaneMask undefined_source(const Batch *batch, unsigned index, Format format)
+static LaneMask undefined_byte(const Operation *operation, const Batch *batch, unsigned source,
+                               unsigned byte)
 {
-    const Lanes *low = batch->in[index][0];
-    switch (format_bytes(format)) {
+    return byte < format_bytes(operation->sources[source])
+               ? batch->in[source][byte / DWORD_BYTES]->undefined[byte % DWORD_BYTES]
+               : 0;
+}
+
+static LaneMask undefined_source(const Operation *operation, const Batch *batch, unsigned source)
+{
+    const Lanes *low = batch->in[source][0];
+    switch (format_bytes(operation->sources[source])) {
     case 0: return 0;
     case 1:
     case 2: return low->undefined[0] | low->undefined[1];
     case 4: return lanes_undefined(low);
-    default: return lanes_undefined(low) | lanes_undefined(batch->in[index][1]);
+    default: return lanes_undefined(low) | lanes_undefined(batch->in[source][1]);
+    }
+}
+
+/* All lanes at once, since LLVM often does a 32-bit sum in 64 bits with the high half undefined. */
+static void mark_rising(const Operation *operation, Batch *batch, LaneMask lanes)
+{
+    LaneMask risen = 0;
+    for (unsigned byte = 0; byte < format_bytes(operation->result); byte++) {
+        for (unsigned source = 0; source < MAX_SOURCES; source++)
+            risen |= undefined_byte(operation, batch, source, byte);
+        batch->out[byte / DWORD_BYTES].undefined[byte % DWORD_BYTES] |= risen & lanes;
     }
 }
 
@@ -187,13 +206,22 @@ static void mark_lane(const Operation *operation, Batch *batch, unsigned lane)
 void operation_run(const Operation *operation, Batch *batch, LaneMask lanes)
 {
     compute_values(operation, batch, lanes);
-    LaneMask undefined = 0;
-    for (unsigned i = 0; i < MAX_SOURCES; i++)
-        undefined |= undefined_source(batch, i, operation->sources[i]) & lanes;
-    lanes_mark_all(&batch->out[0], undefined);
-    lanes_mark_all(&batch->out[1], undefined);
-    if (operation->spread != MIXES)
-        FOR_LANES(lane, undefined)
-    mark_lane(operation, batch, lane);
-    else if (undefined) lanes_mark(&batch->out[0], undefined, format_mask(operation->result));
+    lanes_mark_all(&batch->out[0], 0);
+    lanes_mark_all(&batch->out[1], 0);
+    LaneMask routed = 0, rising = 0, mixed = 0;
+    for (unsigned source = 0; source < MAX_SOURCES; source++) {
+        LaneMask undefined = undefined_source(operation, batch, source) & lanes;
+        if (operation->spread & ROUTES(1 << source))
+            routed |= undefined;
+        else if (operation->spread & RISES(1 << source))
+            rising |= undefined;
+        else
+            mixed |= undefined;
+    }
+    if (rising)
+        mark_rising(operation, batch, rising);
+    FOR_LANES(lane, routed & ~mixed)
+        mark_lane(operation, batch, lane);
+    for (unsigned dword = 0; mixed && dword < 2; dword++)
+        lanes_mark(&batch->out[dword], mixed, format_mask(operation->result) >> 32 * dword);
 }

@@ -76,6 +76,9 @@ typedef struct Meaning {
     const Operation *value;
     const Operation *flag;    /* the carry or SCC; without it, whether the value is not zero */
     const Operation *clamped; /* an integer's value under the clamp bit */
+    /* For a pseudo that assumes something of its sources: the dwords of the result that mean
+     * nothing because they break the assumption. */
+    const Operation *unspecified;
     uint8_t predicate;
 } Meaning;
 

@@ -55,13 +55,12 @@ typedef struct Ref {
 } Ref;
 
 typedef struct Arithmetic {
-    const Operation *value, *flag;
+    const Operation *value, *flag, *unspecified;
     uint8_t options;  /* of its Meaning */
     uint8_t omod;     /* 1, 2 and 3 multiply by 2, 4 and a half */
     uint8_t rounding; /* 1 + a mode that overrides the register's */
     bool clamps;      /* a float, to between 0 and 1 */
     bool is_float;
-    bool disjoint; /* the result is undefined if the sources share a bit */
 } Arithmetic;
 
 typedef enum __attribute__((packed)) Space {

@@ -114,12 +114,22 @@ static void flush_source(Format format, const Lanes **in, Lanes *room, LaneMask 
     pair_set(room, lane, flush(format, pair_get(&room[0], &room[1], lane)));
 }
 
+static void mark_unspecified(const Operation *unspecified, Batch *batch, LaneMask lanes)
+{
+    Batch verdict = *batch;
+    operation_run(unspecified, &verdict, lanes);
+    for (unsigned dword = 0; dword < 2; dword++)
+        lanes_mark(&batch->out[dword], lanes_to_mask(&verdict.out[dword]) & lanes, UINT32_MAX);
+}
+
 static void compute(const Arithmetic *arithmetic, uint32_t mode, Batch *batch, LaneMask lanes)
 {
     bool rounds = mode != MODE_ORDINARY && set_rounding(arithmetic, mode);
     operation_run(arithmetic->value, batch, lanes);
     if (rounds)
         fesetround(FE_TONEAREST);
+    if (arithmetic->unspecified)
+        mark_unspecified(arithmetic->unspecified, batch, lanes);
     Format format = arithmetic->value->result;
     if (format_is_float(format) &&
         (arithmetic->omod || arithmetic->clamps || flushes(mode, format, KEEPS_OUTPUTS)))
@@ -211,8 +221,8 @@ void run_scalar(Machine *machine, const Step *step)
     if (arithmetic->value) {
         uint64_t value = compute_one(arithmetic, mode, in);
         uint64_t unknown = any ? operation_undefined(arithmetic->value, in, undefined) : 0;
-        if (arithmetic->disjoint && in[0] & in[1])
-            unknown = UINT32_MAX;
+        if (arithmetic->unspecified)
+            unknown |= arithmetic->unspecified->one(in);
         machine_write_word(machine, &step->out, 0, (Word){value, unknown});
         if (format_bytes(shape->result) > DWORD_BYTES)
             machine_write_word(machine, &step->out, 1, (Word){value >> 32, unknown >> 32});
