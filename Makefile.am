@@ -31,23 +31,24 @@ debugger_sources = \
 	src/command/analysis.c src/command/analysis.h src/command/arguments.c \
 	src/command/arguments.h src/command/break.c src/command/break.h src/command/cfg.c \
 	src/command/check.c src/command/check.h src/command/check_background.c \
-	src/command/check_trial.c src/command/check_trial.h src/command/columns.c \
-	src/command/columns.h src/command/command.c src/command/command.h src/command/edit.c \
-	src/command/file.c src/command/filter.c src/command/filter.h src/command/groups.h \
-	src/command/help.c src/command/history.c src/command/list.c src/command/listing.c \
-	src/command/listing.h src/command/live.c src/command/llc.c src/command/llc.h \
-	src/command/open.c src/command/open.h src/command/pass.c src/command/pipeline.c \
-	src/command/pipeline.h src/command/pipeline_blame.c src/command/pipeline_diff.c \
-	src/command/pipeline_finish.c src/command/pipeline_timeline.c src/command/place.c \
-	src/command/place.h src/command/reduce.c src/command/reduce_edits.c \
-	src/command/reduce_edits.h src/command/reduce_failure.c src/command/reduce_failure.h \
-	src/command/reduce_mend.c src/command/reduce_mend.h src/command/reduce_test.c \
-	src/command/reduce_test.h src/command/result.c src/command/result.h \
-	src/command/rewrite.c src/command/session.c src/command/session.h src/command/set.c \
-	src/command/split.c src/command/step_faults.c src/command/step_faults.h \
-	src/command/stepper.c src/command/stepper.h src/command/unsaved.c src/command/wave.c \
-	src/command/wave.h src/command/wave_look.c src/command/wave_run.c src/command/wave_run.h \
-	src/command/wave_values.c src/command/why.c \
+	src/command/check_trial.c src/command/check_trial.h src/command/check_version.c \
+	src/command/check_version.h src/command/columns.c src/command/columns.h \
+	src/command/command.c src/command/command.h src/command/edit.c src/command/file.c \
+	src/command/filter.c src/command/filter.h src/command/groups.h src/command/help.c \
+	src/command/history.c src/command/list.c src/command/listing.c src/command/listing.h \
+	src/command/live.c src/command/llc.c src/command/llc.h src/command/open.c \
+	src/command/open.h src/command/pass.c src/command/pipeline.c src/command/pipeline.h \
+	src/command/pipeline_blame.c src/command/pipeline_diff.c src/command/pipeline_finish.c \
+	src/command/pipeline_timeline.c src/command/place.c src/command/place.h \
+	src/command/reduce.c src/command/reduce_edits.c src/command/reduce_edits.h \
+	src/command/reduce_failure.c src/command/reduce_failure.h src/command/reduce_mend.c \
+	src/command/reduce_mend.h src/command/reduce_test.c src/command/reduce_test.h \
+	src/command/result.c src/command/result.h src/command/rewrite.c src/command/session.c \
+	src/command/session.h src/command/set.c src/command/split.c src/command/step_faults.c \
+	src/command/step_faults.h src/command/stepper.c src/command/stepper.h \
+	src/command/unsaved.c src/command/wave.c src/command/wave.h src/command/wave_look.c \
+	src/command/wave_run.c src/command/wave_run.h src/command/wave_values.c \
+	src/command/why.c \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/draft.c \
 	src/ir/draft.h src/ir/edit.c src/ir/edit.h src/ir/function.c src/ir/history.c \
 	src/ir/history.h src/ir/instr.c src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c \

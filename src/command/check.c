@@ -29,7 +29,8 @@ static void clear_checks(void *part)
 
 static Checks *checks_of(Session *session)
 {
-    static const SessionPart part = {"checks", sizeof(Checks), clear_checks, true};
+    static const SessionPart part = {
+        .size = sizeof(Checks), .clear = clear_checks, .per_module = true};
     Checks *checks = session_part(session, &part);
     if (!checks->differences)
         checks->differences =
@@ -299,27 +300,22 @@ const Command check_commands[] = {
     {"check", "[--waves=N] [--seed=N] [STATE] [STATE]",
      "Test that the function still computes what it did",
      "Runs the function as it was read and as it is now on the same simulated waves, and compares "
-     "the "
-     "memory that they write, the arguments of their calls and their results. A STATE from "
-     "'history' "
-     "takes the place of the first, and another of the second.\n\n"
+     "the memory that they write, the arguments of their calls and their results. A STATE from "
+     "'history' takes the place of the first, and another of the second.\n\n"
      "The verdict is \"same\", \"differs\" with a witness that 'wave witness' replays, or "
-     "\"undecided\" with "
-     "the cause. \"Same\" is a test, not a proof. --waves sets how many waves to compare, and "
-     "--seed "
-     "the first seed to try. See mirdbg-wave(7).",
+     "\"undecided\" with the cause. \"Same\" is a test, not a proof. --waves sets how many waves "
+     "to compare, and --seed the first seed to try. See mirdbg-wave(7).",
      NEEDS_FUNCTION, .run = run_check, .show = trial_show},
     {"compare", "[--waves=N] [--seed=N] FILE",
      "Test the function against its namesake in another file",
-     "As 'check', with the present state first and FILE's second. They may be at different stages, "
-     "such as SSA form and final code. Where the first's result is undefined, the second may give "
-     "anything.",
+     "As 'check', with the present state first and FILE's second. They may be at different "
+     "stages, such as SSA form and final code. Where the first's result is undefined, the second "
+     "may give anything.",
      NEEDS_FUNCTION, .run = run_compare, .show = trial_show},
     {"bisect", "[--waves=N] [--seed=N]", "Find the first pass that changed the function's result",
-     "Runs 'check' on each state from the function as it was read up to the present one, and names "
-     "the "
-     "first that differs, with the witness. States that cannot be judged are listed and passed "
-     "over.",
+     "Runs 'check' on each state from the function as it was read up to the present one, and "
+     "names the first that differs, with the witness. States that cannot be judged are listed and "
+     "passed over.",
      NEEDS_FUNCTION | UNGROUPED, .run = run_bisect, .show = show_bisect},
     {0},
 };

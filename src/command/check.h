@@ -8,6 +8,12 @@
 json_t *check_revisions(Session *session, Function *fn, Revision *before, Revision *after,
                         GError **error);
 
+/* Runs a trial of two states, and remembers it if they differ. */
+struct Trial *check_states(Session *session, Function *fn, Revision *before, Revision *after,
+                           GError **error);
+/* The last trial of the function that found a difference, or NULL. It is lent. */
+struct Trial *check_last_difference(Session *session, const Function *fn);
+
 /* Checking each new step in the background. An interface calls check_poll while it waits for a
  * key; it never blocks. It returns whether work remains, and sets *news when a verdict has come. */
 bool check_poll(Session *session, bool *news);

@@ -59,8 +59,8 @@ static void clear_background(void *part)
 
 static Background *background_of(Session *session)
 {
-    static const SessionPart part = {"background check", sizeof(Background), clear_background,
-                                     true};
+    static const SessionPart part = {
+        .size = sizeof(Background), .clear = clear_background, .per_module = true};
     Background *background = session_part(session, &part);
     if (!background->reports) {
         background->reports = g_hash_table_new_full(NULL, NULL, NULL, g_rc_box_release);

@@ -339,24 +339,17 @@ const Command wave_commands[] = {
      "[WORD...]",
      "Run the function on a simulated wave, and look at its lanes",
      "'wave start [SETTING...]' stops before the first instruction. A setting is arg1=7, "
-     "$vgpr0=0..63 or "
-     "*arg0:f32=1,2.5,0*62; --exec gives the active lanes, and --seed all other inputs. 'wave "
-     "witness "
-     "[first|second]' replays the last difference that a check found, up to where the versions "
-     "part.\n\n"
+     "$vgpr0=0..63 or *arg0:f32=1,2.5,0*62; --exec gives the active lanes, and --seed all other "
+     "inputs. 'wave witness [first|second]' replays the last difference that a check found, up to "
+     "where the versions part.\n\n"
      "'wave step [COUNT]' and 'wave back [COUNT]' move by instructions, and 'wave next' passes "
-     "over a call. "
-     "'wave continue' and 'wave reverse' go to a breakpoint, which 'wave break [PLACE]' sets or "
-     "clears. "
-     "'wave' alone says where the run is, and 'wave stop' ends it.\n\n"
-     "'wave print REG' shows a register across the lanes, and 'wave memory ADDRESS [COUNT]' memory "
-     "as --lane "
-     "sees it; --as is hex, i32, u32, f32 or another width of those. 'wave who REG [LANE]' names "
-     "the "
-     "instruction that last wrote a lane, and takes an address too.\n\n"
+     "over a call. 'wave continue' and 'wave reverse' go to a breakpoint, which 'wave break "
+     "[PLACE]' sets or clears. 'wave' alone says where the run is, and 'wave stop' ends it.\n\n"
+     "'wave print REG' shows a register across the lanes, and 'wave memory ADDRESS [COUNT]' "
+     "memory as --lane sees it; --as is hex, i32, u32, f32 or another width of those. 'wave who "
+     "REG [LANE]' names the instruction that last wrote a lane, and takes an address too.\n\n"
      "'wave opcodes [PATTERN]' sorts the function's opcodes, or all that match a pattern such as "
-     "'V_*', into "
-     "exact, modelled and unsupported. See mirdbg-wave(7).",
+     "'V_*', into exact, modelled and unsupported. See mirdbg-wave(7).",
      NEEDS_FUNCTION | UNGROUPED | REPEATS, .run = run_wave, .show = show_wave},
     {0},
 };

@@ -19,8 +19,7 @@ static void add_byte(Number *number, unsigned index, Word word, unsigned byte)
     number->undefined |= (word.undefined >> 8 * byte & 0xff) != 0;
 }
 
-/* False if it is undefined, which keeps a list free of holes in Lua. JSON has no NaN or infinity.
- */
+/* False if it is undefined, since null would leave a hole in a Lua list. JSON has no NaN. */
 static json_t *number_result(Number number, const NumberType *type)
 {
     unsigned spare = (64 - 8 * type->bytes) % 64;

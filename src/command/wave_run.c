@@ -27,7 +27,7 @@ static void clear_runs(void *part)
 
 static Runs *runs_of(Session *session)
 {
-    static const SessionPart part = {"wave", sizeof(Runs), clear_runs, true};
+    static const SessionPart part = {.size = sizeof(Runs), .clear = clear_runs, .per_module = true};
     Runs *runs = session_part(session, &part);
     if (!runs->by_function)
         *runs =

@@ -43,11 +43,7 @@ static bool read_number(const char *text, const NumberType *type, uint64_t *bits
     }
     char *end;
     double value = g_ascii_strtod(text, &end);
-    Format format = type->format       ? type->format
-                    : type->bytes == 8 ? AS_F64
-                    : type->bytes == 4 ? AS_F32
-                                       : AS_F16;
-    *bits = float_bits(format, value);
+    *bits = float_bits(type->format ? type->format : format_of_float(type->bytes), value);
     return (end != text && !*end && type->bytes > 1) ||
            diag_fail(error, "'%s' is not a number", text);
 }
@@ -123,7 +119,7 @@ static bool follow_argument(const Inputs *inputs, const char *name, unsigned lan
         return diag_fail(error, "%s is not a pointer", name);
     uint64_t at = in_lane(place, lane);
     uint32_t low = inputs_word(inputs, at);
-    *address = place->bytes == 8   ? low | (uint64_t)inputs_word(inputs, at + DWORD_BYTES) << 32
+    *address = place->bytes == 8   ? join_dwords(low, inputs_word(inputs, at + DWORD_BYTES))
                : place->is_private ? address_in_lane(REGION_PRIVATE, lane, low)
                                    : address_in(REGION_LOCAL, low);
     return true;
@@ -195,9 +191,8 @@ static bool set_memory(Inputs *inputs, const Version *version, char *target, con
 /* The values go to the lanes in turn, and start again when they run out. */
 static bool set_place(Inputs *inputs, const ArgumentPlace *place, const char *text, GError **error)
 {
-    NumberType type = {.bytes = place->bytes};
-    if (place->is_float)
-        type.format = place->bytes == 8 ? AS_F64 : place->bytes == 4 ? AS_F32 : AS_F16;
+    NumberType type = {.bytes = place->bytes,
+                       .format = place->is_float ? format_of_float(place->bytes) : AS_NONE};
     g_autoptr(GArray) values = read_values(text, &type, error);
     unsigned lanes = place->per_lane ? inputs->interface->wave_size : 1;
     if (values && values->len > 1 && !place->per_lane)

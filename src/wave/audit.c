@@ -44,9 +44,9 @@ void audit_access(Audit *audit, const Access *access, const uint64_t *addresses,
                   const Lanes *const *data)
 {
     for (unsigned dword = 0; dword * DWORD_BYTES < access->bytes; dword++)
-        FOR_LANES(lane, lanes)
-    audit_dword(audit, access->promise, addresses[lane] / DWORD_BYTES + dword, lane,
-                data ? data[dword] : NULL);
+        FOR_LANES (lane, lanes)
+            audit_dword(audit, access->promise, addresses[lane] / DWORD_BYTES + dword, lane,
+                        data ? data[dword] : NULL);
 }
 
 static Audit audit_run(Machine *machine)

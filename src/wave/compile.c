@@ -19,6 +19,7 @@ typedef struct Handover {
 typedef struct Plan {
     Compiler compiler;
     Arena arena;
+    GHashTable *decodings;          /* by opcode */
     Handover **handovers;           /* by block id */
     Ref *incoming;                  /* by the id of a PHI */
     uint64_t *whole_wave, *hoisted; /* sets of instruction ids */
@@ -47,20 +48,18 @@ Step *compile_step(Compiler *compiler, StepRun *run, Ref out, const Ref *in, uns
 
 uint64_t compile_tag(Compiler *compiler, Span family)
 {
-    uint64_t tag = 0;
-    for (const char *at = family.start; at < family.end; at++)
-        tag = scramble(tag, (uint8_t)*at);
+    uint64_t tag = scramble_text(family);
     compiler->program->modelled |= lane_bit(tag % 64) | lane_bit(tag >> 8 & 63);
     return tag;
 }
 
-const Decoded *compile_decode(Compiler *compiler, Opcode opcode)
+static const Decoded *decoding_of(Plan *plan, Opcode opcode)
 {
-    Decoded *decoded = g_hash_table_lookup(compiler->decodings, GUINT_TO_POINTER(opcode));
+    Decoded *decoded = g_hash_table_lookup(plan->decodings, GUINT_TO_POINTER(opcode));
     if (!decoded) {
         decoded = g_new(Decoded, 1);
         decode(decoded, opcode);
-        g_hash_table_insert(compiler->decodings, GUINT_TO_POINTER(opcode), decoded);
+        g_hash_table_insert(plan->decodings, GUINT_TO_POINTER(opcode), decoded);
     }
     return decoded;
 }
@@ -75,7 +74,7 @@ static void begin_instr(Plan *plan, Instr *mi)
 {
     Compiler *compiler = &plan->compiler;
     compiler->mi = mi;
-    compiler->decoded = compile_decode(compiler, mi->opcode);
+    compiler->decoded = decoding_of(plan, mi->opcode);
     compiler->problem = NULL;
     compiler->whole_wave = bitset_has(plan->whole_wave, mi->id);
     compiler->temporaries[0] = compiler->temporaries[1] = 0;
@@ -254,8 +253,7 @@ static void compile_block(Plan *plan, const Block *block)
 {
     Compiler *compiler = &plan->compiler;
     uint32_t index = compiler->block_indices[block->id];
-    g_array_index(compiler->program->blocks, ProgramBlock, index) =
-        (ProgramBlock){block, block->head->number, compiler->program->steps->len};
+    g_array_index(compiler->program->blocks, uint32_t, index) = compiler->program->steps->len;
     take_phis(plan, block, REF_SCALAR);
     hoist_restores(plan, block);
     take_phis(plan, block, REF_VECTOR);
@@ -340,14 +338,13 @@ static Program *program_new(Function *fn, Library *library)
         .library = library,
         .wave_size = fn->gpu.wave_size,
         .steps = g_array_sized_new(false, false, sizeof(Step), fn->size + fn->size / 4),
-        .blocks = g_array_new(false, true, sizeof(ProgramBlock)),
+        .blocks = g_array_new(false, true, sizeof(uint32_t)),
         .objects = g_array_new(false, false, sizeof(StackObject)),
         .vregs = g_new0(VirtualSlots, vreg_count(fn)),
         .vreg_count = vreg_count(fn),
         .constants = g_array_new(false, false, sizeof(int64_t)),
         .sentinels = g_array_new(false, false, sizeof(uint32_t)),
         .stack_shift = flat_scratch ? 0 : lanes_first(fn->gpu.wave_size),
-
     };
     for (unsigned vector = 0; vector < 2; vector++) {
         unsigned count = (vector ? PHYSICAL_VECTORS : PHYSICAL_SCALARS) + TEMPORARY_SLOTS;
@@ -364,10 +361,10 @@ Program *program_compile(Function *fn, Library *library)
     Plan plan = {
         .compiler = {.program = program_new(fn, library),
                      .fn = fn,
-                     .decodings = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                      .meanings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                      .objects = g_hash_table_new(NULL, NULL),
-                     .scratch_descriptor = header_info_reg(fn, "scratchRSrcReg")}};
+                     .scratch_descriptor = header_info_reg(fn, "scratchRSrcReg")},
+        .decodings = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     Compiler *compiler = &plan.compiler;
     compiler->bytes_past_pc = UINT16_MAX;
     compiler->block_indices = ARENA_NEW(&plan.arena, uint32_t, block_count(fn));
@@ -384,7 +381,7 @@ Program *program_compile(Function *fn, Library *library)
         compile_block(&plan, block);
     if (!fn->first)
         compile_step(compiler, run_end, (Ref){0}, NULL, 0)->words = "the end";
-    g_hash_table_unref(compiler->decodings);
+    g_hash_table_unref(plan.decodings);
     g_hash_table_unref(compiler->meanings);
     g_hash_table_unref(compiler->objects);
     arena_free(&plan.arena);

@@ -2,6 +2,7 @@
  * its operands are. */
 #pragma once
 
+#include "target/modifiers.h"
 #include "wave/steps.h"
 
 typedef struct Compiler Compiler;
@@ -34,13 +35,13 @@ struct Compiler {
     unsigned temporaries[2];
     uint32_t bytes_past_pc;  /* of code, since S_GETPC */
     uint32_t *block_indices; /* by id */
-    GHashTable *decodings, *meanings, *objects;
+    GHashTable *meanings, *objects;
     Reg scratch_descriptor;
     bool marks_whole_wave; /* si-wqm has yet to run, and has something to do */
 };
 
 /* compile.c */
-const Decoded *compile_decode(Compiler *compiler, Opcode opcode);
+
 /* For an instruction that cannot be run; `why` completes "OPCODE ...". */
 void compile_refuse(Compiler *compiler, const char *why);
 /* The step lasts until the next is made. */
@@ -95,15 +96,6 @@ Step *compile_operation(Compiler *compiler, const char *family, Ref out, const R
 Step *compile_mask_operation(Compiler *compiler, const char *stem, Ref out, Ref a, Ref b);
 /* With its neg and abs bits, if there are any. */
 Ref compile_modified(Compiler *compiler, OperandName source, OperandName modifiers);
-
-/* The bits of src0_modifiers and its kin. */
-enum {
-    MODIFIER_NEGATE = 1,
-    MODIFIER_ABSOLUTE = 2, /* in a packed instruction, it negates the high half */
-    MODIFIER_SELECT = 4,
-    MODIFIER_SELECT_HIGH = 8, /* in src0 of one that is not packed, it selects in the result */
-    MODIFIER_EXTEND = 16,
-};
 
 /* compile_memory.c */
 bool decode_memory(Decoded *decoded, Opcode opcode);

@@ -5,6 +5,7 @@
 /* The values of dst_sel and its kin, and of dst_unused. */
 enum { SELECT_WORD0 = 4, SELECT_DWORD = 6 };
 enum { UNUSED_ZERO, UNUSED_EXTEND, UNUSED_KEEP };
+enum { MODIFIER_EXTEND = 1 << 4 }; /* an SDWA source, by its sign */
 
 typedef struct Sources {
     Ref refs[MAX_SOURCES];
@@ -39,9 +40,9 @@ static Step *emit(Compiler *compiler, const Meaning *meaning, Ref out, Ref flag,
         vector_source && is_plain_scalar(out) && (out.kind || is_plain_scalar(flag));
     Step *step = compile_step(compiler, scalar ? run_scalar : run_vector, out, ordered, count);
     step->flag = flag;
-    step->arithmetic = (Arithmetic){meaning->value, meaning->flag, meaning->unspecified, meaning->options,
-                                    .is_float = format_is_float(shape->result) ||
-                                                format_is_float(shape->sources[0])};
+    step->arithmetic = (Arithmetic){
+        meaning->value, meaning->flag, meaning->unspecified, meaning->options,
+        .is_float = format_is_float(shape->result) || format_is_float(shape->sources[0])};
     return step;
 }
 
@@ -71,8 +72,8 @@ Step *compile_mask_operation(Compiler *compiler, const char *stem, Ref out, Ref 
 
 static Ref with_signs(Ref ref, unsigned modifiers)
 {
-    return ref_with(ref, (modifiers & MODIFIER_NEGATE ? REF_NEGATE : 0) |
-                             (modifiers & MODIFIER_ABSOLUTE ? REF_ABSOLUTE : 0));
+    return ref_with(ref, (modifiers & MODIFIER_NEG ? REF_NEGATE : 0) |
+                             (modifiers & MODIFIER_ABS ? REF_ABSOLUTE : 0));
 }
 
 Ref compile_modified(Compiler *compiler, OperandName source, OperandName modifiers)
@@ -167,7 +168,7 @@ static void apply_modifiers(Compiler *compiler, const Meaning *meaning, Sources 
         unsigned modifiers = sources->modifiers[i];
         if (sdwa && i < 2)
             *ref = sdwa_field(*ref, compile_field(compiler, OPND_SRC0_SEL + i, SELECT_DWORD));
-        else if (selects && modifiers & MODIFIER_SELECT && format_bytes(shape->sources[i]) == 2)
+        else if (selects && modifiers & MODIFIER_OP_SEL && format_bytes(shape->sources[i]) == 2)
             *ref = ref_field(*ref, 2, 2);
         *ref = with_signs(ref_with(*ref, sdwa && modifiers & MODIFIER_EXTEND ? REF_SIGNED : 0),
                           modifiers);
@@ -185,7 +186,7 @@ static Ref half_result(Compiler *compiler, Ref out, unsigned src0_modifiers)
     if (out.kind != REF_VECTOR)
         return ref_with(ref_field(out, 0, 2), REF_SPOILS | REF_CLEARS);
     if (generation > 9 || selects)
-        return ref_with(ref_field(out, selects && src0_modifiers & MODIFIER_SELECT_HIGH ? 2 : 0, 2),
+        return ref_with(ref_field(out, selects && src0_modifiers & MODIFIER_DST_OP_SEL ? 2 : 0, 2),
                         REF_SPOILS);
     for (size_t i = 0; generation == 9 && i < G_N_ELEMENTS(unsure_on_gfx9); i++)
         if (span_starts(compiler->decoded->family, unsure_on_gfx9[i]))
@@ -239,7 +240,7 @@ static void apply_output_modifiers(Compiler *compiler, const Meaning *meaning, S
         arithmetic->value = meaning->clamped;
     arithmetic->clamps = clamps;
     arithmetic->omod = compile_field(compiler, OPND_OMOD, 0) & 3;
-    
+
     if (span_starts(compiler->decoded->family, "FPTRUNC_ROUND"))
         arithmetic->rounding =
             1 + (compile_operand(compiler, opcode_operand_count(mi->opcode) - 1).constant & 3);
@@ -270,7 +271,8 @@ static void compile_plain(Compiler *compiler)
 {
     const Instr *mi = compiler->mi;
     const Meaning *meaning = mi->flags & INSTR_DISJOINT && mi->opcode == OP_S_OR_B32
-        ? meaning_of(compiler, "DISJOINT_OR") : &compiler->decoded->meaning;
+                                 ? meaning_of(compiler, "DISJOINT_OR")
+                                 : &compiler->decoded->meaning;
     Sources sources = all_sources(compiler, meaning);
     bool dpp = instr_operand(mi, OPND_DPP_CTRL),
          sets_exec = !meaning->value && defines(mi->opcode, REG_EXEC);
@@ -303,14 +305,14 @@ static void compile_packed(Compiler *compiler)
     Sources sources = all_sources(compiler, meaning);
     unsigned bytes = format_bytes(meaning->value->result);
     Ref both = compile_temporary(compiler, REF_VECTOR, bytes / 2);
+    /* Each modifier of the high lane is the bit above that of the low lane. */
     for (unsigned high = 0; high < 2; high++) {
         Ref in[MAX_SOURCES];
         for (unsigned i = 0; i < sources.count; i++) {
-            unsigned modifiers =
-                sources.has_modifiers ? sources.modifiers[i] : MODIFIER_SELECT_HIGH;
+            unsigned modifiers = sources.has_modifiers ? sources.modifiers[i] : MODIFIER_OP_SEL_HI;
             in[i] =
-                with_signs(packed_half(sources.refs[i], modifiers & MODIFIER_SELECT << high, bytes),
-                           modifiers >> high & MODIFIER_NEGATE);
+                with_signs(packed_half(sources.refs[i], modifiers & MODIFIER_OP_SEL << high, bytes),
+                           modifiers >> high & MODIFIER_NEG);
         }
         apply_output_modifiers(
             compiler, meaning,
@@ -330,10 +332,10 @@ static void compile_mixed(Compiler *compiler)
         sources.refs[0] = compile_dpp(compiler, sources.refs[0]);
     for (unsigned i = 0; i < sources.count; i++) {
         unsigned modifiers = sources.modifiers[i];
-        if (modifiers & MODIFIER_SELECT_HIGH) {
+        if (modifiers & MODIFIER_OP_SEL_HI) {
             Ref widened = compile_temporary(compiler, REF_VECTOR, 1);
             compile_operation(compiler, brain ? "CVT_F32_BF16" : "CVT_F32_F16", widened,
-                              REFS(packed_half(sources.refs[i], modifiers & MODIFIER_SELECT, 2)));
+                              REFS(packed_half(sources.refs[i], modifiers & MODIFIER_OP_SEL, 2)));
             sources.refs[i] = widened;
         }
         sources.refs[i] = with_signs(sources.refs[i], modifiers);
@@ -409,7 +411,7 @@ static void compile_hashed(Compiler *compiler)
 /* The operations know nothing of selecting and negating parts of a dot product's sources. */
 static void compile_dot(Compiler *compiler)
 {
-    unsigned plain = instr_is(compiler->mi, IS_VOP3P) ? MODIFIER_SELECT_HIGH : 0;
+    unsigned plain = instr_is(compiler->mi, IS_VOP3P) ? MODIFIER_OP_SEL_HI : 0;
     for (unsigned i = 0; i < 2; i++)
         if (compile_field(compiler, OPND_SRC0_MODIFIERS + i, plain) != plain) {
             compile_hashed(compiler);

@@ -154,7 +154,7 @@ void compile_move_pair(Compiler *compiler)
 {
     Ref result = compile_operand(compiler, 0), to[2], from[2];
     for (unsigned half = 0; half < 2; half++) {
-        bool high = compile_field(compiler, OPND_SRC0_MODIFIERS + half, 0) & MODIFIER_SELECT;
+        bool high = compile_field(compiler, OPND_SRC0_MODIFIERS + half, 0) & MODIFIER_OP_SEL;
         to[half] = ref_dwords(result, half, 1);
         from[half] = ref_dwords(compile_named(compiler, OPND_SRC0 + half), high, 1);
     }

@@ -73,8 +73,8 @@ void compile_permute_rows(Compiler *compiler)
                                                 : SHUFFLE_ROW,
                      out, in, instr_operand(compiler->mi, OPND_SRC2) ? 3 : 2);
     permutation->reads_inactive =
-        halves || compile_field(compiler, OPND_SRC0_MODIFIERS, 0) & MODIFIER_SELECT;
-    permutation->zero_fills = compile_field(compiler, OPND_SRC1_MODIFIERS, 0) & MODIFIER_SELECT;
+        halves || compile_field(compiler, OPND_SRC0_MODIFIERS, 0) & MODIFIER_OP_SEL;
+    permutation->zero_fills = compile_field(compiler, OPND_SRC1_MODIFIERS, 0) & MODIFIER_OP_SEL;
 }
 
 /* The upper rows of the first register change places with the lower rows of the second. */

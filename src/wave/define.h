@@ -69,10 +69,9 @@ NARROW_FORMAT(F16)
 NARROW_FORMAT(BF16)
 
 #define SOURCE(FORMAT, index)                                                                      \
-    from_##FORMAT(AS_##FORMAT == AS_NONE ? 0                                                       \
-                  : sizeof(Wrapping##FORMAT) == 8                                                  \
-                      ? in[index][0]->value[lane] | (uint64_t)in[index][1]->value[lane] << 32      \
-                      : in[index][0]->value[lane])
+    from_##FORMAT(AS_##FORMAT == AS_NONE          ? 0                                              \
+                  : sizeof(Wrapping##FORMAT) == 8 ? lanes_join(in[index][0], in[index][1], lane)   \
+                                                  : in[index][0]->value[lane])
 
 #define LOOP_COLD(...)
 #define LOOP_HOT(name, R, A, B, C, D)                                                              \

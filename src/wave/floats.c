@@ -205,8 +205,7 @@ static bool scales_quotient(Format format, double denominator, double numerator)
     return scaling.denominator != scaling.numerator;
 }
 
-/* a * b + c, scaled back. The sum is rounded to odd first, so that only the last rounding counts.
- */
+/* a * b + c, scaled back. The sum is rounded to odd, so that only the last rounding counts. */
 static long double unscaled_sum(Format format, double a, double b, double c)
 {
     long double sum = fmal(a, b, c), rest = fmal(a, b, c - sum);

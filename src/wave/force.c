@@ -5,8 +5,7 @@
 
 enum { DWORD_BITS = 32, FARTHEST_DEFINITION = 1024 /* in steps */ };
 
-/* If the value is an input, even rotated or with its bytes swapped: what would make it as wanted.
- */
+/* If the value is an input, even rotated or with its bytes swapped: what makes it as wanted. */
 static Patch solve(const Machine *machine, const Ref *ref, unsigned dword, uint32_t value,
                    uint32_t wanted)
 {
@@ -54,8 +53,7 @@ static const Ref *sole_source(const Step *step)
     return is_same_register(source, &step->out) ? NULL : source;
 }
 
-/* Compilers fold constants, so where a side is x + 1, later code may use x, or 2 - x, in its place.
- */
+/* Compilers fold constants, so where a side is x + 1, later code may use x or 2 - x instead. */
 static void force_addend(Machine *machine, const Step *comparison, const Ref *ref, uint32_t wanted,
                          GArray *patches)
 {

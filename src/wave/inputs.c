@@ -271,7 +271,7 @@ static uint64_t draw_long(const Inputs *inputs, Flavour flavour, uint64_t random
     case NEGATIVE: return (int32_t)low;
     case SCALED: return (int64_t)other >> random % 64;
     case CONSTANT: return draw_constant(inputs, random);
-    default: return low | (uint64_t)draw(inputs, flavour, other) << 32;
+    default: return join_dwords(low, draw(inputs, flavour, other));
     }
 }
 

@@ -12,7 +12,7 @@ enum {
     LARGEST_KERNARG = 1 << 16,
     MOST_WORK_ITEMS = 1024,
     SPACE_NUMBER_PRIVATE = 5,
-    MODE_DENORMALS = 4,
+
 };
 
 static void set_fixed(Interface *interface, Reg reg, uint64_t value)
@@ -144,8 +144,7 @@ static void lay_out_kernarg(Interface *interface, const GArray *parameters, uint
     for (unsigned i = 0; i < parameters->len && offset < LARGEST_KERNARG; i++) {
         const IrParameter *parameter = &g_array_index(parameters, IrParameter, i);
         offset += -offset % parameter->alignment;
-        FOR_LEAVES(leaf, parameter)
-        {
+        FOR_LEAVES (leaf, parameter) {
             uint32_t at = start + offset + leaf->offset;
             add_place(interface, leaf, i, address_in(REGION_KERNARG, at), false);
             for (unsigned byte = 0; byte < leaf->bytes; byte += DWORD_BYTES)
@@ -185,8 +184,7 @@ static void lay_out_registers(Interface *interface, const GArray *parameters, un
             passing.stack_bytes += parameter->size + -parameter->size % DWORD_BYTES;
             continue;
         }
-        FOR_LEAVES(leaf, parameter)
-        {
+        FOR_LEAVES (leaf, parameter) {
             bool shares = leaf->packed && leaf->bytes == 2 && address % DWORD_BYTES == 0;
             Port port = {content_of(leaf, false), i, 0}, high = {content_of(leaf, true), i, 0};
             address =

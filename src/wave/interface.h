@@ -53,4 +53,3 @@ typedef struct Interface {
 /* The function must be in the state that the program was compiled from. */
 Interface *interface_new(const Program *program);
 void interface_free(Interface *interface);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interface, interface_free)

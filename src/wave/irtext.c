@@ -278,8 +278,7 @@ static bool fill_number(Filler *filler, const Leaf *leaf, Span word)
     double value = span_starts(word, "0x")
                        ? float_value(AS_F64, g_ascii_strtoull(word.start, NULL, 16))
                        : g_ascii_strtod(word.start, NULL);
-    Format format = leaf->bytes == 8 ? AS_F64 : leaf->bytes == 4 ? AS_F32 : AS_F16;
-    return fill_leaf(filler, float_bits(format, value));
+    return fill_leaf(filler, float_bits(format_of_float(leaf->bytes), value));
 }
 
 static bool fill_value(Reader *reader, Filler *filler, const GArray *leaves);

@@ -13,6 +13,8 @@ enum {
     FRESH_WAVES = 16, /* before any is varied */
     PATIENCE = 96,    /* waves with no news, while blocks remain unreached */
     MOST_ATTEMPTS = 1024,
+    ATTEMPTS_PER_WAVE = 4, /* that is wanted, as some do not count */
+    ATTEMPTS_PER_ORDERED_WAVE = 16,
     RETRIES = 3, /* of one wave, with fewer lanes */
     LENIENT_WAVES = 32,
     LEADS_PER_WAVE = 16,
@@ -76,7 +78,7 @@ static void run(Search *search, unsigned side, const Inputs *inputs, uint64_t li
     machine_start(machine, inputs);
     while (machine->state == RUN_GOING && machine->work < limit && !interrupt_requested())
         machine_run(machine, MIN(limit, machine->work + WORK_BETWEEN_INTERRUPTS));
-    machine_stop(machine, RUN_ENDLESS, "it does not end", machine->exec);
+    machine_give_up(machine, machine->exec);
     search->work += side ? 0 : machine->work;
 }
 
@@ -138,7 +140,6 @@ static bool is_excused(Search *search)
     return excused;
 }
 
-/* The first version has finished this wave. */
 static void take_leads(Search *search, const Inputs *inputs)
 {
     const GArray *proposals = probe_proposals(search->machines[0]->probe);
@@ -218,7 +219,6 @@ static void try_wave(Search *search, Inputs *inputs, uint64_t limit)
     search->attempts++;
     for (unsigned retry = 0; retry <= RETRIES; retry++) {
         run(search, 0, inputs, limit);
-
         if (first->state == RUN_FINISHED) {
             compare_wave(search, inputs);
             return;
@@ -287,7 +287,8 @@ static bool wants_more(const Search *search, Effort effort)
 {
     const Judgement *judgement = search->judgement;
     if (effort.waves)
-        return judgement->waves < effort.waves && search->attempts / 16 < effort.waves;
+        return judgement->waves < effort.waves &&
+               search->attempts / ATTEMPTS_PER_ORDERED_WAVE < effort.waves;
     if (search->attempts >= MOST_ATTEMPTS || search->work >= search->work_limit)
         return false;
 
@@ -295,7 +296,7 @@ static bool wants_more(const Search *search, Effort effort)
     unsigned wanted = search->work < SPARE_WORK
                           ? CLAMP(2 * search->versions[0]->steps->len, USUAL_WAVES, MOST_WAVES)
                           : USUAL_WAVES;
-    return (judgement->waves < wanted && search->attempts < 4 * wanted) ||
+    return (judgement->waves < wanted && search->attempts < ATTEMPTS_PER_WAVE * wanted) ||
            (!is_covered(search) && search->attempts - search->last_news <
                                        (search->comparison.compared ? PATIENCE : MOST_ATTEMPTS));
 }
@@ -313,8 +314,7 @@ static bool rehearse(Search *search, Inputs *inputs)
     return true;
 }
 
-/* Follows a wave with one that may pass the guard which stopped it. This has a budget of its own.
- */
+/* Follows a wave with one that may pass the guard which stopped it, on a budget of its own. */
 static void try_passing_guard(Search *search, Inputs *inputs)
 {
     const Machine *first = search->machines[0];

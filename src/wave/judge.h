@@ -50,7 +50,6 @@ typedef struct Judgement {
 bool judge(const Program *const *versions, const Interface *interface, Effort effort,
            Judgement *judgement, GError **error);
 void judgement_clear(Judgement *judgement);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Judgement, judgement_clear)
 
 /* Runs both again under a trace, to say where the difference on the witness's inputs comes from. */
 void witness_explain(Witness *witness, const Program *const *versions);

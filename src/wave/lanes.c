@@ -1,12 +1,12 @@
 #include "wave/lanes.h"
 
-#include <string.h>
-
 /* A table, because not every vector unit can shift each lane by its own amount. */
 #define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
 static const uint32_t bit_of_lane[HALF_WAVE] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
                                                 FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
                                                 FOUR_BITS(24), FOUR_BITS(28)};
+
+const Lanes lanes_of_zeros;
 
 VECTORISED void lanes_fill(Lanes *lanes, Word word)
 {
@@ -55,7 +55,7 @@ VECTORISED LaneMask lanes_holding(const Lanes *lanes, uint32_t value)
         low |= -(uint32_t)(lanes->value[lane] == value) & bit_of_lane[lane];
         high |= -(uint32_t)(lanes->value[HALF_WAVE + lane] == value) & bit_of_lane[lane];
     }
-    return low | (LaneMask)high << HALF_WAVE;
+    return join_dwords(low, high);
 }
 
 LaneMask lanes_to_mask(const Lanes *lanes)
@@ -69,8 +69,8 @@ LaneMask lanes_differing(const Lanes *first, const Lanes *second)
     for (unsigned lane = 0; lane < LANES; lane++)
         changed.value[lane] = first->value[lane] ^ second->value[lane];
     LaneMask mask = lanes_to_mask(&changed);
-    FOR_LANES(lane, mask & lanes_undefined(first))
-    changed.value[lane] &= ~lanes_get(first, lane).undefined;
+    FOR_LANES (lane, mask & lanes_undefined(first))
+        changed.value[lane] &= ~lanes_get(first, lane).undefined;
     return lanes_to_mask(&changed);
 }
 

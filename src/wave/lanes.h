@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/bitset.h"
+#include "base/span.h"
 
 enum { LANES = 64, HALF_WAVE = 32, DWORD_BYTES = 4, ALL_BYTES = 0xf };
 
@@ -47,6 +48,17 @@ static inline unsigned lanes_last(LaneMask mask)
     return mask ? LANES - 1 - __builtin_clzll(mask) : 0;
 }
 
+static inline uint64_t join_dwords(uint32_t low, uint32_t high)
+{
+    return low | (uint64_t)high << 32;
+}
+
+/* A lane of a 64-bit value. */
+static inline uint64_t lanes_join(const Lanes *low, const Lanes *high, size_t lane)
+{
+    return join_dwords(low->value[lane], high->value[lane]);
+}
+
 /* The lanes with any undefined byte. */
 static inline LaneMask lanes_undefined(const Lanes *lanes)
 {
@@ -89,6 +101,8 @@ static inline void lanes_set(Lanes *lanes, unsigned lane, Word word)
     lanes_mark(lanes, lane_bit(lane), word.undefined);
 }
 
+extern const Lanes lanes_of_zeros;
+
 void lanes_fill(Lanes *lanes, Word word);
 /* Copies some bytes of some lanes. */
 void lanes_merge(Lanes *to, const Lanes *from, LaneMask mask, unsigned bytes);
@@ -110,4 +124,12 @@ static inline uint64_t scramble(uint64_t seed, uint64_t number)
     uint64_t bits = (seed ^ number) * 0x9e3779b97f4a7c15U + seed;
     bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93U;
     return bits ^ bits >> 32;
+}
+
+static inline uint64_t scramble_text(Span text)
+{
+    uint64_t bits = 0;
+    for (const char *at = text.start; at < text.end; at++)
+        bits = scramble(bits, (uint8_t)*at);
+    return bits;
 }

@@ -36,14 +36,6 @@ void library_free(Library *library)
     g_free(library);
 }
 
-static uint32_t hash_name(const char *name)
-{
-    uint64_t hash = 0;
-    for (; *name; name++)
-        hash = scramble(hash, (uint8_t)*name);
-    return hash;
-}
-
 static Entry *entry_at(const Library *library, uint64_t address)
 {
     uint32_t hash = address >> SYMBOL_SHIFT;
@@ -54,7 +46,7 @@ static Entry *entry_at(const Library *library, uint64_t address)
 
 uint64_t library_address(Library *library, const char *name)
 {
-    uint32_t hash = hash_name(name);
+    uint32_t hash = scramble_text(span_of(name));
     uint64_t address = address_in(REGION_SYMBOLS, (uint64_t)hash << SYMBOL_SHIFT);
     if (!entry_at(library, address)) {
         Entry *entry = g_new0(Entry, 1);

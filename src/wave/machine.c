@@ -166,6 +166,11 @@ void machine_stop(Machine *machine, RunState state, const char *why, LaneMask la
     note_fault(machine, why, lanes);
 }
 
+void machine_give_up(Machine *machine, LaneMask lanes)
+{
+    machine_stop(machine, RUN_ENDLESS, "it does not end", lanes);
+}
+
 void machine_fault(Machine *machine, const char *why, LaneMask lanes)
 {
     if (machine->strict)

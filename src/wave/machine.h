@@ -110,6 +110,8 @@ void machine_start(Machine *machine, const Inputs *inputs);
 void machine_run(Machine *machine, uint64_t work);
 /* Does nothing if it has stopped already. The lanes are those that are to blame. */
 void machine_stop(Machine *machine, RunState state, const char *why, LaneMask lanes);
+/* Stops it as endless. */
+void machine_give_up(Machine *machine, LaneMask lanes);
 /* Runs one instruction, and stops before the next. */
 void machine_advance(Machine *machine);
 

@@ -1,7 +1,5 @@
 #include "wave/memory.h"
 
-#include <string.h>
-
 enum { FIRST_CAPACITY = 1 << 10, AREA_SHIFT = 32 };
 
 static Cell *cell_at(const Memory *memory, size_t index)

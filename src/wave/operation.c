@@ -94,11 +94,6 @@ bool meaning_find(Span family, Meaning *meaning)
     return false;
 }
 
-static uint64_t join(uint32_t low, uint32_t high)
-{
-    return low | (uint64_t)high << 32;
-}
-
 static void compute_values(const Operation *operation, Batch *batch, LaneMask lanes)
 {
     if (operation->half_wave) {
@@ -107,11 +102,10 @@ static void compute_values(const Operation *operation, Batch *batch, LaneMask la
                 operation->half_wave(batch, first);
         return;
     }
-    FOR_LANES(lane, lanes)
-    {
+    FOR_LANES (lane, lanes) {
         uint64_t in[MAX_SOURCES];
         for (unsigned i = 0; i < MAX_SOURCES; i++)
-            in[i] = join(batch->in[i][0]->value[lane], batch->in[i][1]->value[lane]);
+            in[i] = lanes_join(batch->in[i][0], batch->in[i][1], lane);
         uint64_t result = operation->one(in);
         batch->out[0].value[lane] = result;
         batch->out[1].value[lane] = result >> 32;
@@ -195,8 +189,8 @@ static void mark_lane(const Operation *operation, Batch *batch, unsigned lane)
     uint64_t in[MAX_SOURCES], undefined[MAX_SOURCES];
     for (unsigned i = 0; i < MAX_SOURCES; i++) {
         Word low = lanes_get(batch->in[i][0], lane), high = lanes_get(batch->in[i][1], lane);
-        in[i] = join(low.value, high.value);
-        undefined[i] = join(low.undefined, high.undefined);
+        in[i] = join_dwords(low.value, high.value);
+        undefined[i] = join_dwords(low.undefined, high.undefined);
     }
     uint64_t result = operation_undefined(operation, in, undefined);
     lanes_mark(&batch->out[0], lane_bit(lane), result);
@@ -220,7 +214,7 @@ void operation_run(const Operation *operation, Batch *batch, LaneMask lanes)
     }
     if (rising)
         mark_rising(operation, batch, rising);
-    FOR_LANES(lane, routed & ~mixed)
+    FOR_LANES (lane, routed & ~mixed)
         mark_lane(operation, batch, lane);
     for (unsigned dword = 0; mixed && dword < 2; dword++)
         lanes_mark(&batch->out[dword], mixed, format_mask(operation->result) >> 32 * dword);

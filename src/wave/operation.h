@@ -34,6 +34,11 @@ static inline bool format_is_float(Format format)
     return format >= AS_F16;
 }
 
+static inline Format format_of_float(unsigned bytes)
+{
+    return bytes == 8 ? AS_F64 : bytes == 4 ? AS_F32 : AS_F16;
+}
+
 /* Operands for whole waves: the low and the high dword of each. */
 typedef struct Batch {
     const Lanes *in[MAX_SOURCES][2];

@@ -45,9 +45,9 @@ static LaneMask differing_lanes(const Comparison *comparison, const Machine *fir
     if (comparison->takes_bits)
         lanes_mark_all(&ours, 0);
     lanes &= lanes_differing(&ours, theirs);
-    FOR_LANES(lane, lanes)
-    if (machine_is_object_address(first, ours.value[lane]))
-        lanes &= ~lane_bit(lane);
+    FOR_LANES (lane, lanes)
+        if (machine_is_object_address(first, ours.value[lane]))
+            lanes &= ~lane_bit(lane);
     return lanes;
 }
 

@@ -212,7 +212,7 @@ static Site *visit(Machine *machine, const Step *step)
     }
     /* There is no need to sit through the same long loop twice. */
     if (site->runs_in_wave++ == LONG_LOOP && site->was_shortened && site->bound.value > LONG_LOOP)
-        machine_stop(machine, RUN_ENDLESS, "it does not end", 0);
+        machine_give_up(machine, 0);
     return site;
 }
 
@@ -370,8 +370,7 @@ void probe_comparison(Machine *machine, const Step *step, Batch *batch, LaneMask
     unsigned lane = lanes_last(lanes); /* its inputs were read last */
     uint64_t in[2];
     for (unsigned side = 0; side < 2; side++)
-        in[side] = batch->in[side][0]->value[lane] | (uint64_t)batch->in[side][1]->value[lane]
-                                                         << 32;
+        in[side] = lanes_join(batch->in[side][0], batch->in[side][1], lane);
     look_at_sides(machine, step, site, in[0], in[1]);
     static const Lanes ones = {.value = {[0 ... LANES - 1] = 1}};
     Forcing forcing = meet_guard(machine, step, site, in, lane);

@@ -21,14 +21,12 @@ const GArray *probe_proposals(const Probe *probe);
 /* Whether a proposal is still worth a wave. If so, it counts as tried. */
 bool probe_try(Probe *probe, const Proposal *proposal);
 /* After a wave that was too long: makes small the inputs that bound its loops, and plants the
- * values that they search for. It returns
- * whether there were any. */
+ * values that they search for. It returns whether there were any. */
 bool probe_shorten(Probe *probe, Inputs *inputs);
 
 /* A guard compares a value that looks like a hash, so chance never makes its sides equal. Some test
  * the input only indirectly, ahead of the plain comparison. A rehearsal is a run in which every
- * guard is forced to let the lane pass; it counts for nothing, but shows what the inputs should be.
- */
+ * guard is forced to let the lane pass. It is no evidence, but shows what the inputs should be. */
 
 /* The lane that got to the last guard that this wave failed, if that is worth a rehearsal; or 0.
  * Each gets several, as a wave that passes shows only the code and the values that it had. */

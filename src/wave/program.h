@@ -9,6 +9,9 @@ typedef struct Machine Machine;
 typedef struct Step Step;
 typedef struct Library Library;
 
+/* Where the mode register's bits for denormals start. Those for rounding lie below. */
+enum { MODE_DENORMALS = 4 };
+
 /* Registers are numbered slots of a dword, scalar or vector. The physical ones come first, in the
  * order of target/reg.h; then those that steps of one instruction pass values in; then the rest. */
 enum {
@@ -16,6 +19,7 @@ enum {
     PHYSICAL_VECTORS = DWORD_COUNT - DWORD_VGPR0,
     TEMPORARY_SLOTS = 16,
     SLOT_EXEC = (REG_EXEC & 0xffff) / 2,
+    SLOT_VCC = (REG_VCC & 0xffff) / 2,
     SLOT_MODE = (REG_MODE & 0xffff) / 2,
     SLOT_SCC = (REG_SCC & 0xffff) / 2,
     SLOT_M0 = (REG_M0 & 0xffff) / 2,
@@ -148,11 +152,6 @@ typedef struct StackObject {
     bool fixed, has_local_offset, is_spill_slot;
 } StackObject;
 
-typedef struct ProgramBlock {
-    const Block *block;
-    uint32_t number, first_step;
-} ProgramBlock;
-
 typedef struct VirtualSlots {
     uint32_t first;
     RefKind kind; /* REF_NONE if the register is never named */
@@ -163,7 +162,8 @@ typedef struct Program {
     Function *fn;
     Library *library;
     unsigned wave_size;
-    GArray *steps, *blocks, *objects;
+    GArray *steps, *objects;
+    GArray *blocks;      /* of uint32_t: the index of the first step of each */
     GArray *names[2];    /* for each scalar and vector slot, a number that other states agree on */
     VirtualSlots *vregs; /* by index */
     unsigned vreg_count;
@@ -186,7 +186,6 @@ typedef struct Program {
 /* The functions and variables of a module, as programs refer to them. */
 Library *library_new(Module *module);
 void library_free(Library *library);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Library, library_free)
 
 /* The function's present state, compiled when first asked for; NULL if the module lacks it. */
 const Program *library_program(Library *library, const char *name);
@@ -199,7 +198,6 @@ bool library_read(Library *library, uint64_t address, uint32_t *value);
 /* The library must outlast it. */
 Program *program_compile(Function *fn, Library *library);
 void program_free(Program *program);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
 /* REF_NONE if the program never names the register, or it has no such part. */
 Ref program_ref(const Program *program, Reg reg, SubReg subreg);
@@ -213,11 +211,6 @@ Support program_support(Opcode opcode);
 static inline const Step *program_step(const Program *program, size_t index)
 {
     return &g_array_index(program->steps, Step, index);
-}
-
-static inline const ProgramBlock *program_block(const Program *program, size_t index)
-{
-    return &g_array_index(program->blocks, ProgramBlock, index);
 }
 
 static inline const StackObject *program_object(const Program *program, size_t index)

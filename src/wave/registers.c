@@ -95,8 +95,8 @@ Word machine_read_word(Machine *machine, const Ref *ref, unsigned dword)
 static const Lanes *read_mask(Machine *machine, const Ref *ref, Lanes *room)
 {
     Word low = machine_read_word(machine, ref, 0), high = machine_read_word(machine, ref, 1);
-    lanes_from_mask(room, low.value | (LaneMask)high.value << HALF_WAVE,
-                    low.undefined | (LaneMask)high.undefined << HALF_WAVE);
+    lanes_from_mask(room, join_dwords(low.value, high.value),
+                    join_dwords(low.undefined, high.undefined));
     for (unsigned lane = 0; machine->frame->spread && lane < LANES; lane++) {
         const Lanes *spread = spread_of(machine, ref, lane / HALF_WAVE);
         if (spread)
@@ -161,9 +161,8 @@ static unsigned field_bytes(const Ref *ref)
 static void take_exec(Machine *machine)
 {
     const Word *exec = &machine->frame->scalars[SLOT_EXEC];
-    LaneMask undefined =
-        (exec[0].undefined | (LaneMask)exec[1].undefined << HALF_WAVE) & machine->all_lanes;
-    machine->exec = (exec[0].value | (LaneMask)exec[1].value << HALF_WAVE) & machine->all_lanes;
+    LaneMask undefined = join_dwords(exec[0].undefined, exec[1].undefined) & machine->all_lanes;
+    machine->exec = join_dwords(exec[0].value, exec[1].value) & machine->all_lanes;
     if (undefined)
         machine_fault(machine, "exec is set from an undefined value", undefined);
 }

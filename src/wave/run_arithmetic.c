@@ -8,14 +8,16 @@
 /* The mode register has two bits of rounding and two of denormals for single precision, each
  * followed by the same for the other precisions. */
 enum {
-    MODE_DENORMALS = 4,
     KEEPS_INPUTS = 1,
     KEEPS_OUTPUTS = 2,
     MODE_ORDINARY = 0xf0, /* to nearest, keeping denormals */
     MODE_DX10_CLAMP = 1 << 8,
 };
 
-static const Lanes zeros;
+static const Operation *shape_of(const Arithmetic *arithmetic)
+{
+    return arithmetic->value ? arithmetic->value : arithmetic->flag;
+}
 
 static uint32_t mode_of(const Machine *machine, const Arithmetic *arithmetic)
 {
@@ -42,11 +44,6 @@ static uint64_t flush(Format format, uint64_t bits)
 {
     uint64_t least_normal = UINT64_C(1) << (format == AS_F64 ? 52 : format == AS_F32 ? 23 : 10);
     return (bits & (sign_of(format) - 1)) < least_normal ? bits & sign_of(format) : bits;
-}
-
-static uint64_t pair_get(const Lanes *low, const Lanes *high, unsigned lane)
-{
-    return low->value[lane] | (uint64_t)high->value[lane] << 32;
 }
 
 static void pair_set(Lanes *pair, unsigned lane, uint64_t bits)
@@ -94,8 +91,8 @@ static void load_source(Machine *machine, const Ref *ref, Format format, const L
                         Lanes *room)
 {
     unsigned top = format_bytes(format) > DWORD_BYTES;
-    in[0] = format ? machine_read(machine, ref, 0, &room[0]) : &zeros;
-    in[1] = top ? machine_read(machine, ref, 1, &room[1]) : &zeros;
+    in[0] = format ? machine_read(machine, ref, 0, &room[0]) : &lanes_of_zeros;
+    in[1] = top ? machine_read(machine, ref, 1, &room[1]) : &lanes_of_zeros;
     if (format && ref->flags & (REF_NEGATE | REF_ABSOLUTE)) {
         uint32_t sign = sign_of(format) >> 32 * top;
         change_signs(&room[top], in[top], ref->flags & REF_ABSOLUTE ? sign : 0,
@@ -110,8 +107,8 @@ static void flush_source(Format format, const Lanes **in, Lanes *room, LaneMask 
         room[dword] = *in[dword];
         in[dword] = &room[dword];
     }
-    FOR_LANES(lane, lanes)
-    pair_set(room, lane, flush(format, pair_get(&room[0], &room[1], lane)));
+    FOR_LANES (lane, lanes)
+        pair_set(room, lane, flush(format, lanes_join(&room[0], &room[1], lane)));
 }
 
 static void mark_unspecified(const Operation *unspecified, Batch *batch, LaneMask lanes)
@@ -133,10 +130,9 @@ static void compute(const Arithmetic *arithmetic, uint32_t mode, Batch *batch, L
     Format format = arithmetic->value->result;
     if (format_is_float(format) &&
         (arithmetic->omod || arithmetic->clamps || flushes(mode, format, KEEPS_OUTPUTS)))
-        FOR_LANES(lane, lanes)
-        {
+        FOR_LANES (lane, lanes) {
             uint64_t bits =
-                pair_get(&batch->out[0], &batch->out[1], lane) & (2 * sign_of(format) - 1);
+                lanes_join(&batch->out[0], &batch->out[1], lane) & (2 * sign_of(format) - 1);
             pair_set(batch->out, lane, finish_float(arithmetic, mode, bits));
         }
 }
@@ -144,7 +140,7 @@ static void compute(const Arithmetic *arithmetic, uint32_t mode, Batch *batch, L
 void run_vector(Machine *machine, const Step *step)
 {
     const Arithmetic *arithmetic = &step->arithmetic;
-    const Operation *shape = arithmetic->value ? arithmetic->value : arithmetic->flag;
+    const Operation *shape = shape_of(arithmetic);
     LaneMask lanes = step_lanes(machine, step);
     uint32_t mode = arithmetic->is_float ? mode_of(machine, arithmetic) : MODE_ORDINARY;
     Lanes room[MAX_SOURCES][2], flag;
@@ -203,15 +199,15 @@ void run_scalar(Machine *machine, const Step *step)
         return;
     }
     const Arithmetic *arithmetic = &step->arithmetic;
-    const Operation *shape = arithmetic->value ? arithmetic->value : arithmetic->flag;
+    const Operation *shape = shape_of(arithmetic);
     uint32_t mode = arithmetic->is_float ? mode_of(machine, arithmetic) : MODE_ORDINARY;
     uint64_t in[MAX_SOURCES] = {0}, undefined[MAX_SOURCES] = {0}, any = 0;
     for (unsigned i = 0; i < step->count; i++) {
         Word low = machine_read_word(machine, &step->in[i], 0), high = {0, 0};
         if (format_bytes(shape->sources[i]) > DWORD_BYTES)
             high = machine_read_word(machine, &step->in[i], 1);
-        in[i] = low.value | (uint64_t)high.value << 32;
-        any |= undefined[i] = low.undefined | (uint64_t)high.undefined << 32;
+        in[i] = join_dwords(low.value, high.value);
+        any |= undefined[i] = join_dwords(low.undefined, high.undefined);
         if (flushes(mode, shape->sources[i], KEEPS_INPUTS))
             in[i] = flush(shape->sources[i], in[i]);
     }

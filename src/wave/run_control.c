@@ -2,7 +2,7 @@
 #include "wave/steps.h"
 #include "wave/trace.h"
 
-enum { MOST_SHOWN = 1 << 16, SLOT_VCC = (REG_VCC & 0xffff) / 2 };
+enum { MOST_SHOWN = 1 << 16 };
 
 void run_block(Machine *machine, const Step *step)
 {
@@ -13,7 +13,7 @@ void run_block(Machine *machine, const Step *step)
 void run_jump(Machine *machine, const Step *step)
 {
     const Program *program = machine->frame->program;
-    machine->next = program_step(program, program_block(program, step->block)->first_step);
+    machine->next = program_step(program, g_array_index(program->blocks, uint32_t, step->block));
 }
 
 static bool is_zero(Machine *machine, const Ref *ref)
@@ -65,7 +65,7 @@ static void show(Machine *machine, const char *what, const Ref *refs, unsigned c
     sighting.count = machine->shown->len - sighting.first;
     g_array_append_val(machine->sightings, sighting);
     if (machine->shown->len + machine->sightings->len > MOST_SHOWN)
-        machine_stop(machine, RUN_ENDLESS, "it does not end", machine->exec);
+        machine_give_up(machine, machine->exec);
 }
 
 /* A compiler may or may not skip code that no lane runs. */
@@ -80,11 +80,12 @@ static void receive(Machine *machine, const Ref *ref)
     for (unsigned dword = 0; machine->exec && dword < ref->dwords; dword++) {
         Lanes value = {0};
         uint32_t offset = DWORD_BYTES * machine->results_taken++;
-        FOR_LANES(lane, machine->exec)
-        value.value[lane] = machine_input(
-            machine, address_in_lane(
-                         REGION_RESULTS,
-                         ref->kind == REF_VECTOR && !machine->inputs->uniform ? lane : 0, offset));
+        FOR_LANES (lane, machine->exec)
+            value.value[lane] = machine_input(
+                machine,
+                address_in_lane(REGION_RESULTS,
+                                ref->kind == REF_VECTOR && !machine->inputs->uniform ? lane : 0,
+                                offset));
         if (ref->kind == REF_SCALAR && ref->slot == SLOT_SCC)
             lanes_fill(&value, (Word){value.value[lanes_first(machine->exec)] & 1, 0});
         machine_write(machine, ref, dword, &value, machine->exec);
@@ -215,8 +216,7 @@ static void leave(Machine *machine)
     Word *scalars = machine->frame->scalars;
     scalars[SLOT_MODE] = mode;
     machine->exec =
-        (scalars[SLOT_EXEC].value | (LaneMask)scalars[SLOT_EXEC + 1].value << HALF_WAVE) &
-        machine->all_lanes;
+        join_dwords(scalars[SLOT_EXEC].value, scalars[SLOT_EXEC + 1].value) & machine->all_lanes;
     clobber_unsaved(machine, site->mask);
     scatter(machine, site->results, site->result_count, results);
     machine->next = call + 1;
@@ -247,7 +247,7 @@ void run_call(Machine *machine, const Step *step)
     Library *library = machine->program->library;
     Word low = machine_read_word(machine, &step->in[0], 0),
          high = machine_read_word(machine, &step->in[0], 1);
-    const char *name = library_name(library, low.value | (uint64_t)high.value << 32);
+    const char *name = library_name(library, join_dwords(low.value, high.value));
     /* Tests often leave the address undefined, and name the callee beside it. */
     if (!name && (low.undefined || !span_length(machine->frame->program->fn->ir_definition)))
         name = step->call->callee;

@@ -126,8 +126,7 @@ void run_shuffle(Machine *machine, const Step *step)
     for (unsigned dword = 0; dword < step->out.dwords; dword++) {
         const Lanes *from = machine_read(machine, &step->in[0], dword, &room[2]);
         lanes_fill(&result, (Word){0, 0});
-        FOR_LANES(lane, lanes)
-        {
+        FOR_LANES (lane, lanes) {
             int other = source_lane(machine, step, selectors, lane);
             bool valid = other != NO_LANE && readable >> other & 1;
             if (permutation->shuffle == SHUFFLE_SCATTER)
@@ -154,9 +153,8 @@ void run_reduce(Machine *machine, const Step *step)
     const Lanes *high = machine_read(machine, &step->in[0], 1, &room[1]);
     LaneMask lanes = step_lanes(machine, step);
     uint64_t in[MAX_SOURCES] = {0};
-    FOR_LANES(lane, lanes)
-    {
-        in[1] = low->value[lane] | (uint64_t)high->value[lane] << 32;
+    FOR_LANES (lane, lanes) {
+        in[1] = lanes_join(low, high, lane);
         in[0] = lane == lanes_first(lanes) ? in[1] : step->arithmetic.value->one(in);
     }
     bool undefined = !lanes || (lanes_undefined(low) | lanes_undefined(high)) & lanes;

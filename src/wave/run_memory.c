@@ -30,7 +30,7 @@ uint32_t machine_input(Machine *machine, uint64_t address)
     return value;
 }
 
-/* The part of an address that each lane has its own of, and the part that they share. */
+/* What an address is added up from. */
 typedef struct Terms {
     const Lanes *base[2], *index, *scalar, *record;
     Lanes room[5];
@@ -39,8 +39,7 @@ typedef struct Terms {
 static const Lanes *read_term(Machine *machine, const Ref *ref, unsigned dword, Lanes *room,
                               Addresses *addresses)
 {
-    static const Lanes zeros;
-    const Lanes *lanes = ref->kind ? machine_read(machine, ref, dword, room) : &zeros;
+    const Lanes *lanes = ref->kind ? machine_read(machine, ref, dword, room) : &lanes_of_zeros;
     addresses->undefined |= lanes_undefined(lanes) & addresses->lanes;
     return lanes;
 }
@@ -60,7 +59,7 @@ static uint64_t private_address(const Machine *machine, const Access *access, co
 static uint64_t flat_address(const Machine *machine, const Access *access, const Terms *terms,
                              unsigned lane)
 {
-    uint64_t base = terms->base[0]->value[lane] | (uint64_t)terms->base[1]->value[lane] << 32;
+    uint64_t base = lanes_join(terms->base[0], terms->base[1], lane);
     uint32_t index = terms->index->value[lane];
     uint64_t offset =
         ((access->signed_index ? (uint64_t)(int32_t)index : index) + terms->scalar->value[lane]) *
@@ -82,6 +81,11 @@ static uint64_t flat_address(const Machine *machine, const Access *access, const
     }
 }
 
+static unsigned dwords_of(const Access *access)
+{
+    return MIN((access->bytes + DWORD_BYTES - 1) / DWORD_BYTES, MOST_DWORDS);
+}
+
 static void find_addresses(Machine *machine, const Step *step, Addresses *addresses)
 {
     const Access *access = &step->access;
@@ -96,15 +100,14 @@ static void find_addresses(Machine *machine, const Step *step, Addresses *addres
     terms.scalar = read_term(machine, &step->in[IN_SCALAR_OFFSET], 0, &terms.room[3], addresses);
     terms.record = read_term(machine, &step->in[IN_RECORD], 0, &terms.room[4], addresses);
     bool may_be_private = access->space == SPACE_PRIVATE || access->space == SPACE_FLAT;
-    FOR_LANES(lane, addresses->lanes)
-    {
+    FOR_LANES (lane, addresses->lanes) {
         uint64_t address = addresses->of[lane] = flat_address(machine, access, &terms, lane);
         if (may_be_private && address >> 32 == address_in_lane(REGION_PRIVATE, lane, 0) >> 32 &&
             !stack_is_outside(machine, address))
             addresses->on_stack |= lane_bit(lane);
     }
-    unsigned dwords = (access->bytes + DWORD_BYTES - 1) / DWORD_BYTES;
-    machine->work += __builtin_popcountll(addresses->lanes) * (dwords + 1) / LANES_PER_WORK;
+    machine->work +=
+        __builtin_popcountll(addresses->lanes) * (dwords_of(access) + 1) / LANES_PER_WORK;
     /* The addresses of stack objects differ between states without anything being wrong. */
     if (machine->trace && addresses->on_stack)
         machine->trace->origin = NULL;
@@ -115,8 +118,8 @@ static LaneMask take_alike(const Addresses *addresses, LaneMask *rest)
 {
     LaneMask alike = 0;
     uint32_t address = addresses->of[lanes_first(*rest)];
-    FOR_LANES(lane, *rest)
-    alike |= (LaneMask)((uint32_t)addresses->of[lane] == address) << lane;
+    FOR_LANES (lane, *rest)
+        alike |= (LaneMask)((uint32_t)addresses->of[lane] == address) << lane;
     *rest &= ~alike;
     return alike;
 }
@@ -201,8 +204,8 @@ static Word load_word(Machine *machine, uint64_t address, unsigned bytes, unsign
         return low;
     if (skipped + bytes > DWORD_BYTES)
         high = machine_stored(machine, address - skipped + DWORD_BYTES, lane, NULL);
-    Word word = {(low.value | (uint64_t)high.value << 32) >> 8 * skipped,
-                 (low.undefined | (uint64_t)high.undefined << 32) >> 8 * skipped};
+    Word word = {join_dwords(low.value, high.value) >> 8 * skipped,
+                 join_dwords(low.undefined, high.undefined) >> 8 * skipped};
     if (machine->probe && !memory_may_hold(&machine->memory, address))
         probe_input(machine, address, word.value);
     return word;
@@ -235,11 +238,6 @@ Word machine_peek(Machine *machine, uint64_t address, unsigned lane, const Write
     return cell ? lanes_get(cell, lane) : (Word){0, UINT32_MAX};
 }
 
-static unsigned dwords_of(const Access *access)
-{
-    return MIN((access->bytes + DWORD_BYTES - 1) / DWORD_BYTES, MOST_DWORDS);
-}
-
 static unsigned bytes_in_dword(const Access *access, unsigned dword)
 {
     return MIN(DWORD_BYTES, access->bytes - dword * DWORD_BYTES);
@@ -251,8 +249,7 @@ static void load_dword(Machine *machine, const Addresses *addresses, unsigned dw
     Word word = {0, 0};
     uint64_t last = 0;
     bool same_for_all = false;
-    FOR_LANES(lane, addresses->lanes & ~addresses->on_stack)
-    {
+    FOR_LANES (lane, addresses->lanes & ~addresses->on_stack) {
         uint64_t address = addresses->of[lane] + dword * DWORD_BYTES;
         if (address != last || !same_for_all) {
             word = load_word(machine, address, bytes, lane);
@@ -288,10 +285,12 @@ static void store(Machine *machine, const Access *access, const Addresses *addre
         machine_fault(machine, "a store has an undefined address", addresses->undefined);
     for (unsigned dword = 0; dword < dwords_of(access); dword++) {
         LaneMask undefined = lanes_undefined(data[dword]);
-        FOR_LANES(lane, addresses->lanes & ~addresses->on_stack)
-        store_word(
-            machine, addresses->of[lane] + dword * DWORD_BYTES, bytes_in_dword(access, dword), lane,
-            undefined ? lanes_get(data[dword], lane) : (Word){data[dword]->value[lane], 0}, shared);
+        FOR_LANES (lane, addresses->lanes & ~addresses->on_stack)
+            store_word(machine, addresses->of[lane] + dword * DWORD_BYTES,
+                       bytes_in_dword(access, dword), lane,
+                       undefined ? lanes_get(data[dword], lane)
+                                 : (Word){data[dword]->value[lane], 0},
+                       shared);
     }
     for (LaneMask rest = addresses->on_stack; rest;) {
         uint32_t address = addresses->of[lanes_first(rest)];
@@ -353,8 +352,7 @@ void run_atomic(Machine *machine, const Step *step)
     for (unsigned i = 0; i < 4; i++)
         batch.in[1 + i / 2][i % 2] =
             machine_read(machine, &step->in[IN_DATA + i / 2], i % 2, &room[i / 2][i % 2]);
-    FOR_LANES(lane, all.lanes)
-    {
+    FOR_LANES (lane, all.lanes) {
         one.of[lane] = all.of[lane];
         one.lanes = lane_bit(lane);
         one.undefined = all.undefined & one.lanes;

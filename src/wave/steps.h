@@ -65,7 +65,8 @@ bool stack_is_outside(const Machine *machine, uint32_t address);
 /* The dword that holds some bytes; NULL if they are out of bounds. */
 Lanes *stack_cell(Machine *machine, uint32_t address, unsigned bytes);
 
-/* run_memory.c: a word as it was before the wave started. */
+/* run_memory.c */
+/* A word as it was before the wave started. */
 uint32_t machine_input(Machine *machine, uint64_t address);
 /* machine_peek, for an address that is not on the stack. */
 Word machine_stored(Machine *machine, uint64_t address, unsigned lane, const struct Write **write);
