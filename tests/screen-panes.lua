@@ -57,7 +57,9 @@ end)
 
 t.case("the inspector describes a register, an immediate and a block, and says why", function()
   local screen = terminal.open { folds, cols = 120, rows = 40 }
-  screen:type "i27Gl"
+  screen:type "il"
+  screen:wait_for("use   $vgpr0", "def   none in sight")
+  screen:type "27Gl"
   screen:wait_for("src0  %3", "sreg_32, 32 bits", "def   25  %3:sreg_32 = S_MOV_B32 1000", "uses  26 27", "src1=%4")
   screen:wait_for "fold-copies: "
   screen:command "edit 25 %3:sreg_32 = S_MOV_B32 1078530011"

@@ -38,21 +38,19 @@ void columns_forget(Columns *columns)
     g_hash_table_remove_all(columns->places);
 }
 
-bool columns_toggle_pin(Columns *columns, Pin pin)
+void columns_toggle_pin(Columns *columns, Pin pin)
 {
     for (unsigned i = 0; i < columns->pins->len; i++) {
         Pin *old = &g_array_index(columns->pins, Pin, i);
         if (old->reg != pin.reg)
             continue;
-        bool opens = pin.opened && !old->opened;
-        if (opens)
+        if (pin.opened && !old->opened)
             old->opened = true;
         else
             g_array_remove_index(columns->pins, i);
-        return opens;
+        return;
     }
     g_array_append_val(columns->pins, pin);
-    return true;
 }
 
 const char *columns_glyph(Mark mark)

@@ -70,8 +70,8 @@ void columns_clear(Columns *columns);
  * whatever else is not. The automatic style starts wide, and stays narrow once it has had to be. */
 void columns_lay_out(Columns *columns, const Listing *listing, const Row *rows, unsigned count,
                      unsigned focus, unsigned width);
-/* Adds the pin, or removes it if it is there already. Returns whether it is there now. */
-bool columns_toggle_pin(Columns *columns, Pin pin);
+/* Adds the pin, or removes it if it is there already. */
+void columns_toggle_pin(Columns *columns, Pin pin);
 /* Makes the next layout owe nothing to the last. */
 void columns_forget(Columns *columns);
 

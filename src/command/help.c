@@ -158,7 +158,7 @@ const Command help_commands[] = {
     {"all", "COMMAND", "Run a command on every function",
      "If a command that edits fails on one function, no function is changed.",
      NEEDS_FILE | LOGGED | MAPS, .run = run_all},
-    {"help", "[COMMAND]", "List the commands, or explain one", NULL, 0, .run = run_help,
-     .show = show_help},
+    {"help", "[COMMAND]", "List the commands, or explain a command or a pass", NULL, 0,
+     .run = run_help, .show = show_help},
     {0},
 };

@@ -240,10 +240,7 @@ static void show_marks(const char *marks, GString *out)
     bool draws_lines = g_get_charset(NULL);
     for (; *marks; marks++) {
         const char *glyph = draws_lines ? columns_glyph(*marks) : NULL;
-        if (!glyph)
-            g_string_append_c(out, *marks);
-        for (; glyph && *glyph; glyph++)
-            g_string_append_c(out, *glyph);
+        span_append(out, glyph ? span_of(glyph) : (Span){marks, marks + 1});
     }
 }
 

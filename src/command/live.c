@@ -10,7 +10,6 @@
 #include "text/print.h"
 
 enum { LINE_WIDTH = 78 };
-enum { SHARED_SLOTS = 2048, MIXER = 97 };
 
 static const struct {
     Bank bank;
@@ -74,11 +73,11 @@ static json_t *run_live(Call *call, GError **error)
         return NULL;
     bool before = call_option(call, "before");
     Point point = before ? point_before(mi) : point_after(mi);
-    g_autoptr(GArray) live = counted_live_at(fn, point, counted_by(call));
+    Counted counted = counted_by(call);
+    g_autoptr(GArray) live = counted_live_at(fn, point, counted);
     json_t *list = json_array();
     for (unsigned i = 0; i < live->len; i++)
         json_array_append_new(list, describe_live(fn, g_array_index(live, LiveReg, i)));
-    Counted counted = counted_by(call);
     return json_pack("{so ss so so so so}", "instr", result_instr(fn, mi), "where",
                      before ? "before" : "after", "live", list, "before",
                      result_pressure(pressure_at(fn, point_before(mi), counted)), "during",
@@ -159,6 +158,8 @@ static json_t *pressure_table(Function *fn, Counted counted, const Peak *peak)
     }
     return result_string(g_string_append(out, summarize_peak(fn, peak).text)->str);
 }
+
+enum { SHARED_SLOTS = 2048, MIXER = 97 };
 
 /* There are far fewer pressures than instructions, so equal entries are one shared value. */
 typedef struct SharedPressures {

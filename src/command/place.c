@@ -72,7 +72,7 @@ static Instr *find_line(const Call *call, const char *word, GError **error)
     if (!parse_decimal(word, UINT_MAX, &line, error))
         return NULL;
     /* Keys name the cursor's line, and must not walk the function. */
-    Instr *mi = call->session->cursor;
+    Instr *mi = call->session->fn == fn ? call->session->cursor : NULL;
     if (!mi || !mi->block || mi->line != line)
         mi = function_find_line(fn, line);
     if (mi)

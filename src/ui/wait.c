@@ -89,11 +89,6 @@ void wait_forget_interrupt(void)
         interrupt_clear();
 }
 
-void wait_hang_up(void)
-{
-    pending[WAKE_END] = true;
-}
-
 bool wait_has_ended(void)
 {
     return pending[WAKE_END];
@@ -126,7 +121,7 @@ static Wake sleep_on(int fd, int milliseconds)
     Wake wake = take_pending();
     if (wake == WAKE_TIMEOUT && ppoll(&input, 1, milliseconds < 0 ? NULL : &limit, &usual) > 0) {
         if (input.revents & (POLLHUP | POLLERR | POLLNVAL))
-            wait_hang_up();
+            pending[WAKE_END] = true;
         else
             wake = WAKE_INPUT;
     }

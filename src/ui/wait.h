@@ -24,8 +24,6 @@ void wait_end(Session *session);
 Wake wait_for_input(Session *session, int fd, int milliseconds);
 /* Forgets any Ctrl-C that came while a command ran. */
 void wait_forget_interrupt(void);
-/* For a reader that meets the end of its input. */
-void wait_hang_up(void);
 bool wait_has_ended(void);
 
 /* What to show while the user waits for a command. */

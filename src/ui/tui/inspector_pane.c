@@ -106,6 +106,17 @@ static void add_liveness(Sheet *sheet, Reg reg)
     add(sheet, "after", text->str, 2);
 }
 
+/* The write above the cursor, or the read below it. One round the end of the function is neither.
+ */
+static Row find_near(const View *view, Reg reg, bool wants_def)
+{
+    Row here = view->cursor.row;
+    Row row = find_mention(view, reg, wants_def, wants_def, PHYSICAL_REACH).row;
+    bool is_near = row.kind &&
+                   listing_precedes(&view->listing, wants_def ? row : here, wants_def ? here : row);
+    return is_near ? row : (Row){0};
+}
+
 static void add_register(Sheet *sheet, Reg reg)
 {
     const View *view = &sheet->tui->view;
@@ -124,10 +135,9 @@ static void add_register(Sheet *sheet, Reg reg)
     } else {
         bool is_def = operand_is_def(view_operand(view));
         add_place(sheet, "def",
-                  is_def && view->cursor.row.kind == ROW_INSTR
-                      ? view->cursor.row
-                      : find_mention(view, reg, true, true, PHYSICAL_REACH).row);
-        add_place(sheet, "use", find_mention(view, reg, false, false, PHYSICAL_REACH).row);
+                  is_def && view->cursor.row.kind == ROW_INSTR ? view->cursor.row
+                                                               : find_near(view, reg, true));
+        add_place(sheet, "use", find_near(view, reg, false));
     }
     add_liveness(sheet, reg);
 }
@@ -194,7 +204,6 @@ void inspector_ask_why(Tui *tui)
         command_show(command_find(tui->session, "why", NULL), result, text);
     else
         g_string_append(text, error->message);
-    tui->session->cursor = tui->view.told;
     g_free(tui->why);
     /* Its first line only repeats the instruction. */
     tui->why =

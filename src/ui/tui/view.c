@@ -64,7 +64,7 @@ int view_find_row(const View *view, Row row)
     return -1;
 }
 
-void view_place(View *view, Row row, int operand)
+static void place(View *view, Row row, int operand)
 {
     if (row.kind == ROW_OLD)
         row.kind = ROW_INSTR;
@@ -85,7 +85,7 @@ void view_jump(View *view, Row row, int operand)
         g_array_append_val(view->trail, view->cursor);
     if (row.instr)
         g_hash_table_remove(view->listing.collapsed, row.block);
-    view_place(view, row.instr ? listing_find(&view->listing, row.instr) : row, operand);
+    place(view, row.instr ? listing_find(&view->listing, row.instr) : row, operand);
     view->cursor.home = row.instr;
 }
 
@@ -111,7 +111,7 @@ bool view_back(View *view)
         return false;
     Cursor earlier = g_array_index(view->trail, Cursor, view->trail->len - 1);
     g_array_set_size(view->trail, view->trail->len - 1);
-    view_place(view, relocate(view, earlier), earlier.operand);
+    place(view, relocate(view, earlier), earlier.operand);
     return true;
 }
 
@@ -126,7 +126,7 @@ void view_move(View *view, int rows, bool scrolls)
         row = next;
         y += scrolls ? 0 : direction;
     }
-    view_place(view, row, 0);
+    place(view, row, 0);
     view->cursor_y = y;
 }
 

@@ -70,8 +70,7 @@ const Instr *view_instr(const View *view);
 const Operand *view_operand(const View *view);
 Reg view_reg(const View *view);
 
-void view_place(View *view, Row row, int operand);
-/* The same, leaving a trail for view_back, and opening the block if it is collapsed. */
+/* Moves the cursor, leaving a trail for view_back, and opening the block if it is collapsed. */
 void view_jump(View *view, Row row, int operand);
 bool view_back(View *view);
 /* Moves by rows; with `scrolls`, the text moves under the cursor. */
