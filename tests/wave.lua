@@ -165,6 +165,25 @@ t.case("a variable starts as its IR says", function()
   t.equal(values(module, "wave start", "wave memory @table 5"), { 0xfffe0001, 0, 0x3fc00000, 0x3fc00000, 0x5c0061 })
 end)
 
+t.case("a setting overrides a variable's IR, byte by byte", function()
+  local start = "wave start @table+1:u8=7 @table+3:u16=0x1122"
+  t.equal(values(module, start, "wave memory @table 3"), { 0x22fe0701, 0x11, 0x3fc00000 })
+end)
+
+t.case("large settings may come in any order of address", function()
+  local start = "wave start *arg2+800000=1*200000 *arg2=2*200000"
+  t.equal(values(module, start, "wave memory *arg2+799996 2"), { 2, 1 })
+end)
+
+t.case("a constant register is shown as instructions read it", function()
+  local file = t.mir { cpu = "gfx1030", "%0:sreg_64 = S_MOV_B64 $src_shared_base\nS_ENDPGM 0" }
+  local function shown(register)
+    return t.ask(file, "wave start", "wave step", "wave print " .. register).elements
+  end
+  t.equal(shown "$src_shared_base", shown "%0")
+  t.equal(shown "$sgpr_null", { { 0 } })
+end)
+
 t.case("an unsupported opcode stops the run, and a meaningless step is noted", function()
   local file = t.mir { "S_CBRANCH_SCC1 %bb.1, implicit undef $scc\nbb.1:\nV_FROBNICATE_B32 0" }
   t.contains(t.batch(file, "wave start", "wave step").out, "a branch depends on an undefined value")
@@ -191,6 +210,9 @@ t.case("bad requests are refused with the reason", function()
     ["wave start *arg2:f33=1"] = "there is no type 'f33'",
     ["wave start $vgpr0=x"] = "'x' is not a number",
     ["wave start $vgpr0=9..1"] = "from 1 to",
+    ["wave start $vgpr0=99999999999999999999"] = "does not fit in 32 bits",
+    ["wave start private+8=1"] = "the stack starts undefined",
+    ["wave start %stack.0=1"] = "the stack starts undefined",
     ["wave start %0=1"] = "cannot be set",
     ["wave witness"] = "there is no witness",
   } do

@@ -111,7 +111,7 @@ json_t *wave_print(Call *call, Run *run, GError **error)
     const NumberType *type = chosen_type(call, error);
     if (!type || !find_ref(run, call->words[1], &ref, error))
         return NULL;
-    bool scalar = ref.kind == REF_SCALAR;
+    bool scalar = ref.kind != REF_VECTOR;
     json_t *elements = json_array();
     for (unsigned byte = 0; byte < ref_bytes(&ref); byte += type->bytes)
         json_array_append_new(

@@ -84,7 +84,8 @@ const Write *run_writes(Run *run, const Ref *ref, unsigned dword)
     const Frame *frame = run->machine->frame;
     if (ref->kind == REF_SCALAR)
         return frame->scalar_writes[ref->slot + dword];
-    return frame->vectors[ref->slot + dword] ? frame->vectors[ref->slot + dword]->writes : NULL;
+    const Lanes *lanes = ref->kind == REF_VECTOR ? frame->vectors[ref->slot + dword] : NULL;
+    return lanes ? lanes->writes : NULL;
 }
 
 Reg run_spilled(const Write *writes, unsigned lane)
@@ -133,7 +134,7 @@ bool wave_lanes(Session *session, const Function *fn, Reg reg, unsigned dword, W
     Lanes room;
     const Lanes *values = machine_read(run->machine, &ref, dword, &room);
     const Write *writes = run_writes(run, &ref, dword);
-    lanes->scalar = ref.kind == REF_SCALAR;
+    lanes->scalar = ref.kind != REF_VECTOR;
     lanes->undefined = lanes_undefined(values);
     for (unsigned lane = 0; lane < LANES; lane++) {
         const Write *write = trace_writer(writes, lane, ALL_BYTES);

@@ -44,8 +44,8 @@ const NumberType *number_type(const char *name, GError **error);
 /* Applies a word such as "arg1=7", "$vgpr0=0..63" or "*arg0:f32=1,2.5". */
 bool wave_apply_setting(Inputs *inputs, const Version *version, const char *setting,
                         GError **error);
-/* "*arg0", "*arg0+16", "@table", "lds+4", "%stack.0", "private+8" or an address. The machine may be
- * NULL. */
+/* "*arg0", "*arg0+16", "@table", "lds+4", "%stack.0", "private+8" or an address. Only a stack
+ * object needs the machine. */
 bool wave_find_address(const Inputs *inputs, const Version *version, const Machine *machine,
                        const char *word, unsigned lane, uint64_t *address, GError **error);
 

@@ -36,12 +36,15 @@ static bool read_integer(const char *text, uint64_t *value)
 /* A number in hex is always the bits. With no format, one that is not an integer is a float. */
 static bool read_number(const char *text, const NumberType *type, uint64_t *bits, GError **error)
 {
-    if (read_integer(text, bits) && (!type->format || strchr(text, 'x'))) {
+    char *end;
+    bool is_hex = strchr(text, 'x');
+    errno = 0;
+    *bits = g_ascii_strtoull(text, &end, is_hex ? 16 : 10);
+    if (end != text && !*end && (!type->format || is_hex)) {
         unsigned width = 8 * type->bytes;
         bool fits = *text == '-' ? -*bits <= low_bits(width - 1) + 1 : *bits <= low_bits(width);
-        return fits || diag_fail(error, "%s does not fit in %u bits", text, width);
+        return (fits && !errno) || diag_fail(error, "%s does not fit in %u bits", text, width);
     }
-    char *end;
     double value = g_ascii_strtod(text, &end);
     *bits = float_bits(type->format ? type->format : format_of_float(type->bytes), value);
     return (end != text && !*end && type->bytes > 1) ||
@@ -129,9 +132,9 @@ static bool find_object(const Machine *machine, const char *name, unsigned lane,
                         GError **error)
 {
     uint64_t id;
-    const Program *program = machine ? machine->frame->program : NULL;
-    for (unsigned i = 0;
-         program && read_integer(name + strlen("%stack."), &id) && i < program->objects->len; i++) {
+    const Program *program = machine->frame->program;
+    for (unsigned i = 0; read_integer(name + strlen("%stack."), &id) && i < program->objects->len;
+         i++) {
         const StackObject *object = program_object(program, i);
         if (object->fixed || object->id != id)
             continue;
@@ -170,6 +173,20 @@ bool wave_find_address(const Inputs *inputs, const Version *version, const Machi
     return found;
 }
 
+/* So that setting some bytes of a variable's word keeps the rest as its IR says. */
+static void take_initial_value(Inputs *inputs, const Version *version, uint64_t address)
+{
+    uint32_t value;
+    address -= address % DWORD_BYTES;
+    if (!inputs_is_patched(inputs, address) && library_read(version->library, address, &value))
+        inputs_patch(inputs, address, value, DWORD_BYTES);
+}
+
+static bool refuse_stack(const char *target, GError **error)
+{
+    return diag_fail(error, "%s cannot be set, as the stack starts undefined", target);
+}
+
 static bool set_memory(Inputs *inputs, const Version *version, char *target, const char *text,
                        GError **error)
 {
@@ -181,7 +198,14 @@ static bool set_memory(Inputs *inputs, const Version *version, char *target, con
         *colon = '\0';
     if (!values || !wave_find_address(inputs, version, NULL, target, 0, &address, error))
         return false;
-    for (unsigned lane = 0; lane < (address_region(address) == REGION_PRIVATE ? LANES : 1); lane++)
+    uint64_t last = address + values->len * type->bytes - 1;
+    bool is_private = address_region(address) == REGION_PRIVATE;
+    if (is_private && (uint32_t)last >= interface_stack_bottom(inputs->interface) &&
+        (uint32_t)address < STACK_END)
+        return refuse_stack(target, error);
+    take_initial_value(inputs, version, address);
+    take_initial_value(inputs, version, last);
+    for (unsigned lane = 0; lane < (is_private ? LANES : 1); lane++)
         for (unsigned i = 0; i < values->len; i++)
             inputs_patch(inputs, address + ((uint64_t)lane << 32) + i * type->bytes,
                          g_array_index(values, uint64_t, i), type->bytes);
@@ -235,6 +259,8 @@ bool wave_apply_setting(Inputs *inputs, const Version *version, const char *sett
         return diag_fail(error, "'%s' sets nothing; write arg1=7, $vgpr0=0..63 or *arg0=1,2,3",
                          setting);
     g_autofree char *target = g_strndup(setting, equals - setting);
+    if (strstr(target, "%stack."))
+        return refuse_stack(target, error);
     if (*target == '$' || *target == '%')
         return set_register(inputs, version, target, equals + 1, error);
     if (!g_str_has_prefix(target, "arg"))

@@ -87,10 +87,38 @@ Ref compile_temporary(Compiler *compiler, RefKind kind, unsigned dwords)
     return ref;
 }
 
+static Ref aperture(Reg reg, Reg whole, uint64_t value)
+{
+    return ref_dwords(ref_constant(value), phys_first_dword(reg) - phys_first_dword(whole),
+                      phys_dwords(reg));
+}
+
+static Ref special_register(Reg reg)
+{
+    static const struct {
+        Reg reg;
+        Region region;
+        uint32_t low;
+    } apertures[] = {{REG_SRC_SHARED_BASE, REGION_LOCAL, 0},
+                     {REG_SRC_SHARED_LIMIT, REGION_LOCAL, UINT32_MAX},
+                     {REG_SRC_PRIVATE_BASE, REGION_PRIVATE, 0},
+                     {REG_SRC_PRIVATE_LIMIT, REGION_PRIVATE, UINT32_MAX},
+                     {REG_SRC_FLAT_SCRATCH_BASE, REGION_PRIVATE, 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(apertures); i++)
+        if (reg_overlaps(reg, apertures[i].reg))
+            return aperture(reg, apertures[i].reg,
+                            address_in(apertures[i].region, apertures[i].low));
+    if (reg_overlaps(reg, REG_SGPR_NULL64) || reg == REG_SGPR_NULL128 || reg == REG_SGPR_NULL256)
+        return (Ref){REF_CONSTANT, phys_dwords(reg), .constant = 0};
+    return compile_physical(reg == REG_SRC_SCC ? REG_SCC : reg);
+}
+
 Ref program_ref(const Program *program, Reg reg, SubReg subreg)
 {
-    if (reg_is_physical(reg))
-        return ref_part(compile_physical(reg), subreg);
+    if (reg_is_physical(reg)) {
+        bool is_special = phys_first_dword(reg) - DWORD_SPECIAL0 < DWORD_VGPR0 - DWORD_SPECIAL0;
+        return ref_part(is_special ? special_register(reg) : compile_physical(reg), subreg);
+    }
     if (!reg || reg_index(reg) >= program->vreg_count)
         return (Ref){0};
     const VirtualSlots *slots = &program->vregs[reg_index(reg)];
@@ -133,45 +161,14 @@ static void place_virtual(Compiler *compiler, Reg reg)
                        .slot;
 }
 
-static Ref aperture(Reg reg, Reg whole, uint64_t value)
-{
-    return ref_dwords(ref_constant(value), phys_first_dword(reg) - phys_first_dword(whole),
-                      phys_dwords(reg));
-}
-
-static Ref special_register(Compiler *compiler, Reg reg)
-{
-    static const struct {
-        Reg reg;
-        Region region;
-        uint32_t low;
-    } apertures[] = {{REG_SRC_SHARED_BASE, REGION_LOCAL, 0},
-                     {REG_SRC_SHARED_LIMIT, REGION_LOCAL, UINT32_MAX},
-                     {REG_SRC_PRIVATE_BASE, REGION_PRIVATE, 0},
-                     {REG_SRC_PRIVATE_LIMIT, REGION_PRIVATE, UINT32_MAX},
-                     {REG_SRC_FLAT_SCRATCH_BASE, REGION_PRIVATE, 0}};
-    for (size_t i = 0; i < G_N_ELEMENTS(apertures); i++)
-        if (reg_overlaps(reg, apertures[i].reg))
-            return aperture(reg, apertures[i].reg,
-                            address_in(apertures[i].region, apertures[i].low));
-    if (reg_overlaps(reg, REG_SGPR_NULL64) || reg == REG_SGPR_NULL128 || reg == REG_SGPR_NULL256)
-        return (Ref){REF_CONSTANT, phys_dwords(reg), .constant = 0};
-    if (reg == REG_SRC_EXECZ || reg == REG_SRC_VCCZ || reg == REG_LDS_DIRECT)
-        compile_refuse(compiler, "reads a special register that is not modelled");
-    return compile_physical(reg == REG_SRC_SCC ? REG_SCC : reg);
-}
-
 static Ref register_ref(Compiler *compiler, const Operand *operand)
 {
     Reg reg = operand->reg;
-    Ref ref;
     if (reg_is_virtual(reg))
         place_virtual(compiler, reg);
-    if (reg_is_physical(reg) &&
-        phys_first_dword(reg) - DWORD_SPECIAL0 < DWORD_VGPR0 - DWORD_SPECIAL0)
-        ref = ref_part(special_register(compiler, reg), operand->subreg);
-    else
-        ref = program_ref(compiler->program, reg, operand->subreg);
+    if (reg == REG_SRC_EXECZ || reg == REG_SRC_VCCZ || reg == REG_LDS_DIRECT)
+        compile_refuse(compiler, "reads a special register that is not modelled");
+    Ref ref = program_ref(compiler->program, reg, operand->subreg);
     bool undefined = !reg || operand->flags & REG_UNDEF;
     return undefined && !operand_is_def(operand) ? ref_with(ref, REF_UNDEF) : ref;
 }

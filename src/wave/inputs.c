@@ -108,17 +108,6 @@ void inputs_init(Inputs *inputs, const Interface *interface, uint64_t seed)
     }
 }
 
-void inputs_copy(Inputs *to, const Inputs *from)
-{
-    *to = *from;
-    to->patches = from->patches ? g_array_copy(from->patches) : NULL;
-}
-
-void inputs_clear(Inputs *inputs)
-{
-    g_clear_pointer(&inputs->patches, g_array_unref);
-}
-
 void inputs_vary(Inputs *inputs, uint64_t random)
 {
     unsigned rarity = 2U << next_random(&random) % 3;
@@ -141,18 +130,9 @@ void inputs_enrich(Inputs *inputs, uint64_t random)
             inputs->rolls[group] = BITS_ROLL;
 }
 
-/* The index of the first patch that is not below the address. */
-static unsigned find_patch(const GArray *patches, uint64_t address)
+static unsigned hash_patch(const void *patch)
 {
-    unsigned low = 0, high = patches->len;
-    while (low < high) {
-        unsigned middle = (low + high) / 2;
-        if (g_array_index(patches, Patch, middle).address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return scramble(0, ((const Patch *)patch)->address);
 }
 
 static uint64_t patch_bit(uint64_t address)
@@ -160,35 +140,54 @@ static uint64_t patch_bit(uint64_t address)
     return UINT64_C(1) << scramble(0, address) % 64;
 }
 
-static Patch *patch_at(const Inputs *inputs, uint64_t address)
+static const Patch *patch_at(const Inputs *inputs, uint64_t address)
 {
-    if (!inputs->patches || !(inputs->patched & patch_bit(address)))
-        return NULL;
-    unsigned index = find_patch(inputs->patches, address);
-    Patch *patch = &g_array_index(inputs->patches, Patch, index);
-    return index < inputs->patches->len && patch->address == address ? patch : NULL;
+    return inputs->patched & patch_bit(address)
+               ? g_hash_table_lookup(inputs->patches, &(Patch){.address = address})
+               : NULL;
 }
 
-static void patch_word(Inputs *inputs, uint64_t address, uint32_t value)
+static void add_patch(Inputs *inputs, Patch patch)
 {
-    Patch patch = {address, value}, *old = patch_at(inputs, address);
-    if (old) {
-        *old = patch;
-        return;
-    }
     if (!inputs->patches)
-        inputs->patches = g_array_new(false, false, sizeof(Patch));
-    g_array_insert_val(inputs->patches, find_patch(inputs->patches, address), patch);
-    inputs->patched |= patch_bit(address);
+        inputs->patches = g_hash_table_new_full(hash_patch, g_int64_equal, g_free, NULL);
+    g_hash_table_add(inputs->patches, g_memdup2(&patch, sizeof patch));
+    inputs->patched |= patch_bit(patch.address);
+}
+
+void inputs_copy(Inputs *to, const Inputs *from)
+{
+    *to = *from;
+    to->patches = NULL;
+    if (!from->patches)
+        return;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, from->patches);
+    for (void *patch; g_hash_table_iter_next(&iterator, &patch, NULL);)
+        add_patch(to, *(Patch *)patch);
+}
+
+void inputs_clear(Inputs *inputs)
+{
+    g_clear_pointer(&inputs->patches, g_hash_table_unref);
+    inputs->patched = 0;
+}
+
+bool inputs_is_patched(const Inputs *inputs, uint64_t address)
+{
+    return patch_at(inputs, address);
 }
 
 void inputs_patch(Inputs *inputs, uint64_t address, uint64_t value, unsigned bytes)
 {
-    for (; bytes; bytes--, address++, value >>= 8) {
-        unsigned shift = address % DWORD_BYTES * 8;
-        uint64_t word = address - address % DWORD_BYTES;
-        patch_word(inputs, word,
-                   (inputs_word(inputs, word) & ~(0xffU << shift)) | (value & 0xff) << shift);
+    while (bytes) {
+        unsigned skipped = address % DWORD_BYTES, count = MIN(bytes, DWORD_BYTES - skipped);
+        uint32_t bits = low_bits(8 * count) << 8 * skipped;
+        uint32_t kept = inputs_word(inputs, address - skipped) & ~bits;
+        add_patch(inputs, (Patch){address - skipped, kept | (value << 8 * skipped & bits)});
+        address += count;
+        value >>= 8 * count;
+        bytes -= count;
     }
 }
 

@@ -18,10 +18,10 @@ typedef struct Inputs {
     uint8_t rolls[INPUT_GROUPS]; /* pick the kind of values in each argument and buffer */
     uint16_t group_size[3];
     uint16_t first_work_item;
-    bool uniform;     /* every lane has the same arguments */
-    bool lockstep;    /* a lane sees the others' stores at once; see memory.h */
-    GArray *patches;  /* words that are set outright, in order of address; or NULL */
-    uint64_t patched; /* a quick test of whether an address may be among them */
+    bool uniform;        /* every lane has the same arguments */
+    bool lockstep;       /* a lane sees the others' stores at once; see memory.h */
+    GHashTable *patches; /* the set of each Patch, a word that is set outright; or NULL */
+    uint64_t patched;    /* a quick test of whether an address may be among them */
 } Inputs;
 
 /* Seed 0 is the plain wave: all lanes, the first work-group, and lane n is work-item n. */
@@ -38,7 +38,8 @@ void inputs_enrich(Inputs *inputs, uint64_t random);
 /* Sets some bytes at any alignment. */
 void inputs_patch(Inputs *inputs, uint64_t address, uint64_t value, unsigned bytes);
 
-/* The address is a multiple of four. */
+/* For the rest, the address is a multiple of four. */
+bool inputs_is_patched(const Inputs *inputs, uint64_t address);
 uint32_t inputs_word(const Inputs *inputs, uint64_t address);
 /* Whether it is data, that could as well be another value, and not a pointer or an id. */
 bool inputs_is_free(const Inputs *inputs, uint64_t address);

@@ -50,6 +50,12 @@ typedef struct Interface {
     bool is_kernel, is_pixel_shader;
 } Interface;
 
+/* Private memory below this is the caller's. */
+static inline uint32_t interface_stack_bottom(const Interface *interface)
+{
+    return interface->stack_start + interface->stack_argument_bytes;
+}
+
 /* The function must be in the state that the program was compiled from. */
 Interface *interface_new(const Program *program);
 void interface_free(Interface *interface);

@@ -21,7 +21,7 @@ typedef struct Addresses {
 uint32_t machine_input(Machine *machine, uint64_t address)
 {
     uint32_t value;
-    if (address_region(address) == REGION_SYMBOLS &&
+    if (address_region(address) == REGION_SYMBOLS && !inputs_is_patched(machine->inputs, address) &&
         library_read(machine->program->library, address, &value))
         return value;
     value = inputs_word(machine->inputs, address);

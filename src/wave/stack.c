@@ -86,8 +86,7 @@ static bool is_in_frames(const Machine *machine, uint32_t address)
 
 bool stack_is_outside(const Machine *machine, uint32_t address)
 {
-    const Interface *interface = machine->inputs->interface;
-    if (address < interface->stack_start + interface->stack_argument_bytes)
+    if (address < interface_stack_bottom(machine->inputs->interface))
         return true;
     return address >= STACK_END && !has_addressable_objects(machine) &&
            !locate(machine, address).frame;
