@@ -1,7 +1,7 @@
 -- The part of the `mirdbg` table that needs no C. It runs once, when the interpreter starts, and
 -- returns the helpers that src/script calls.
 
--- luacheck: globals mirdbg print warn os.exit io.write arg
+-- luacheck: globals mirdbg print os.exit io.write arg
 
 local library_folder, config_folder, interactive, quoted = ...
 local helpers = {}
@@ -20,17 +20,6 @@ package.cpath = absolute_entries(package.cpath)
 
 print = mirdbg.print
 os.exit = mirdbg.exit
-
--- As in plain Lua, warnings are off until warn "@on".
-local warns = false
-function warn(...)
-  local message = table.concat { ... }
-  if select("#", ...) == 1 and message:find "^@" then
-    warns = message == "@on" or warns and message ~= "@off"
-  elseif warns then
-    mirdbg.warn("Lua warning: " .. message)
-  end
-end
 
 -- An interface owns the terminal, so what a script writes reaches it a line at a time.
 local unwritten = {}

@@ -74,9 +74,8 @@ t.case("a value whose tables share one another is shown at once", function()
   t.equal(t.ask(sample, "lua local a = { 1 } return { a, a }").values, { { { 1 }, { 1 } } })
 end)
 
-t.case("io.write and warn reach the interface as whole lines", function()
+t.case("io.write reaches the interface as whole lines", function()
   t.contains(session { [[lua io.write("a", 1) io.write "b\nc\n\nd" io.write "e"]] }, "a1b\nc\n\nde\n")
-  t.equal(t.batch(sample, "lua warn 'a'; warn '@on'; warn('b', 'c'); warn '@off'; warn 'd'").err, "Lua warning: bc\n")
 end)
 
 t.case("the CFG, dominators and loops", function()
@@ -204,6 +203,17 @@ t.case("Ctrl-C stops a runaway script, even inside pcall and coroutines", functi
     local result = t.batch(sample, "lua fn:at '%7':erase(); " .. loop:format(interrupt))
     t.contains(result.err, "interrupted")
   end
+end)
+
+t.case("the debugger goes on after a script has used up the memory", function()
+  local limited = { "sh", "-c", 'ulimit -v 200000; exec "$@"', "sh", t.binary, "--repl", sample, input = "lua 1\n" }
+  if t.spawn(limited).err:find "Sanitizer" then
+    t.needs "a build without AddressSanitizer" -- which cannot start under such a limit
+  end
+  limited.input = "lua local chain; while true do chain = { chain } end\nlist\n"
+  local result = t.spawn(limited)
+  t.contains(result.err, "not enough memory")
+  t.contains(result.out, "S_ENDPGM")
 end)
 
 t.case("a script gets arguments and sets the exit status, with no file open", function()

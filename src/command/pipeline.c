@@ -2,7 +2,6 @@
 #include "command/pipeline.h"
 
 #include "command/groups.h"
-#include "command/place.h"
 #include "llc/timeline.h"
 
 json_t *pipeline_describe(const Revision *revision)

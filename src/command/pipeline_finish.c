@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "command/llc.h"
-#include "command/place.h"
 #include "llc/assembly.h"
 #include "llc/handover.h"
 #include "llc/timeline.h"

@@ -3,7 +3,6 @@
 
 #include "analysis/liveness.h"
 #include "base/interrupt.h"
-#include "command/place.h"
 #include "llc/timeline.h"
 
 static const char *const figures[] = {"instrs", "copies", "spills", "sgprs", "vgprs", "agprs"};

@@ -2,7 +2,6 @@
  * tried, so the file that results is known to fail. */
 #include "base/interrupt.h"
 #include "command/groups.h"
-#include "command/place.h"
 #include "command/reduce_edits.h"
 #include "command/reduce_mend.h"
 #include "command/reduce_test.h"

@@ -3,7 +3,6 @@
 #include "analysis/verify.h"
 #include "command/check.h"
 #include "command/pipeline.h"
-#include "command/place.h"
 #include "llc/process.h"
 
 const char *const failure_names[FAILURE_ANY] = {"crash", "verify", "check", "lua"};

@@ -97,7 +97,7 @@ static void define_virtual_inputs(Function *fn)
                 claim(taken, op->reg);
     for (unsigned i = 0; i < vreg_count(fn); i++) {
         Reg reg = reg_of_index(i);
-        if (vreg_of(fn, reg)->defs.next->instr || !vreg_is_used(fn, reg))
+        if (vreg_first_def(fn, reg) || !vreg_is_used(fn, reg))
             continue;
         Reg argument = choose_argument(fn, reg_class(fn, reg), taken);
         Draft draft;

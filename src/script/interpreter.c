@@ -186,7 +186,10 @@ static bool call_protected(Script *script, lua_CFunction body, void *data, GErro
     lua_pushcfunction(lua, add_traceback);
     lua_pushcfunction(lua, body);
     lua_pushlightuserdata(lua, data);
-    bool succeeded = lua_pcall(lua, 1, 0, base + 1) == LUA_OK || script->exiting;
+    int status = lua_pcall(lua, 1, 0, base + 1);
+    if (status == LUA_ERRMEM) /* the rest of mirdbg cannot go on without any */
+        lua_gc(lua, LUA_GCCOLLECT);
+    bool succeeded = status == LUA_OK || script->exiting;
     if (!succeeded)
         take_error(lua, error);
     lua_settop(lua, base);
@@ -242,12 +245,11 @@ static int open_libraries(lua_State *lua)
 
 static bool start(Script *script, GError **error)
 {
-    script->pool = pool_new();
-    script->lua = lua_newstate(pool_reallocate, script->pool);
-    if (!script->lua) {
-        pool_free(script->pool);
+    script->lua = luaL_newstate();
+    if (!script->lua)
         return diag_fail(error, "there is not enough memory to start Lua");
-    }
+    script->pool = pool_new();
+    lua_setallocf(script->lua, pool_reallocate, script->pool);
     *(Script **)lua_getextraspace(script->lua) = script;
     interrupt_listen(poll_at_once, script->lua);
     handles_init(script);

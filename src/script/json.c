@@ -1,7 +1,7 @@
 #include "script/json.h"
 
 #include "base/limits.h"
-#include "command/place.h"
+#include "command/result.h"
 #include "script/value.h"
 
 #include <math.h>

@@ -1,26 +1,27 @@
 #include "script/pool.h"
 
 #include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRAIN = 8, CHUNK_BYTES = 1 << 16 };
+enum { GRAIN = 8, LARGEST_POOLED = 128 };
 
 #ifdef __SANITIZE_ADDRESS__
-enum { LARGEST_POOLED = 1 }; /* so that it sees the use of a freed object */
+enum { POOL_BYTES = GRAIN }; /* so that it sees the use of a freed object */
 #else
-enum { LARGEST_POOLED = 128 };
+enum { POOL_BYTES = 8 << 20 };
 #endif
 
-/* The start of a free block, or of a chunk. */
-typedef struct Link {
-    struct Link *next;
-} Link;
+typedef struct FreeBlock {
+    struct FreeBlock *next;
+} FreeBlock;
 
 struct Pool {
-    Link *free[(LARGEST_POOLED + GRAIN - 1) / GRAIN + 1]; /* by size, in grains */
-    Link *chunks;
-    size_t left; /* in the newest chunk */
+    FreeBlock *free[LARGEST_POOLED / GRAIN + 1]; /* by size, in grains */
+    size_t used;
+    char *bytes;
 };
 
 static size_t grains(size_t size)
@@ -28,64 +29,61 @@ static size_t grains(size_t size)
     return (size + GRAIN - 1) / GRAIN;
 }
 
-static void push(Link **list, Link *link)
+static bool is_pooled(const Pool *pool, const void *block)
 {
-    link->next = *list;
-    *list = link;
-}
-
-static void *carve(Pool *pool, size_t size)
-{
-    if (pool->left < size) {
-        Link *chunk = malloc(CHUNK_BYTES);
-        if (!chunk)
-            return NULL;
-        push(&pool->chunks, chunk);
-        pool->left = CHUNK_BYTES - GRAIN;
-    }
-    char *block = (char *)pool->chunks + CHUNK_BYTES - pool->left;
-    pool->left -= size;
-    return block;
+    return (uintptr_t)block - (uintptr_t)pool->bytes < POOL_BYTES;
 }
 
 static void *take(Pool *pool, size_t size)
 {
-    if (size > LARGEST_POOLED)
+    FreeBlock *block = size <= LARGEST_POOLED ? pool->free[grains(size)] : NULL;
+    if (block) {
+        pool->free[grains(size)] = block->next;
+        return block;
+    }
+    if (size > LARGEST_POOLED || pool->used + size > POOL_BYTES)
         return malloc(size);
-    Link *block = pool->free[grains(size)];
-    if (!block)
-        return carve(pool, grains(size) * GRAIN);
-    pool->free[grains(size)] = block->next;
-    return block;
+    char *fresh = pool->bytes + pool->used;
+    pool->used += grains(size) * GRAIN;
+    return fresh;
+}
+
+static void give_back(Pool *pool, FreeBlock *block, size_t size)
+{
+    if (is_pooled(pool, block)) {
+        block->next = pool->free[grains(size)];
+        pool->free[grains(size)] = block;
+    } else {
+        free(block);
+    }
 }
 
 void *pool_reallocate(void *data, void *block, size_t old_size, size_t size)
 {
     Pool *pool = data;
-    if (block && old_size > LARGEST_POOLED && size > LARGEST_POOLED)
+    if (!size) {
+        give_back(pool, block, old_size);
+        return NULL;
+    }
+    if (block && !is_pooled(pool, block))
         return realloc(block, size);
-    void *fresh = size ? take(pool, size) : NULL;
-    if (!block || (size && !fresh))
-        return fresh;
-    if (fresh)
+    void *fresh = take(pool, size);
+    if (block && fresh) {
         memcpy(fresh, block, MIN(old_size, size));
-    if (old_size > LARGEST_POOLED)
-        free(block);
-    else
-        push(&pool->free[grains(old_size)], block);
+        give_back(pool, block, old_size);
+    }
     return fresh;
 }
 
 Pool *pool_new(void)
 {
-    return g_new0(Pool, 1);
+    Pool *pool = g_new0(Pool, 1);
+    pool->bytes = g_malloc(POOL_BYTES);
+    return pool;
 }
 
 void pool_free(Pool *pool)
 {
-    for (Link *chunk = pool->chunks, *next; chunk; chunk = next) {
-        next = chunk->next;
-        free(chunk);
-    }
+    g_free(pool->bytes);
     g_free(pool);
 }

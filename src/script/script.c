@@ -1,7 +1,6 @@
 #include "script/script.h"
 
 #include "base/paths.h"
-#include "command/place.h"
 #include "script/bind/bind.h"
 #include "script/definition.h"
 #include "script/json.h"

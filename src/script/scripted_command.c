@@ -1,5 +1,4 @@
 /* mirdbg.command: commands written in Lua. */
-#include "command/place.h"
 #include "script/bind/bind.h"
 #include "script/definition.h"
 #include "script/json.h"

@@ -52,16 +52,16 @@ static void check_allowed(lua_State *lua, const Command *command)
 static int exec(lua_State *lua)
 {
     Script *script = interpreter_script(lua);
-    const char *line = luaL_checkstring(lua, 1), *arguments;
+    const char *line = luaL_checkstring(lua, 1);
     GError *error = NULL;
-    const Command *command = command_of_line(script->session, line, &arguments, &error);
+    const Command *command = command_of_line(script->session, line, NULL, &error);
     if (!command)
         interpreter_raise(lua, error);
     check_allowed(lua, command);
 
     Answer *answer = push_answer(lua);
     answer->command = command;
-    answer->result = command_run(script->session, line, &error);
+    answer->result = command_call(script->session, command, line, READ_AND_SHOWN, &error);
     if (!answer->result)
         interpreter_raise(lua, error);
     script->exiting |= script->session->quitting;
@@ -84,7 +84,7 @@ static int list_commands(lua_State *lua)
         const Command *command = commands->pdata[i];
         lua_newtable(lua);
         field_set_string(lua, "name", command->name);
-        field_set_string(lua, "usage", command->usage ? command->usage : "");
+        field_set_string(lua, "usage", command->usage);
         field_set_string(lua, "help", command->summary);
         list_append(lua);
     }

@@ -1,6 +1,7 @@
 #include "script/rule/between.h"
 
 #include "analysis/cfg.h"
+#include "pass/edits.h"
 
 enum { SEARCH_DISTANCE = 2000 };
 
@@ -97,12 +98,6 @@ void between_clear_kills(Function *fn, Reg reg, Instr *to)
     for (Instr *mi = to->prev; mi && distance++ <= SEARCH_DISTANCE; mi = mi->prev) {
         if (instr_writes(mi, reg))
             return;
-        for (int i = 0; i < mi->count; i++) {
-            Operand use = mi->operands[i];
-            if (use.flags & REG_KILLED && reg_overlaps(use.reg, reg)) {
-                use.flags &= ~REG_KILLED;
-                edit_set_operand(fn, mi, i, use);
-            }
-        }
+        edits_drop_flags(fn, mi, reg, REG_KILLED);
     }
 }

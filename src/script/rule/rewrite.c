@@ -1,6 +1,7 @@
 #include "script/rule/rewrite.h"
 
 #include "analysis/liveness.h"
+#include "pass/edits.h"
 #include "script/build.h"
 #include "script/rule/between.h"
 #include "script/rule/safety.h"
@@ -28,8 +29,8 @@ static void inherit(Draft *draft, const Match *match)
     const Instr *root = match->root;
     uint32_t kept = INSTR_FRAME_SETUP | INSTR_FRAME_DESTROY;
     mi->flags |= root->flags & (instr_is(mi, IS_FP_EXCEPTION) ? kept | INSTR_NOFPEXCEPT : kept);
-    if (!mi->tail && root->tail)
-        mi->tail = strstr(root->tail, "debug-location");
+    if (!mi->tail)
+        mi->tail = edits_debug_location(root);
     if (!mi->memory && instr_is(mi, IS_LOADS | IS_STORES) &&
         !((opcode_flags(mi->opcode) ^ opcode_flags(root->opcode)) & (IS_LOADS | IS_STORES)))
         mi->memory = root->memory;
@@ -116,11 +117,9 @@ static void extend_lives(const Rewrite *rewrite)
 static void drop_debug_uses(Function *fn, const Instr *gone)
 {
     FOR_OPERANDS (op, gone) {
-        if (!operand_is_def(op) || !operand_is_virtual(op))
+        if (!operand_is_def(op) || !operand_is_virtual(op) || vreg_first_def(fn, op->reg))
             continue;
         const VReg *vreg = vreg_of(fn, op->reg);
-        if (vreg->defs.next != &vreg->defs)
-            continue;
         for (const Mention *use = vreg->uses.next; use != &vreg->uses;) {
             bool is_debug = instr_is_debug(use->instr);
             if (is_debug)

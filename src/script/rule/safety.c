@@ -199,9 +199,8 @@ static bool check_new_write(const Check *check, int line, const Operand *def)
     if (operand_is_virtual(def)) {
         if (!is_old && header_flag(fn, "noVRegs", false))
             return REFUSE(check, "it needs a new register, but registers have been allocated");
-        const VReg *vreg = vreg_of(fn, def->reg);
         bool is_second =
-            is_written_before(check, line, def->reg) || (!is_old && vreg->defs.next != &vreg->defs);
+            is_written_before(check, line, def->reg) || (!is_old && vreg_first_def(fn, def->reg));
         if ((is_second || def->subreg) && cfg_is_ssa(fn))
             return REFUSE(check, "the write to %s would break SSA form",
                           operand_label(fn, def).text);
