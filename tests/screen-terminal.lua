@@ -69,15 +69,27 @@ for _, case in ipairs {
   end)
 end
 
-t.case("a hang-up in the editor keeps what it had saved", function()
-  local editor = [[sh -c 'sed -i "s/B32 1000/B32 77/" "$0"; echo saved; exec sleep 60']]
-  local env = { XDG_STATE_HOME = t.path(), EDITOR = editor, TMPDIR = t.path "" }
-  local screen = terminal.open { folds, env = env }
-  screen:type "sE"
-  screen:wait_for "saved"
-  local text = rescued_after_hang_up(screen, env)
-  t.contains(text, "%0, 64, %0")
-  t.contains(text, "S_MOV_B32 77")
+-- A shell that ignores the hang-up stays, so that the editor finds out first and no signal comes.
+for how, script in pairs { ["with a signal"] = '"$@"', ["with no signal"] = 'trap "" HUP; "$@"' } do
+  t.case("a hang-up in the editor, " .. how .. ", keeps what it had saved", function()
+    local editor = [[sh -c 'sed -i "s/B32 1000/B32 77/" "$0"; echo saved; read -r line']]
+    local env = { XDG_STATE_HOME = t.path(), EDITOR = editor, TMPDIR = t.path "" }
+    local screen = terminal.open { folds, env = env, script = script }
+    screen:type "sE"
+    screen:wait_for "saved"
+    local text = rescued_after_hang_up(screen, env)
+    t.contains(text, "%0, 64, %0")
+    t.contains(text, "S_MOV_B32 77")
+  end)
+end
+
+t.case("work is rescued when the reader of the output goes away", function()
+  local result = t.spawn {
+    env = { XDG_STATE_HOME = t.path() },
+    input = ("help\n"):rep(200),
+    "sh", "-c", '"$0" --repl "$1" -e step | true', t.binary, folds,
+  }
+  t.contains(t.read(result.err:match "unsaved work is in (%S+)"), "%0, 64, %0")
 end)
 
 t.case("the state as read is unsaved once its file has been written over", function()

@@ -102,7 +102,6 @@ bool session_may_discard(Session *session);
 /* Zeroed on first use. `clear`, which may be NULL, runs when the session ends or, if the part is
  * per_module, just before the module is freed. */
 typedef struct SessionPart {
-    const char *name;
     size_t size;
     void (*clear)(void *part);
     bool per_module;

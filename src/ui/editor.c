@@ -90,8 +90,11 @@ static bool run_program(const Editor *editor, const Session *session, GError **e
     if (editor->release)
         editor->release();
     int status = 0;
+    bool had_terminal = isatty(STDOUT_FILENO);
     bool ran = g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN,
                             NULL, NULL, NULL, NULL, &status, error);
+    if (had_terminal && !isatty(STDOUT_FILENO))
+        wait_hang_up();
     wait_forget_interrupt();
     /* What was saved before the terminal went is taken, so that it is rescued with the rest. */
     if (ran && wait_has_ended()) {

@@ -9,7 +9,7 @@
 
 enum { CHECK_PERIOD_MS = 50 };
 
-static const int event_signals[] = {SIGINT, SIGWINCH, SIGCONT, SIGHUP, SIGTERM, SIGQUIT};
+static const int event_signals[] = {SIGINT, SIGWINCH, SIGCONT, SIGHUP, SIGTERM, SIGQUIT, SIGPIPE};
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
 
 /* Signal handlers take no argument of ours. */
@@ -30,9 +30,10 @@ static Wake wake_of(int number)
 static void on_event(int number)
 {
     Wake wake = wake_of(number);
-    pending[wake] = true;
-    if (wake == WAKE_INTERRUPT || wake == WAKE_END)
+    /* A hang-up brings several signals, and the later ones must not stop the saving of work. */
+    if (wake == WAKE_INTERRUPT || (wake == WAKE_END && !pending[wake]))
         interrupt_request();
+    pending[wake] = true;
 }
 
 static void restore_once(void)
@@ -89,6 +90,11 @@ void wait_forget_interrupt(void)
         interrupt_clear();
 }
 
+void wait_hang_up(void)
+{
+    on_event(SIGHUP);
+}
+
 bool wait_has_ended(void)
 {
     return pending[WAKE_END];
@@ -121,7 +127,7 @@ static Wake sleep_on(int fd, int milliseconds)
     Wake wake = take_pending();
     if (wake == WAKE_TIMEOUT && ppoll(&input, 1, milliseconds < 0 ? NULL : &limit, &usual) > 0) {
         if (input.revents & (POLLHUP | POLLERR | POLLNVAL))
-            pending[WAKE_END] = true;
+            wait_hang_up();
         else
             wake = WAKE_INPUT;
     }

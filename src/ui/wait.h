@@ -10,7 +10,7 @@ typedef enum Wake {
     WAKE_INTERRUPT, /* Ctrl-C */
     WAKE_RESIZE,
     WAKE_RESUME, /* after Ctrl-Z */
-    WAKE_END,    /* the terminal is gone or mirdbg was told to stop; it is given from then on */
+    WAKE_END,    /* the terminal or reader is gone, or a signal said to stop; given from then on */
 } Wake;
 
 enum { WAIT_FOREVER = -1 };
@@ -24,6 +24,8 @@ void wait_end(Session *session);
 Wake wait_for_input(Session *session, int fd, int milliseconds);
 /* Forgets any Ctrl-C that came while a command ran. */
 void wait_forget_interrupt(void);
+/* For whoever finds the terminal gone before the signal comes. */
+void wait_hang_up(void);
 bool wait_has_ended(void);
 
 /* What to show while the user waits for a command. */
