@@ -184,7 +184,7 @@ test_support = \
 	tests/data/copies.ll tests/data/loop-exit-copy.mir tests/data/lost-lanes.bad.mir \
 	tests/data/lost-lanes.good.mir tests/data/or-all-ones.mir \
 	tests/data/overlapping-copy.bad.mir tests/data/overlapping-copy.good.mir \
-	tests/data/syntax.mir tests/data/wave-kernels.c \
+	tests/data/signal-midway.c tests/data/syntax.mir tests/data/wave-kernels.c \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua \
 	tests/harness/shapes.lua \
 	tests/property/generate.lua tests/property/walk.lua \

@@ -70,6 +70,23 @@ t.case("functions with no name open, on the GPU of the others", function()
   t.equal({ functions[4]["function"], functions[5]["function"], functions[5].gpu }, { "", "unnamed.4", "gfx90a" })
 end)
 
+t.case("functions that share attributes share a GPU, unless one names its own", function()
+  local ir = [[
+--- |
+  define void @a() #0 { ret void }
+  define void @b() #1 { ret void }
+  define void @c() "target-cpu"="gfx1100" #0 { ret void }
+  define void @d() #0 { ret void }
+  attributes #0 = { "target-cpu"="gfx900" }
+  attributes #1 = { "target-cpu"="gfx1030" }
+]]
+  local file, gpus = t.write(nil, ir .. ("abcd"):gsub(".", "---\nname: %0\n...\n")), {}
+  for index, fn in ipairs(t.ask(file, "functions").functions) do
+    gpus[index] = fn.gpu
+  end
+  t.equal(gpus, { "gfx900", "gfx1030", "gfx1100", "gfx900" })
+end)
+
 t.case("flags in block style mark a whole-wave register", function()
   local header = "registers:\n- id: 0\n  class: vgpr_32\n  flags:\n  - WWM_REG\n- { id: 1, class: vgpr_32 }"
   local file = t.mir { header = header, "%0 = IMPLICIT_DEF\n%1 = WWM_COPY %0\nS_ENDPGM 0, implicit %1" }
@@ -242,6 +259,15 @@ t.case("control codes in a file never reach the terminal", function()
   t.contains(result.out, "\\x1b]0;title\\x07\\x9b")
   assert(not (result.out .. result.err):find "[\27\7]")
   assert(not t.batch(file, "--json", "list").out:find "[\27\7\128-\255]")
+end)
+
+t.case("nor do they from a filter, which keeps them for a pipe", function()
+  t.needs "script"
+  local file = t.mir { "S_NOP 0 ; \27[2J" }
+  t.contains(t.mirdbg({ "-run-pass=none", file }).out, "; \27[2J")
+  local command = ("%s -run-pass=none %s"):format(t.quote(t.binary), t.quote(file))
+  local on_terminal = t.spawn { "script", "-qec", command, "/dev/null" }
+  t.contains(on_terminal.out, "; \\x1b[2J")
 end)
 
 t.done()

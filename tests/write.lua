@@ -93,17 +93,116 @@ t.case("write keeps a link and the file's mode", function()
   t.equal(t.spawn({ "stat", "-c", "%F %a", link, file }).out, "symbolic link 777\nregular file 664\n")
 end)
 
-t.case("a write that runs out of room leaves the old file whole, and nothing beside it", function()
-  local folder, blur = t.path "small", t.read(t.root .. "/examples/blur.mir")
-  t.spawn { "mkdir", folder }
-  local file = t.write("small/blur.mir", blur)
-  for _, way in ipairs { { "--batch", "-e", "erase", "-e", "write" }, { "-run-pass=fold-copies", "-o", file } } do
-    local result = t.spawn { "sh", "-c", 'ulimit -f 8; exec "$@"', "sh", t.binary, file, table.unpack(way) }
-    t.equal(result.status, 2)
-    t.contains(result.err, "cannot write " .. file)
-    t.equal(t.read(file), blur)
-    t.equal(t.spawn({ "ls", "-A", folder }).out, "blur.mir\n")
+-- Each way to replace a file, as the arguments that do it: the command, and the filter onto its own
+-- input and onto another file. The folder holds only that file, with `old` in it.
+local function each_way_to_replace(old, try)
+  local blur = t.root .. "/examples/blur.mir"
+  for name, way in pairs {
+    write = function(file) return { "--batch", blur, "-e", "run fold-copies", "-e", "write --force " .. file } end,
+    ["filter in place"] = function(file) return { "-run-pass=fold-copies", file, "-o", file } end,
+    filter = function(file) return { "-run-pass=fold-copies", blur, "-o", file } end,
+  } do
+    local folder = t.path()
+    t.spawn { "mkdir", folder }
+    local file = t.write(folder:match "[^/]*$" .. "/out.mir", name == "filter in place" and t.read(blur) or old)
+    try { name = name, folder = folder, file = file, old = t.read(file), arguments = way(file) }
   end
+end
+
+local function folded_blur()
+  return t.mirdbg({ "-run-pass=fold-copies", t.root .. "/examples/blur.mir" }).out
+end
+
+t.case("a write that runs out of room leaves the old file whole, and nothing beside it", function()
+  each_way_to_replace("precious\n", function(way)
+    local result = t.spawn { "sh", "-c", 'ulimit -f 8; exec "$@"', "sh", t.binary, table.unpack(way.arguments) }
+    t.equal(result.status, 2)
+    t.contains(result.err, "cannot write " .. way.file)
+    t.contains(result.err, "File too large")
+    t.equal(t.read(way.file), way.old)
+    t.equal(t.spawn({ "ls", "-A", way.folder }).out, "out.mir\n")
+  end)
+end)
+
+t.case("a signal during a write waits until the file is whole", function()
+  t.needs "cc"
+  local library, hangup, kill = t.path "signal-midway.so", 1, 9
+  local source = t.root .. "/tests/data/signal-midway.c"
+  t.equal(t.spawn({ "cc", "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", library, "-ldl" }).status, 0)
+  local function interrupt(way, signal)
+    local env = { LD_PRELOAD = library, SIGNAL = signal, ASAN_OPTIONS = "verify_asan_link_order=0" }
+    t.equal(t.spawn({ env = env, t.binary, table.unpack(way.arguments) }).status, 128 + signal)
+  end
+  each_way_to_replace(("# precious\n"):rep(10000), function(way)
+    interrupt(way, hangup)
+    t.equal(t.read(way.file), folded_blur())
+    t.equal(t.spawn({ "ls", "-A", way.folder }).out, "out.mir\n")
+  end)
+  each_way_to_replace("precious\n", function(way)
+    if way.name ~= "filter" then
+      interrupt(way, kill)
+      t.equal(t.read(way.file), way.old)
+    end
+  end)
+end)
+
+t.case("a read-only folder or file is an error, and the old file is whole", function()
+  t.needs "setpriv"
+  -- Root writes anywhere until it gives up that right.
+  local user = t.spawn({ "id", "-u" }).out == "0\n" and "--bounding-set=-dac_override" or "--nnp"
+  local function refused(way, locked)
+    t.spawn { "chmod", "a-w", locked }
+    local result = t.spawn { "setpriv", user, "--inh-caps=-dac_override", t.binary, table.unpack(way.arguments) }
+    t.spawn { "chmod", "u+w", locked }
+    t.equal(result.status, 2)
+    t.contains(result.err, "Permission denied")
+    t.equal(t.read(way.file), way.old)
+  end
+  each_way_to_replace("precious\n", function(way)
+    refused(way, way.file)
+    if way.name ~= "filter" then
+      refused(way, way.folder)
+    end
+  end)
+end)
+
+t.case("a pipe that its reader has closed is an error, and the work is kept", function()
+  local file, pipe = t.mir { ("S_NOP 0\n"):rep(20000) }, t.path "pipe"
+  t.spawn { "mkfifo", pipe }
+  local script = ': <"$2" & exec "$0" --batch "$1" -e erase -e "write $2" -e write'
+  local result = t.spawn { "sh", "-c", script, t.binary, file, pipe }
+  t.equal(result.status, 2)
+  t.contains(result.err, "Broken pipe")
+  t.equal(t.ask(file, "function").instructions, 19999)
+end)
+
+t.case("a filter that fails at a later function writes nothing", function()
+  t.needs "llc-22"
+  local text = t.read(t.mir { name = "good", "S_ENDPGM 0" }) .. t.read(t.mir { name = "bad", "S_NO_SUCH 0" })
+  local out = t.write(nil, "precious")
+  local result = t.mirdbg { "-run-pass=llc:dead-mi-elimination", t.write(nil, text), "-o", out }
+  t.equal(result.status, 2)
+  t.contains(result.err, " in bad: ")
+  t.equal(t.read(out), "precious")
+end)
+
+t.case("a filter holds one function at a time, and writes what the commands would", function()
+  t.needs "/usr/bin/time"
+  local body = "%0:sreg_32 = S_MOV_B32 1\n%1:vgpr_32 = V_MOV_B32_e32 %0, implicit $exec\n" .. ("S_NOP 0\n"):rep(500)
+  local one, copies = t.read(t.mir { name = "NAME", body }), {}
+  for index = 1, 400 do
+    copies[index] = one:gsub("NAME", "f" .. index)
+  end
+  local file = t.write(nil, table.concat(copies))
+  local function filter(...)
+    local env = { ASAN_OPTIONS = "quarantine_size_mb=0" }
+    local result = t.spawn { env = env, "/usr/bin/time", "-f", "%M", t.binary, "-run-pass=fold-copies", file, ... }
+    return result.out:match "# RUN.*", tonumber(result.err)
+  end
+  local streamed, less = filter()
+  local held, more = filter("-e", "function")
+  assert(streamed == held and streamed ~= t.read(file))
+  assert(less + 15000 < more, ("%d kB against %d kB"):format(less, more))
 end)
 
 t.case("a filter's output replaces all of a longer file", function()

@@ -65,10 +65,14 @@ bool file_overwrite(const char *path, const Patchwork *text, GError **error)
         return fail_to_write(path, error);
     g_autofree char *buffer = g_malloc(BUFFER_BYTES);
     setvbuf(stream, buffer, _IOFBF, BUFFER_BYTES);
-    bool written = (S_ISREG(status.st_mode) ? print_over(text, stream, status.st_size)
-                                            : print(text, stream)) ||
-                   fail_to_write(path, error);
-    return fclose(stream) == 0 ? written : written && fail_to_write(path, error);
+    /* A pipe whose reader has gone is an error like any other, and the session goes on. */
+    struct sigaction former;
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &former);
+    bool written =
+        S_ISREG(status.st_mode) ? print_over(text, stream, status.st_size) : print(text, stream);
+    written &= fclose(stream) == 0;
+    sigaction(SIGPIPE, &former, NULL);
+    return written || fail_to_write(path, error);
 }
 
 bool file_replace(const char *path, const GString *text, GError **error)

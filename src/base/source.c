@@ -50,9 +50,7 @@ unsigned source_line_number(const Source *source, const char *at)
 
 Span source_content(const Source *source)
 {
-    const char byte_order_mark[] = "\xef\xbb\xbf";
     Span text = source->text;
-    if (span_starts(text, byte_order_mark))
-        text.start += strlen(byte_order_mark);
+    span_take_prefix(&text, "\xef\xbb\xbf");
     return text;
 }

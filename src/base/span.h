@@ -45,6 +45,27 @@ static inline bool span_starts(Span span, const char *prefix)
     return span_length(span) >= strlen(prefix) && memcmp(span.start, prefix, strlen(prefix)) == 0;
 }
 
+static inline bool span_ends(Span span, const char *suffix)
+{
+    return span_length(span) >= strlen(suffix) &&
+           memcmp(span.end - strlen(suffix), suffix, strlen(suffix)) == 0;
+}
+
+/* Both shorten the span if it has the text there, and return whether it does. */
+static inline bool span_take_prefix(Span *span, const char *prefix)
+{
+    bool found = span_starts(*span, prefix);
+    span->start += found ? strlen(prefix) : 0;
+    return found;
+}
+
+static inline bool span_take_suffix(Span *span, const char *suffix)
+{
+    bool found = span_ends(*span, suffix);
+    span->end -= found ? strlen(suffix) : 0;
+    return found;
+}
+
 /* Whether `inner` lies within `outer` in memory. */
 static inline bool span_holds(Span outer, Span inner)
 {

@@ -47,12 +47,11 @@ void *cache_get(Function *fn, const CacheKind *kind)
     return value;
 }
 
-void cache_notify(Function *fn, Event event)
+void cache_notify(Function *fn, const Event *event)
 {
     for (unsigned i = 0; fn->caches && i < fn->caches->len; i++) {
         Slot *slot = &g_array_index(fn->caches, Slot, i);
-        slot->holds =
-            slot->holds && slot->kind->observe && slot->kind->observe(slot->value, &event);
+        slot->holds = slot->holds && slot->kind->observe && slot->kind->observe(slot->value, event);
     }
 }
 

@@ -35,5 +35,5 @@ void *cache_get(Function *fn, const CacheKind *kind);
 void *cache_peek(const Function *fn, const CacheKind *kind);
 
 /* For the edit layer. */
-void cache_notify(Function *fn, Event event);
+void cache_notify(Function *fn, const Event *event);
 void cache_free_all(Function *fn);

@@ -65,7 +65,7 @@ static void number_instr(Instr *mi)
 
 static void notify_instr(Function *fn, EventKind kind, Instr *mi)
 {
-    cache_notify(fn, (Event){.kind = kind, .instr = mi});
+    cache_notify(fn, &(Event){.kind = kind, .instr = mi});
 }
 
 /* An instruction that leaves keeps `prev` and `next`, which tell where it stood. */
@@ -175,5 +175,5 @@ void change_toggle(Function *fn, Change *change)
         event.kind = EVENT_HEADER;
         break;
     }
-    cache_notify(fn, event);
+    cache_notify(fn, &event);
 }

@@ -37,11 +37,16 @@ void draft_build(Draft *draft, Function *fn, Opcode opcode, const Operand *opera
     draft_add_implicits(draft);
 }
 
-void draft_add(Draft *draft, Operand operand)
+Operand *draft_extend(Draft *draft)
 {
     if (draft->instr.count == draft->capacity)
         grow(draft, 2 * draft->capacity);
-    draft->operands[draft->instr.count++] = operand;
+    return &draft->operands[draft->instr.count++];
+}
+
+void draft_add(Draft *draft, Operand operand)
+{
+    *draft_extend(draft) = operand;
 }
 
 void draft_insert(Draft *draft, int index, Operand operand)

@@ -21,6 +21,8 @@ void draft_copy(Draft *draft, Function *fn, const Instr *mi);
                 sizeof((const Operand[]){__VA_ARGS__}) / sizeof(Operand))
 void draft_build(Draft *draft, Function *fn, Opcode opcode, const Operand *operands, int count);
 
+/* A new last operand, which the caller fills in. */
+Operand *draft_extend(Draft *draft);
 void draft_add(Draft *draft, Operand operand);
 void draft_insert(Draft *draft, int index, Operand operand);
 void draft_remove(Draft *draft, int index);

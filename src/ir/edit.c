@@ -1,19 +1,21 @@
 #include "ir/change.h"
 
-static void apply(Function *fn, Change change)
+static void apply(Function *fn, Change *change)
 {
-    change_toggle(fn, &change);
+    change_toggle(fn, change);
     if (fn->history) {
         journal_touch(fn);
-        g_array_append_val(fn->history->changes, change);
+        g_array_append_vals(fn->history->changes, change, 1);
     }
 }
 
 /* Counters are undone with the rest, so that a replayed script names the same things. */
 static void raise_counter(Function *fn, uint32_t *counter, uint32_t past)
 {
-    if (*counter <= past)
-        apply(fn, (Change){CHANGE_COUNTER, .counter = counter, .number = past + 1});
+    if (*counter <= past && fn->history)
+        apply(fn, &(Change){CHANGE_COUNTER, .counter = counter, .number = past + 1});
+    else
+        *counter = MAX(*counter, past + 1);
 }
 
 static uint32_t take_line(Function *fn)
@@ -23,7 +25,7 @@ static uint32_t take_line(Function *fn)
     return line;
 }
 
-static Content make_content(Function *fn, const Instr *model, bool bundled)
+static void make_content(Function *fn, const Instr *model, bool bundled, Content *content)
 {
     Operand *operands = arena_copy(&fn->arena, model->operands, model->count * sizeof *operands);
     bool is_debug = instr_is_debug(model);
@@ -33,7 +35,7 @@ static Content make_content(Function *fn, const Instr *model, bool bundled)
         if (is_debug && operand_is_use(op))
             op->flags |= REG_DEBUG;
     }
-    return (Content){
+    *content = (Content){
         .opcode = model->opcode,
         .count = model->count,
         .flags = (model->flags & ~INSTR_BUNDLED) | (bundled ? INSTR_BUNDLED : 0),
@@ -47,9 +49,9 @@ static Content make_content(Function *fn, const Instr *model, bool bundled)
 static void set_content(Function *fn, Instr *mi, const Instr *model, bool bundled)
 {
     g_assert(mi->block);
-    Content content = make_content(fn, model, bundled);
-    apply(fn, (Change){CHANGE_CONTENT, .instr = mi,
-                       .content = arena_copy(&fn->arena, &content, sizeof content)});
+    Content *content = ARENA_NEW(&fn->arena, Content, 1);
+    make_content(fn, model, bundled, content);
+    apply(fn, &(Change){CHANGE_CONTENT, .instr = mi, .content = content});
 }
 
 static bool is_bundled(const Instr *mi)
@@ -60,13 +62,14 @@ static bool is_bundled(const Instr *mi)
 static void place(Function *fn, Instr *mi, Point point)
 {
     Instr *after = point.before ? point.before->prev : point.block->last;
-    apply(fn, (Change){CHANGE_PLACE, .instr = mi, .place = {point.block, after}});
+    apply(fn, &(Change){CHANGE_PLACE, .instr = mi, .place = {point.block, after}});
 }
 
 Instr *edit_insert(Function *fn, Point point, const Draft *draft)
 {
     Instr *mi = ARENA_NEW(&fn->arena, Instr, 1);
-    Content content = make_content(fn, &draft->instr, is_bundled(point.before));
+    Content content;
+    make_content(fn, &draft->instr, is_bundled(point.before), &content);
     content_store(mi, &content);
     mi->id = instr_count(fn);
     mi->line = take_line(fn);
@@ -115,7 +118,7 @@ void edit_erase(Function *fn, Instr *mi)
 {
     g_assert(mi->block);
     leave_bundle(fn, mi);
-    apply(fn, (Change){CHANGE_PLACE, .instr = mi});
+    apply(fn, &(Change){CHANGE_PLACE, .instr = mi});
 }
 
 Reg edit_declare_vreg(Function *fn, Span name, uint32_t number)
@@ -131,7 +134,7 @@ Reg edit_declare_vreg(Function *fn, Span name, uint32_t number)
         vreg->number = number;
         raise_counter(fn, &fn->next_vreg_number, number);
     }
-    apply(fn, (Change){CHANGE_VREG_EXISTS, .reg = reg});
+    apply(fn, &(Change){CHANGE_VREG_EXISTS, .reg = reg});
     return reg;
 }
 
@@ -145,7 +148,7 @@ Reg edit_new_vreg(Function *fn, RegClass rc)
 void edit_set_vreg(Function *fn, Reg reg, VRegKind kind)
 {
     if (!vreg_kind_same(&vreg_of(fn, reg)->kind, &kind))
-        apply(fn, (Change){CHANGE_VREG_KIND, .reg = reg, .vreg_kind = kind});
+        apply(fn, &(Change){CHANGE_VREG_KIND, .reg = reg, .vreg_kind = kind});
 }
 
 void edit_set_class(Function *fn, Reg reg, RegClass rc)
@@ -172,6 +175,19 @@ void edit_clear_kills(Function *fn, Reg reg)
     }
 }
 
+void edit_replace_uses(Function *fn, Reg former, Reg reg, SubReg subreg)
+{
+    if (reg == former)
+        return;
+    for (const Mention *uses = &vreg_of(fn, former)->uses; uses->next != uses;) {
+        Operand use = *mention_operand(uses->next);
+        use.reg = reg;
+        use.subreg = subreg_compose(subreg, use.subreg);
+        edit_set_operand(fn, uses->next->instr, uses->next->index, use);
+    }
+    edit_clear_kills(fn, reg);
+}
+
 Block *edit_new_block(Function *fn, Block *after)
 {
     Block *block = ARENA_NEW(&fn->arena, Block, 1);
@@ -192,26 +208,26 @@ void edit_set_head(Function *fn, Block *block, const BlockHead *head)
         arena_copy(&fn->arena, head->successors, head->successor_count * sizeof(Edge));
     copy->live_ins = arena_copy(&fn->arena, head->live_ins, head->live_in_count * sizeof(LiveIn));
     raise_counter(fn, &fn->next_block_number, head->number);
-    apply(fn, (Change){CHANGE_HEAD, .block = block, .head = copy});
+    apply(fn, &(Change){CHANGE_HEAD, .block = block, .head = copy});
 }
 
 void edit_move_block(Function *fn, Block *block, Block *after)
 {
     if (after != block)
         apply(fn,
-              (Change){CHANGE_BLOCK_PLACE, .block = block, .placed = true, .after_block = after});
+              &(Change){CHANGE_BLOCK_PLACE, .block = block, .placed = true, .after_block = after});
 }
 
 void edit_erase_block(Function *fn, Block *block)
 {
     while (block->last)
         edit_erase(fn, block->last);
-    apply(fn, (Change){CHANGE_BLOCK_PLACE, .block = block, .placed = false});
+    apply(fn, &(Change){CHANGE_BLOCK_PLACE, .block = block, .placed = false});
 }
 
 void edit_set_header(Function *fn, const Header *header)
 {
-    apply(fn, (Change){CHANGE_HEADER, .header = header});
+    apply(fn, &(Change){CHANGE_HEADER, .header = header});
 }
 
 EditMark edit_mark(const Function *fn)

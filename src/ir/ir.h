@@ -223,7 +223,8 @@ Bank reg_banks(const Function *fn, Reg reg);
 unsigned reg_parts(const Function *fn, Reg reg);
 /* "%5", "%foo" or "$vgpr0_vgpr1". */
 Label reg_label(const Function *fn, Reg reg);
-/* The parts of its register that a register operand names. */
+/* How many parts of its register a register operand names, and which. */
+unsigned operand_width(const Function *fn, const Operand *op);
 PartMask operand_parts(const Function *fn, const Operand *op);
 
 /* Instructions. All but the first three also take a draft's instruction. */

@@ -99,6 +99,11 @@ Label reg_label(const Function *fn, Reg reg)
     return vreg->name ? label_printf("%%%s", vreg->name) : label_printf("%%%u", vreg->number);
 }
 
+unsigned operand_width(const Function *fn, const Operand *op)
+{
+    return op->subreg ? subreg_parts(op->subreg) : reg_parts(fn, op->reg);
+}
+
 PartMask operand_parts(const Function *fn, const Operand *op)
 {
     return subreg_mask(op->subreg) & low_bits(reg_parts(fn, op->reg));

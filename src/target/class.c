@@ -48,11 +48,13 @@ static RegClass find_known(Span name)
 RegClass class_intern(Span name)
 {
     static Memo memo;
-    uint16_t *slot = memo_slot(&memo, name);
-    if ((*slot && span_is(name, class_name(*slot))) || (*slot = find_known(name)))
-        return *slot;
-    int number = extras_intern(&unknown, name, CLASS_LIMIT - CLASS_KNOWN_COUNT);
-    return *slot = number < 0 ? NO_CLASS : CLASS_KNOWN_COUNT + number;
+    MemoSlot *slot = memo_slot(&memo, name);
+    if (memo_holds(slot, name))
+        return slot->number;
+    RegClass rc = find_known(name);
+    int extra = rc ? -1 : extras_intern(&unknown, name, CLASS_LIMIT - CLASS_KNOWN_COUNT);
+    rc = extra < 0 ? rc : CLASS_KNOWN_COUNT + extra;
+    return rc ? memo_keep(slot, class_name(rc), rc) : NO_CLASS;
 }
 
 const char *class_name(RegClass rc)

@@ -480,8 +480,12 @@ static bool check_role(const Candidate *candidate, int index, Label *why)
                   opcode_name(candidate->opcode), is_result ? "a result" : "an input");
 }
 
-static bool check_in_order(const Candidate *candidate, int *culprit, Label *why)
+bool legal_encoding(const Candidate *candidate, int *culprit, Label *why)
 {
+    if (culprit)
+        *culprit = -1;
+    if (!opcode_is_known(candidate->opcode))
+        return true;
     if (!check_count(candidate, why))
         return false;
     for (int i = 0; i < candidate->count; i++) {
@@ -492,38 +496,6 @@ static bool check_in_order(const Candidate *candidate, int *culprit, Label *why)
         return false;
     }
     return legal_fields(candidate, why);
-}
-
-static bool has_early_implicit(const Candidate *candidate)
-{
-    for (int i = 1; i < candidate->count && !opcode_is(candidate->opcode, IS_VARIADIC); i++)
-        if (candidate->operands[i - 1].flags & ~candidate->operands[i].flags & REG_IMPLICIT)
-            return true;
-    return false;
-}
-
-/* People write implicit operands anywhere, and llc moves them to the end. */
-static bool check_reordered(const Candidate *candidate, Label *why)
-{
-    g_autofree Operand *operands = g_new(Operand, candidate->count);
-    Candidate reordered = *candidate;
-    reordered.operands = operands;
-    reordered.count = 0;
-    for (unsigned implicit = 0; implicit <= REG_IMPLICIT; implicit += REG_IMPLICIT)
-        for (int i = 0; i < candidate->count; i++)
-            if ((candidate->operands[i].flags & REG_IMPLICIT) == implicit)
-                operands[reordered.count++] = candidate->operands[i];
-    return check_in_order(&reordered, NULL, why);
-}
-
-bool legal_encoding(const Candidate *candidate, int *culprit, Label *why)
-{
-    if (culprit)
-        *culprit = -1;
-    if (!opcode_is_known(candidate->opcode))
-        return true;
-    return has_early_implicit(candidate) ? check_reordered(candidate, why)
-                                         : check_in_order(candidate, culprit, why);
 }
 
 bool legal_instr(const Candidate *candidate, int *culprit, Label *why)

@@ -86,10 +86,12 @@ static Opcode search_between(Span name, unsigned first, unsigned end)
 Opcode opcode_find(Span name)
 {
     static Memo memo;
-    uint16_t *slot = memo_slot(&memo, name);
-    if (span_is(name, opcode_name(*slot)) || (*slot = search_between(name, 1, OPCODE_PSEUDO_END)))
-        return *slot;
-    return *slot = search_between(name, OPCODE_PSEUDO_END, KNOWN_END);
+    MemoSlot *slot = memo_slot(&memo, name);
+    if (memo_holds(slot, name))
+        return slot->number;
+    Opcode opcode = search_between(name, 1, OPCODE_PSEUDO_END);
+    opcode = opcode ? opcode : search_between(name, OPCODE_PSEUDO_END, KNOWN_END);
+    return opcode ? memo_keep(slot, opcode_name(opcode), opcode) : NO_OPCODE;
 }
 
 Opcode opcode_intern(Span name)

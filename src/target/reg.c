@@ -39,7 +39,7 @@ static const RegMask masks[] = {
 #undef MASK
 };
 
-enum { PREFIX_LENGTH = 4, HALF_SUFFIX_LENGTH = 5, MOST_PARTS = 64 };
+enum { PREFIX_LENGTH = 4, MOST_PARTS = 64 };
 
 static const char *subreg_name(SubReg subreg)
 {
@@ -61,12 +61,12 @@ bool subreg_exists(SubReg subreg)
 SubReg subreg_parse(Span name)
 {
     static Memo memo;
-    uint16_t *slot = memo_slot(&memo, name);
-    if (span_is(name, subregs[*slot].name))
-        return subregs[*slot].subreg;
+    MemoSlot *slot = memo_slot(&memo, name);
+    if (memo_holds(slot, name))
+        return slot->number;
     for (size_t i = 0; i < G_N_ELEMENTS(subregs); i++)
         if (span_is(name, subregs[i].name))
-            return subregs[*slot = i].subreg;
+            return memo_keep(slot, subregs[i].name, subregs[i].subreg);
     return 0;
 }
 
@@ -134,28 +134,24 @@ static bool parse_tuple(Span name, const struct RegFile *file, Reg *reg)
 static bool parse_whole(Span name, Reg *reg)
 {
     static Memo memo;
+    MemoSlot *slot = memo_slot(&memo, name);
+    if (memo_holds(slot, name))
+        return *reg = slot->number, true;
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        if (*name.start == files[i].prefix[0] && parse_tuple(name, &files[i], reg))
+        if (parse_tuple(name, &files[i], reg))
             return true;
-    uint16_t *slot = memo_slot(&memo, name);
-    for (size_t i = 0; !span_is(name, specials[*slot].name); i++) {
-        if (i == G_N_ELEMENTS(specials))
-            return false;
-        *slot = i;
-    }
-    *reg = specials[*slot].reg;
-    return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(specials); i++)
+        if (span_is(name, specials[i].name))
+            return *reg = memo_keep(slot, specials[i].name, specials[i].reg), true;
+    return false;
 }
 
 bool phys_parse(Span name, Reg *reg)
 {
-    if (span_length(name) <= HALF_SUFFIX_LENGTH)
-        return span_length(name) && parse_whole(name, reg);
-    Span suffix = {name.end - HALF_SUFFIX_LENGTH, name.end};
-    bool high = span_is(suffix, "_hi16");
-    if (!high && !span_is(suffix, "_lo16"))
+    bool high = span_take_suffix(&name, "_hi16");
+    if (!high && !span_take_suffix(&name, "_lo16"))
         return parse_whole(name, reg);
-    if (!parse_whole((Span){name.start, suffix.start}, reg) || phys_parts(*reg) != 2)
+    if (!parse_whole(name, reg) || phys_parts(*reg) != 2)
         return false;
     *reg = phys_subreg(*reg, SUBREG_OF_PARTS(high, 1));
     return true;

@@ -66,29 +66,9 @@ const char *dump_reader_complaints(const DumpReader *reader)
     return reader->complaints->str;
 }
 
-static void append(GString *string, Span text)
-{
-    g_string_append_len(string, text.start, (gssize)span_length(text));
-}
-
 static void assign(GString *string, Span text)
 {
-    append(g_string_truncate(string, 0), text);
-}
-
-static bool take_prefix(Span *text, const char *prefix)
-{
-    bool found = span_starts(*text, prefix);
-    text->start += found ? strlen(prefix) : 0;
-    return found;
-}
-
-static bool take_suffix(Span *text, const char *suffix)
-{
-    size_t length = strlen(suffix);
-    bool found = span_length(*text) >= length && memcmp(text->end - length, suffix, length) == 0;
-    text->end -= found ? length : 0;
-    return found;
+    span_append(g_string_truncate(string, 0), text);
 }
 
 static const char *find_last(Span text, const char *wanted)
@@ -128,7 +108,7 @@ static void name_pass(DumpReader *reader, Span words)
 {
     const char *bracket = find_last(words, " (");
     Span pass = words;
-    if (bracket && take_suffix(&pass, ")")) {
+    if (bracket && span_take_suffix(&pass, ")")) {
         pass.start = bracket + strlen(" (");
         words.end = bracket;
     }
@@ -140,11 +120,11 @@ static void name_pass(DumpReader *reader, Span words)
 /* What follows "*** IR Dump ": "After TITLE (NAME) on FUNCTION omitted because no change ***". */
 static bool read_banner(DumpReader *reader, Span words, GError **error)
 {
-    reader->kind = take_prefix(&words, "Before ") ? DUMP_BEFORE : DUMP_AFTER;
-    take_prefix(&words, "After ");
-    bool names_function = !take_suffix(&words, ":");
-    take_suffix(&words, " ***");
-    bool is_unchanged = take_suffix(&words, " omitted because no change");
+    reader->kind = span_take_prefix(&words, "Before ") ? DUMP_BEFORE : DUMP_AFTER;
+    span_take_prefix(&words, "After ");
+    bool names_function = !span_take_suffix(&words, ":");
+    span_take_suffix(&words, " ***");
+    bool is_unchanged = span_take_suffix(&words, " omitted because no change");
     const char *on = span_find(words, ") on ");
     on = on ? on + 1 : names_function ? span_find(words, " on ") : NULL;
     name_pass(reader, (Span){words.start, on ? on : words.end});
@@ -192,7 +172,7 @@ static void note_complaint(GString *complaints, Span line)
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
         if (complaints->len + span_length(line) < COMPLAINT_BYTES && span_find(line, signs[i]) &&
             !span_find(line, "Pass Manager'")) {
-            append(complaints, line);
+            span_append(complaints, line);
             g_string_append_c(complaints, '\n');
             return;
         }
@@ -203,7 +183,7 @@ static void open_function(DumpReader *reader, Span line)
     const char *colon = find_last(line, ":"), *name = line.start + strlen(DUMP_OPENING);
     assign(reader->function, (Span){name, colon && colon > name ? colon : line.end});
     reader->first_line = reader->line;
-    append(reader->text, line);
+    span_append(reader->text, line);
     g_string_append_c(reader->text, '\n');
 }
 
@@ -218,7 +198,8 @@ static bool read_outside(DumpReader *reader, Span line, GError **error)
             open_function(reader, (Span){found, line.end});
     } else if ((found = span_find(line, banner))) {
         return read_banner(reader, (Span){found + strlen(banner), line.end}, error);
-    } else if (take_prefix(&line, "# After ")) { /* the verifier's way, when it finds a fault */
+    } else if (span_take_prefix(&line,
+                                "# After ")) { /* the verifier's way, when it finds a fault */
         name_pass(reader, line);
     } else if (span_starts(line, "define ") || span_starts(line, "; ModuleID")) {
         g_string_truncate(reader->pass, 0); /* the banner was an IR pass's */
@@ -232,10 +213,10 @@ static bool read_outside(DumpReader *reader, Span line, GError **error)
 static bool read_inside(DumpReader *reader, Span line, GError **error)
 {
     Span whole = line;
-    if (reader->is_diff && take_prefix(&line, "-"))
+    if (reader->is_diff && span_take_prefix(&line, "-"))
         line.end = line.start;
-    else if (reader->is_diff && !take_prefix(&line, "+"))
-        take_prefix(&line, " ");
+    else if (reader->is_diff && !span_take_prefix(&line, "+"))
+        span_take_prefix(&line, " ");
 
     if (span_length(line) && !g_ascii_isspace(*line.start) && !dump_slot_length(line)) {
         if (span_starts(line, "# End machine code"))
@@ -245,15 +226,14 @@ static bool read_inside(DumpReader *reader, Span line, GError **error)
             return deliver(reader, DUMP_CUT_SHORT, error) && read_outside(reader, whole, error);
     }
 
-    append(reader->text, line);
+    span_append(reader->text, line);
     g_string_append_c(reader->text, '\n');
-
     return true;
 }
 
 static bool read_line(DumpReader *reader, Span line, GError **error)
 {
-    take_suffix(&line, "\r");
+    span_take_suffix(&line, "\r");
     reader->line++;
     return reader->text->len ? read_inside(reader, line, error) : read_outside(reader, line, error);
 }
@@ -272,11 +252,11 @@ bool dump_reader_feed(DumpReader *reader, Span bytes, GError **error)
          bytes.start = end + 1) {
         Span line = {bytes.start, end};
         if (reader->partial->len)
-            append(reader->partial, line);
+            span_append(reader->partial, line);
         if (reader->partial->len ? !read_partial(reader, error) : !read_line(reader, line, error))
             return false;
     }
-    append(reader->partial, bytes);
+    span_append(reader->partial, bytes);
     if (reader->partial->len + reader->text->len > LIMIT_FILE_BYTES)
         return diag_fail(error, "%s:%u: one dump or line is longer than %d bytes", reader->log,
                          reader->line, LIMIT_FILE_BYTES);

@@ -19,11 +19,14 @@ static bool at_register(const Parser *p)
            (g_ascii_islower(peek(p)) && parser_reg_flag(take_word(&ahead)));
 }
 
-static bool has_room(Parser *p, const Draft *draft)
+/* An operand is parsed in its place: copying one that was just filled in stalls the processor. */
+static Operand *add_operand(Parser *p, Draft *draft)
 {
-    return draft->instr.count < LIMIT_OPERANDS ||
-           parser_fail(p, (Span){p->at, p->at}, "this is past the limit of %d operands",
-                       LIMIT_OPERANDS);
+    if (draft->instr.count == LIMIT_OPERANDS)
+        return parser_fail(p, (Span){p->at, p->at}, "this is past the limit of %d operands",
+                           LIMIT_OPERANDS),
+               NULL;
+    return draft_extend(draft);
 }
 
 static bool parse_defs(Parser *p, Draft *draft)
@@ -31,11 +34,10 @@ static bool parse_defs(Parser *p, Draft *draft)
     if (!at_register(p))
         return true;
     do {
-        Operand def;
         skip_blanks(p);
-        if (!has_room(p, draft) || !parser_operand(p, REG_DEF, &def))
+        Operand *def = add_operand(p, draft);
+        if (!def || !parser_operand(p, REG_DEF, def))
             return false;
-        draft_add(draft, def);
     } while (take(p, ","));
     return take(p, "=") || parser_expected(p, "'=' after the registers that are written");
 }
@@ -49,25 +51,32 @@ static bool parse_opcode(Parser *p, Instr *mi)
             mi->opcode = opcode_intern(word);
             return mi->opcode || parser_fail(p, word, "there are too many unknown opcodes");
         }
-        mi->flags |= instr_flag(word);
-        if (!instr_flag(word)) {
+        unsigned flag = instr_flag(word);
+        mi->flags |= flag;
+        if (!flag) {
             p->at = word.start;
             return parser_expected(p, "an opcode");
         }
     }
 }
 
-static bool at_tail(const Parser *p)
+static inline bool at_tail(const Parser *p)
 {
-    return g_ascii_islower(peek(p)) &&
-           (looking_at(p, "debug-location ") || looking_at(p, "debug-instr-number ") ||
-            looking_at(p, "pre-instr-symbol ") || looking_at(p, "post-instr-symbol ") ||
-            looking_at(p, "heap-alloc-marker ") || looking_at(p, "pcsections ") ||
-            looking_at(p, "mmra ") || looking_at(p, "cfi-type ") ||
-            looking_at(p, "deactivation-symbol "));
+    switch (peek(p)) {
+    case 'c': return looking_at(p, "cfi-type ");
+    case 'd':
+        return looking_at(p, "debug-location ") || looking_at(p, "debug-instr-number ") ||
+               looking_at(p, "deactivation-symbol ");
+    case 'h': return looking_at(p, "heap-alloc-marker ");
+    case 'm': return looking_at(p, "mmra ");
+    case 'p':
+        return looking_at(p, "pre-instr-symbol ") || looking_at(p, "post-instr-symbol ") ||
+               looking_at(p, "pcsections ");
+    default: return false;
+    }
 }
 
-static bool at_operands_end(const Parser *p)
+static inline bool at_operands_end(const Parser *p)
 {
     return at_line_end(p) || peek(p) == '{' || looking_at(p, "::");
 }
@@ -103,12 +112,11 @@ static bool keep_verbatim(Parser *p, const char **kept)
 static bool parse_operands(Parser *p, Draft *draft)
 {
     for (skip_blanks(p); !at_operands_end(p); skip_blanks(p)) {
-        Operand operand;
         if (at_tail(p))
             return keep_verbatim(p, &draft->instr.tail);
-        if (!has_room(p, draft) || !parse_next_operand(p, draft->instr.opcode, &operand))
+        Operand *operand = add_operand(p, draft);
+        if (!operand || !parse_next_operand(p, draft->instr.opcode, operand))
             return false;
-        draft_add(draft, operand);
         skip_blanks(p);
         if (!take(p, ",") && !at_operands_end(p))
             return parser_expected(p, "',' before the next operand");

@@ -82,14 +82,13 @@ static bool parse_subreg(Parser *p, SubReg *subreg)
 static bool parse_class(Parser *p, Reg reg)
 {
     Span name = take_word(p);
-    RegClass former = vreg_of(p->fn, reg)->kind.rc;
-    if (former && span_is(name, class_name(former)))
-        return true;
     if (!span_length(name))
         return parser_expected(p, "a register class");
-    RegClass rc = class_intern(name);
+    RegClass rc = class_intern(name), former = vreg_of(p->fn, reg)->kind.rc;
     if (!rc)
         return parser_fail(p, name, "there are too many unknown register classes");
+    if (rc == former)
+        return true;
     if (former && !p->may_change_classes && !class_is_generic(former))
         return parser_fail(p, name, "%s is already of class %s", reg_label(p->fn, reg).text,
                            class_name(former));

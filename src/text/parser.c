@@ -41,19 +41,24 @@ bool parser_expect(Parser *p, const char *text)
     return take(p, text) || parser_expected(p, label_printf("'%s'", text).text);
 }
 
+/* Past every base if it is no digit. */
+static unsigned digit_value(char c)
+{
+    return c <= '9' ? c - '0' : g_ascii_xdigit_value(c);
+}
+
 bool parser_integer(Parser *p, int64_t *value)
 {
     const char *start = p->at;
     bool negative = take(p, "-"), overflows = false;
-    int base = take(p, "0x") ? 16 : 10;
-    const char *digits = p->at;
+    unsigned base = take(p, "0x") ? 16 : 10;
+    const char *digits = p->at, *at = digits;
     uint64_t magnitude = 0;
-    for (char c; base == 10 ? g_ascii_isdigit(c = peek(p)) : g_ascii_isxdigit(c = peek(p));
-         p->at++) {
+    for (unsigned digit; at < p->end && (digit = digit_value(*at)) < base; at++) {
         overflows |= __builtin_mul_overflow(magnitude, base, &magnitude);
-        overflows |= __builtin_add_overflow(magnitude, c <= '9' ? c - '0' : g_ascii_xdigit_value(c),
-                                            &magnitude);
+        overflows |= __builtin_add_overflow(magnitude, digit, &magnitude);
     }
+    p->at = at;
     *value = negative ? -magnitude : magnitude;
     if (p->at == digits)
         return parser_expected(p, "a number");

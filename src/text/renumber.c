@@ -45,24 +45,18 @@ static uint32_t translate(Renumbering *renumbering, Numbered kind, uint32_t numb
     return to;
 }
 
-static bool follows(Span before, const char *text)
-{
-    return span_length(before) >= strlen(text) &&
-           memcmp(before.end - strlen(text), text, strlen(text)) == 0;
-}
-
 /* What a number stands for, given its line up to it and the section that it is in. */
 static Numbered kind_of(Span before, Numbered section)
 {
     for (int kind = 0; kind < NUMBERED_COUNT; kind++)
-        if (follows(before, spellings[kind].reference))
+        if (span_ends(before, spellings[kind].reference))
             return kind;
     if (section == NUMBERED_BLOCK)
-        return follows(before, " bb.") && span_is(span_trim(before), "bb.") ? section
-                                                                            : NUMBERED_COUNT;
-    while (follows(before, " "))
-        before.end--;
-    return follows(before, " id:") || follows(before, "{id:") ? section : NUMBERED_COUNT;
+        return span_ends(before, " bb.") && span_is(span_trim(before), "bb.") ? section
+                                                                              : NUMBERED_COUNT;
+    while (span_take_suffix(&before, " "))
+        ;
+    return span_ends(before, " id:") || span_ends(before, "{id:") ? section : NUMBERED_COUNT;
 }
 
 static Numbered section_of(Span line, Numbered current)

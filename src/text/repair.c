@@ -200,11 +200,9 @@ static bool has_phis(const Function *fn)
 
 static bool has_vregs(const Function *fn)
 {
-    for (unsigned i = 0; i < vreg_count(fn); i++) {
-        const VReg *vreg = vreg_of(fn, reg_of_index(i));
-        if (vreg->defs.next != &vreg->defs || vreg->uses.next != &vreg->uses)
+    for (unsigned i = 0; i < vreg_count(fn); i++)
+        if (vreg_is_mentioned(fn, reg_of_index(i)))
             return true;
-    }
     return false;
 }
 
@@ -232,7 +230,7 @@ static gboolean keep_if_known(const GMatchInfo *match, GString *out, gpointer fn
     Reg reg = vreg_find_number(fn, strtoul(text + strlen("%"), NULL, 10));
     const VReg *vreg = reg ? vreg_of(fn, reg) : NULL;
     bool is_listed = vreg && vreg->entry.start && header_section(fn, "registers");
-    if (is_listed || (vreg && (vreg->defs.next->instr || vreg->uses.next->instr)))
+    if (is_listed || (reg && vreg_is_mentioned(fn, reg)))
         g_string_append(out, text);
     return false;
 }
