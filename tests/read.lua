@@ -233,10 +233,36 @@ t.case("the wrong kind of file gets its cause", function()
   end
 end)
 
-t.case("a file past the size limit is refused unread", function()
-  local path = t.write("huge.mir", t.read(syntax) .. ("#\n"):rep(100000))
-  t.equal(t.spawn({ "truncate", "-s", "3G", path }).status, 0)
-  t.contains(t.batch(path).err, "larger than the limit of 2000 MB")
+t.case("input past a limit is refused within a cap on memory and processor time", function()
+  -- The sanitizers reserve terabytes, so they get no cap on memory.
+  local is_sanitized = t.read(t.binary):find("__asan_init", 1, true)
+  local caps = "ulimit -t 20; " .. (is_sanitized and "" or "ulimit -v 200000; ")
+  local function huge(name, start)
+    local path = t.write(name, start .. ("#\n"):rep(100000))
+    t.equal(t.spawn({ "truncate", "-s", "3G", path }).status, 0)
+    return path
+  end
+  for path, cause in pairs {
+    [huge("huge.mir", t.read(syntax))] = "larger than the limit of 2000 MB",
+    [huge("huge.ll", "define void @f() {\n")] = "larger than the limit of 2000 MB",
+    [t.mir { "%4000000000:vgpr_32 = IMPLICIT_DEF" }] = "past the limit of 100000000",
+    [t.mir { "S_BRANCH %bb.4000000000" }] = "past the limit of 100000000",
+    [t.mir { header = "registers:\n  - { id: 4000000000, class: vgpr_32 }", "S_NOP 0" }] = "past the limit of",
+    [t.mir { "S_NOP 0 :: " .. ("("):rep(1000000) }] = "this '(' is never closed",
+  } do
+    local result = t.spawn { "sh", "-c", caps .. 'exec "$0" --batch "$1"', t.binary, path }
+    t.equal(result.status, 2)
+    t.contains(result.err, cause)
+  end
+end)
+
+t.case("faults in many functions each get their own line number", function()
+  local file = t.write(nil, ("---\nname: bad\nbody: |\n  S_NOP (\n...\n"):rep(3) .. t.read(t.mir { "S_NOP 0" }))
+  local lines = {}
+  for line in t.batch(file).err:gmatch ":(%d+):9: error" do
+    lines[#lines + 1] = tonumber(line)
+  end
+  t.equal(lines, { 4, 9, 14 })
 end)
 
 t.case("a large register number costs no more memory than a small one", function()

@@ -67,16 +67,25 @@ bool diag_at_valist(GError **error, const Source *source, Span where, const char
     return false;
 }
 
+static bool is_plain(char c)
+{
+    return (c >= ' ' && c <= '~') || c == '\n' || c == '\t';
+}
+
 char *diag_printable(Span text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text.start ? text.start : "", span_length(text));
+    const char *plain_end = text.start;
+    while (plain_end < text.end && is_plain(*plain_end))
+        plain_end++;
+    if (plain_end == text.end)
+        return g_string_free(span_append(g_string_new(NULL), text), false);
+
+    g_autofree char *valid = g_utf8_make_valid(text.start, span_length(text));
     GString *out = g_string_sized_new(span_length(text));
     const char *pending = valid;
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        if (g_ascii_isprint(*at) || *at == '\n' || *at == '\t')
-            continue;
         gunichar c = g_utf8_get_char(at);
-        if (g_unichar_isprint(c))
+        if (is_plain(*at) || g_unichar_isprint(c))
             continue;
         g_string_append_len(out, pending, at - pending);
         g_string_append_printf(out, c <= 0xff ? "\\x%02x" : "\\u%04x", c);

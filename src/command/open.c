@@ -2,6 +2,7 @@
 
 #include "base/input.h"
 #include "base/interrupt.h"
+#include "base/limits.h"
 #include "command/llc.h"
 #include "llc/timeline.h"
 #include "text/header.h"
@@ -83,9 +84,11 @@ static bool classify_line(Span line, Guess *guess)
     return false;
 }
 
-/* Reads as much as it takes. */
+/* Reads as much as it takes. Far in, only a dump can still change the guess, and a file past the
+ * size limit that is not yet known for a log is read no further. */
 static bool classify(Input *input, Guess *guess, GError **error)
 {
+    enum { FAR_IN = 16 << 20 };
     *guess = (Guess){KIND_UNKNOWN, false};
     for (size_t done = 0; !input->has_ended;) {
         size_t searched = input->length;
@@ -104,6 +107,11 @@ static bool classify(Input *input, Guess *guess, GError **error)
                                          : last           ? last + 1
                                                           : text.start + done};
         done = lines.end - text.start;
+        bool is_far_in = searched > FAR_IN;
+        if (is_far_in && input->size > LIMIT_FILE_BYTES && guess->kind != KIND_IR_LOG)
+            return true;
+        if (is_far_in && !span_find(lines, DUMP_OPENING))
+            continue;
         while (span_length(lines))
             if (classify_line(span_take_line(&lines), guess))
                 return true;

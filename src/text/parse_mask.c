@@ -81,8 +81,9 @@ static const RegMask *make_mask(Function *fn, Span text)
 
 static const RegMask *intern_mask(Parser *p, Span text)
 {
+    enum { MOST_COMPARED = 64 };
     GArray *seen = cache_get(p->fn, &seen_masks);
-    for (unsigned i = 0; i < seen->len; i++)
+    for (unsigned i = seen->len - MIN(seen->len, MOST_COMPARED); i < seen->len; i++)
         if (span_equals(g_array_index(seen, SeenMask, i).text, text))
             return g_array_index(seen, SeenMask, i).mask;
     bool source_lasts = p->fn->sources->len && p->fn->sources->pdata[0] == p->source;
