@@ -28,11 +28,12 @@ void mouse_add_button(Tui *tui, const Pen *pen, int left, Label command)
     g_strlcpy(spot->command, command.text, sizeof spot->command);
 }
 
+/* The listing stands in for a pane that takes no focus. */
 static PaneId pane_at(const Tui *tui, int y, int x)
 {
-    for (PaneId id = 0; id < PANE_COUNT; id++) {
+    for (PaneId id = PANE_LISTING + 1; id < PANE_COUNT; id++) {
         Rect area = tui->areas[id];
-        if (y >= area.top && y < area.top + area.height && x >= area.left &&
+        if (tui_panes[id]->move && y >= area.top && y < area.top + area.height && x >= area.left &&
             x < area.left + area.width)
             return id;
     }
@@ -59,7 +60,6 @@ void mouse_serve(Tui *tui)
     if (!tui->view.fn)
         return;
     PaneId id = pane_at(tui, mouse.y, mouse.x);
-    id = tui_panes[id]->move ? id : PANE_LISTING;
     if (mouse.wheel) {
         tui_panes[id]->move(tui, mouse.wheel < 0 ? MOTION_HALF_UP : MOTION_HALF_DOWN,
                             mouse.wheel * (id == PANE_LISTING ? MOUSE_WHEEL_ROWS : 1));
