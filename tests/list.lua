@@ -131,6 +131,17 @@ t.case("columns are reused, narrowed and counted as room runs out", function()
   t.equal(t.ask(chain, "list --bank=vgpr").pages[1].heading, {})
 end)
 
+t.case("in a crowd each register is shown or counted once, and one that is read has its past", function()
+  local defs, uses = {}, {}
+  for i = 1, 1000 do
+    defs[i], uses[i] = ("%%%d:sreg_32 = S_MOV_B32 0"):format(i), ("S_NOP 0, implicit %%%d"):format(1001 - i)
+  end
+  local file = t.mir { table.concat(defs, "\n") .. "\nS_NOP 1\nbb.1:\n" .. table.concat(uses, "\n") }
+  local page = t.ask(file, "list --columns=narrow --width=10 bb.1:0 4").pages[1]
+  t.equal(page.hidden, 990)
+  t.equal({ page.lines[2].live, page.lines[3].live }, { "::::::::::", ":v::::::::" })
+end)
+
 t.case("the last command's changes stand where they happened", function()
   local file = t.mir { "bb.0:\nS_NOP 1\nS_NOP 2\nS_NOP 3\nS_NOP 4\nS_NOP 5\nbb.1:\nS_NOP 6" }
   local script = "lua for _, c in ipairs { 'erase 9', 'erase 7', 'erase 8', 'edit 10 S_NOP 40', "

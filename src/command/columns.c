@@ -7,6 +7,7 @@ enum {
     WHOLE = -1,
     LONGEST_NAME = 7,
     USUAL_WIDE_WIDTH = 4,
+    SPARE_TRACKS = 300, /* beyond those that could be in sight */
     ALL_BANKS = BANK_SGPR | BANK_VECTOR,
 };
 
@@ -119,6 +120,9 @@ typedef struct Survey {
     GHashTable *by_reg; /* to its first track; those of an opened tuple are an array */
     GArray *live;
     bool has_virtual;
+    /* Past so many tracks, virtual registers that only pass by are merely counted. */
+    unsigned most_tracks, crowd_count;
+    uint64_t *crowd; /* by index; NULL while it is empty */
 } Survey;
 
 static Track *add_tracks(Survey *survey, Reg reg, unsigned dwords)
@@ -184,16 +188,49 @@ static void note_access(Track *track, unsigned row, Mark access)
     track->touched = true;
 }
 
+static bool is_of_chosen_bank(const Columns *columns, Reg reg)
+{
+    Bank banks = reg_banks(columns->fn, reg);
+    return !banks || banks & columns->banks;
+}
+
+/* NULL if it gets none. */
+static Track *track_of(Survey *survey, Reg reg, bool is_accessed)
+{
+    Track *track = g_hash_table_lookup(survey->by_reg, GUINT_TO_POINTER(reg));
+    if (track || !is_of_chosen_bank(survey->columns, reg))
+        return track;
+    if (is_accessed || !reg_is_virtual(reg) || survey->tracks->len < survey->most_tracks)
+        return add_tracks(survey, reg, 0);
+    if (!survey->crowd)
+        survey->crowd = g_new0(uint64_t, BITSET_WORDS(vreg_count(survey->columns->fn)));
+    survey->crowd_count += !bitset_has(survey->crowd, reg_index(reg));
+    bitset_add(survey->crowd, reg_index(reg));
+    return NULL;
+}
+
+/* A PHI reads its inputs in the blocks that they come from, and not on its row. */
+static bool is_access(const Instr *mi, const Operand *op)
+{
+    return operand_is_reg(op) && op->reg &&
+           (operand_is_def(op) || (operand_reads(op) && !instr_is_phi(mi)));
+}
+
+static void add_accessed(Survey *survey, const Instr *mi)
+{
+    FOR_OPERANDS (op, mi)
+        if (is_access(mi, op) && reg_is_virtual(op->reg))
+            track_of(survey, op->reg, true);
+}
+
 /* Notes what is live of a virtual register or a physical dword below this row, and which of its
  * parts the row reads or writes. */
 static void note(Survey *survey, Reg reg, PartMask live, PartMask accessed, Mark access)
 {
     Function *fn = survey->columns->fn;
-    Track *track = g_hash_table_lookup(survey->by_reg, GUINT_TO_POINTER(reg));
-    if (!track && !(reg_banks(fn, reg) & survey->columns->banks) && reg_banks(fn, reg))
-        return;
+    Track *track = track_of(survey, reg, accessed);
     if (!track)
-        track = add_tracks(survey, reg, 0);
+        return;
     PartMask whole = low_bits(reg_parts(fn, reg));
     for (unsigned left = track->dword == WHOLE ? 1 : dwords_of(fn, reg); left--; track++) {
         PartMask all = track->dword == WHOLE ? whole : whole & (PartMask)3 << 2 * track->dword;
@@ -241,10 +278,8 @@ static void note_row(Survey *survey, const Listing *listing, Row row)
         note_live_set(survey, listing_point(listing, row));
     if (!mi)
         return;
-    /* A PHI reads its inputs in the blocks that they come from, and not here. */
     FOR_OPERANDS (op, mi)
-        if (operand_is_reg(op) && op->reg &&
-            (operand_is_def(op) || (operand_reads(op) && !instr_is_phi(mi))))
+        if (is_access(mi, op))
             note_operand(survey, mi, op);
 }
 
@@ -256,6 +291,21 @@ static void finish_track(Track *track, unsigned count)
         track->first++;
     while (track->last > track->first && track->marks[track->last] == MARK_NONE)
         track->last--;
+}
+
+/* `reach` is how many columns could come into sight. */
+static void read_rows(Survey *survey, const Listing *listing, const Row *rows, unsigned reach)
+{
+    add_pins(survey);
+    for (unsigned row = 0; row < survey->count; row++)
+        if (rows[row].kind == ROW_INSTR)
+            add_accessed(survey, rows[row].instr);
+    survey->most_tracks = survey->tracks->len + reach + SPARE_TRACKS;
+    for (; survey->row < survey->count; survey->row++)
+        note_row(survey, listing, rows[survey->row]);
+    for (unsigned i = 0; i < survey->tracks->len; i++)
+        finish_track(survey->tracks->pdata[i], survey->count);
+    g_clear_pointer(&survey->crowd, g_free);
 }
 
 /* Packing tracks into columns. */
@@ -396,7 +446,7 @@ static void choose(const Survey *survey, GArray *list, unsigned focus, unsigned 
     Columns *columns = survey->columns;
     g_array_set_size(columns->shown, 0);
     columns->width = 0;
-    columns->hidden = survey->tracks->len;
+    columns->hidden = survey->tracks->len + survey->crowd_count;
     for (unsigned i = 0; i < survey->pinned; i++) {
         Column column = {.tracks = survey->tracks->pdata[i], .pinned = true};
         if (take_room(columns, &column, width))
@@ -456,11 +506,7 @@ void columns_lay_out(Columns *columns, const Listing *listing, const Row *rows, 
     g_autoptr(GHashTable) by_reg = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) live = g_array_new(false, false, sizeof(LiveReg));
     Survey survey = {columns, count, .tracks = tracks, .by_reg = by_reg, .live = live};
-    add_pins(&survey);
-    for (; survey.row < count; survey.row++)
-        note_row(&survey, listing, rows[survey.row]);
-    for (unsigned i = 0; i < tracks->len; i++)
-        finish_track(tracks->pdata[i], count);
+    read_rows(&survey, listing, rows, columns->scroll + width);
     if (tracks->len > survey.pinned)
         qsort(tracks->pdata + survey.pinned, tracks->len - survey.pinned, sizeof(Track *),
               survey.has_virtual ? compare_starts : compare_registers);
