@@ -185,6 +185,7 @@ test_support = \
 	tests/data/lost-lanes.good.mir tests/data/or-all-ones.mir \
 	tests/data/overlapping-copy.bad.mir tests/data/overlapping-copy.good.mir \
 	tests/data/signal-midway.c tests/data/syntax.mir tests/data/wave-kernels.c \
+	tests/fuzz/commands.seed tests/fuzz/rule.seed tests/fuzz/run \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua \
 	tests/harness/shapes.lua \
 	tests/property/generate.lua tests/property/walk.lua \

@@ -93,22 +93,7 @@ end)
 
 t.case("damaged commands", function()
   math.randomseed(seed)
-  local commands = t.tidy [[
-    step fold-copies
-    why %1
-    break %2
-    run split,lower-pred-copy
-    edit bb.0:1 %1:sreg_32 = S_MOV_B32 5
-    insert --after . S_NOP 0
-    erase %0
-    undo --step
-    goto 1^
-    split %0
-    live bb.0:2
-    all list
-    set like llvm22
-    diff 0 .
-  ]]
+  local commands = t.read(t.root .. "/tests/fuzz/commands.seed")
   for _ = 1, rounds do
     local text = damage(damage(commands, 1), 1)
     survives(text, { "--repl", t.root .. "/examples/no-fold-to-physregs.mir", input = text, cwd = t.path "" })
@@ -117,7 +102,7 @@ end)
 
 t.case("damaged rule patterns", function()
   math.randomseed(seed)
-  local rule = "%k = S_MOV_B32 #n\n%d = V_MUL_LO_U32_e64 %x, %k\n%d = V_LSHLREV_B32_e64 #n, %x"
+  local rule = t.read(t.root .. "/tests/fuzz/rule.seed"):gsub("=>\n", "")
   for _ = 1, rounds do
     local text = damage(rule, 1)
     local code = ("local lines = {} for line in (%q):gmatch '[^\\n]+' do lines[#lines + 1] = line end\n"):format(text)

@@ -234,9 +234,7 @@ t.case("the wrong kind of file gets its cause", function()
 end)
 
 t.case("input past a limit is refused within a cap on memory and processor time", function()
-  -- The sanitizers reserve terabytes, so they get no cap on memory.
-  local is_sanitized = t.read(t.binary):find("__asan_init", 1, true)
-  local caps = "ulimit -t 20; " .. (is_sanitized and "" or "ulimit -v 200000; ")
+  local caps = "ulimit -t 20; " .. (t.is_sanitized() and "" or "ulimit -v 200000; ")
   local function huge(name, start)
     local path = t.write(name, start .. ("#\n"):rep(100000))
     t.equal(t.spawn({ "truncate", "-s", "3G", path }).status, 0)

@@ -205,16 +205,14 @@ t.case("Ctrl-C stops a runaway script, even inside pcall and coroutines", functi
   end
 end)
 
-t.case("the debugger goes on after a script has used up the memory", function()
-  local limited = { "sh", "-c", 'ulimit -v 200000; exec "$@"', "sh", t.binary, "--repl", sample, input = "lua 1\n" }
-  if t.spawn(limited).err:find "Sanitizer" then
-    t.needs "a build without AddressSanitizer" -- which cannot start under such a limit
-  end
-  limited.input = "lua local chain; while true do chain = { chain } end\nlist\n"
-  local result = t.spawn(limited)
-  t.contains(result.err, "not enough memory")
-  t.contains(result.out, "S_ENDPGM")
-end)
+if not t.is_sanitized() then
+  t.case("the debugger goes on after a script has used up the memory", function()
+    local input = "lua local chain; while true do chain = { chain } end\nlist\n"
+    local result = t.spawn { "sh", "-c", 'ulimit -v 200000; exec "$@"', "sh", t.binary, "--repl", sample, input = input }
+    t.contains(result.err, "not enough memory")
+    t.contains(result.out, "S_ENDPGM")
+  end)
+end
 
 t.case("a script gets arguments and sets the exit status, with no file open", function()
   local path = t.write("args.lua", "print(#arg, arg[2], ...); pcall(os.exit, 7); print 'not reached'")

@@ -84,10 +84,25 @@ static inline GString *span_append(GString *out, Span text)
     return out;
 }
 
+static inline Span span_trim(Span span)
+{
+    while (span.start < span.end && g_ascii_isspace(*span.start))
+        span.start++;
+    while (span.start < span.end && g_ascii_isspace(span.end[-1]))
+        span.end--;
+    return span;
+}
+
+/* Takes the first line, with its newline, off the front of *rest. */
+static inline Span span_take_line(Span *rest)
+{
+    const char *newline = rest->start ? memchr(rest->start, '\n', span_length(*rest)) : NULL;
+    Span line = {rest->start, newline ? newline + 1 : rest->end};
+    rest->start = line.end;
+    return line;
+}
+
 /* Where the text first occurs in the span, or NULL. */
 const char *span_find(Span span, const char *text);
-Span span_trim(Span span);
-/* Takes the first line, with its newline, off the front of *rest. */
-Span span_take_line(Span *rest);
 /* Orders a span against a C string as strcmp would. */
 int span_compare(Span span, const char *text);

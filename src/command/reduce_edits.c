@@ -44,11 +44,6 @@ static bool erase_instr(Function *fn, void *place, int variant G_GNUC_UNUSED)
     return true;
 }
 
-static unsigned width_of(const Function *fn, const Operand *op)
-{
-    return op->subreg ? subreg_parts(op->subreg) : reg_parts(fn, op->reg);
-}
-
 /* The n-th source that could stand in for its result. */
 static const Operand *find_stand_in(const Function *fn, const Instr *mi, int n)
 {
@@ -56,7 +51,7 @@ static const Operand *find_stand_in(const Function *fn, const Instr *mi, int n)
     FOR_OPERANDS (op, mi)
         if (operand_is_virtual(op) && operand_reads(op) && op->reg != result &&
             reg_banks(fn, op->reg) & reg_banks(fn, result) &&
-            width_of(fn, op) == reg_parts(fn, result) && n-- == 0)
+            operand_width(fn, op) == reg_parts(fn, result) && n-- == 0)
             return op;
     return NULL;
 }
@@ -70,13 +65,7 @@ static bool bypass_instr(Function *fn, void *place, int variant)
     if (!source)
         return false;
     edit_erase(fn, mi);
-    for (const Mention *uses = &vreg_of(fn, result)->uses; uses->next != uses;) {
-        Operand op = *mention_operand(uses->next);
-        op.reg = source->reg;
-        op.subreg = subreg_compose(source->subreg, op.subreg);
-        edit_set_operand(fn, uses->next->instr, uses->next->index, op);
-    }
-    edit_clear_kills(fn, source->reg);
+    edit_replace_uses(fn, result, source->reg, source->subreg);
     return true;
 }
 

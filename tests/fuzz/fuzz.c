@@ -14,11 +14,15 @@ static const char sample[] = "bb.0:\n"
                              "  %1:sreg_32 = S_MOV_B32 64\n"
                              "  %2:vgpr_32 = V_MUL_LO_U32_e64 %0, %1, implicit $exec\n"
                              "bb.1:\n"
+                             "  liveins: $vgpr2_vgpr3\n"
+                             "  %4:sreg_32 = PHI %1, %bb.0, %5, %bb.1\n"
+                             "  %5:sreg_32 = S_SUB_I32 %4, 32, implicit-def dead $scc\n"
                              "  %3:vgpr_32 = V_ADD_U32_e64 %2, %1, 0, implicit $exec\n"
                              "  $vgpr4_vgpr5 = COPY $vgpr2_vgpr3\n"
-                             "  S_CMP_EQ_U32 $sgpr4, 0, implicit-def $scc\n"
+                             "  S_CMP_GT_I32 %5, 0, implicit-def $scc\n"
                              "  S_CBRANCH_SCC1 %bb.1, implicit $scc\n"
                              "bb.2:\n"
+                             "  liveins: $vgpr4\n"
                              "  S_ENDPGM 0, implicit %3, implicit $vgpr4\n";
 
 static void check_printable(Channel channel G_GNUC_UNUSED, const char *text,
@@ -106,12 +110,23 @@ static void fuzz_dump(Session *session, const char *text, size_t length)
     }
 }
 
-/* With no slash, no script and no llc, a command reaches nothing outside the working folder. */
+static bool always_holds(Session *session G_GNUC_UNUSED, const char *expression G_GNUC_UNUSED,
+                         Function *fn G_GNUC_UNUSED, Instr *mi G_GNUC_UNUSED, bool *result,
+                         GError **error G_GNUC_UNUSED)
+{
+    return *result = true;
+}
+
+/* With no slash, no Lua and no llc, a command reaches nothing outside the working folder. */
 static void fuzz_command(Session *session, const char *text, size_t length)
 {
     g_autofree char *script = g_strndup(text, length);
-    if (strchr(script, '/') || strstr(script, "if") || strstr(script, "~"))
+    if (strpbrk(script, "/~"))
         return;
+    static Scripting no_lua;
+    no_lua = *session->scripting;
+    no_lua.holds = always_holds;
+    session->scripting = &no_lua;
     static const char *const barred[] = {"lua", "source", "open", "reduce", NULL};
     for (const char *const *name = barred; *name; name++)
         command_remove(session, *name);

@@ -147,6 +147,11 @@ function t.body_after(file, ...)
   return t.body(t.read(path)), path
 end
 
+-- Whether the binary has AddressSanitizer, which reserves terabytes and so runs under no cap on memory.
+function t.is_sanitized()
+  return t.read(t.binary):find("__asan_init", 1, true) ~= nil
+end
+
 -- Skips the case if a program is not installed.
 function t.needs(program)
   if t.spawn({ "sh", "-c", 'command -v "$0"', program }).status ~= 0 then

@@ -231,15 +231,7 @@ static int replace_uses(lua_State *lua)
     luaL_argcheck(lua, reg_is_virtual(substitute) && substitute != old, 2,
                   "another virtual register expected");
 
-    edit_clear_kills(fn, substitute);
-    const Mention *ring = &vreg_of(fn, old)->uses;
-    while (ring->next != ring) {
-        Operand use = *mention_operand(ring->next);
-        use.reg = substitute;
-        use.subreg = subreg_compose(given ? given->subreg : 0, use.subreg);
-        use.flags &= ~REG_KILLED;
-        edit_set_operand(fn, ring->next->instr, ring->next->index, use);
-    }
+    edit_replace_uses(fn, old, substitute, given ? given->subreg : 0);
     return 0;
 }
 

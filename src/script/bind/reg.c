@@ -115,7 +115,7 @@ static int get_bits(lua_State *lua)
     Self self = check_optional_self(lua);
     if (!self.reg)
         return return_nil(lua);
-    unsigned parts = op && op->subreg ? subreg_parts(op->subreg) : reg_parts(self.fn, self.reg);
+    unsigned parts = op ? operand_width(self.fn, op) : reg_parts(self.fn, self.reg);
     return return_integer(lua, PART_BITS * parts);
 }
 

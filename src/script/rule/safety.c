@@ -2,6 +2,7 @@
 
 #include "analysis/cfg.h"
 #include "analysis/liveness.h"
+#include "analysis/point.h"
 #include "script/rule/between.h"
 #include "text/header.h"
 #include "text/print.h"
@@ -48,7 +49,7 @@ bool safety_is_needed_after(Function *fn, Instr *mi, const Operand *def)
 
 static bool check_position(const Check *check, const Instr *mi)
 {
-    if (mi->flags & INSTR_BUNDLED || (mi->next && mi->next->flags & INSTR_BUNDLED))
+    if (instr_is_bundled(mi))
         return REFUSE(check, "line %u is in a bundle", mi->line);
     if (instr_is_phi(mi) || instr_is(mi, IS_TERMINATOR | IS_CALL))
         return REFUSE(check, "%s is part of the control flow, which rules leave alone",
@@ -58,17 +59,12 @@ static bool check_position(const Check *check, const Instr *mi)
 
 /* Legality. */
 
-static unsigned operand_size(const Function *fn, const Operand *op)
-{
-    return op->subreg ? subreg_parts(op->subreg) : reg_parts(fn, op->reg);
-}
-
 static bool is_legal_copy(const Check *check, const Instr *copy, Label *fault)
 {
     const Operand *to = &copy->operands[0], *from = &copy->operands[1];
     if (!operand_is_use(from) || !from->reg || !operand_is_def(to) || !to->reg)
         *fault = label_printf("a copy takes two registers");
-    else if (operand_size(check->fn, to) != operand_size(check->fn, from))
+    else if (operand_width(check->fn, to) != operand_width(check->fn, from))
         *fault = label_printf("the registers differ in size");
     else if (reg_banks(check->fn, to->reg) == BANK_SGPR &&
              !(reg_banks(check->fn, from->reg) & BANK_SGPR))
@@ -150,7 +146,7 @@ static int last_line_writing(const Check *check, const Operand *def)
 /* The dwords of a tuple may be written one by one. */
 static bool is_written_piecemeal(const Check *check, const Operand *def)
 {
-    for (unsigned part = 0; part < operand_size(check->fn, def); part++) {
+    for (unsigned part = 0; part < operand_width(check->fn, def); part++) {
         SubReg subreg = subreg_compose(def->subreg, SUBREG_OF_PARTS(part, 1));
         Operand piece = operand_is_virtual(def) ? operand_reg(def->reg, subreg, 0)
                                                 : operand_use(phys_subreg(def->reg, subreg));
