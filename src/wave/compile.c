@@ -192,7 +192,7 @@ static void forget_stale_parts(Compiler *compiler, Instr *mi)
         return;
     FOR_OPERANDS (op, mi) {
         if (!operand_reads(op) || !operand_is_physical(op) || phys_dwords(op->reg) < 2 ||
-            phys_parts(op->reg) > 64 || reg_overlaps(op->reg, REG_EXEC) || op->reg == REG_FLAT_SCR)
+            reg_overlaps(op->reg, REG_EXEC) || op->reg == REG_FLAT_SCR)
             continue;
         PartMask held = live_declared_parts(compiler->fn, op->reg, point_before(mi));
         for (unsigned dword = 0; held && dword < phys_dwords(op->reg); dword++)

@@ -364,7 +364,7 @@ static void compile_dual(Compiler *compiler)
     for (int half = 0; half < 2; half++) {
         const Meaning *meaning = half ? &decoded->second : &decoded->meaning;
         unsigned count = arity(meaning);
-        bool implicit_mask = meaning->value->sources[count - 1] == AS_BIT && !explicit_masks;
+        bool implicit_mask = meaning->value->sources[2] == AS_BIT && !explicit_masks;
         Sources sources = take_sources(compiler, &index, count - implicit_mask);
         complete_sources(compiler, meaning, &sources);
         apply_modifiers(compiler, meaning, &sources);

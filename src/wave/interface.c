@@ -25,7 +25,7 @@ static void set_fixed(Interface *interface, Reg reg, uint64_t value)
 static void define_parts(Interface *interface, Reg reg, PartMask parts)
 {
     for (unsigned i = 0; i < phys_dwords(reg) && phys_first_dword(reg) + i < DWORD_COUNT; i++)
-        if (i >= 32 || parts >> 2 * i & 3) {
+        if (parts >> 2 * i & 3) {
             unsigned dword = phys_first_dword(reg) + i;
             interface->registers[dword] = (Port){CONTENT_ANY, .argument = dword};
         }
