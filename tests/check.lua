@@ -209,6 +209,17 @@ t.case("a pseudo whose sources break what it assumes of them has no one result",
   end
 end)
 
+t.case("a check goes on longer when a select has a rare case", function()
+  local common = [[liveins: $sgpr4, $sgpr5
+    %0:sreg_32 = S_MUL_I32 $sgpr5, 2654435761
+    %1:sreg_32 = S_OR_B32 %0, 4096, implicit-def dead $scc
+    S_CMP_EQ_U32 $sgpr4, @@, implicit-def $scc
+    %2:sreg_32 = S_CSELECT_B32 1, 2, implicit $scc
+    S_ENDPGM 0, implicit %2]]
+  t.equal(expect("same", common, "$sgpr4", "$sgpr4").waves, 64)
+  assert(expect("same", common, "%1", "%1").waves > 100)
+end)
+
 t.case("a check that had nothing to compare says so", function()
   t.equal(t.ask(t.mir { "S_ENDPGM 0" }, "check --waves=5").summary, "same on 5 waves, with no value to compare")
 end)

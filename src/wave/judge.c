@@ -11,7 +11,7 @@ enum {
     USUAL_WAVES = 64,
     MOST_WAVES = 512,
     FRESH_WAVES = 16, /* before any is varied */
-    PATIENCE = 96,    /* waves with no news, while blocks remain unreached */
+    PATIENCE = 96,    /* waves with no news */
     MOST_ATTEMPTS = 1024,
     ATTEMPTS_PER_WAVE = 4, /* that is wanted, as some do not count */
     ATTEMPTS_PER_ORDERED_WAVE = 16,
@@ -283,6 +283,16 @@ static bool goes_on(const Search *search)
     return search->judgement->verdict != VERDICT_DIFFERS && !interrupt_requested();
 }
 
+/* Once all blocks are reached, late news is of a comparison that came out a new way. It shows that
+ * the function has rare cases, which selects may hold as well as blocks. */
+static bool may_find_more(const Search *search)
+{
+    unsigned quiet = search->attempts - search->last_news;
+    if (!is_covered(search))
+        return quiet < (search->comparison.compared ? PATIENCE : MOST_ATTEMPTS);
+    return quiet < PATIENCE && search->last_news > FRESH_WAVES && search->work < SEARCH_WORK;
+}
+
 static bool wants_more(const Search *search, Effort effort)
 {
     const Judgement *judgement = search->judgement;
@@ -297,8 +307,7 @@ static bool wants_more(const Search *search, Effort effort)
                           ? CLAMP(2 * search->versions[0]->steps->len, USUAL_WAVES, MOST_WAVES)
                           : USUAL_WAVES;
     return (judgement->waves < wanted && search->attempts < ATTEMPTS_PER_WAVE * wanted) ||
-           (!is_covered(search) && search->attempts - search->last_news <
-                                       (search->comparison.compared ? PATIENCE : MOST_ATTEMPTS));
+           may_find_more(search);
 }
 
 /* Returns whether it changed the inputs. What one guard wants may change what the next is given. */
