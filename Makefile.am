@@ -8,14 +8,15 @@ mirdbg_SOURCES = $(debugger_sources) src/main.c
 debugger_sources = \
 	src/options.c src/options.h \
 	src/analysis/accesses.c src/analysis/accesses.h src/analysis/blame.c \
-	src/analysis/blame.h src/analysis/cfg.h src/analysis/conventions.c \
-	src/analysis/conventions.h src/analysis/corridors.c src/analysis/corridors.h \
-	src/analysis/diff.c src/analysis/diff.h src/analysis/dominators.c src/analysis/dwords.c \
-	src/analysis/dwords.h src/analysis/flow.c src/analysis/flow.h src/analysis/graph.c \
-	src/analysis/graph.h src/analysis/liveness.c src/analysis/liveness.h \
-	src/analysis/loops.c src/analysis/match.c src/analysis/match.h \
-	src/analysis/match_score.c src/analysis/match_score.h src/analysis/morph.c \
-	src/analysis/morph.h src/analysis/point.h src/analysis/pressure.c src/analysis/profile.c \
+	src/analysis/blame.h src/analysis/bundle.c src/analysis/bundle.h src/analysis/cfg.h \
+	src/analysis/conventions.c src/analysis/conventions.h src/analysis/corridors.c \
+	src/analysis/corridors.h src/analysis/diff.c src/analysis/diff.h \
+	src/analysis/dominators.c src/analysis/dwords.c src/analysis/dwords.h \
+	src/analysis/flow.c src/analysis/flow.h src/analysis/graph.c src/analysis/graph.h \
+	src/analysis/liveness.c src/analysis/liveness.h src/analysis/loops.c \
+	src/analysis/match.c src/analysis/match.h src/analysis/match_score.c \
+	src/analysis/match_score.h src/analysis/morph.c src/analysis/morph.h \
+	src/analysis/point.h src/analysis/pressure.c src/analysis/profile.c \
 	src/analysis/profile.h src/analysis/range.c src/analysis/range.h src/analysis/ssa.c \
 	src/analysis/tracker.c src/analysis/tracker.h src/analysis/undefined.c \
 	src/analysis/undefined.h src/analysis/verifier.h src/analysis/verify.c \

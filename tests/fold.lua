@@ -721,6 +721,24 @@ case("an AGPR that several PHIs read goes through one VGPR on gfx908", {
   ]],
 })
 
+case("PHIs share an AGPR that has many other uses, but not with a PHI of another block", {
+  cpu = "gfx908",
+  [[
+    %0:areg_64 = IMPLICIT_DEF
+  + %4:vgpr_32 = V_ACCVGPR_READ_B32_e64 %0.sub1, implicit $exec
+  + %5:agpr_32 = COPY %4
+    S_NOP 0, implicit %0, implicit %0, implicit %0, implicit %0, implicit %0
+    bb.1:
+  - %1:agpr_32 = PHI %0.sub1, %bb.0
+  - %2:agpr_32 = PHI %0.sub1, %bb.0
+  + %1:agpr_32 = PHI %5, %bb.0
+  + %2:agpr_32 = PHI %5, %bb.0
+    bb.2:
+    %3:agpr_32 = PHI %0.sub1, %bb.1
+    S_ENDPGM 0
+  ]],
+})
+
 -- The pass as a whole
 
 local TWO_USERS = [[

@@ -283,4 +283,28 @@ t.case("a wrong dead flag names the reader of that part", function()
   t.contains(t.batch(file, "verify").out, "%0 is marked dead, but line 10 still reads it")
 end)
 
+t.case("each read of a killed register names the last kill before it", function()
+  local kill, read = "S_NOP 0, implicit killed $vgpr0\n", "S_NOP 0, implicit $vgpr0\n"
+  local file = t.mir { ("$vgpr0 = IMPLICIT_DEF\n" .. kill .. read:rep(3)):rep(2) }
+  local distances = {}
+  for i, fault in ipairs(t.ask(file, "verify").faults) do
+    distances[i] = fault.line - tonumber(fault.message:match "line (%d+) marks it killed")
+  end
+  t.equal(distances, { 1, 2, 3, 1, 2, 3 })
+end)
+
+t.case("a kill takes effect at the end of its bundle, wherever an edit has left that", function()
+  local file = t.mir { [[
+    %0:sreg_32 = IMPLICIT_DEF
+    BUNDLE {
+      S_NOP 0, implicit killed %0
+      S_NOP 1, implicit %0
+    }
+    S_ENDPGM 0
+  ]] }
+  t.equal(kinds_of(t.ask(file, "verify").faults), "")
+  local after = t.ask(file, "verify", "erase bb.0:3", "insert bb.0:3 S_NOP 2, implicit %0", "verify")
+  t.equal(kinds_of(after.faults), "wrong-kill")
+end)
+
 t.done()

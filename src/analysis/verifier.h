@@ -12,6 +12,7 @@ typedef struct Verifier {
         is_selected;
     bool allows_phis;              /* it says so, or it is known to have one */
     struct KnownFill *known_fills; /* for verify_lanes; NULL until needed */
+    struct KnownDrop *known_drops; /* for verify_value, likewise */
 } Verifier;
 
 /* The operand may be NULL. */

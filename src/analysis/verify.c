@@ -80,6 +80,7 @@ static int compare_faults(const void *a, const void *b, void *fn)
 static GArray *finish_verifier(Verifier *verifier)
 {
     g_free(verifier->known_fills);
+    g_free(verifier->known_drops);
     g_array_sort_with_data(verifier->faults, compare_faults, verifier->fn);
     return verifier->faults;
 }

@@ -1,4 +1,5 @@
 /* Reads of values that are not there, and flags that say otherwise than the code does. */
+#include "analysis/bundle.h"
 #include "analysis/flow.h"
 #include "analysis/point.h"
 #include "analysis/tracker.h"
@@ -43,8 +44,11 @@ static void check_ssa_def(Verifier *verifier, Instr *mi, const Operand *op)
                         reg_label(verifier->fn, op->reg).text, first->instr->line);
 }
 
-static bool is_written_up_to(const Instr *mi, Point end, Reg reg)
+static bool is_written_up_to(const Function *fn, const Instr *mi, Point end, Reg reg)
 {
+    const Instr *def = vreg_sole_def(fn, reg);
+    if (def)
+        return def->block == mi->block && mi->order <= def->order && def->order < point_order(end);
     for (; mi != end.before; mi = mi->next)
         if (instr_writes(mi, reg))
             return true;
@@ -74,13 +78,13 @@ static const Instr *next_reader(Function *fn, Reg reg, Point point, PartMask par
 static void check_ending_flag(Verifier *verifier, Instr *mi, const Operand *op)
 {
     Function *fn = verifier->fn;
-    Point after = point_after_bundle(mi);
+    Point after = point_after(bundle_of(fn, mi).last);
     bool is_def = operand_is_def(op);
     if (plainly_ends(fn, mi, op))
         return;
     PartMask live = live_parts(fn, op->reg, after) & (is_def ? operand_parts(fn, op) : UINT64_MAX);
     if (!live || (is_def ? after.before != mi->next
-                         : instr_is_phi(mi) || is_written_up_to(mi, after, op->reg)))
+                         : instr_is_phi(mi) || is_written_up_to(fn, mi, after, op->reg)))
         return;
     verifier_report(verifier, mi, op, is_def ? "wrong-dead" : "wrong-kill",
                     "%s is marked %s, but line %u still reads it", reg_label(fn, op->reg).text,
@@ -146,23 +150,34 @@ static bool is_covered(const Function *fn, const Instr *mi, Reg reg)
     return false;
 }
 
+/* The last answer of dropped_by for a dword, at which the next search can stop. */
+typedef struct KnownDrop {
+    unsigned asked_at, found_at; /* indices of accesses */
+} KnownDrop;
+
 /* The last instruction in the block whose flags or mask ended the register, or NULL. */
-static const Instr *dropped_by(Function *fn, Reg reg, Point point)
+static const Instr *dropped_by(Verifier *verifier, Reg reg, Point point)
 {
-    Tracker *tracker = tracker_of(fn);
+    Tracker *tracker = tracker_of(verifier->fn);
     const Range *range = tracker_range(tracker, REG_OF_DWORDS(phys_first_dword(reg), 1));
     Spot spot = range_spot(&tracker->context, range, point);
-    for (const Access *access; (access = range_behind(range, spot)) && access->claim_behind.dropped;
-         spot.index--)
-        if (access->claim.dropped)
-            return access->instr;
-    return NULL;
+    const Access *behind = range_behind(range, spot);
+    if (!behind || !behind->claim_behind.dropped)
+        return NULL;
+    if (!verifier->known_drops)
+        verifier->known_drops = g_new0(KnownDrop, DWORD_COUNT);
+    KnownDrop *known = &verifier->known_drops[phys_first_dword(reg)];
+    unsigned index = spot.index - 1;
+    while (!range_access(range, index)->claim.dropped)
+        index = index == known->asked_at ? known->found_at : index - 1;
+    *known = (KnownDrop){spot.index - 1, index};
+    return range_access(range, index)->instr;
 }
 
 static void report_undeclared(Verifier *verifier, Instr *mi, const Operand *op, Reg reg)
 {
     Function *fn = verifier->fn;
-    const Instr *dropper = dropped_by(fn, reg, point_before(mi));
+    const Instr *dropper = dropped_by(verifier, reg, point_before(mi));
     bool is_defined = live_parts(fn, reg, point_before(mi));
     Label name = phys_label(reg);
     if (dropper && is_defined)
@@ -195,7 +210,8 @@ static void check_physical_read(Verifier *verifier, Instr *mi, const Operand *op
     if (declared == all && !conventions_include(conventions->callee_saved, reg))
         return;
     if (declared || op->flags & REG_INTERNAL ||
-        live_declared_parts(fn, reg, point_before_bundle(mi)) || is_covered(fn, mi, reg))
+        live_declared_parts(fn, reg, point_before(bundle_of(fn, mi).first)) ||
+        is_covered(fn, mi, reg))
         check_undefined_parts(verifier, mi, op, reg, all & ~live_parts(fn, reg, point_before(mi)));
     else
         report_undeclared(verifier, mi, op, reg);

@@ -94,12 +94,41 @@ bool fold_agpr_phi(Fold *fold, Instr *phi)
 /* Before gfx90a, each copy between AGPRs needs a VGPR, so one is set aside for those that repeat.
  */
 
-static bool is_agpr_phi_input(const Fold *fold, const Mention *use, const Operand *part,
-                              const Block *block)
+typedef struct Reader {
+    Instr *phi;
+    int index;
+} Reader;
+
+static void add_if_reader(const Fold *fold, Reader reader, const Operand *part, GArray *readers)
 {
-    return use->instr->block == block && use->instr->opcode == OP_PHI &&
-           operand_same(mention_operand(use), part) &&
-           fold_is_in(fold, use->instr->operands, BANK_AGPR);
+    const Operand *operands = reader.phi->operands;
+    if (reader.phi->opcode == OP_PHI && operand_is_use(&operands[reader.index]) &&
+        operand_same(&operands[reader.index], part) && fold_is_in(fold, operands, BANK_AGPR))
+        g_array_append_val(readers, reader);
+}
+
+static Reader next_phi_operand(Reader reader)
+{
+    return ++reader.index < reader.phi->count ? reader : (Reader){reader.phi->next, 0};
+}
+
+/* Either the register's uses or the operands of the block's PHIs may be very many, so it walks both
+ * in step, and goes by the list that ends first. */
+static GArray *find_readers(const Fold *fold, const Block *block, const Operand *part)
+{
+    g_autoptr(GArray) among_uses = g_array_new(false, false, sizeof(Reader));
+    g_autoptr(GArray) among_phis = g_array_new(false, false, sizeof(Reader));
+    Reader operand = {block->first, 0};
+    FOR_USES (use, fold->fn, part->reg) {
+        if (!operand.phi || !instr_is_phi(operand.phi))
+            return g_steal_pointer(&among_phis);
+        if (operand.index < operand.phi->count)
+            add_if_reader(fold, operand, part, among_phis);
+        operand = next_phi_operand(operand);
+        if (use->instr->block == block)
+            add_if_reader(fold, (Reader){use->instr, use->index}, part, among_uses);
+    }
+    return g_steal_pointer(&among_uses);
 }
 
 static bool share_input(Fold *fold, Instr *phi, Operand part)
@@ -109,18 +138,15 @@ static bool share_input(Fold *fold, Instr *phi, Operand part)
     if (subreg_parts(part.subreg) != 2 || !def || instr_is(def, IS_TERMINATOR) ||
         !fold_is_in(fold, &part, BANK_AGPR))
         return false;
-    g_autoptr(GArray) readers = g_array_new(false, false, sizeof(Mention));
-    FOR_USES (use, fn, part.reg)
-        if (is_agpr_phi_input(fold, use, &part, phi->block))
-            g_array_append_vals(readers, use, 1);
+    g_autoptr(GArray) readers = find_readers(fold, phi->block, &part);
     if (readers->len < 2)
         return false;
     Point point = point_after_def(fold, def);
     Reg vgpr = fold_insert_move(fold, point, def, OP_V_ACCVGPR_READ_B32_e64, CLASS_vgpr_32, part);
     Reg agpr = fold_insert_move(fold, point, def, OP_COPY, CLASS_agpr_32, operand_use(vgpr));
     for (unsigned i = 0; i < readers->len; i++) {
-        const Mention *reader = &g_array_index(readers, Mention, i);
-        edit_set_operand(fn, reader->instr, reader->index, operand_use(agpr));
+        const Reader *reader = &g_array_index(readers, Reader, i);
+        edit_set_operand(fn, reader->phi, reader->index, operand_use(agpr));
     }
     return pass_rewrote(fold->run, phi, label_printf("share %s", fold_label(fold, &part).text),
                         "%u PHI inputs read %s, so it is put in the VGPR %s once: %s has no move "

@@ -1,5 +1,6 @@
 #include "pass/split/life.h"
 
+#include "analysis/bundle.h"
 #include "analysis/graph.h"
 
 static uint64_t access_position(const LifeAccess *access)
@@ -31,7 +32,7 @@ static void add_use(Life *life, const Mention *use)
     if (!operand_reads(mention_operand(use)) || instr_is_debug(mi))
         return;
     Point read = point_of_read(mi, mention_operand(use));
-    LifeAccess access = {point_before_bundle(mi).before, mi->block, .reads = true};
+    LifeAccess access = {bundle_of(life->fn, mi).first, mi->block, .reads = true};
     if (!read.before)
         access = (LifeAccess){mi, read.block, .phi_operand = use->index, .reads = true};
     g_array_append_val(life->accesses, access);
@@ -40,7 +41,7 @@ static void add_use(Life *life, const Mention *use)
 static void add_def(Life *life, const Mention *def, bool defs_read)
 {
     const Operand *op = mention_operand(def);
-    LifeAccess access = {point_before_bundle(def->instr).before, def->instr->block, .writes = true};
+    LifeAccess access = {bundle_of(life->fn, def->instr).first, def->instr->block, .writes = true};
     access.reads = (op->subreg && !(op->flags & REG_UNDEF)) ||
                    (defs_read && def->instr->opcode != OP_IMPLICIT_DEF);
     g_array_append_val(life->accesses, access);
