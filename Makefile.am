@@ -198,6 +198,12 @@ LUA_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-dr
 AM_TESTS_ENVIRONMENT = export MIRDBG='$(abs_builddir)/mirdbg' top_srcdir='$(abs_srcdir)' \
 	LUA_PATH='$(abs_srcdir)/tests/?.lua;$(abs_srcdir)/tests/?/init.lua;;';
 
+# Away from the checkout, the installed program finds its Lua library and does its main job.
+installcheck-local:
+	cd / && $(DESTDIR)$(bindir)/mirdbg --batch $(DESTDIR)$(pkgdatadir)/examples/blur.mir \
+	    -l mirdbg/rules.lua -e 'run fold-copies' -e verify -e check
+	test -s $(DESTDIR)$(mandir)/man1/mirdbg.1
+
 # make bench [ONLY=filter] [FOLDER=path/to/mir/files]
 bench: all
 	$(AM_V_at)$(AM_TESTS_ENVIRONMENT) for script in $(srcdir)/tests/bench/$(ONLY)*.lua; do \

@@ -106,6 +106,19 @@ t.case("an edit that breaks the function is made, and the fault is shown", funct
   t.equal({ #faults, faults[1].line }, { 1, 10 })
 end)
 
+t.case("a fault is traced to its step, though a hundred steps before it have added blocks", function()
+  local load = "%%s%d:sgpr_128 = COPY %s\n"
+    .. "%%v%d:vgpr_32 = BUFFER_LOAD_DWORD_OFFEN %%0, %%s%d, 0, 0, 0, 0, implicit $exec"
+  local lines = { "%0:vgpr_32 = IMPLICIT_DEF", "%1:vreg_128 = IMPLICIT_DEF" }
+  for i = 1, 130 do
+    lines[#lines + 1] = load:format(i, i == 11 and "%late" or "%1", i, i)
+  end
+  lines[#lines + 1] = "bb.1:\n%late:vreg_128 = IMPLICIT_DEF"
+  -- The last load gets its waterfall loop first.
+  local fault = t.ask(t.mir { cpu = "gfx900", table.concat(lines, "\n") }, "run saddr-to-vaddr").faults[1]
+  t.equal({ fault.state, fault.kind }, { 120, "not-dominated" })
+end)
+
 t.case("a command that fails leaves nothing behind", function()
   for line, cause in pairs {
     ["edit %1 %1:vgpr_32 = S_MOV_B32 ("] = "<command>:1:24: error: expected an operand",

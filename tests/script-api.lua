@@ -208,7 +208,7 @@ end)
 if not t.is_sanitized() then
   t.case("the debugger goes on after a script has used up the memory", function()
     local input = "lua local chain; while true do chain = { chain } end\nlist\n"
-    local result = t.spawn { "sh", "-c", 'ulimit -v 200000; exec "$@"', "sh", t.binary, "--repl", sample, input = input }
+    local result = t.spawn { "sh", "-c", 'ulimit -v 200000; exec "$0" --repl "$1"', t.binary, sample, input = input }
     t.contains(result.err, "not enough memory")
     t.contains(result.out, "S_ENDPGM")
   end)

@@ -21,7 +21,7 @@ bool check_poll(Session *session, bool *news);
 typedef enum StepVerdict { STEP_UNCHECKED, STEP_SAME, STEP_DIFFERS, STEP_UNDECIDED } StepVerdict;
 
 /* What is known of a revision. `words`, which may be NULL, gets "same on 64 waves" or the like. */
-StepVerdict check_verdict(Session *session, Function *fn, const Revision *revision, Label *words);
+StepVerdict check_verdict(Session *session, const Revision *revision, Label *words);
 /* Of the latest command on the way to the present state with a step that is known to differ, the
  * first such step; or NULL. */
 Revision *check_first_failure(Session *session, Function *fn);

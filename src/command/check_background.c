@@ -228,8 +228,7 @@ bool check_poll(Session *session, bool *news)
     return background->steps || background->dying->len;
 }
 
-StepVerdict check_verdict(Session *session, G_GNUC_UNUSED Function *fn, const Revision *revision,
-                          Label *words)
+StepVerdict check_verdict(Session *session, const Revision *revision, Label *words)
 {
     const Report *report = g_hash_table_lookup(background_of(session)->reports, revision);
     if (words)
@@ -242,6 +241,6 @@ Revision *check_first_failure(Session *session, Function *fn)
     Revision *first = NULL;
     for (Revision *revision = history_current(fn);
          revision && (!first || revision->command == first->command); revision = revision->parent)
-        first = check_verdict(session, fn, revision, NULL) == STEP_DIFFERS ? revision : first;
+        first = check_verdict(session, revision, NULL) == STEP_DIFFERS ? revision : first;
     return first;
 }

@@ -1,16 +1,22 @@
 #include "command/step_faults.h"
 
 #include "analysis/verify.h"
+#include "base/interrupt.h"
 #include "command/result.h"
+
+enum { MOST_REPORTED = 20, MOST_COSTLY_STEPS = 100 };
+
+static char *key_of(const Fault *fault)
+{
+    return fault->instr
+               ? g_strdup_printf("%u %s", fault->instr->id, fault->kind)
+               : g_strdup_printf("bb%u %s", fault->block ? fault->block->id : 0, fault->kind);
+}
 
 /* Returns whether the fault is new. */
 static bool remember(StepFaults *faults, const Fault *fault)
 {
-    return g_hash_table_add(
-        faults->known,
-        fault->instr
-            ? g_strdup_printf("%u %s", fault->instr->id, fault->kind)
-            : g_strdup_printf("bb%u %s", fault->block ? fault->block->id : 0, fault->kind));
+    return g_hash_table_add(faults->known, key_of(fault));
 }
 
 static void learn_old_faults(StepFaults *faults, Function *fn)
@@ -24,9 +30,8 @@ static void learn_old_faults(StepFaults *faults, Function *fn)
     history_visit(fn, step);
 }
 
-void step_faults_check(StepFaults *faults, Function *fn)
+static void check_step(StepFaults *faults, Function *fn)
 {
-    enum { MOST_REPORTED = 20 };
     g_autoptr(GArray) found = verify_last_step(fn);
     if (found->len && !faults->known)
         learn_old_faults(faults, fn);
@@ -43,8 +48,49 @@ void step_faults_check(StepFaults *faults, Function *fn)
     }
 }
 
+void step_faults_check(StepFaults *faults, Function *fn)
+{
+    faults->costly_steps += faults->block_count != block_count(fn);
+    faults->block_count = block_count(fn);
+    faults->fn = fn;
+    if (faults->costly_steps <= MOST_COSTLY_STEPS) {
+        check_step(faults, fn);
+        return;
+    }
+    faults->put_off = faults->put_off ? faults->put_off : g_ptr_array_new();
+    g_ptr_array_add(faults->put_off, history_current(fn));
+}
+
+static bool has_new_fault(StepFaults *faults, Function *fn)
+{
+    g_autoptr(GArray) found = verify_function(fn);
+    if (found->len && !faults->known)
+        learn_old_faults(faults, fn);
+    for (unsigned i = 0; i < found->len; i++) {
+        g_autofree char *key = key_of(&g_array_index(found, Fault, i));
+        if (!g_hash_table_contains(faults->known, key))
+            return true;
+    }
+    return false;
+}
+
+static void catch_up(StepFaults *faults, Function *fn)
+{
+    g_autoptr(GPtrArray) steps = g_steal_pointer(&faults->put_off);
+    faults->costly_steps = 0;
+    if (!steps || !has_new_fault(faults, fn))
+        return;
+    Revision *last = history_current(fn);
+    for (unsigned i = 0; i < steps->len && !interrupt_requested(); i++) {
+        history_visit(fn, steps->pdata[i]);
+        check_step(faults, fn);
+    }
+    history_visit(fn, last);
+}
+
 json_t *step_faults_take(StepFaults *faults)
 {
+    catch_up(faults, faults->fn);
     return faults->news ? g_steal_pointer(&faults->news) : json_array();
 }
 
@@ -61,5 +107,7 @@ void step_faults_show(const json_t *list, GString *out)
 void step_faults_clear(StepFaults *faults)
 {
     g_clear_pointer(&faults->known, g_hash_table_unref);
+    g_clear_pointer(&faults->put_off, g_ptr_array_unref);
+    faults->costly_steps = 0;
     json_decref(g_steal_pointer(&faults->news));
 }

@@ -19,7 +19,6 @@ typedef enum __attribute__((packed)) OperandName {
 #define OPERAND_NAME(id, name, witness, index) OPND_##id,
 #include "target/operand_names.def"
 #undef OPERAND_NAME
-    OPND_COUNT
 } OperandName;
 
 typedef enum __attribute__((packed)) OperandTakes {

@@ -167,7 +167,7 @@ const Revision *wait_announce_failure(Session *session, const char *advice)
     if (!failure || failure == *announced)
         return failure;
     Label words;
-    check_verdict(session, session->fn, failure, &words);
+    check_verdict(session, failure, &words);
     session_print(session, CHANNEL_WARNING, "Step %u (%s) changes the result: %s. %s shows where.",
                   failure->number, failure->pass, words.text, advice);
     return *announced = failure;

@@ -23,7 +23,6 @@ enum {
     SLOT_MODE = (REG_MODE & 0xffff) / 2,
     SLOT_SCC = (REG_SCC & 0xffff) / 2,
     SLOT_M0 = (REG_M0 & 0xffff) / 2,
-    SLOT_RETURN_ADDRESS = DWORD_SGPR0 + 30,
     SLOT_STACK_POINTER = DWORD_SGPR0 + 32,
 };
 

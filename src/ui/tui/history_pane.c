@@ -66,7 +66,7 @@ static void draw_entry(Tui *tui, Pen *pen, Entry entry)
         Style style = is_current                                ? A_BOLD
                       : revision->depth > view->revision->depth ? STYLE_FAINT
                                                                 : STYLE_PLAIN;
-        StepVerdict verdict = check_verdict(tui->session, view->fn, revision, NULL);
+        StepVerdict verdict = check_verdict(tui->session, revision, NULL);
         pen_put(pen, style, is_current ? "▸" : revision == view->base ? "*" : " ");
         if (verdict == STEP_DIFFERS)
             pen_put(pen, STYLE_BAD | A_BOLD, "✗");

@@ -49,7 +49,7 @@ static Label describe_verdict(const Tui *tui, bool brief, Style *style)
     static const Style styles[] = {STYLE_PLAIN, STYLE_GOOD, STYLE_BAD | A_BOLD, STYLE_NOTE};
     Label words = {""};
     const Revision *revision = tui->failure ? tui->failure : tui->view.revision;
-    StepVerdict verdict = check_verdict(tui->session, tui->view.fn, revision, &words);
+    StepVerdict verdict = check_verdict(tui->session, revision, &words);
     *style = styles[verdict] | A_REVERSE;
     if (verdict == STEP_UNCHECKED)
         return (Label){""};
