@@ -11,12 +11,21 @@ enum { SMALLEST_CHUNK = 4096, LARGEST_CHUNK = 1 << 20 };
 
 /* Chunks grow with the arena, so that 10,000 small functions waste little and a huge one is quick.
  */
-void arena_grow(Arena *arena, size_t needed)
+static void add_chunk(Arena *arena, size_t needed)
 {
     size_t size = MAX(needed, CLAMP(arena->size / 16, SMALLEST_CHUNK, LARGEST_CHUNK));
     ArenaChunk *chunk = g_malloc0(sizeof *chunk + size);
     chunk->older = arena->chunks;
     *arena = (Arena){chunk->data, chunk->data + size, chunk, arena->size + size};
+}
+
+void *arena_alloc(Arena *arena, size_t size)
+{
+    size = (MAX(size, 1) + sizeof(void *) - 1) & -sizeof(void *);
+    if (size > (size_t)(arena->end - arena->next))
+        add_chunk(arena, size);
+    arena->next += size;
+    return arena->next - size;
 }
 
 void *arena_copy(Arena *arena, const void *data, size_t size)

@@ -9,19 +9,8 @@ typedef struct Arena {
     size_t size;
 } Arena;
 
-/* For arena_alloc. */
-void arena_grow(Arena *arena, size_t needed);
-
 /* The memory is zeroed, and aligned for pointers and 64-bit integers. */
-static inline void *arena_alloc(Arena *arena, size_t size)
-{
-    size = (MAX(size, 1) + sizeof(void *) - 1) & -sizeof(void *);
-    if (size > (size_t)(arena->end - arena->next))
-        arena_grow(arena, size);
-    arena->next += size;
-    return arena->next - size;
-}
-
+void *arena_alloc(Arena *arena, size_t size);
 void *arena_copy(Arena *arena, const void *data, size_t size);
 char *arena_string(Arena *arena, Span text);
 void arena_free(Arena *arena);

@@ -42,7 +42,7 @@ static bool make_room(Input *input, size_t needed, GError **error)
     if (needed <= input->room)
         return true;
     size_t room = MAX(needed, MIN(2 * input->room, LIMIT_FILE_BYTES));
-    char *larger = g_try_realloc(input->text, room + sizeof "");
+    char *larger = g_try_realloc(input->text, room + 1); /* with a NUL */
     if (!larger)
         return diag_fail(error, "there is not enough memory to read %s", input->name);
     input->text = larger;
@@ -58,7 +58,6 @@ static bool read_up_to(Input *input, size_t most, GError **error)
     if (count < 0 && errno != EINTR)
         return diag_fail(error, "cannot read %s: %s", input->name, g_strerror(errno));
     input->length += MAX(count, 0);
-    input->text[input->length] = '\0';
     input->has_ended = count == 0;
     return input->length > LIMIT_FILE_BYTES ? refuse_size(input, error) : interrupt_check(error);
 }
@@ -77,5 +76,6 @@ Source *input_read_rest(Input *input, GError **error)
     while (!input->has_ended)
         if (!read_up_to(input, MAX(input->room - input->length, CHUNK_BYTES), error))
             return NULL;
+    input->text[input->length] = '\0';
     return source_take(input->name, g_steal_pointer(&input->text), input->length);
 }

@@ -30,8 +30,8 @@ static inline MemoSlot *memo_slot(Memo *memo, Span name)
         memcpy(&head, name.start, sizeof(uint32_t));
         memcpy(&tail, name.end - sizeof(uint32_t), sizeof(uint32_t));
     } else if (length) {
-        head = *name.start;
-        tail = name.end[-1];
+        head = (unsigned char)*name.start;
+        tail = (unsigned char)name.end[-1];
     }
     uint64_t hash = ((head * golden_ratio >> 7) + tail + length) * golden_ratio;
     return &memo->slots[hash >> (64 - MEMO_BITS)];

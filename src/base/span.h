@@ -96,7 +96,8 @@ static inline Span span_trim(Span span)
 /* Takes the first line, with its newline, off the front of *rest. */
 static inline Span span_take_line(Span *rest)
 {
-    const char *newline = rest->start ? memchr(rest->start, '\n', span_length(*rest)) : NULL;
+    const char *newline =
+        rest->start < rest->end ? memchr(rest->start, '\n', span_length(*rest)) : NULL;
     Span line = {rest->start, newline ? newline + 1 : rest->end};
     rest->start = line.end;
     return line;

@@ -52,9 +52,11 @@ RegClass class_intern(Span name)
     if (memo_holds(slot, name))
         return slot->number;
     RegClass rc = find_known(name);
-    int extra = rc ? -1 : extras_intern(&unknown, name, CLASS_LIMIT - CLASS_KNOWN_COUNT);
-    rc = extra < 0 ? rc : CLASS_KNOWN_COUNT + extra;
-    return rc ? memo_keep(slot, class_name(rc), rc) : NO_CLASS;
+    if (rc)
+        return memo_keep(slot, classes[rc].name, rc);
+    int extra = extras_intern(&unknown, name, CLASS_LIMIT - CLASS_KNOWN_COUNT);
+    return extra < 0 ? NO_CLASS
+                     : memo_keep(slot, extras_name(&unknown, extra), CLASS_KNOWN_COUNT + extra);
 }
 
 const char *class_name(RegClass rc)

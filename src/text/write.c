@@ -100,7 +100,7 @@ static void write_document(Patchwork *out, const Function *fn, unsigned options)
         patchwork_append(out, fn->document);
         return;
     }
-    const char *newline = newline_of(fn->document);
+    const char *newline = fn->document.start ? newline_of(fn->document) : "\n";
     Span opening, closing;
     find_margins(fn, &opening, &closing);
     patchwork_append(out, opening);

@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/types.h>
+#include <unistd.h>
 
 enum { LONG_WRITE = 1000 };
 
@@ -19,19 +19,19 @@ static void raise_once(void)
     raise(signal_number);
 }
 
-ssize_t write(int fd, const void *bytes, size_t count)
+ssize_t write(int fd, const void *buf, size_t n)
 {
     Write *real = (Write *)dlsym(RTLD_NEXT, "write");
-    ssize_t written = real(fd, bytes, count < LONG_WRITE ? count : count / 2);
-    if (count >= LONG_WRITE)
+    ssize_t written = real(fd, buf, n < LONG_WRITE ? n : n / 2);
+    if (n >= LONG_WRITE)
         raise_once();
     return written;
 }
 
-size_t fwrite(const void *items, size_t size, size_t count, FILE *stream)
+size_t fwrite(const void *ptr, size_t size, size_t n, FILE *s)
 {
-    size_t written = ((StreamWrite *)dlsym(RTLD_NEXT, "fwrite"))(items, size, count, stream);
-    if (count >= LONG_WRITE && fflush(stream) == 0)
+    size_t written = ((StreamWrite *)dlsym(RTLD_NEXT, "fwrite"))(ptr, size, n, s);
+    if (n >= LONG_WRITE && fflush(s) == 0)
         raise_once();
     return written;
 }
