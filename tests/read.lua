@@ -49,6 +49,14 @@ t.case("--reprint tidies what people write", function()
   )
 end)
 
+t.case("the usual operands read the same with anything after them", function()
+  local file = t.mir { "S_NOP 0x10, 0 , 01, implicit $exec_lo, implicit $mode , implicit $exec ; end" }
+  t.equal(
+    t.body(t.mirdbg({ "-run-pass=none", "--reprint", file }).out),
+    "S_NOP 16, 0, 1, implicit $exec_lo, implicit $mode, implicit $exec"
+  )
+end)
+
 t.case("--reprint keeps each type that llc needs to read the line", function()
   local file = t.mir { "%0:_(s32) = G_IMPLICIT_DEF\n%1:_(s32), %2:_(s32) = G_SDIVREM %0, %0" }
   t.llc_accepts(t.write(nil, filter(file, "--reprint").out))

@@ -11,7 +11,7 @@ enum { SMALLEST_CHUNK = 4096, LARGEST_CHUNK = 1 << 20 };
 
 /* Chunks grow with the arena, so that 10,000 small functions waste little and a huge one is quick.
  */
-static void add_chunk(Arena *arena, size_t needed)
+G_GNUC_NO_INLINE static void add_chunk(Arena *arena, size_t needed)
 {
     size_t size = MAX(needed, CLAMP(arena->size / 16, SMALLEST_CHUNK, LARGEST_CHUNK));
     ArenaChunk *chunk = g_malloc0(sizeof *chunk + size);

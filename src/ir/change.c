@@ -65,7 +65,8 @@ static void number_instr(Instr *mi)
 
 static void notify_instr(Function *fn, EventKind kind, Instr *mi)
 {
-    cache_notify(fn, &(Event){.kind = kind, .instr = mi});
+    if (fn->caches)
+        cache_notify(fn, &(Event){.kind = kind, .instr = mi});
 }
 
 /* An instruction that leaves keeps `prev` and `next`, which tell where it stood. */

@@ -8,7 +8,7 @@ void draft_begin(Draft *draft, Function *fn, Opcode opcode)
     draft->instr = (Instr){.opcode = opcode, .operands = draft->room};
 }
 
-static void grow(Draft *draft, unsigned capacity)
+G_GNUC_NO_INLINE static void grow(Draft *draft, unsigned capacity)
 {
     Operand *larger = ARENA_NEW(&draft->fn->arena, Operand, capacity);
     memcpy(larger, draft->operands, draft->instr.count * sizeof *larger);

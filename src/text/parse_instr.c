@@ -1,4 +1,3 @@
-#include "base/limits.h"
 #include "text/parser.h"
 #include "text/read.h"
 
@@ -81,12 +80,17 @@ static inline bool at_operands_end(const Parser *p)
     return at_line_end(p) || peek(p) == '{' || looking_at(p, "::");
 }
 
+static bool is_inline_asm(Opcode opcode)
+{
+    return opcode == OP_INLINEASM || opcode == OP_INLINEASM_BR;
+}
+
 /* A CFI directive has commas of its own, and llc explains the numbers in inline asm by comments. */
-static bool parse_next_operand(Parser *p, Opcode opcode, Operand *operand)
+static bool parse_odd_operand(Parser *p, Opcode opcode, Operand *operand)
 {
     const char *start = p->at;
-    bool is_asm = opcode == OP_INLINEASM || opcode == OP_INLINEASM_BR;
-    if (opcode != OP_CFI_INSTRUCTION && !(is_asm && g_ascii_isdigit(peek(p))))
+    bool is_asm = is_inline_asm(opcode);
+    if (is_asm && !g_ascii_isdigit(peek(p)))
         return parser_operand(p, 0, operand);
     Span text;
     for (Parser ahead = *p;; *p = ahead) {
@@ -109,13 +113,34 @@ static bool keep_verbatim(Parser *p, const char **kept)
     return true;
 }
 
+/* A short cut for the three that make up half of all operands, as llc spaces them. */
+static bool take_usual_operand(Parser *p, Draft *draft)
+{
+    Parser ahead = {.at = p->at, .end = p->end};
+    Operand operand = take(&ahead, "0")                ? operand_imm(0)
+                      : take(&ahead, "implicit $exec") ? operand_reg(REG_EXEC, 0, REG_IMPLICIT)
+                      : take(&ahead, "implicit $mode") ? operand_reg(REG_MODE, 0, REG_IMPLICIT)
+                                                       : (Operand){0};
+    if (ahead.at == p->at || (ahead.at < ahead.end && !take(&ahead, ", ")) ||
+        draft->instr.count == LIMIT_OPERANDS)
+        return false;
+    draft_add(draft, operand);
+    p->at = ahead.at;
+    return true;
+}
+
 static bool parse_operands(Parser *p, Draft *draft)
 {
+    Opcode opcode = draft->instr.opcode;
+    bool is_plain = opcode != OP_CFI_INSTRUCTION && !is_inline_asm(opcode);
     for (skip_blanks(p); !at_operands_end(p); skip_blanks(p)) {
+        if (is_plain && take_usual_operand(p, draft))
+            continue;
         if (at_tail(p))
             return keep_verbatim(p, &draft->instr.tail);
         Operand *operand = add_operand(p, draft);
-        if (!operand || !parse_next_operand(p, draft->instr.opcode, operand))
+        if (!operand ||
+            !(is_plain ? parser_operand(p, 0, operand) : parse_odd_operand(p, opcode, operand)))
             return false;
         skip_blanks(p);
         if (!take(p, ",") && !at_operands_end(p))
@@ -169,7 +194,7 @@ static void name_subreg_indices(Draft *draft)
 static void put_implicits_last(Draft *draft)
 {
     Operand *operands = draft->operands;
-    if (draft->instr.opcode == OP_INLINEASM || draft->instr.opcode == OP_INLINEASM_BR)
+    if (is_inline_asm(draft->instr.opcode))
         return;
     for (int gap = instr_explicit_count(&draft->instr), i = gap; i < draft->instr.count; i++) {
         Operand moved = operands[i];

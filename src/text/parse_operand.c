@@ -54,7 +54,7 @@ bool parser_block(Parser *p, Block **block)
 }
 
 /* A virtual register's number, or else its name. */
-static bool parse_vreg_name(Parser *p, Span *name, uint32_t *number)
+static inline bool parse_vreg_name(Parser *p, Span *name, uint32_t *number)
 {
     *name = (Span){0};
     *number = 0;
@@ -67,7 +67,7 @@ static bool parse_vreg_name(Parser *p, Span *name, uint32_t *number)
     return span_length(*name) || parser_expected(p, "a register's number or name");
 }
 
-static Reg find_vreg(const Function *fn, Span name, uint32_t number)
+static inline Reg find_vreg(const Function *fn, Span name, uint32_t number)
 {
     return name.start ? vreg_find_name(fn, name) : vreg_find_number(fn, number);
 }

@@ -1,7 +1,5 @@
 #include "text/parser.h"
 
-#include "base/limits.h"
-
 const bool parser_word_bytes[UINT8_MAX + 1] = {
     ['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true, ['_'] = true, ['-'] = true,
 };
@@ -67,20 +65,13 @@ bool parser_integer(Parser *p, int64_t *value)
     return true;
 }
 
-bool parser_number(Parser *p, const char *of_what, uint32_t *number)
+bool parser_refuse_number(Parser *p, const char *start, const char *of_what)
 {
-    const char *start = p->at, *at = start;
-    uint64_t value = 0;
-    for (; at < p->end && *at >= '0' && *at <= '9'; at++)
-        value = MIN(value, LIMIT_NUMBER) * 10 + (*at - '0');
-    p->at = at;
-    *number = value;
     if (p->at == start)
         return parser_expected(p, label_printf("the number of a %s", of_what).text);
-    if (value > LIMIT_NUMBER)
-        return parser_fail(p, (Span){start, p->at}, "this %s number is past the limit of %d",
-                           of_what, LIMIT_NUMBER);
-    return true;
+    take_word(p);
+    return parser_fail(p, (Span){start, p->at}, "this %s number is past the limit of %d", of_what,
+                       LIMIT_NUMBER);
 }
 
 static bool ends_verbatim(const Parser *p, const char *start, const char *stops)

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/limits.h"
 #include "ir/edit.h"
 
 typedef struct Parser {
@@ -67,15 +68,29 @@ static inline Span take_word(Parser *p)
 }
 
 /* These return false. The second says "expected WHAT", and what is there instead. */
-bool parser_fail(Parser *p, Span where, const char *format, ...) G_GNUC_PRINTF(3, 4);
-bool parser_expected(Parser *p, const char *what);
+bool parser_fail(Parser *p, Span where, const char *format, ...) G_GNUC_PRINTF(3, 4)
+    __attribute__((cold));
+bool parser_expected(Parser *p, const char *what) __attribute__((cold));
 /* Takes the text, after any blanks. */
 bool parser_expect(Parser *p, const char *text);
 
 /* Decimal or 0x hex, with a sign if need be, that fits 64 bits. */
 bool parser_integer(Parser *p, int64_t *value);
+/* For parser_number, when the digits from `start` are none or too many. */
+bool parser_refuse_number(Parser *p, const char *start, const char *of_what) __attribute__((cold));
+
 /* The number of a register, a block or a stack object. */
-bool parser_number(Parser *p, const char *of_what, uint32_t *number);
+static inline bool parser_number(Parser *p, const char *of_what, uint32_t *number)
+{
+    const char *start = p->at, *at = start;
+    uint64_t value = 0;
+    for (; at < p->end && *at >= '0' && *at <= '9' && value <= LIMIT_NUMBER; at++)
+        value = value * 10 + (*at - '0');
+    p->at = at;
+    *number = value;
+    return (at > start && value <= LIMIT_NUMBER) || parser_refuse_number(p, start, of_what);
+}
+
 /* Text that we keep as it is, up to one of the `stops` outside quotes and brackets, or a comment.
  */
 bool parser_verbatim(Parser *p, const char *stops, Span *text);
