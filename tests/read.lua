@@ -95,6 +95,12 @@ t.case("functions that share attributes share a GPU, unless one names its own", 
   t.equal(gpus, { "gfx900", "gfx1030", "gfx1100", "gfx900" })
 end)
 
+t.case("a function that the IR module lacks gets a warning", function()
+  local blur = t.read(t.root .. "/examples/blur.mir")
+  t.equal(t.batch(t.write(nil, blur)).err, "")
+  t.contains(t.batch(t.write(nil, (blur:gsub("define ", "define\u{a0}")))).err, "does not define 'blur'")
+end)
+
 t.case("flags in block style mark a whole-wave register", function()
   local header = "registers:\n- id: 0\n  class: vgpr_32\n  flags:\n  - WWM_REG\n- { id: 1, class: vgpr_32 }"
   local file = t.mir { header = header, "%0 = IMPLICIT_DEF\n%1 = WWM_COPY %0\nS_ENDPGM 0, implicit %1" }

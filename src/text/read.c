@@ -52,11 +52,21 @@ static Function *new_named_function(const ModuleReader *reader, const Document *
     return function_new(span_of(json_string_value(name)));
 }
 
+static bool is_unnamed(const Function *fn)
+{
+    return !*fn->name || g_str_has_prefix(fn->name, "unnamed.");
+}
+
 static void finish_function(ModuleReader *reader, Function *fn)
 {
     g_hash_table_add(reader->names, g_strdup(fn->name));
     fn->module = reader->module;
     embedded_ir_describe(reader->ir, fn);
+    if (!fn->ir_definition.start && span_length(span_trim(reader->module->ir)) && !is_unnamed(fn))
+        g_ptr_array_add(
+            reader->module->warnings,
+            g_strdup_printf("the IR module does not define '%s', so its attributes are unknown",
+                            fn->name));
     read_choose_gpu(fn, reader->cpu_from_run_line);
     history_begin(fn);
 }
