@@ -228,6 +228,15 @@ t.case("one bad function does not hide the others, and its text is kept", functi
   t.contains(t.tidy(result.out), folded)
 end)
 
+t.case("two functions with no line between them are an error, not one function", function()
+  local one = "name: f\nregisters:\n  - { id: 0, class: vgpr_32 }\nbody: |\n  %0 = IMPLICIT_DEF\n"
+  for key, second in pairs { name = one, registers = one:match "registers.*", body = one:match "body.*" } do
+    local result = t.batch(t.write(nil, "---\n" .. one .. second))
+    t.equal(result.status, 2)
+    t.contains(result.err, (":7:1: error: this function already has '%s:'"):format(key))
+  end
+end)
+
 t.case("the wrong kind of file gets its cause", function()
   local blur = t.read(t.root .. "/examples/blur.mir")
   for path, cause in pairs {

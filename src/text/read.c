@@ -24,6 +24,23 @@ static const Section *find_section(const Document *document, const char *key)
     return NULL;
 }
 
+/* This is what two functions look like when the line between them is lost. */
+static bool check_single_function(const Module *module, const Document *document, GError **error)
+{
+    static const char *const keys[] = {"name", "registers", "body"};
+    bool seen[G_N_ELEMENTS(keys)] = {0};
+    for (unsigned i = 0; i < document->sections->len; i++) {
+        Span key = g_array_index(document->sections, Section, i).key;
+        for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
+            if (seen[k] && span_is(key, keys[k]))
+                return diag_at(error, module->source, key,
+                               "this function already has '%s:'; is a '---' missing?", keys[k]);
+            seen[k] |= span_is(key, keys[k]);
+        }
+    }
+    return true;
+}
+
 static Function *new_named_function(const ModuleReader *reader, const Document *document,
                                     GError **error)
 {
@@ -84,7 +101,7 @@ static Function *read_function(ModuleReader *reader, const Document *document, G
 {
     Source *source = reader->module->source;
     g_autoptr(Function) fn = new_named_function(reader, document, error);
-    if (!fn)
+    if (!fn || !check_single_function(reader->module, document, error))
         return NULL;
     Header header = {document->sections->len,
                      arena_copy(&fn->arena, document->sections->data,
