@@ -226,4 +226,15 @@ t.case("other kinds of file are named", function()
   end
 end)
 
+-- Under the sanitizers, this also holds that the names are freed with the file.
+t.case("a log with thousands of different passes opens", function()
+  local entries = {}
+  for number = 1, 3000 do
+    entries[number] = dump("pass-" .. number, "S_NOP " .. number)
+  end
+  local result = t.batch(t.write("many.log", table.concat(entries)), "-mcpu=gfx900", "goto llc:pass-2500", "list")
+  t.equal(result.status, 0)
+  t.contains(result.out, "S_NOP 2500")
+end)
+
 t.done()

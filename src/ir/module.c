@@ -1,5 +1,7 @@
 #include "ir/module.h"
 
+#include <stdio.h>
+
 void target_flags_clear(TargetFlags *flags)
 {
     g_free(flags->cpu);
@@ -17,6 +19,7 @@ Module *module_new(Source *source)
     module->errors = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
     module->warnings = g_ptr_array_new_with_free_func(g_free);
     module->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    module->pass_names = g_string_chunk_new(BUFSIZ);
     module->gpu_choices = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     return module;
 }
@@ -27,6 +30,7 @@ void module_free(Module *module)
         return;
     g_hash_table_unref(module->by_name);
     g_hash_table_unref(module->gpu_choices);
+    g_string_chunk_free(module->pass_names);
     g_ptr_array_unref(module->functions);
     g_ptr_array_unref(module->errors);
     g_ptr_array_unref(module->warnings);

@@ -23,9 +23,8 @@ const GArray *timeline_records(const Function *fn)
 
 Label timeline_record_label(const PassRecord *record)
 {
-    const char *name = g_quark_to_string(record->name);
-    return record->instance ? label_printf("%s,%u", name, record->instance)
-                            : label_printf("%s", name);
+    return record->instance ? label_printf("%s,%u", record->name, record->instance)
+                            : label_printf("%s", record->name);
 }
 
 const PassRecord *timeline_record_of(const Function *fn, const Revision *revision)
@@ -76,9 +75,9 @@ typedef struct Track {
     Function *fn; /* NULL until one of its states has been read */
     GArray *records;
     DumpFrame frame;
-    uint32_t *tags;                /* by id, from its last state: see dump_read_tags */
-    GQuark running, running_title; /* the pass that the last entry came before, or 0 */
-    GQuark title;                  /* of the last record */
+    uint32_t *tags;                      /* by id, from its last state: see dump_read_tags */
+    const char *running, *running_title; /* the pass that the last entry came before, or NULL */
+    const char *title;                   /* of the last record */
 } Track;
 
 struct Timeline {
@@ -139,7 +138,7 @@ void timeline_free(Timeline *timeline)
     g_free(timeline);
 }
 
-static PassRecord *add_record(Track *track, GQuark name)
+static PassRecord *add_record(Track *track, const char *name)
 {
     enum { FURTHEST_BACK = 2000 }; /* many times the length of any pipeline */
     PassRecord record = {name, track->fn ? history_current(track->fn)->number : 0, 0,
@@ -156,21 +155,24 @@ static PassRecord *add_record(Track *track, GQuark name)
 }
 
 /* A dump from before a pass shows the work of the one before that. */
-static PassRecord *record_entry(Track *track, const DumpEntry *entry)
+static PassRecord *record_entry(const Timeline *timeline, Track *track, const DumpEntry *entry)
 {
-    GQuark name = g_quark_from_string(entry->pass), title = g_quark_from_string(entry->title);
-    GQuark earlier = track->running, earlier_title = track->running_title;
+    const Module *module = timeline->branching ? timeline->branching->module : timeline->module;
+    const char *name = g_string_chunk_insert_const(module->pass_names, entry->pass);
+    const char *title = g_string_chunk_insert_const(module->pass_names, entry->title);
+    const char *earlier = track->running, *earlier_title = track->running_title;
     if (entry->kind != DUMP_BEFORE) {
-        track->running = 0;
+        track->running = NULL;
         track->title = title;
         return add_record(track, name);
     }
     track->running = name;
     track->running_title = title;
-    track->title = earlier ? earlier_title : g_quark_from_static_string("");
+    track->title = earlier ? earlier_title : "";
     if (earlier)
         return add_record(track, earlier);
-    return add_record(track, g_quark_from_string(label_printf("before-%s", entry->pass).text));
+    Label before = label_printf("before-%s", entry->pass);
+    return add_record(track, g_string_chunk_insert_const(module->pass_names, before.text));
 }
 
 static void begin_function(Timeline *timeline, Track *track, const Function *state,
@@ -219,8 +221,8 @@ static void add_state(Timeline *timeline, Track *track, const Function *state, c
     dump_set_header(fn, entry, &track->frame);
     if (!timeline->branching)
         history_start_command(fn);
-    record->revision = history_commit(fn, pass.text, morph_summary(counts).text,
-                                      g_quark_to_string(track->title), history_pending_focus(fn))
+    record->revision = history_commit(fn, pass.text, morph_summary(counts).text, track->title,
+                                      history_pending_focus(fn))
                            ->number;
 }
 
@@ -266,7 +268,7 @@ static bool report_trouble(Timeline *timeline, const DumpEntry *entry, GError **
 static bool starts_again(const Track *track, const DumpEntry *entry)
 {
     const PassRecord *first = track->fn ? &g_array_index(track->records, PassRecord, 0) : NULL;
-    return first && entry->kind == DUMP_AFTER && first->name == g_quark_try_string(entry->pass) &&
+    return first && entry->kind == DUMP_AFTER && g_str_equal(first->name, entry->pass) &&
            header_flag(track->fn, "noVRegs", false) && strstr(entry->pass, "isel");
 }
 
@@ -281,7 +283,7 @@ bool timeline_listen(const DumpEntry *entry, void *data, GError **error)
     dump_follow_frame(&track->frame, entry);
 
     bool follows_after = entry->kind == DUMP_BEFORE && !track->running && track->fn;
-    PassRecord *record = record_entry(track, entry);
+    PassRecord *record = record_entry(timeline, track, entry);
     if (entry->kind != DUMP_UNCHANGED && !entry->repeats) {
         g_autoptr(Function) state =
             entry->kind == DUMP_CUT_SHORT ? NULL : dump_read_body(entry, false, NULL);

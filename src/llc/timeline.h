@@ -20,7 +20,7 @@ typedef enum __attribute__((packed)) PassOutcome {
 } PassOutcome;
 
 typedef struct PassRecord {
-    GQuark name;
+    const char *name;  /* from module->pass_names, so equal names are the same pointer */
     uint32_t revision; /* the number of the one that holds the state after it */
     uint16_t instance; /* how often the pass has run before */
     PassOutcome outcome;
