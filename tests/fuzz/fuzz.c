@@ -1,5 +1,6 @@
 /* libFuzzer's way in to the four parsers. FUZZ_TARGET picks one: mir, dump, command or rule.
  * Whatever parses is analysed, run through the passes, written, and undone. */
+#include "base/file.h"
 #include "command/command.h"
 #include "script/script.h"
 #include "text/read.h"
@@ -103,7 +104,8 @@ static void fuzz_mir(Session *session, const char *text, size_t length)
 static void fuzz_dump(Session *session, const char *text, size_t length)
 {
     const char *path = "input.log";
-    if (g_file_set_contents_full(path, text, length, G_FILE_SET_CONTENTS_NONE, 0600, NULL) &&
+    g_autoptr(GString) log = g_string_new_len(text, length);
+    if (file_overwrite(path, &(Patchwork){.text = log}, NULL) &&
         session_open(session, path, NULL)) {
         command_execute(session, "timeline");
         exercise(session);
