@@ -391,4 +391,21 @@ t.case("in the background, a step that differs does not hide a later one", funct
   end
 end)
 
+-- Under the sanitizers, this also holds that the inputs which were changed to end the loop are freed.
+t.case("a loop that never ends, after a branch on an undefined value, is undecided", function()
+  local file = t.mir { [[
+    bb.0:
+      liveins: $sgpr4
+      %0:sreg_32 = IMPLICIT_DEF
+      %1:sreg_32 = COPY $sgpr4
+      S_CMP_EQ_U32 %0, 0, implicit-def $scc
+      S_CBRANCH_SCC1 %bb.1, implicit $scc
+    bb.1:
+      S_CMP_LT_I32 %1, 5, implicit-def $scc
+      S_CBRANCH_SCC1 %bb.1, implicit $scc
+    bb.2:
+      S_BRANCH %bb.1]] }
+  t.equal(t.ask(file, "insert bb.2 S_NOP 0", "check").verdict, "undecided")
+end)
+
 t.done()

@@ -28,6 +28,7 @@ typedef struct Inputs {
 void inputs_init(Inputs *inputs, const Interface *interface, uint64_t seed);
 void inputs_copy(Inputs *to, const Inputs *from);
 void inputs_clear(Inputs *inputs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 /* Gives a few arguments and buffers another kind of values. */
 void inputs_vary(Inputs *inputs, uint64_t random);
 

@@ -345,14 +345,13 @@ static void try_passing_guard(Search *search, Inputs *inputs)
 static void explore(Search *search, Effort effort)
 {
     while (goes_on(search) && wants_more(search, effort)) {
-        Inputs inputs;
+        g_auto(Inputs) inputs;
         next_inputs(search, &inputs);
         if (search->is_slow)
             inputs.exec = lane_bit(lanes_last(inputs.exec));
         try_wave(search, &inputs, search->wave_limit);
         if (goes_on(search) && wants_more(search, effort))
             try_passing_guard(search, &inputs);
-        inputs_clear(&inputs);
         progress_report("checking", search->judgement->waves, 0);
     }
 }
@@ -379,12 +378,11 @@ static void give_stragglers_time(Search *search, Effort effort)
          round < LONG_WAVES && goes_on(search) && (straggler = best_straggler(search)); round++) {
         if (round % 2)
             memset(straggler->visited, 0, search->judgement->coverage[0].total);
-        Inputs inputs;
+        g_auto(Inputs) inputs;
         inputs_copy(&inputs, &straggler->inputs);
         if (round % 2 == 0)
             inputs_make_tiny(&inputs);
         try_wave(search, &inputs, search->wave_limit + LONG_WAVE_WORK);
-        inputs_clear(&inputs);
         if (first->state == RUN_FINISHED && first->work > search->wave_limit && !search->is_slow) {
             search->is_slow = true;
             search->guard_work = 0;
@@ -404,7 +402,7 @@ static void assume_bits(Search *search)
     for (unsigned wave = 0;
          wave < LENIENT_WAVES && search->judgement->verdict == VERDICT_SAME && goes_on(search);
          wave++) {
-        Inputs inputs;
+        g_auto(Inputs) inputs;
         inputs_init(&inputs, search->interface, search->seed++);
         try_wave(search, &inputs, search->wave_limit);
     }
