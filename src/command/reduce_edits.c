@@ -66,6 +66,7 @@ static bool bypass_instr(Function *fn, void *place, int variant)
         return false;
     edit_erase(fn, mi);
     edit_replace_uses(fn, result, source->reg, source->subreg);
+    edit_clear_kills(fn, source->reg);
     return true;
 }
 

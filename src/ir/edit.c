@@ -183,9 +183,9 @@ void edit_replace_uses(Function *fn, Reg former, Reg reg, SubReg subreg)
         Operand use = *mention_operand(uses->next);
         use.reg = reg;
         use.subreg = subreg_compose(subreg, use.subreg);
+        use.flags &= ~REG_KILLED;
         edit_set_operand(fn, uses->next->instr, uses->next->index, use);
     }
-    edit_clear_kills(fn, reg);
 }
 
 Block *edit_new_block(Function *fn, Block *after)

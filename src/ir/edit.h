@@ -34,7 +34,8 @@ Reg edit_new_vreg(Function *fn, RegClass rc);
 Reg edit_declare_vreg(Function *fn, Span name, uint32_t number);
 void edit_set_vreg(Function *fn, Reg reg, VRegKind kind);
 void edit_set_class(Function *fn, Reg reg, RegClass rc);
-/* Makes all that read `former` read that part of another virtual register instead. */
+/* Makes all that read `former` read that part of another virtual register instead, with no kill
+ * flag. The flags on the uses that it already had are the caller's to clear. */
 void edit_replace_uses(Function *fn, Reg former, Reg reg, SubReg subreg);
 /* Drops the `killed` flags on a virtual register, whose life has been made longer. */
 void edit_clear_kills(Function *fn, Reg reg);

@@ -6,8 +6,6 @@
 /* Takes the flags off each operand that overlaps `reg`, or off all for NO_REG. Returns whether any
  * had one. */
 bool edits_drop_flags(Function *fn, Instr *mi, Reg reg, unsigned flags);
-/* Makes each use of one virtual register read another, with no kill flag. */
-void edits_rename_uses(Function *fn, Reg from, Reg to);
 /* The tail for an instruction that is made from `mi`: its source line, but not its instruction
  * number or other marks. */
 const char *edits_debug_location(const Instr *mi);

@@ -1,5 +1,4 @@
 /* Moves: recognising them, making them, and erasing those that do nothing. */
-#include "pass/edits.h"
 #include "pass/fold/fold.h"
 
 /* Chains longer than this are left alone, which also ends a cycle of copies. */
@@ -169,7 +168,7 @@ bool fold_bypass(Fold *fold, Instr *mi, Reg reg)
         return false;
     edit_set_class(fn, reg, common);
     edit_erase(fn, mi);
-    edits_rename_uses(fn, result, reg);
+    edit_replace_uses(fn, result, reg, 0);
     edit_clear_kills(fn, reg);
     return true;
 }

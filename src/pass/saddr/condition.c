@@ -1,7 +1,6 @@
 #include "pass/saddr/condition.h"
 
 #include "analysis/liveness.h"
-#include "pass/edits.h"
 #include "pass/saddr/bridge.h"
 #include "pass/saddr/valu.h"
 #include "text/print.h"
@@ -163,7 +162,7 @@ static bool use_mask_instead(Fixer *fixer, Instr *mi, Instr *bridge)
     const Operand *result = &mi->operands[0], *mask = &bridge->operands[1];
     if (fixer_is_scalar(fixer, result))
         fixer_constrain(fixer, mask, reg_class(fixer->fn, result->reg));
-    edits_rename_uses(fixer->fn, result->reg, mask->reg);
+    edit_replace_uses(fixer->fn, result->reg, mask->reg, 0);
     edit_erase(fixer->fn, mi);
     sweep(fixer, mi, bridge);
     return pass_rewrote(fixer->run, fixer_def(fixer, mask),

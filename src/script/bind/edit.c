@@ -231,6 +231,7 @@ static int replace_uses(lua_State *lua)
     luaL_argcheck(lua, reg_is_virtual(substitute) && substitute != old, 2,
                   "another virtual register expected");
 
+    edit_clear_kills(fn, substitute);
     edit_replace_uses(fn, old, substitute, given ? given->subreg : 0);
     return 0;
 }
