@@ -7,49 +7,47 @@ mirdbg_SOURCES = $(debugger_sources) src/main.c
 
 debugger_sources = \
 	src/options.c src/options.h \
-	src/analysis/accesses.c src/analysis/accesses.h src/analysis/blame.c \
-	src/analysis/blame.h src/analysis/bundle.c src/analysis/bundle.h src/analysis/cfg.h \
-	src/analysis/conventions.c src/analysis/conventions.h src/analysis/corridors.c \
-	src/analysis/corridors.h src/analysis/diff.c src/analysis/diff.h \
-	src/analysis/dominators.c src/analysis/dwords.c src/analysis/dwords.h \
-	src/analysis/flow.c src/analysis/flow.h src/analysis/graph.c src/analysis/graph.h \
-	src/analysis/liveness.c src/analysis/liveness.h src/analysis/loops.c \
-	src/analysis/match.c src/analysis/match.h src/analysis/match_score.c \
-	src/analysis/match_score.h src/analysis/morph.c src/analysis/morph.h \
-	src/analysis/point.h src/analysis/pressure.c src/analysis/profile.c \
-	src/analysis/profile.h src/analysis/range.c src/analysis/range.h src/analysis/ssa.c \
-	src/analysis/tracker.c src/analysis/tracker.h src/analysis/undefined.c \
-	src/analysis/undefined.h src/analysis/verifier.h src/analysis/verify.c \
-	src/analysis/verify.h src/analysis/verify_blocks.c src/analysis/verify_lanes.c \
-	src/analysis/verify_operands.c src/analysis/verify_values.c src/analysis/whole_wave.c \
-	src/analysis/whole_wave.h \
+	src/analysis/cfg/bundle.c src/analysis/cfg/bundle.h src/analysis/cfg/cfg.h \
+	src/analysis/cfg/dominators.c src/analysis/cfg/graph.c src/analysis/cfg/graph.h \
+	src/analysis/cfg/loops.c src/analysis/cfg/point.h src/analysis/cfg/ssa.c \
+	src/analysis/exec/lanes.c src/analysis/exec/lanes.h src/analysis/exec/whole_wave.c \
+	src/analysis/exec/whole_wave.h \
+	src/analysis/live/accesses.c src/analysis/live/accesses.h src/analysis/live/flow.c \
+	src/analysis/live/flow.h src/analysis/live/liveness.c src/analysis/live/liveness.h \
+	src/analysis/live/pressure.c src/analysis/live/profile.c src/analysis/live/profile.h \
+	src/analysis/live/range.c src/analysis/live/range.h src/analysis/live/regions.c \
+	src/analysis/live/regions.h src/analysis/live/tracker.c src/analysis/live/tracker.h \
+	src/analysis/verify/blocks.c src/analysis/verify/lanes.c src/analysis/verify/operands.c \
+	src/analysis/verify/undefined.c src/analysis/verify/undefined.h \
+	src/analysis/verify/values.c src/analysis/verify/verifier.h src/analysis/verify/verify.c \
+	src/analysis/verify/verify.h \
 	src/base/arena.c src/base/arena.h src/base/bitset.h src/base/diag.c src/base/diag.h \
 	src/base/extras.c src/base/extras.h src/base/file.c src/base/file.h src/base/input.c \
 	src/base/input.h src/base/interrupt.c src/base/interrupt.h src/base/limits.h \
 	src/base/memo.h src/base/memory.c src/base/memory.h src/base/patchwork.c \
 	src/base/patchwork.h src/base/paths.c src/base/paths.h src/base/source.c \
 	src/base/source.h src/base/span.c src/base/span.h \
-	src/command/analysis.c src/command/analysis.h src/command/arguments.c \
-	src/command/arguments.h src/command/break.c src/command/break.h src/command/cfg.c \
-	src/command/check.c src/command/check.h src/command/check_background.c \
-	src/command/check_trial.c src/command/check_trial.h src/command/check_version.c \
-	src/command/check_version.h src/command/columns.c src/command/columns.h \
-	src/command/command.c src/command/command.h src/command/edit.c src/command/file.c \
-	src/command/filter.c src/command/filter.h src/command/groups.h src/command/help.c \
-	src/command/history.c src/command/list.c src/command/listing.c src/command/listing.h \
-	src/command/live.c src/command/llc.c src/command/llc.h src/command/open.c \
-	src/command/open.h src/command/pass.c src/command/pipeline.c src/command/pipeline.h \
-	src/command/pipeline_blame.c src/command/pipeline_diff.c src/command/pipeline_finish.c \
-	src/command/pipeline_timeline.c src/command/place.c src/command/place.h \
-	src/command/reduce.c src/command/reduce_edits.c src/command/reduce_edits.h \
-	src/command/reduce_failure.c src/command/reduce_failure.h src/command/reduce_mend.c \
-	src/command/reduce_mend.h src/command/reduce_test.c src/command/reduce_test.h \
-	src/command/result.c src/command/result.h src/command/rewrite.c src/command/session.c \
-	src/command/session.h src/command/set.c src/command/split.c src/command/step_faults.c \
-	src/command/step_faults.h src/command/stepper.c src/command/stepper.h \
-	src/command/unsaved.c src/command/wave.c src/command/wave.h src/command/wave_look.c \
-	src/command/wave_run.c src/command/wave_run.h src/command/wave_values.c \
-	src/command/why.c \
+	src/check/audit.c src/check/audit.h src/check/background.c src/check/outcome.c \
+	src/check/outcome.h src/check/trial.c src/check/trial.h src/check/version.c \
+	src/check/version.h src/check/witness.c \
+	src/check/search/force.c src/check/search/force.h src/check/search/probe.c \
+	src/check/search/probe.h src/check/search/search.c src/check/search/search.h \
+	src/command/analysis.c src/command/analysis.h src/command/break.c src/command/break.h \
+	src/command/cfg.c src/command/check.c src/command/check.h src/command/edit.c \
+	src/command/file.c src/command/groups.h src/command/help.c src/command/history.c \
+	src/command/list.c src/command/live.c src/command/llc.c src/command/llc.h \
+	src/command/pass.c src/command/reduce.c src/command/rewrite.c src/command/set.c \
+	src/command/split.c src/command/why.c \
+	src/command/pipeline/blame.c src/command/pipeline/diff.c src/command/pipeline/finish.c \
+	src/command/pipeline/pipeline.c src/command/pipeline/pipeline.h \
+	src/command/pipeline/timeline.c \
+	src/command/wave/look.c src/command/wave/run.c src/command/wave/run.h \
+	src/command/wave/values.c src/command/wave/wave.c src/command/wave/wave.h \
+	src/compare/adopt.c src/compare/adopt.h src/compare/blame.c src/compare/blame.h \
+	src/compare/diff.c src/compare/diff.h src/compare/match.c src/compare/match.h \
+	src/compare/score.c src/compare/score.h \
+	src/function/budget.c src/function/budget.h src/function/conventions.c \
+	src/function/conventions.h src/function/mode.c src/function/mode.h \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/draft.c \
 	src/ir/draft.h src/ir/edit.c src/ir/edit.h src/ir/function.c src/ir/history.c \
 	src/ir/history.h src/ir/instr.c src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c \
@@ -58,18 +56,18 @@ debugger_sources = \
 	src/llc/handover.c src/llc/handover.h src/llc/process.c src/llc/process.h \
 	src/llc/program.c src/llc/program.h src/llc/round_trip.c src/llc/round_trip.h \
 	src/llc/snapshot.c src/llc/snapshot.h src/llc/timeline.c src/llc/timeline.h \
+	src/llvmir/module.c src/llvmir/module.h src/llvmir/signature.c src/llvmir/signature.h \
 	src/pass/commute.c src/pass/commute.h src/pass/driver.c src/pass/driver.h \
-	src/pass/edits.c src/pass/edits.h src/pass/lanes.c src/pass/lanes.h \
-	src/pass/lower_pred_copy.c src/pass/pass.c src/pass/pass.h src/pass/spare.c \
-	src/pass/spare.h src/pass/switches.c src/pass/switches.h \
-	src/pass/expand/agpr.c src/pass/expand/budget.c src/pass/expand/budget.h \
-	src/pass/expand/expand.c src/pass/expand/expansion.h src/pass/expand/moves.c \
-	src/pass/expand/trail.c src/pass/expand/trail.h src/pass/expand/tuple.c \
+	src/pass/edits.c src/pass/edits.h src/pass/lower_pred_copy.c src/pass/pass.c \
+	src/pass/pass.h src/pass/spare.c src/pass/spare.h src/pass/switches.c \
+	src/pass/switches.h \
+	src/pass/expand/agpr.c src/pass/expand/expand.c src/pass/expand/expansion.h \
+	src/pass/expand/moves.c src/pass/expand/trail.c src/pass/expand/trail.h \
+	src/pass/expand/tuple.c \
 	src/pass/fold/agpr.c src/pass/fold/copy.c src/pass/fold/evaluate.c src/pass/fold/fold.h \
-	src/pass/fold/frame.c src/pass/fold/guard.c src/pass/fold/mode.c src/pass/fold/mode.h \
-	src/pass/fold/move.c src/pass/fold/offer.c src/pass/fold/operand.c \
-	src/pass/fold/output.c src/pass/fold/packed.c src/pass/fold/pass.c src/pass/fold/phi.c \
-	src/pass/fold/words.c \
+	src/pass/fold/frame.c src/pass/fold/guard.c src/pass/fold/move.c src/pass/fold/offer.c \
+	src/pass/fold/operand.c src/pass/fold/output.c src/pass/fold/packed.c \
+	src/pass/fold/pass.c src/pass/fold/phi.c src/pass/fold/words.c \
 	src/pass/saddr/address.c src/pass/saddr/address.h src/pass/saddr/bridge.c \
 	src/pass/saddr/bridge.h src/pass/saddr/carry.c src/pass/saddr/carry.h \
 	src/pass/saddr/condition.c src/pass/saddr/condition.h src/pass/saddr/crossing.c \
@@ -84,12 +82,13 @@ debugger_sources = \
 	src/pass/split/life.c src/pass/split/life.h src/pass/split/peak.c \
 	src/pass/split/rewrite.c src/pass/split/safety.c src/pass/split/shapes.c \
 	src/pass/split/split.h src/pass/split/web.c src/pass/split/web.h \
+	src/reduce/edits.c src/reduce/edits.h src/reduce/failure.c src/reduce/failure.h \
+	src/reduce/mend.c src/reduce/mend.h src/reduce/test.c src/reduce/test.h \
 	src/script/build.c src/script/build.h src/script/definition.c src/script/definition.h \
 	src/script/handle.c src/script/handle.h src/script/interpreter.c \
 	src/script/interpreter.h src/script/json.c src/script/json.h src/script/observer.c \
 	src/script/observer.h src/script/pool.c src/script/pool.h src/script/runaway.c \
-	src/script/runaway.h src/script/script.c src/script/script.h \
-	src/script/scripted_command.c src/script/scripted_pass.c src/script/value.c \
+	src/script/runaway.h src/script/script.c src/script/script.h src/script/value.c \
 	src/script/value.h \
 	src/script/bind/bind.h src/script/bind/block.c src/script/bind/command.c \
 	src/script/bind/edit.c src/script/bind/function.c src/script/bind/instr.c \
@@ -100,10 +99,16 @@ debugger_sources = \
 	src/script/rule/pattern.c src/script/rule/pattern.h src/script/rule/rewrite.c \
 	src/script/rule/rewrite.h src/script/rule/rules.c src/script/rule/rules.h \
 	src/script/rule/safety.c src/script/rule/safety.h \
-	src/target/class.c src/target/class.h src/target/gpu.c src/target/gpu.h \
-	src/target/legal.c src/target/legal.h src/target/legal_fields.c \
-	src/target/legal_fields.h src/target/legal_inline.c src/target/modifiers.h \
-	src/target/opcode.c src/target/opcode.h src/target/operand.c src/target/operand.h \
+	src/script/scripted/command.c src/script/scripted/pass.c \
+	src/session/arguments.c src/session/arguments.h src/session/command.c \
+	src/session/command.h src/session/filter.c src/session/filter.h src/session/open.c \
+	src/session/open.h src/session/place.c src/session/place.h src/session/result.c \
+	src/session/result.h src/session/session.c src/session/session.h \
+	src/session/step_faults.c src/session/step_faults.h src/session/stepper.c \
+	src/session/stepper.h src/session/unsaved.c \
+	src/target/class.c src/target/class.h src/target/dwords.c src/target/dwords.h \
+	src/target/gpu.c src/target/gpu.h src/target/modifiers.h src/target/opcode.c \
+	src/target/opcode.h src/target/operand.c src/target/operand.h \
 	src/target/operand_names.def src/target/reg.c src/target/reg.h \
 	src/target/facts/classes.def src/target/facts/encoded.def src/target/facts/features.def \
 	src/target/facts/flags.def src/target/facts/gpus.def src/target/facts/implicits.def \
@@ -111,15 +116,16 @@ debugger_sources = \
 	src/target/facts/operands.def src/target/facts/relations.def src/target/facts/shapes.def \
 	src/target/facts/specials.def src/target/facts/subclasses.def \
 	src/target/facts/subregs.def src/target/facts/version.def \
+	src/target/legal/fields.c src/target/legal/fields.h src/target/legal/inline.c \
+	src/target/legal/legal.c src/target/legal/legal.h \
 	src/text/detach.c src/text/detach.h src/text/document.c src/text/document.h \
-	src/text/dump.c src/text/dump.h src/text/dump_entry.c src/text/embedded_ir.c \
-	src/text/embedded_ir.h src/text/header.c src/text/header.h src/text/parse_instr.c \
-	src/text/parse_mask.c src/text/parse_operand.c src/text/parser.c src/text/parser.h \
-	src/text/print.c src/text/print.h src/text/read.c src/text/read.h src/text/read_body.c \
-	src/text/registers.c src/text/registers.h src/text/renumber.c src/text/renumber.h \
-	src/text/repair.c src/text/repair.h src/text/target_flags.c src/text/write.c \
-	src/text/write.h src/text/write_body.c src/text/write_body.h src/text/yaml.c \
-	src/text/yaml.h \
+	src/text/dump.c src/text/dump.h src/text/dump_entry.c src/text/header.c \
+	src/text/header.h src/text/parse_instr.c src/text/parse_mask.c src/text/parse_operand.c \
+	src/text/parser.c src/text/parser.h src/text/print.c src/text/print.h src/text/read.c \
+	src/text/read.h src/text/read_body.c src/text/registers.c src/text/registers.h \
+	src/text/renumber.c src/text/renumber.h src/text/repair.c src/text/repair.h \
+	src/text/target_flags.c src/text/write.c src/text/write.h src/text/write_body.c \
+	src/text/write_body.h src/text/yaml.c src/text/yaml.h \
 	src/ui/complete.c src/ui/complete.h src/ui/editor.c src/ui/editor.h src/ui/line.c \
 	src/ui/line.h src/ui/ui.h src/ui/wait.c src/ui/wait.h \
 	src/ui/repl/repl.c \
@@ -130,19 +136,19 @@ debugger_sources = \
 	src/ui/tui/mouse.c src/ui/tui/pager.c src/ui/tui/pen.c src/ui/tui/pen.h \
 	src/ui/tui/picker.c src/ui/tui/prompt.c src/ui/tui/screen.c src/ui/tui/status.c \
 	src/ui/tui/tui.c src/ui/tui/tui.h src/ui/tui/view.c src/ui/tui/view.h \
-	src/wave/address.h src/wave/audit.c src/wave/audit.h src/wave/compile.c \
-	src/wave/compile.h src/wave/compile_arithmetic.c src/wave/compile_control.c \
-	src/wave/compile_copies.c src/wave/compile_lanes.c src/wave/compile_memory.c \
-	src/wave/compile_refs.c src/wave/decode.c src/wave/define.h src/wave/floats.c \
-	src/wave/force.c src/wave/force.h src/wave/inputs.c src/wave/inputs.h \
-	src/wave/integers.c src/wave/interface.c src/wave/interface.h src/wave/irtext.c \
-	src/wave/irtext.h src/wave/judge.c src/wave/judge.h src/wave/lanes.c src/wave/lanes.h \
-	src/wave/library.c src/wave/machine.c src/wave/machine.h src/wave/memory.c \
-	src/wave/memory.h src/wave/operation.c src/wave/operation.h src/wave/outcome.c \
-	src/wave/outcome.h src/wave/probe.c src/wave/probe.h src/wave/program.h \
-	src/wave/registers.c src/wave/run_arithmetic.c src/wave/run_control.c \
-	src/wave/run_lanes.c src/wave/run_memory.c src/wave/stack.c src/wave/steps.h \
-	src/wave/trace.c src/wave/trace.h src/wave/witness.c
+	src/view/columns.c src/view/columns.h src/view/listing.c src/view/listing.h \
+	src/wave/address.h src/wave/inputs.c src/wave/inputs.h src/wave/interface.c \
+	src/wave/interface.h src/wave/lanes.c src/wave/lanes.h src/wave/machine.c \
+	src/wave/machine.h src/wave/memory.c src/wave/memory.h src/wave/program.h \
+	src/wave/trace.c src/wave/trace.h \
+	src/wave/compile/arithmetic.c src/wave/compile/compile.c src/wave/compile/compile.h \
+	src/wave/compile/control.c src/wave/compile/copies.c src/wave/compile/decode.c \
+	src/wave/compile/lanes.c src/wave/compile/library.c src/wave/compile/memory.c \
+	src/wave/compile/refs.c \
+	src/wave/ops/define.h src/wave/ops/floats.c src/wave/ops/integers.c \
+	src/wave/ops/operation.c src/wave/ops/operation.h \
+	src/wave/run/arithmetic.c src/wave/run/control.c src/wave/run/lanes.c \
+	src/wave/run/memory.c src/wave/run/registers.c src/wave/run/stack.c src/wave/run/steps.h
 
 nobase_dist_pkgdata_DATA = \
 	examples/blur.cl examples/blur.ll examples/blur.mir examples/clamp.ll \

@@ -1,9 +1,9 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
-#include "command/command.h"
-#include "command/filter.h"
 #include "options.h"
 #include "script/script.h"
+#include "session/command.h"
+#include "session/filter.h"
 #include "text/write.h"
 #include "ui/ui.h"
 

@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "command/command.h"
+#include "session/command.h"
 
 static gboolean add_command(const char *option, const char *value, void *data, GError **error)
 {

@@ -1,10 +1,10 @@
 /* The commands defs, uses and verify. */
 #include "command/analysis.h"
 
-#include "analysis/cfg.h"
-#include "analysis/dwords.h"
-#include "analysis/verify.h"
+#include "analysis/cfg/cfg.h"
+#include "analysis/verify/verify.h"
 #include "command/groups.h"
+#include "target/dwords.h"
 #include "text/read.h"
 
 bool analysis_find_register(const Function *fn, const char *word, Operand *found, GError **error)

@@ -1,7 +1,7 @@
 /* What the commands that look at registers do for others. */
 #pragma once
 
-#include "command/command.h"
+#include "session/command.h"
 
 /* A register as typed: "%5", "%foo", "%5.sub0" or "$vgpr0_vgpr1". */
 bool analysis_find_register(const Function *fn, const char *word, Operand *found, GError **error);

@@ -1,5 +1,5 @@
 /* The command cfg. */
-#include "analysis/cfg.h"
+#include "analysis/cfg/cfg.h"
 #include "base/file.h"
 #include "command/groups.h"
 #include "text/print.h"

@@ -2,9 +2,9 @@
 #include "command/check.h"
 
 #include "base/interrupt.h"
-#include "command/check_trial.h"
+#include "check/trial.h"
 #include "command/groups.h"
-#include "command/place.h"
+#include "session/place.h"
 #include "text/read.h"
 
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* The wave check as other commands and the interfaces use it. */
 #pragma once
 
-#include "command/session.h"
+#include "session/session.h"
 
 /* The result of `check`, with its "verdict", for any two states of a function. The function is
  * left as it was. NULL only on an error such as Ctrl-C. */

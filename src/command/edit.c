@@ -1,7 +1,7 @@
 /* Commands that edit by hand. */
 #include "command/groups.h"
-#include "command/place.h"
-#include "command/step_faults.h"
+#include "session/place.h"
+#include "session/step_faults.h"
 #include "text/print.h"
 #include "text/read.h"
 

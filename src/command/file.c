@@ -1,8 +1,8 @@
 /* Commands about files and the functions in them. */
 #include "base/file.h"
 #include "command/groups.h"
-#include "command/place.h"
 #include "llc/handover.h"
+#include "session/place.h"
 #include "text/write.h"
 
 static json_t *describe(const Function *fn)

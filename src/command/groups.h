@@ -1,7 +1,7 @@
 /* The groups of commands, each in the file of its name. */
 #pragma once
 
-#include "command/command.h"
+#include "session/command.h"
 
 extern const Command file_commands[];
 extern const Command list_commands[];

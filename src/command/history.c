@@ -1,7 +1,7 @@
 /* Commands that move about the tree of states. */
 #include "base/file.h"
 #include "command/groups.h"
-#include "command/place.h"
+#include "session/place.h"
 
 static json_t *move_to(const Call *call, Revision *target)
 {

@@ -1,9 +1,9 @@
 /* The `list` command: the screen's listing, as text. */
 #include "base/interrupt.h"
-#include "command/columns.h"
 #include "command/groups.h"
-#include "command/place.h"
+#include "session/place.h"
 #include "text/read.h"
+#include "view/columns.h"
 
 enum {
     PAGE_ROWS = 50, /* columns are laid out, and named, afresh this often */

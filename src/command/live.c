@@ -1,12 +1,12 @@
 /* The commands live, pressure and peak, and why a register is live. */
-#include "analysis/cfg.h"
-#include "analysis/liveness.h"
-#include "analysis/tracker.h"
-#include "analysis/whole_wave.h"
+#include "analysis/cfg/cfg.h"
+#include "analysis/exec/whole_wave.h"
+#include "analysis/live/liveness.h"
+#include "analysis/live/tracker.h"
 #include "base/interrupt.h"
 #include "command/analysis.h"
 #include "command/groups.h"
-#include "command/place.h"
+#include "session/place.h"
 #include "text/print.h"
 
 enum { LINE_WIDTH = 78 };

@@ -1,8 +1,8 @@
 /* Commands that step and run passes. */
 #include "base/interrupt.h"
 #include "command/groups.h"
-#include "command/place.h"
-#include "command/stepper.h"
+#include "session/place.h"
+#include "session/stepper.h"
 
 /* What one command has done so far. */
 typedef struct Report {

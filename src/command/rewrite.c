@@ -1,6 +1,6 @@
 /* The `rewrite` command, through which an editor's changes reach a function and a replay script. */
-#include "analysis/morph.h"
 #include "command/groups.h"
+#include "compare/adopt.h"
 #include "text/read.h"
 
 static json_t *run_rewrite(Call *call, GError **error)

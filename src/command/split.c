@@ -1,8 +1,8 @@
 /* The split command: one live range, cut where the user says. */
 #include "pass/split/split.h"
-#include "analysis/liveness.h"
+#include "analysis/live/liveness.h"
 #include "command/groups.h"
-#include "command/place.h"
+#include "session/place.h"
 #include "text/read.h"
 
 static bool refuse(const Split *split, GError **error)

@@ -1,7 +1,7 @@
 /* Asking each pass what it would do with an instruction. */
 #include "command/analysis.h"
 #include "command/groups.h"
-#include "command/place.h"
+#include "session/place.h"
 #include "text/read.h"
 
 static json_t *ask(const Call *call, const Pass *pass, Instr *mi)

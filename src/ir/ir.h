@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "target/legal.h"
+#include "target/legal/legal.h"
 
 typedef struct Block Block;
 typedef struct Function Function;
@@ -64,7 +64,7 @@ typedef struct LiveIn {
 typedef struct BlockHead {
     uint32_t number;
     const char *label;     /* what follows the number up to the colon: ".entry (align 64)", or "" */
-    bool lists_successors; /* if not, its branches imply them: ask analysis/cfg.h */
+    bool lists_successors; /* if not, its branches imply them: ask analysis/cfg/cfg.h */
     uint32_t successor_count, live_in_count;
     const Edge *successors;
     const LiveIn *live_ins;

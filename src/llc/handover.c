@@ -1,7 +1,7 @@
 #include "llc/handover.h"
 
 #include "llc/snapshot.h"
-#include "text/embedded_ir.h"
+#include "llvmir/module.h"
 #include "text/header.h"
 #include "text/write.h"
 

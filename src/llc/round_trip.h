@@ -1,7 +1,7 @@
 /* Running llc's passes on a function, and taking back what they do. */
 #pragma once
 
-#include "analysis/morph.h"
+#include "compare/adopt.h"
 #include "llc/capture.h"
 
 /* The passes are named as for -run-pass. Their work becomes pending edits. */

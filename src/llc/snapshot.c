@@ -1,6 +1,6 @@
 #include "llc/snapshot.h"
 
-#include "analysis/morph.h"
+#include "compare/adopt.h"
 #include "llc/capture.h"
 #include "llc/timeline.h"
 #include "text/read.h"

@@ -1,7 +1,7 @@
 #include "llc/timeline.h"
 
-#include "analysis/morph.h"
 #include "base/interrupt.h"
+#include "compare/adopt.h"
 #include "ir/cache.h"
 #include "text/header.h"
 #include "text/read.h"

@@ -1,8 +1,8 @@
 /* lower-pred-copy: PRED_COPY and WWM_COPY become COPY. A COPY moves only the lanes that exec
  * enables, so one of whole-wave data is run with every lane switched on. */
-#include "analysis/liveness.h"
-#include "analysis/point.h"
-#include "analysis/whole_wave.h"
+#include "analysis/cfg/point.h"
+#include "analysis/exec/whole_wave.h"
+#include "analysis/live/liveness.h"
 #include "pass/pass.h"
 #include "pass/spare.h"
 #include "text/header.h"

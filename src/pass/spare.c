@@ -1,9 +1,9 @@
 #include "pass/spare.h"
 
-#include "analysis/dwords.h"
-#include "analysis/liveness.h"
-#include "analysis/whole_wave.h"
-#include "pass/lanes.h"
+#include "analysis/exec/lanes.h"
+#include "analysis/exec/whole_wave.h"
+#include "analysis/live/liveness.h"
+#include "target/dwords.h"
 
 bool spare_is_occupied(Function *fn, Reg reg, Instr *mi)
 {

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "command/command.h"
 #include "script/handle.h"
+#include "session/command.h"
 
 typedef enum Defined {
     DEFINED_RULE,

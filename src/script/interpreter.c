@@ -1,6 +1,6 @@
 #include "script/interpreter.h"
 
-#include "analysis/liveness.h"
+#include "analysis/live/liveness.h"
 #include "base/interrupt.h"
 #include "base/paths.h"
 #include "script/bind/bind.h"

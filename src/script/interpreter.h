@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "command/session.h"
+#include "session/session.h"
 
 #include <lauxlib.h>
 #include <lua.h>

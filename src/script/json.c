@@ -1,8 +1,8 @@
 #include "script/json.h"
 
 #include "base/limits.h"
-#include "command/result.h"
 #include "script/value.h"
+#include "session/result.h"
 
 #include <math.h>
 

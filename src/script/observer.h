@@ -1,7 +1,7 @@
 /* mirdbg.column and mirdbg.on_step: Lua that watches, and changes nothing. */
 #pragma once
 
-#include "command/session.h"
+#include "session/session.h"
 
 /* As Scripting describes them. */
 const char *observer_column_title(Session *session, unsigned column);

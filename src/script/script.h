@@ -1,7 +1,7 @@
 /* Lua. The interpreter starts when it is first needed, so other sessions pay nothing for it. */
 #pragma once
 
-#include "command/session.h"
+#include "session/session.h"
 
 /* Adds the `lua` command and the "rule:" passes, and sets session->scripting. */
 void script_install(Session *session);

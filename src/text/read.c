@@ -2,8 +2,8 @@
 
 #include "base/interrupt.h"
 #include "ir/history.h"
+#include "llvmir/module.h"
 #include "text/document.h"
-#include "text/embedded_ir.h"
 #include "text/header.h"
 #include "text/registers.h"
 #include "text/yaml.h"

@@ -1,7 +1,7 @@
 #include "ui/complete.h"
 
-#include "command/columns.h"
 #include "script/script.h"
+#include "view/columns.h"
 
 typedef struct Completion {
     Session *session;

@@ -1,7 +1,7 @@
 /* Working with a text editor: the commands `editor` and `reload`. */
 #pragma once
 
-#include "command/command.h"
+#include "session/command.h"
 
 /* `release`, which may be NULL, gives up the terminal before the editor starts. */
 void editor_install(Session *session, void (*release)(void));

@@ -1,7 +1,7 @@
 /* The command line that both interfaces read through readline. */
 #pragma once
 
-#include "command/command.h"
+#include "session/command.h"
 
 /* Leaves out readline's old typedefs, one of which is called Function. */
 #define _FUNCTION_DEF /* NOLINT(bugprone-reserved-identifier) */

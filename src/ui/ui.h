@@ -2,7 +2,7 @@
  * they quit. */
 #pragma once
 
-#include "command/session.h"
+#include "session/session.h"
 
 /* What the command line asked for before the first prompt. Its output goes to the interface. */
 typedef void Startup(Session *session, void *data);

@@ -1,7 +1,7 @@
 /* Waiting for the user: signals become events, and background checks go on meanwhile. */
 #pragma once
 
-#include "command/session.h"
+#include "session/session.h"
 
 typedef enum Wake {
     WAKE_INPUT,

@@ -1,7 +1,7 @@
 #include "wave/interface.h"
 
+#include "llvmir/signature.h"
 #include "text/header.h"
-#include "wave/irtext.h"
 
 enum {
     ARGUMENT_VGPRS = 31,

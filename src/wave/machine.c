@@ -1,4 +1,4 @@
-#include "wave/steps.h"
+#include "wave/run/steps.h"
 #include "wave/trace.h"
 
 enum { CHUNK_ITEMS = 128 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ir/module.h"
-#include "wave/operation.h"
+#include "wave/ops/operation.h"
 
 typedef struct Machine Machine;
 typedef struct Step Step;

@@ -1,6 +1,6 @@
 #include "wave/trace.h"
 
-#include "wave/steps.h"
+#include "wave/run/steps.h"
 
 const Write *trace_writer(const Write *writes, unsigned lane, unsigned bytes)
 {

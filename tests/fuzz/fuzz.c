@@ -1,8 +1,8 @@
 /* libFuzzer's way in to the four parsers. FUZZ_TARGET picks one: mir, dump, command or rule.
  * Whatever parses is analysed, run through the passes, written, and undone. */
 #include "base/file.h"
-#include "command/command.h"
 #include "script/script.h"
+#include "session/command.h"
 #include "text/read.h"
 #include "text/write.h"
 

@@ -1,7 +1,7 @@
 /* gfx908 writes an AGPR only from a VGPR or a constant, so other sources take a detour. */
-#include "analysis/whole_wave.h"
+#include "analysis/exec/whole_wave.h"
+#include "function/budget.h"
 #include "pass/edits.h"
-#include "pass/expand/budget.h"
 #include "pass/expand/expansion.h"
 #include "pass/spare.h"
 #include "text/header.h"

@@ -1,5 +1,5 @@
 /* expand-copies: each COPY between physical registers becomes the moves that the GPU has. */
-#include "analysis/point.h"
+#include "analysis/cfg/point.h"
 #include "pass/edits.h"
 #include "pass/expand/expansion.h"
 #include "text/print.h"

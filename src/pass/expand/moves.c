@@ -1,5 +1,5 @@
 /* Which instruction moves a dword, a pair, a half or a condition. */
-#include "analysis/liveness.h"
+#include "analysis/live/liveness.h"
 #include "pass/expand/expansion.h"
 #include "target/modifiers.h"
 

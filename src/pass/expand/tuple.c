@@ -1,8 +1,8 @@
 /* Cutting a copy of whole dwords into pieces, and ordering them. */
-#include "analysis/liveness.h"
-#include "analysis/whole_wave.h"
+#include "analysis/exec/lanes.h"
+#include "analysis/exec/whole_wave.h"
+#include "analysis/live/liveness.h"
 #include "pass/expand/expansion.h"
-#include "pass/lanes.h"
 #include "text/header.h"
 
 typedef enum Fate {

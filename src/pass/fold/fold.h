@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "analysis/point.h"
+#include "analysis/cfg/point.h"
 #include "pass/pass.h"
 #include "text/print.h"
 

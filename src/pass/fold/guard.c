@@ -1,6 +1,6 @@
 /* What must hold between a move and its user for the two to be merged. */
-#include "analysis/cfg.h"
-#include "analysis/liveness.h"
+#include "analysis/cfg/cfg.h"
+#include "analysis/live/liveness.h"
 #include "pass/fold/fold.h"
 
 /* As far as LLVM looks. The limits also keep the pass linear. */

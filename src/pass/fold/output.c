@@ -1,6 +1,6 @@
 /* Clamping and scaling, which the instruction that makes a value can do on its way out. */
+#include "function/mode.h"
 #include "pass/fold/fold.h"
-#include "pass/fold/mode.h"
 #include "target/modifiers.h"
 
 typedef enum Omod { OMOD_NONE, OMOD_TIMES_2, OMOD_TIMES_4, OMOD_HALF, OMOD_COUNT } Omod;

@@ -1,5 +1,5 @@
 /* The order in which fold-copies visits instructions, and how it answers `why`. */
-#include "analysis/cfg.h"
+#include "analysis/cfg/cfg.h"
 #include "pass/fold/fold.h"
 
 /* `why` speaks of no more users of a move than this, nor steps at one, which rules may never end.

@@ -1,6 +1,6 @@
 #include "pass/saddr/condition.h"
 
-#include "analysis/liveness.h"
+#include "analysis/live/liveness.h"
 #include "pass/saddr/bridge.h"
 #include "pass/saddr/valu.h"
 #include "text/print.h"

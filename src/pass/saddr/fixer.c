@@ -1,6 +1,6 @@
 #include "pass/saddr/fixer.h"
 
-#include "analysis/cfg.h"
+#include "analysis/cfg/cfg.h"
 
 void fixer_init(Fixer *fixer, PassRun *run)
 {

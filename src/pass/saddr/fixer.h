@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "analysis/point.h"
+#include "analysis/cfg/point.h"
 #include "pass/pass.h"
 
 enum { MOST_DWORDS = 32 }; /* in a register */

@@ -1,6 +1,6 @@
 #include "pass/saddr/m0.h"
 
-#include "analysis/cfg.h"
+#include "analysis/cfg/cfg.h"
 #include "pass/edits.h"
 
 #include <inttypes.h>

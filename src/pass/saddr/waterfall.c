@@ -1,7 +1,7 @@
 #include "pass/saddr/waterfall.h"
 
-#include "analysis/cfg.h"
-#include "analysis/liveness.h"
+#include "analysis/cfg/cfg.h"
+#include "analysis/live/liveness.h"
 #include "pass/edits.h"
 #include "pass/saddr/bridge.h"
 

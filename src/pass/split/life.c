@@ -1,7 +1,7 @@
 #include "pass/split/life.h"
 
-#include "analysis/bundle.h"
-#include "analysis/graph.h"
+#include "analysis/cfg/bundle.h"
+#include "analysis/cfg/graph.h"
 
 static uint64_t access_position(const LifeAccess *access)
 {

@@ -1,8 +1,8 @@
 /* One virtual register's life, block by block, in the form that splitting cuts up. */
 #pragma once
 
-#include "analysis/cfg.h"
-#include "analysis/point.h"
+#include "analysis/cfg/cfg.h"
+#include "analysis/cfg/point.h"
 
 /* An instruction or bundle that reads or writes the register, or one input of a PHI. */
 typedef struct LifeAccess {

@@ -1,6 +1,6 @@
 /* split: cuts each range that crosses a pressure peak, so that the piece at the peak can be spilled
  * or assigned by itself. The pressure stays as it was; lowering it is the allocator's job. */
-#include "analysis/liveness.h"
+#include "analysis/live/liveness.h"
 #include "pass/pass.h"
 #include "pass/split/split.h"
 

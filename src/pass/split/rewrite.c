@@ -1,5 +1,5 @@
 /* From a range's cuts to new registers, copies and PHIs. */
-#include "analysis/liveness.h"
+#include "analysis/live/liveness.h"
 #include "pass/split/split.h"
 #include "pass/split/web.h"
 #include "text/header.h"

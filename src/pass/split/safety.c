@@ -1,6 +1,6 @@
 /* Whether a split's copies, which move only active lanes, keep all the lanes that are read. */
-#include "analysis/liveness.h"
-#include "pass/lanes.h"
+#include "analysis/exec/lanes.h"
+#include "analysis/live/liveness.h"
 #include "pass/split/split.h"
 
 /* With this many blocks, it pays to ask about the whole function first. */

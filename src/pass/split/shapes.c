@@ -1,7 +1,7 @@
 /* Where the cuts go for each shape of split. */
-#include "analysis/liveness.h"
-#include "analysis/whole_wave.h"
-#include "pass/lanes.h"
+#include "analysis/exec/lanes.h"
+#include "analysis/exec/whole_wave.h"
+#include "analysis/live/liveness.h"
 #include "pass/split/split.h"
 #include "text/header.h"
 

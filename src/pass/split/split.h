@@ -2,7 +2,7 @@
  * and each piece between them gets a register of its own. */
 #pragma once
 
-#include "analysis/cfg.h"
+#include "analysis/cfg/cfg.h"
 #include "pass/split/life.h"
 #include "pass/switches.h"
 

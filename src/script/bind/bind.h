@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "analysis/cfg.h"
-#include "analysis/liveness.h"
+#include "analysis/cfg/cfg.h"
+#include "analysis/live/liveness.h"
 #include "script/handle.h"
 
 extern const HandleType function_type, block_type, loop_type, instr_type, operand_type, reg_type,

@@ -1,5 +1,5 @@
 /* Running commands from Lua. */
-#include "command/command.h"
+#include "session/command.h"
 #include "script/bind/bind.h"
 #include "script/json.h"
 

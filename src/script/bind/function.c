@@ -1,7 +1,7 @@
 /* Functions, and the revisions in their histories. */
-#include "command/place.h"
 #include "script/bind/bind.h"
 #include "script/json.h"
+#include "session/place.h"
 #include "text/header.h"
 #include "text/print.h"
 #include "text/read.h"

@@ -1,6 +1,6 @@
 /* Virtual and physical registers. Operands have these members too: one that is no register gives
  * nil for each property. */
-#include "analysis/whole_wave.h"
+#include "analysis/exec/whole_wave.h"
 #include "script/bind/bind.h"
 #include "text/print.h"
 #include "text/read.h"

@@ -1,6 +1,6 @@
 #include "script/rule/between.h"
 
-#include "analysis/cfg.h"
+#include "analysis/cfg/cfg.h"
 #include "pass/edits.h"
 
 enum { SEARCH_DISTANCE = 2000 };

@@ -1,6 +1,6 @@
 #include "script/rule/rewrite.h"
 
-#include "analysis/liveness.h"
+#include "analysis/live/liveness.h"
 #include "pass/edits.h"
 #include "script/build.h"
 #include "script/rule/between.h"

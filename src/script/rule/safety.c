@@ -1,8 +1,8 @@
 #include "script/rule/safety.h"
 
-#include "analysis/cfg.h"
-#include "analysis/liveness.h"
-#include "analysis/point.h"
+#include "analysis/cfg/cfg.h"
+#include "analysis/cfg/point.h"
+#include "analysis/live/liveness.h"
 #include "script/rule/between.h"
 #include "text/header.h"
 #include "text/print.h"

@@ -1,7 +1,7 @@
 /* The control-flow graph: a row for each block in layout order, indented by loop depth. Edges that
  * go back are drawn on the left and those that skip ahead on the right; a fall into the next block
  * is an arrow after the name. */
-#include "analysis/cfg.h"
+#include "analysis/cfg/cfg.h"
 #include "ui/tui/tui.h"
 
 enum { UP = 1, DOWN = 2, LEFT = 4, RIGHT = 8, MOST_LANES = 12, MOST_EDGES = 16, MOST_INDENT = 3 };

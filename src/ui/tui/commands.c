@@ -1,6 +1,6 @@
 /* The commands that only the screen has. */
-#include "analysis/liveness.h"
-#include "command/place.h"
+#include "analysis/live/liveness.h"
+#include "session/place.h"
 #include "text/read.h"
 #include "ui/tui/tui.h"
 

@@ -1,5 +1,5 @@
 /* The liveness columns, the pressure and the overview, as the screen draws them. */
-#include "analysis/liveness.h"
+#include "analysis/live/liveness.h"
 #include "ui/tui/tui.h"
 
 enum {

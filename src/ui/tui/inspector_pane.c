@@ -1,7 +1,7 @@
 /* All about the operand and the instruction under the cursor. */
-#include "analysis/cfg.h"
-#include "analysis/liveness.h"
-#include "analysis/whole_wave.h"
+#include "analysis/cfg/cfg.h"
+#include "analysis/exec/whole_wave.h"
+#include "analysis/live/liveness.h"
 #include "ui/tui/immediate.h"
 #include "ui/tui/tui.h"
 

@@ -1,5 +1,5 @@
 /* The lanes of a `wave` run: exec, one register across them, and one lane in detail. */
-#include "command/wave.h"
+#include "command/wave/wave.h"
 #include "ui/tui/immediate.h"
 #include "ui/tui/tui.h"
 

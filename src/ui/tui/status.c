@@ -1,5 +1,5 @@
 /* The status line at the top, and the hints at the bottom. */
-#include "analysis/liveness.h"
+#include "analysis/live/liveness.h"
 #include "command/check.h"
 #include "ui/tui/tui.h"
 

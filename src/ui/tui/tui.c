@@ -2,7 +2,7 @@
 #include "ui/tui/tui.h"
 
 #include "base/interrupt.h"
-#include "command/stepper.h"
+#include "session/stepper.h"
 #include "ui/editor.h"
 #include "ui/ui.h"
 

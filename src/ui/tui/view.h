@@ -1,8 +1,8 @@
 /* Where the user is in a function, and how it is shown. It knows nothing of the terminal. */
 #pragma once
 
-#include "command/columns.h"
-#include "command/session.h"
+#include "session/session.h"
+#include "view/columns.h"
 
 typedef enum DiffStyle { DIFF_INLINE, DIFF_SIDE, DIFF_OFF } DiffStyle;
 

@@ -1,0 +1,97 @@
+#include "check/version.h"
+
+#include "session/command.h"
+
+#include <inttypes.h>
+
+Version *version_new(Function *fn, Revision *revision, Module **file)
+{
+    Version *version = g_rc_box_new(Version);
+    *version = (Version){fn, revision, file ? g_rc_box_acquire(file) : NULL,
+                         .library = library_new(fn->module)};
+    Revision *present = version_visit(version);
+    version->program = program_compile(fn, version->library);
+    version->interface = interface_new(version->program);
+    history_visit(fn, present);
+    return version;
+}
+
+static void clear_file(void *file)
+{
+    module_free(*(Module **)file);
+}
+
+void version_release_file(Module **file)
+{
+    g_rc_box_release_full(file, clear_file);
+}
+
+static void clear_version(void *data)
+{
+    Version *version = data;
+    interface_free(version->interface);
+    program_free(version->program);
+    library_free(version->library);
+    g_clear_pointer(&version->file, version_release_file);
+}
+
+void version_release(Version *version)
+{
+    g_rc_box_release_full(version, clear_version);
+}
+
+Revision *version_visit(const Version *version)
+{
+    Revision *present = history_current(version->fn);
+    /* A command that failed may have taken the state back out of the history. */
+    if (history_revision(version->fn, version->revision->number) == version->revision)
+        history_visit(version->fn, version->revision);
+    return present;
+}
+
+bool version_go_to(Session *session, const Version *version, GError **error)
+{
+    if (version->file || version->revision == history_current(version->fn))
+        return true;
+    json_t *moved =
+        command_run(session, label_printf("goto %u", version->revision->number).text, error);
+    json_decref(moved);
+    return moved;
+}
+
+json_t *version_instr(const Version *version, const Program *program, const Instr *mi)
+{
+    if (!program || !mi)
+        return NULL;
+    Revision *present = version_visit(version);
+    json_t *instr = result_instr(program->fn, mi);
+    history_visit(version->fn, present);
+    if (program->fn != version->fn)
+        json_object_set_new(instr, "in", result_string(program->fn->name));
+    return instr;
+}
+
+void version_show_instr(const json_t *instr, GString *out)
+{
+    result_show_instr(instr, out);
+    if (json_object_get(instr, "in"))
+        g_string_append_printf(out, "        in %s\n", result_text(instr, "in"));
+}
+
+Label version_address(const Version *version, uint64_t address)
+{
+    uint64_t offset = address_offset(address), buffer = address_buffer(address);
+    const char *symbol = library_name(version->library, address & ~low_bits(SYMBOL_SHIFT));
+    int64_t distance = address - (buffer << BUFFER_SHIFT);
+    if (symbol)
+        return label_printf("@%s + %u", symbol, (unsigned)(address & low_bits(SYMBOL_SHIFT)));
+    if (buffer && buffer <= version->interface->argument_count)
+        return label_printf("argument %u's buffer %c %" PRId64, (unsigned)buffer - 1,
+                            distance < 0 ? '-' : '+', ABS(distance));
+    switch (address_region(address)) {
+    case REGION_LOCAL: return label_printf("LDS address 0x%" PRIx64, offset);
+    case REGION_PRIVATE: return label_printf("private address 0x%x", (uint32_t)address);
+    case REGION_IMAGES: return label_printf("an image or export");
+    default: return label_printf("address 0x%" PRIx64, address);
+    }
+}

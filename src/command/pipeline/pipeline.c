@@ -1,0 +1,95 @@
+/* The commands that look along a history, or carry it on with llc, and what they share. */
+#include "command/pipeline/pipeline.h"
+
+#include "command/groups.h"
+#include "llc/timeline.h"
+
+json_t *pipeline_describe(const Revision *revision)
+{
+    return json_pack("{si so}", "state", revision->number, "pass",
+                     result_string(*revision->pass ? revision->pass : "as read"));
+}
+
+bool pipeline_run_passes(Session *session, Function *fn, const char *names, GError **error)
+{
+    g_auto(GStrv) list = g_strsplit(names, ",", -1);
+    for (char **name = list; *name; name++) {
+        const Pass *pass = pass_find(&session->passes, *name, error);
+        if (!pass)
+            return false;
+        g_autoptr(PassRun) run = pass_start(fn, pass, &session->passes);
+        GError *fault = NULL;
+        while (pass_step(run, &fault))
+            continue;
+        if (fault)
+            return g_propagate_error(error, fault), false;
+    }
+    return true;
+}
+
+Revision *pipeline_baseline(const Function *fn)
+{
+    Revision *origin = timeline_origin(fn);
+    return origin ? origin : history_root(fn);
+}
+
+const Command pipeline_commands[] = {
+    {
+        .name = "diff",
+        .usage = "[--run] [--context=N] [STATE] [STATE]",
+        .summary = "Show what differs between two states, ignoring renumbering and allocation",
+        .details =
+            "A state is named as for goto; STATE^ is the one before it. The second is the "
+            "present one unless given. With neither, it shows your own changes, or at a state of "
+            "llc's pipeline what that pass did.\n\n"
+            "With --run the two words are passes. Each is run from the present state, the "
+            "results are compared, and nothing is kept: diff --run fold-copies "
+            "llc:si-fold-operands.\n\n"
+            "Lines are marked - for before, + for after and > for moved. Flags such as killed do "
+            "not count.",
+        .flags = NEEDS_FUNCTION,
+        .run = pipeline_diff,
+        .show = pipeline_show_diff,
+    },
+    {
+        .name = "blame",
+        .usage = "[PLACE]",
+        .summary = "Name the pass that created an instruction, and each that changed it",
+        .details =
+            "It follows the instruction through renaming and allocation. A move that a copy was "
+            "expanded into is still that copy; a copy that replaces anything else is new. Across "
+            "llc's passes identity is worked out from the text, and blame says where the text "
+            "left it open.",
+        .flags = NEEDS_FUNCTION,
+        .run = pipeline_blame,
+        .show = pipeline_show_blame,
+    },
+    {
+        .name = "timeline",
+        .usage = "[--all]",
+        .summary =
+            "Tabulate and plot instructions, copies, spills and peak pressure across the passes",
+        .details =
+            "There is a row for each pass on the way to the present state, and on to where redo "
+            "leads. Spills counts the saves and reloads of spill slots and lanes. --all adds the "
+            "passes of llc's that changed nothing, or only flags and slot indexes.",
+        .flags = NEEDS_FUNCTION,
+        .run = pipeline_timeline,
+        .show = pipeline_show_timeline,
+    },
+    {
+        .name = "finish",
+        .usage = "[--after=PASS] [--force] [FILE]",
+        .summary = "Let llc finish the compile from here, beside an unedited control",
+        .details =
+            "llc resumes twice: from the last state of its own pipeline, which is the control, "
+            "and from the present one. Both become branches of the history, and the result is "
+            "compared with the control. Resuming often changes what llc does, so the control is "
+            "compared with the real compile too. For a .mir file, --after names the pass that it "
+            "was written after, and the control is the state as read. FILE gets the assembly.",
+        .flags = NEEDS_FUNCTION | EDITS,
+        .run = pipeline_finish,
+        .show = pipeline_show_finish,
+    },
+    {0},
+};

@@ -1,0 +1,21 @@
+/* What the files of diff, blame, timeline and finish share, and their handlers. */
+#pragma once
+
+#include "session/command.h"
+
+/* {"state": 12, "pass": "llc:greedy,1"} */
+json_t *pipeline_describe(const Revision *revision);
+
+/* Runs passes, named with commas between, to their ends. The caller abandons what they commit. */
+bool pipeline_run_passes(Session *session, Function *fn, const char *names, GError **error);
+/* Where the user's own work on the present state began. */
+Revision *pipeline_baseline(const Function *fn);
+
+json_t *pipeline_diff(Call *call, GError **error);
+void pipeline_show_diff(const json_t *result, GString *out);
+json_t *pipeline_blame(Call *call, GError **error);
+void pipeline_show_blame(const json_t *result, GString *out);
+json_t *pipeline_timeline(Call *call, GError **error);
+void pipeline_show_timeline(const json_t *result, GString *out);
+json_t *pipeline_finish(Call *call, GError **error);
+void pipeline_show_finish(const json_t *result, GString *out);

@@ -1,0 +1,146 @@
+#include "command/wave/run.h"
+
+#include "command/wave/wave.h"
+
+typedef struct Runs {
+    GHashTable *by_function, *breakpoints;
+} Runs;
+
+static void run_free(void *data)
+{
+    Run *run = data;
+    machine_free(run->machine);
+    arena_free(&run->trace.arena);
+    inputs_clear(&run->inputs);
+    json_decref(run->witness);
+    g_clear_pointer(&run->trial, trial_release);
+    version_release(run->version);
+    g_free(run);
+}
+
+static void clear_runs(void *part)
+{
+    Runs *runs = part;
+    g_hash_table_unref(runs->by_function);
+    g_hash_table_unref(runs->breakpoints);
+}
+
+static Runs *runs_of(Session *session)
+{
+    static const SessionPart part = {.size = sizeof(Runs), .clear = clear_runs, .per_module = true};
+    Runs *runs = session_part(session, &part);
+    if (!runs->by_function)
+        *runs =
+            (Runs){g_hash_table_new_full(NULL, NULL, NULL, run_free), g_hash_table_new(NULL, NULL)};
+    return runs;
+}
+
+Run *run_begin(Session *session, Function *fn, Version *version, Inputs inputs, Trial *trial)
+{
+    Run *run = g_new(Run, 1);
+    *run = (Run){.version = g_rc_box_acquire(version),
+                 .inputs = inputs,
+                 .machine = machine_new(version->program),
+                 .trial = trial ? g_rc_box_acquire(trial) : NULL,
+                 .witness = trial ? trial_witness(trial) : NULL};
+    run->machine->trace = &run->trace;
+    run_restart(run);
+    g_hash_table_insert(runs_of(session)->by_function, fn, run);
+    return run;
+}
+
+Run *run_find(Session *session, const Function *fn)
+{
+    return g_hash_table_lookup(runs_of(session)->by_function, fn);
+}
+
+void run_discard(Session *session, const Function *fn)
+{
+    g_hash_table_remove(runs_of(session)->by_function, fn);
+}
+
+GHashTable *run_breakpoints(Session *session)
+{
+    return runs_of(session)->breakpoints;
+}
+
+void run_restart(Run *run)
+{
+    arena_free(&run->trace.arena);
+    run->trace = (Trace){0};
+    run->last = NULL;
+    machine_start(run->machine, &run->inputs);
+}
+
+void run_advance(Run *run)
+{
+    run->last = run->machine->next->mi;
+    run->last_program = run->machine->frame->program;
+    machine_advance(run->machine);
+}
+
+const Write *run_writes(Run *run, const Ref *ref, unsigned dword)
+{
+    const Frame *frame = run->machine->frame;
+    if (ref->kind == REF_SCALAR)
+        return frame->scalar_writes[ref->slot + dword];
+    const Lanes *lanes = ref->kind == REF_VECTOR ? frame->vectors[ref->slot + dword] : NULL;
+    return lanes ? lanes->writes : NULL;
+}
+
+Reg run_spilled(const Write *writes, unsigned lane)
+{
+    const Write *write = trace_spill(writes, lane);
+    return write ? program_register(write->program, &write->step->in[0], &(unsigned){0}) : NO_REG;
+}
+
+static Run *present_run(Session *session, const Function *fn)
+{
+    Run *run = run_find(session, fn);
+    return run && run->version->fn == fn && run->version->revision == history_current(fn) ? run
+                                                                                          : NULL;
+}
+
+bool wave_view(Session *session, const Function *fn, WaveView *view)
+{
+    const Run *run = present_run(session, fn);
+    if (!run)
+        return false;
+    const Machine *machine = run->machine;
+    const Step *next = machine->state == RUN_GOING ? machine->next : NULL;
+    const Frame *frame = machine->frame;
+    for (; frame->caller; frame = frame->caller)
+        next = frame->call;
+    *view = (WaveView){
+        .next = next && frame->program == machine->program ? next->mi : NULL,
+        .last = run->last_program == machine->program ? run->last : NULL,
+        .exec = machine->exec,
+        .wave_size = machine->program->wave_size,
+        .time = run->trace.time,
+        .witness = run->witness,
+        .lane = run->trial ? run->trial->judgement.witness.parting_lane : 0,
+    };
+    return true;
+}
+
+bool wave_lanes(Session *session, const Function *fn, Reg reg, unsigned dword, WaveLanes *lanes)
+{
+    Run *run = present_run(session, fn);
+    if (!run || (reg_is_virtual(reg) && run->machine->frame->program != run->machine->program))
+        return false;
+    Ref ref = program_ref(run->machine->program, reg, 0);
+    if (!ref.kind || dword >= ref.dwords)
+        return false;
+    Lanes room;
+    const Lanes *values = machine_read(run->machine, &ref, dword, &room);
+    const Write *writes = run_writes(run, &ref, dword);
+    lanes->scalar = ref.kind != REF_VECTOR;
+    lanes->undefined = lanes_undefined(values);
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        const Write *write = trace_writer(writes, lane, ALL_BYTES);
+        lanes->values[lane] = values->value[lane];
+        lanes->writers[lane] = write && write->program->fn == fn ? write->step->mi : NULL;
+        lanes->spilled[lane] = run_spilled(writes, lane);
+    }
+    return true;
+}

@@ -1,0 +1,37 @@
+/* The evidence that two instructions are one. Private to match.c. */
+#pragma once
+
+#include "compare/match.h"
+
+typedef struct Evidence {
+    const Match *match;
+    bool trusts_names;     /* false if the virtual registers seem to have been renumbered */
+    GHashTable *renamings; /* those that the pairs so far show */
+    bool *is_renamed;      /* by the index of an earlier virtual register */
+} Evidence;
+
+void evidence_init(Evidence *evidence, const Match *match);
+void evidence_clear(Evidence *evidence);
+/* Notes how a pair renames its registers. */
+void evidence_learn(Evidence *evidence, const Instr *earlier, const Instr *later);
+
+/* Hashes that two instructions share if they are alike in some way; 0 opts out. */
+typedef uint64_t MatchKey(const Evidence *evidence, const Function *fn, const Instr *mi);
+/* In all but flags and blocks. */
+MatchKey key_of_text;
+/* In all but flags, blocks and registers. */
+MatchKey key_of_shape;
+/* In the virtual register that they define, and their operation. */
+MatchKey key_of_definition;
+
+static inline uint64_t key_mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
+/* A result that agrees is convincing, and a source that agrees too makes a copy certain. */
+enum { SCORE_CONVINCING = 6, SCORE_CERTAIN = 9 };
+
+/* 0 if they cannot be one instruction. */
+int evidence_score(const Evidence *evidence, const Instr *earlier, const Instr *later);

@@ -1,0 +1,400 @@
+/* Compiles a function block by block. PHIs and the control-flow pseudos mean what LLVM lowers them
+ * to, so the order of a block's steps is not quite that of its instructions:
+ *
+ *     scalar PHIs; SI_END_CF and the first half of SI_ELSE; vector PHIs; the body; copies for the
+ *     successors' PHIs, made in the lanes that are about to leave; the terminators. */
+#include "wave/compile/compile.h"
+
+#include "analysis/live/liveness.h"
+#include "text/header.h"
+
+/* A value that a block hands to a PHI in its successor. */
+typedef struct Handover {
+    Instr *phi;
+    const Operand *source;
+    Ref incoming;
+    struct Handover *next;
+} Handover;
+
+typedef struct Plan {
+    Compiler compiler;
+    Arena arena;
+    GHashTable *decodings;          /* by opcode */
+    Handover **handovers;           /* by block id */
+    Ref *incoming;                  /* by the id of a PHI */
+    uint64_t *whole_wave, *hoisted; /* sets of instruction ids */
+    Ref saved_exec;                 /* between the halves of SI_ELSE */
+    bool tracks_liveness;
+    size_t first_step; /* of the instruction */
+} Plan;
+
+void compile_refuse(Compiler *compiler, const char *why)
+{
+    compiler->problem = compiler->problem ? compiler->problem : why;
+}
+
+Step *compile_step(Compiler *compiler, StepRun *run, Ref out, const Ref *in, unsigned count)
+{
+    Program *program = compiler->program;
+    Step step = {.run = run,
+                 .mi = compiler->mi,
+                 .out = out,
+                 .in = count ? arena_copy(&program->arena, in, count * sizeof *in) : NULL,
+                 .count = count,
+                 .whole_wave = compiler->whole_wave};
+    g_array_append_val(program->steps, step);
+    return &g_array_index(program->steps, Step, program->steps->len - 1);
+}
+
+uint64_t compile_tag(Compiler *compiler, Span family)
+{
+    uint64_t tag = scramble_text(family);
+    compiler->program->modelled |= lane_bit(tag % 64) | lane_bit(tag >> 8 & 63);
+    return tag;
+}
+
+static const Decoded *decoding_of(Plan *plan, Opcode opcode)
+{
+    Decoded *decoded = g_hash_table_lookup(plan->decodings, GUINT_TO_POINTER(opcode));
+    if (!decoded) {
+        decoded = g_new(Decoded, 1);
+        decode(decoded, opcode);
+        g_hash_table_insert(plan->decodings, GUINT_TO_POINTER(opcode), decoded);
+    }
+    return decoded;
+}
+
+static bool lacks_operands(const Instr *mi)
+{
+    bool may_have_more = instr_is(mi, IS_RETURN | IS_CALL | IS_BRANCH) || instr_is_copy(mi);
+    return may_have_more ? mi->count < opcode_operand_count(mi->opcode) : !instr_is_understood(mi);
+}
+
+static void begin_instr(Plan *plan, Instr *mi)
+{
+    Compiler *compiler = &plan->compiler;
+    compiler->mi = mi;
+    compiler->decoded = decoding_of(plan, mi->opcode);
+    compiler->problem = NULL;
+    compiler->whole_wave = bitset_has(plan->whole_wave, mi->id);
+    compiler->temporaries[0] = compiler->temporaries[1] = 0;
+    plan->first_step = compiler->program->steps->len;
+    if (!compiler->decoded->compile)
+        compile_refuse(compiler, "is not supported");
+    else if (lacks_operands(mi) && compiler->decoded->compile != compile_nothing)
+        compile_refuse(compiler, "has the wrong number of operands");
+}
+
+/* Ends a run of steps for one instruction. `begins` makes it a place where the debugger stops. */
+static void end_instr(Plan *plan, bool begins)
+{
+    Compiler *compiler = &plan->compiler;
+    Program *program = compiler->program;
+    if (compiler->problem) {
+        g_autofree char *why =
+            g_strdup_printf("%s %s", opcode_name(compiler->mi->opcode), compiler->problem);
+        const char *kept = arena_string(&program->arena, span_of(why));
+        g_array_set_size(program->steps, plan->first_step);
+        compile_step(compiler, run_unsupported, (Ref){0}, NULL, 0)->words = kept;
+        program->why_unsupported = program->unsupported ? program->why_unsupported : kept;
+        program->unsupported = program->unsupported ? program->unsupported : compiler->mi;
+    }
+    if (begins && program->steps->len == plan->first_step)
+        compile_step(compiler, run_nothing, (Ref){0}, NULL, 0);
+    if (begins)
+        g_array_index(program->steps, Step, plan->first_step).begins = true;
+}
+
+static void plan_phi(Plan *plan, Instr *phi)
+{
+    Compiler *compiler = &plan->compiler;
+    compiler->mi = phi;
+    Ref result = compile_operand(compiler, 0);
+    if (result.kind != REF_SCALAR && result.kind != REF_VECTOR)
+        return;
+    Ref incoming = result;
+    incoming.slot = compile_new_slots(compiler, result.kind, result.dwords, phi->id).slot;
+    plan->incoming[phi->id] = incoming;
+    for (int i = 1; i + 1 < phi->count; i += 2) {
+        if (phi->operands[i + 1].kind != OPERAND_BLOCK)
+            continue;
+        Handover *handover = ARENA_NEW(&plan->arena, Handover, 1);
+        Handover **list = &plan->handovers[phi->operands[i + 1].block->id];
+        *handover = (Handover){phi, &phi->operands[i], incoming, *list};
+        *list = handover;
+    }
+}
+
+/* With a `definer`, only the values that it has just made. */
+static void hand_over(Plan *plan, const Block *block, const Instr *definer)
+{
+    for (const Handover *handover = plan->handovers[block->id]; handover;
+         handover = handover->next) {
+        if (definer && !(operand_is_reg(handover->source) && definer->count &&
+                         operand_same(handover->source, &definer->operands[0])))
+            continue;
+        begin_instr(plan, handover->phi);
+        compile_copy(&plan->compiler, handover->incoming,
+                     compile_ref(&plan->compiler, handover->source));
+        end_instr(plan, false);
+    }
+}
+
+static void take_phis(Plan *plan, const Block *block, RefKind kind)
+{
+    for (Instr *phi = block->first; phi && (instr_is_phi(phi) || instr_is_debug(phi));
+         phi = phi->next)
+        if (phi->opcode == OP_PHI && plan->incoming[phi->id].kind == kind) {
+            begin_instr(plan, phi);
+            compile_copy(&plan->compiler, compile_operand(&plan->compiler, 0),
+                         plan->incoming[phi->id]);
+            end_instr(plan, true);
+        }
+}
+
+static bool is_written_earlier(const Instr *mi, const Operand *mask, const Function *fn)
+{
+    if (!operand_is_virtual(mask)) {
+        enum { FARTHEST = 64 };
+        unsigned distance = 0;
+        for (const Instr *earlier = mi->prev; earlier; earlier = earlier->prev)
+            if (distance++ == FARTHEST ||
+                (operand_is_reg(mask) && instr_writes(earlier, mask->reg)))
+                return true;
+        return false;
+    }
+    FOR_DEFS (def, fn, mask->reg)
+        if (def->instr->block == mi->block && !instr_is_phi(def->instr) &&
+            instr_precedes(def->instr, mi))
+            return true;
+    return false;
+}
+
+static void hoist_restores(Plan *plan, const Block *block)
+{
+    FOR_INSTRS (mi, block) {
+        int mask = mi->opcode == OP_SI_ELSE;
+        if ((mi->opcode != OP_SI_END_CF && !mask) || mi->count <= mask ||
+            is_written_earlier(mi, &mi->operands[mask], plan->compiler.fn))
+            continue;
+        bitset_add(plan->hoisted, mi->id);
+        begin_instr(plan, mi);
+        compile_restore_exec(&plan->compiler, plan->saved_exec);
+        end_instr(plan, !mask);
+    }
+}
+
+/* After allocation a tuple may be copied or stored while some of it holds no value. Nothing says so
+ * but the kill flags and live-in lists, and a later pass may leave anything there. */
+static void forget_stale_parts(Compiler *compiler, Instr *mi)
+{
+    if (mi->flags & INSTR_BUNDLED || !(instr_is_copy(mi) || instr_is(mi, IS_STORES | IS_RETURN)))
+        return;
+    FOR_OPERANDS (op, mi) {
+        if (!operand_reads(op) || !operand_is_physical(op) || phys_dwords(op->reg) < 2 ||
+            reg_overlaps(op->reg, REG_EXEC) || op->reg == REG_FLAT_SCR)
+            continue;
+        PartMask held = live_declared_parts(compiler->fn, op->reg, point_before(mi));
+        for (unsigned dword = 0; held && dword < phys_dwords(op->reg); dword++)
+            if (!(held >> 2 * dword & 3))
+                compile_step(compiler, run_forget, ref_dwords(compile_physical(op->reg), dword, 1),
+                             NULL, 0);
+    }
+}
+
+static void compile_instr(Plan *plan, Instr *mi)
+{
+    Compiler *compiler = &plan->compiler;
+    bool hoisted = bitset_has(plan->hoisted, mi->id);
+    bool masks = mi->opcode == OP_SI_IF || mi->opcode == OP_SI_ELSE || mi->opcode == OP_SI_LOOP;
+    if (mi->opcode == OP_PHI || instr_is_debug(mi) || (hoisted && !masks))
+        return;
+    begin_instr(plan, mi);
+    if (plan->tracks_liveness)
+        forget_stale_parts(compiler, mi);
+    if (!hoisted && (mi->opcode == OP_SI_END_CF || mi->opcode == OP_SI_ELSE))
+        compile_restore_exec(compiler, plan->saved_exec);
+    if (masks) {
+        compile_masking(compiler, plan->saved_exec);
+        end_instr(plan, true);
+        hand_over(plan, mi->block, mi);
+        begin_instr(plan, mi);
+    }
+    if (!compiler->problem)
+        compiler->decoded->compile(compiler);
+    end_instr(plan, !masks);
+    if (!masks && instr_is(mi, IS_TERMINATOR) && !instr_is(mi, IS_BRANCH))
+        hand_over(plan, mi->block, mi);
+}
+
+static void count_code_bytes(Compiler *compiler, const Instr *mi)
+{
+    bool has_literal = false;
+    FOR_OPERANDS (op, mi)
+        has_literal |= op->kind == OPERAND_SYMBOL;
+    compiler->bytes_past_pc =
+        MIN(compiler->bytes_past_pc + DWORD_BYTES * (1 + has_literal), UINT16_MAX);
+    if (mi->opcode == OP_S_GETPC_B64 || mi->opcode == OP_S_GETPC_B64_pseudo)
+        compiler->bytes_past_pc = 0;
+}
+
+static void close_block(Compiler *compiler, const Block *block)
+{
+    compiler->mi = block->last;
+    compiler->whole_wave = false;
+    if (block->next && !(block->head->lists_successors && !block->head->successor_count))
+        return;
+    if (span_length(compiler->fn->ir_definition) && block->head->label[0] && block->next)
+        compile_step(compiler, run_unreachable, (Ref){0}, NULL, 0);
+    compile_step(compiler, run_end, (Ref){0}, NULL, 0)->words = "the end";
+}
+
+static void compile_block(Plan *plan, const Block *block)
+{
+    Compiler *compiler = &plan->compiler;
+    uint32_t index = compiler->block_indices[block->id];
+    g_array_index(compiler->program->blocks, uint32_t, index) = compiler->program->steps->len;
+    take_phis(plan, block, REF_SCALAR);
+    hoist_restores(plan, block);
+    take_phis(plan, block, REF_VECTOR);
+    compiler->mi = NULL;
+    compile_step(compiler, run_block, (Ref){0}, NULL, 0)->block = index;
+    const Instr *terminator = block_first_terminator(block);
+    FOR_INSTRS (mi, block) {
+        if (mi == terminator)
+            hand_over(plan, block, NULL);
+        compile_instr(plan, mi);
+        count_code_bytes(compiler, mi);
+    }
+    if (!terminator)
+        hand_over(plan, block, NULL);
+    close_block(compiler, block);
+}
+
+/* Until si-wqm has run, all that feeds a STRICT_WWM runs in every lane. */
+static void mark_whole_wave(Plan *plan, GPtrArray *work)
+{
+    const Function *fn = plan->compiler.fn;
+    while (work->len) {
+        const Instr *mi = g_ptr_array_steal_index_fast(work, work->len - 1);
+        int active =
+            mi->opcode == OP_V_SET_INACTIVE_B32 ? opcode_operand_index(mi->opcode, OPND_SRC0) : -1;
+        FOR_OPERANDS (op, mi) {
+            if (op - mi->operands == active || !operand_reads(op) || !operand_is_virtual(op))
+                continue;
+            FOR_DEFS (def, fn, op->reg)
+                if (!bitset_has(plan->whole_wave, def->instr->id)) {
+                    bitset_add(plan->whole_wave, def->instr->id);
+                    g_ptr_array_add(work, def->instr);
+                }
+        }
+    }
+}
+
+/* Returns whether there are calls whose stack adjustments are yet to be lowered. */
+static bool survey(Plan *plan)
+{
+    Compiler *compiler = &plan->compiler;
+    g_autoptr(GPtrArray) strict = g_ptr_array_new();
+    bool adjusts_stack = false;
+    unsigned count = 0;
+    compiler->marks_whole_wave = true;
+    FOR_BLOCKS (block, compiler->fn) {
+        compiler->block_indices[block->id] = count++;
+        FOR_INSTRS (mi, block) {
+            if (mi->opcode == OP_PHI)
+                plan_phi(plan, mi);
+            if (mi->opcode == OP_STRICT_WWM)
+                g_ptr_array_add(strict, mi);
+            compiler->marks_whole_wave &= mi->opcode != OP_ENTER_STRICT_WWM;
+            adjusts_stack |= mi->opcode == OP_ADJCALLSTACKUP;
+        }
+    }
+    g_array_set_size(compiler->program->blocks, count);
+    if (compiler->marks_whole_wave)
+        mark_whole_wave(plan, strict);
+    return adjusts_stack;
+}
+
+/* A function with no prologue yet is given room for one, so that its callees' frames lie beyond. */
+static void leave_room_for_frame(Compiler *compiler)
+{
+    Ref stack_pointer = compile_physical(REG_OF_DWORDS(SLOT_STACK_POINTER, 1));
+    compiler->mi = NULL;
+    compiler->program->has_frame = false;
+    compiler->program->adjusts_stack = true;
+    compile_operation(
+        compiler, "S_ADD_U32", stack_pointer,
+        REFS(stack_pointer, ref_constant(STACK_FRAME_ROOM << compiler->program->stack_shift)));
+}
+
+static Program *program_new(Function *fn, Library *library)
+{
+    bool flat_scratch = gpu_has(&fn->gpu, FEATURE_ARCHITECTED_FLAT_SCRATCH) ||
+                        gpu_has(&fn->gpu, FEATURE_ENABLE_FLAT_SCRATCH);
+    Program *program = g_new(Program, 1);
+    *program = (Program){
+        .fn = fn,
+        .library = library,
+        .wave_size = fn->gpu.wave_size,
+        .steps = g_array_sized_new(false, false, sizeof(Step), fn->size + fn->size / 4),
+        .blocks = g_array_new(false, true, sizeof(uint32_t)),
+        .objects = g_array_new(false, false, sizeof(StackObject)),
+        .vregs = g_new0(VirtualSlots, vreg_count(fn)),
+        .vreg_count = vreg_count(fn),
+        .constants = g_array_new(false, false, sizeof(int64_t)),
+        .sentinels = g_array_new(false, false, sizeof(uint32_t)),
+        .stack_shift = flat_scratch ? 0 : lanes_first(fn->gpu.wave_size),
+    };
+    for (unsigned vector = 0; vector < 2; vector++) {
+        unsigned count = (vector ? PHYSICAL_VECTORS : PHYSICAL_SCALARS) + TEMPORARY_SLOTS;
+        GArray *names = program->names[vector] =
+            g_array_set_size(g_array_new(false, false, sizeof(uint32_t)), count);
+        for (uint32_t slot = 0; slot < count; slot++)
+            g_array_index(names, uint32_t, slot) = slot;
+    }
+    return program;
+}
+
+Program *program_compile(Function *fn, Library *library)
+{
+    Plan plan = {
+        .compiler = {.program = program_new(fn, library),
+                     .fn = fn,
+                     .meanings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                     .objects = g_hash_table_new(NULL, NULL),
+                     .scratch_descriptor = header_info_reg(fn, "scratchRSrcReg")},
+        .decodings = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    Compiler *compiler = &plan.compiler;
+    compiler->bytes_past_pc = UINT16_MAX;
+    compiler->block_indices = ARENA_NEW(&plan.arena, uint32_t, block_count(fn));
+    plan.handovers = ARENA_NEW(&plan.arena, Handover *, block_count(fn));
+    plan.incoming = ARENA_NEW(&plan.arena, Ref, instr_count(fn));
+    plan.whole_wave = ARENA_NEW(&plan.arena, uint64_t, BITSET_WORDS(instr_count(fn)));
+    plan.hoisted = ARENA_NEW(&plan.arena, uint64_t, BITSET_WORDS(instr_count(fn)));
+    plan.saved_exec = compile_new_slots(compiler, REF_SCALAR, compile_exec(compiler).dwords, 0);
+    plan.tracks_liveness = header_flag(fn, "tracksRegLiveness", false);
+    compile_read_frame(compiler);
+    if (survey(&plan))
+        leave_room_for_frame(compiler);
+    FOR_BLOCKS (block, fn)
+        compile_block(&plan, block);
+    if (!fn->first)
+        compile_step(compiler, run_end, (Ref){0}, NULL, 0)->words = "the end";
+    g_hash_table_unref(plan.decodings);
+    g_hash_table_unref(compiler->meanings);
+    g_hash_table_unref(compiler->objects);
+    arena_free(&plan.arena);
+    return compiler->program;
+}
+
+void program_free(Program *program)
+{
+    GArray *arrays[] = {program->steps,    program->blocks,    program->objects,  program->names[0],
+                        program->names[1], program->constants, program->sentinels};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_free(program->vregs);
+    arena_free(&program->arena);
+    g_free(program);
+}

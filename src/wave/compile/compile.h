@@ -1,0 +1,123 @@
+/* Turning instructions into steps. An opcode's name says what it does, and the target table where
+ * its operands are. */
+#pragma once
+
+#include "target/modifiers.h"
+#include "wave/run/steps.h"
+
+typedef struct Compiler Compiler;
+typedef void CompileInstr(Compiler *compiler);
+
+/* How memory opcodes differ, as read from their names. */
+typedef struct AccessKind {
+    Access access;
+    StepRun *run;
+    uint8_t pair_stride; /* in elements, for DS_READ2 and its kin */
+    bool half, high_half, by_index, by_offset, by_address, by_lane;
+} AccessKind;
+
+/* What is known of an opcode, worked out once. */
+typedef struct Decoded {
+    CompileInstr *compile; /* NULL if it is not supported */
+    Support support;
+    Span family;             /* the name without its encoding */
+    Meaning meaning, second; /* the second is the other half of a dual instruction */
+    AccessKind memory;
+} Decoded;
+
+struct Compiler {
+    Program *program;
+    Function *fn;
+    Instr *mi;
+    const Decoded *decoded;
+    const char *problem; /* why the instruction cannot be run */
+    bool whole_wave;
+    unsigned temporaries[2];
+    uint32_t bytes_past_pc;  /* of code, since S_GETPC */
+    uint32_t *block_indices; /* by id */
+    GHashTable *meanings, *objects;
+    Reg scratch_descriptor;
+    bool marks_whole_wave; /* si-wqm has yet to run, and has something to do */
+};
+
+/* compile.c */
+
+/* For an instruction that cannot be run; `why` completes "OPCODE ...". */
+void compile_refuse(Compiler *compiler, const char *why);
+/* The step lasts until the next is made. */
+Step *compile_step(Compiler *compiler, StepRun *run, Ref out, const Ref *in, unsigned count);
+#define REFS(...) (const Ref[]){__VA_ARGS__}, sizeof((const Ref[]){__VA_ARGS__}) / sizeof(Ref)
+/* Of the instruction's family, and the same in any state. */
+uint64_t compile_tag(Compiler *compiler, Span family);
+
+/* compile_refs.c */
+Ref compile_ref(Compiler *compiler, const Operand *operand);
+/* REF_NONE where there is no such operand. */
+Ref compile_operand(Compiler *compiler, int index);
+Ref compile_named(Compiler *compiler, OperandName name);
+int64_t compile_field(const Compiler *compiler, OperandName name, int64_t fallback);
+/* The use that is tied to the first def. */
+Ref compile_tied(Compiler *compiler);
+Ref compile_physical(Reg reg);
+Ref compile_exec(const Compiler *compiler);
+Ref compile_vcc(const Compiler *compiler);
+Ref compile_temporary(Compiler *compiler, RefKind kind, unsigned dwords);
+Ref compile_new_slots(Compiler *compiler, RefKind kind, unsigned dwords, uint32_t name);
+uint64_t compile_symbol(Compiler *compiler, const Symbol *symbol);
+void compile_read_frame(Compiler *compiler);
+/* The registers among the implicit uses or defs that carry data; the caller frees the array. */
+GArray *compile_implicits(Compiler *compiler, bool defs);
+
+static inline Ref ref_constant(int64_t value)
+{
+    return (Ref){REF_CONSTANT, 2, .constant = value};
+}
+
+Ref ref_dwords(Ref ref, unsigned first, unsigned count);
+Ref ref_part(Ref ref, SubReg subreg);
+/* Some bytes of its first dword, or of its field if it is one. */
+Ref ref_field(Ref ref, unsigned first_byte, unsigned bytes);
+Ref ref_with(Ref ref, unsigned flags);
+
+/* compile_copies.c */
+void compile_copy(Compiler *compiler, Ref to, Ref from);
+/* Gives the result its old value, where an instruction writes only some of it. */
+void compile_keep(Compiler *compiler, Ref to, Ref old);
+CompileInstr compile_plain_copy, compile_whole_wave_copy, compile_predicated_copy,
+    compile_undefined, compile_kill, compile_sequence, compile_insert, compile_extract,
+    compile_widen, compile_swap, compile_move_pair, compile_set_inactive, compile_conditional_move;
+
+/* compile_arithmetic.c */
+bool decode_arithmetic(Decoded *decoded, Opcode opcode);
+/* One step of the operation that a family has, such as "S_AND_B64". */
+Step *compile_operation(Compiler *compiler, const char *family, Ref out, const Ref *in,
+                        unsigned count);
+/* The same for "AND" and the like, on masks of the wave's size. */
+Step *compile_mask_operation(Compiler *compiler, const char *stem, Ref out, Ref a, Ref b);
+/* With its neg and abs bits, if there are any. */
+Ref compile_modified(Compiler *compiler, OperandName source, OperandName modifiers);
+
+/* compile_memory.c */
+bool decode_memory(Decoded *decoded, Opcode opcode);
+CompileInstr compile_spill, compile_export;
+
+/* compile_lanes.c */
+/* Shuffles a DPP instruction's first source. What follows is to be gated. */
+Ref compile_dpp(Compiler *compiler, Ref source);
+CompileInstr compile_read_lane, compile_write_lane, compile_permute, compile_swizzle,
+    compile_permute_rows, compile_swap_rows, compile_reduce, compile_indirect_read,
+    compile_indirect_write, compile_relative_read, compile_relative_write, compile_set_m0;
+
+/* compile_control.c */
+/* The part of SI_END_CF or SI_ELSE that switches lanes back on; `saved` gets exec as it was. */
+void compile_restore_exec(Compiler *compiler, Ref saved);
+/* The step before a branch that SI_IF, SI_ELSE or SI_LOOP ends with; then that branch. */
+void compile_masking(Compiler *compiler, Ref saved);
+CompileInstr compile_branch, compile_long_branch, compile_if_break, compile_enter_strict,
+    compile_set_exec, compile_call, compile_return, compile_end, compile_trap, compile_unreachable,
+    compile_nothing, compile_nop, compile_barrier, compile_message, compile_assembly, compile_clock,
+    compile_success, compile_get_pc, compile_pc_relative, compile_set_mode, compile_get_register;
+
+/* decode.c */
+void decode(Decoded *decoded, Opcode opcode);
+Span decode_family(Span name);
