@@ -11,24 +11,24 @@ static uint16_t metadata_after(const char *memory, const char *key)
     return at ? 1 + g_ascii_strtoull(at + strlen(key), NULL, 10) % UINT16_MAX : 0;
 }
 
-Promise audit_promise(const char *memory)
+AliasInfo audit_promise(const char *memory)
 {
-    return (Promise){metadata_after(memory, "!tbaa !"), metadata_after(memory, "!alias.scope !"),
-                     memory && strstr(memory, "invariant")};
+    return (AliasInfo){metadata_after(memory, "!tbaa !"), metadata_after(memory, "!alias.scope !"),
+                       memory && strstr(memory, "invariant")};
 }
 
-static bool is_broken(Promise promise, const Cell *earlier)
+static bool is_broken(AliasInfo alias_info, const Cell *earlier)
 {
     uint16_t type = earlier->value, scope = earlier->value >> 16;
-    return promise.is_invariant || (type && promise.type && type != promise.type) ||
-           (scope && promise.scope && scope != promise.scope);
+    return alias_info.is_invariant || (type && alias_info.type && type != alias_info.type) ||
+           (scope && alias_info.scope && scope != alias_info.scope);
 }
 
-static void audit_dword(Audit *audit, Promise promise, uint64_t address, unsigned lane,
+static void audit_dword(Audit *audit, AliasInfo alias_info, uint64_t address, unsigned lane,
                         const Lanes *data)
 {
     const Cell *earlier = memory_find(&audit->promises, address, lane);
-    if (earlier && is_broken(promise, earlier)) {
+    if (earlier && is_broken(alias_info, earlier)) {
         audit->loads_after_stores += !data;
         audit->rising_stores +=
             data && data->value[lane] > memory_find(&audit->values, address, lane)->value;
@@ -36,7 +36,7 @@ static void audit_dword(Audit *audit, Promise promise, uint64_t address, unsigne
     if (!data)
         return;
     memory_store(&audit->promises, address, lane,
-                 (Word){promise.type | (uint32_t)promise.scope << 16, 0}, ALL_BYTES, NULL);
+                 (Word){alias_info.type | (uint32_t)alias_info.scope << 16, 0}, ALL_BYTES, NULL);
     memory_store(&audit->values, address, lane, (Word){data->value[lane], 0}, ALL_BYTES, NULL);
 }
 
@@ -45,7 +45,7 @@ void audit_access(Audit *audit, const Access *access, const uint64_t *addresses,
 {
     for (unsigned dword = 0; dword * DWORD_BYTES < access->bytes; dword++)
         FOR_LANES (lane, lanes)
-            audit_dword(audit, access->promise, addresses[lane] / DWORD_BYTES + dword, lane,
+            audit_dword(audit, access->alias_info, addresses[lane] / DWORD_BYTES + dword, lane,
                         data ? data[dword] : NULL);
 }
 

@@ -6,7 +6,7 @@
 #include "wave/machine.h"
 
 /* `memory` is what follows an instruction's "::", or NULL. */
-Promise audit_promise(const char *memory);
+AliasInfo audit_promise(const char *memory);
 /* `data` is NULL for a load. */
 void audit_access(Audit *audit, const Access *access, const uint64_t *addresses, LaneMask lanes,
                   const Lanes *const *data);

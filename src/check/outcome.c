@@ -3,13 +3,13 @@
 #include "wave/run/steps.h"
 #include "wave/trace.h"
 
-static const Shown *shown_at(const Machine *machine, const Sighting *sighting, unsigned index)
+static const Shown *shown_at(const Machine *machine, const Effect *effect, unsigned index)
 {
-    return &g_array_index(machine->shown, Shown, sighting->first + index);
+    return &g_array_index(machine->shown, Shown, effect->first + index);
 }
 
 /* Operands are paired by position, unless one list has gained or lost some. */
-static const Shown *counterpart(const Machine *second, const Sighting *theirs, const Sighting *ours,
+static const Shown *counterpart(const Machine *second, const Effect *theirs, const Effect *ours,
                                 const Shown *shown, unsigned index)
 {
     if (ours->count == theirs->count || !shown->physical)
@@ -20,13 +20,13 @@ static const Shown *counterpart(const Machine *second, const Sighting *theirs, c
     return NULL;
 }
 
-static Side side_of(const Sighting *sighting, const Shown *shown, unsigned lane)
+static Side side_of(const Effect *effect, const Shown *shown, unsigned lane)
 {
-    Side side = {.program = sighting->program, .step = sighting->step, .event = sighting->what};
+    Side side = {.program = effect->program, .step = effect->step, .event = effect->what};
     if (shown) {
         side.value = lanes_get(&shown->lanes, lane);
         side.dword = shown->dword;
-        side.reg = program_register(sighting->program, &shown->ref, &side.dword);
+        side.reg = program_register(effect->program, &shown->ref, &side.dword);
         side.write = trace_writer(shown->lanes.writes, lane, ALL_BYTES);
     }
     return side;
@@ -51,8 +51,8 @@ static LaneMask differing_lanes(const Comparison *comparison, const Machine *fir
     return lanes;
 }
 
-static bool sighting_differs(Comparison *comparison, const Machine *first, const Sighting *ours,
-                             const Machine *second, const Sighting *theirs)
+static bool effect_differs(Comparison *comparison, const Machine *first, const Effect *ours,
+                           const Machine *second, const Effect *theirs)
 {
     if (strcmp(ours->what, theirs->what) != 0)
         return found(comparison, DIFFERS_IN_EVENT, lanes_first(ours->exec), side_of(ours, NULL, 0),
@@ -84,11 +84,11 @@ static bool sighting_differs(Comparison *comparison, const Machine *first, const
 }
 
 /* The list of a finished run closes with its end, so one that is longer differs in an event. */
-static bool sightings_differ(Comparison *comparison, const Machine *first, const Machine *second)
+static bool effects_differ(Comparison *comparison, const Machine *first, const Machine *second)
 {
-    for (unsigned i = 0; i < MIN(first->sightings->len, second->sightings->len); i++)
-        if (sighting_differs(comparison, first, &g_array_index(first->sightings, Sighting, i),
-                             second, &g_array_index(second->sightings, Sighting, i)))
+    for (unsigned i = 0; i < MIN(first->effects->len, second->effects->len); i++)
+        if (effect_differs(comparison, first, &g_array_index(first->effects, Effect, i), second,
+                           &g_array_index(second->effects, Effect, i)))
             return true;
     return false;
 }
@@ -156,9 +156,8 @@ static bool clobbers_too(const Machine *first, unsigned dword)
 
 static bool is_result(const Machine *machine, unsigned dword)
 {
-    const GArray *sightings = machine->sightings;
-    const Sighting *last =
-        sightings->len ? &g_array_index(sightings, Sighting, sightings->len - 1) : NULL;
+    const GArray *effects = machine->effects;
+    const Effect *last = effects->len ? &g_array_index(effects, Effect, effects->len - 1) : NULL;
     for (unsigned i = 0; last && last->step->run == run_return && i < last->count; i++)
         if (shown_at(machine, last, i)->physical == dword + 1)
             return true;
@@ -184,9 +183,7 @@ bool outcome_differs(Comparison *comparison, Machine *first, Machine *second)
 {
     Machine *const machines[] = {first, second};
     if (second->state != RUN_FINISHED)
-        return stores_differ(comparison, machines, 1) ||
-               sightings_differ(comparison, first, second);
+        return stores_differ(comparison, machines, 1) || effects_differ(comparison, first, second);
     return stores_differ(comparison, machines, 0) || stores_differ(comparison, machines, 1) ||
-           sightings_differ(comparison, first, second) ||
-           clobbers_differ(comparison, first, second);
+           effects_differ(comparison, first, second) || clobbers_differ(comparison, first, second);
 }

@@ -35,8 +35,8 @@ static bool overlaps(const Function *fn, const Instr *mi, const Operand *op, con
 }
 
 /* NULL if the instruction has no such mention. */
-static json_t *describe_mention(const Function *fn, const Instr *mi, const Operand *wanted,
-                                bool as_def)
+static json_t *describe_reg_operand(const Function *fn, const Instr *mi, const Operand *wanted,
+                                    bool as_def)
 {
     json_t *operands = NULL;
     FOR_OPERANDS (op, mi)
@@ -47,9 +47,9 @@ static json_t *describe_mention(const Function *fn, const Instr *mi, const Opera
     bool clobbers = !operands && as_def && instr_is(mi, IS_CALL) && instr_writes(mi, wanted->reg);
     if (!operands && !clobbers)
         return NULL;
-    json_t *mention = result_instr(fn, mi);
-    json_object_set_new(mention, "operands", operands ?: json_array());
-    return mention;
+    json_t *reg_operand = result_instr(fn, mi);
+    json_object_set_new(reg_operand, "operands", operands ?: json_array());
+    return reg_operand;
 }
 
 static json_t *blocks_with_live_in(const Function *fn, Reg reg)
@@ -74,9 +74,9 @@ static GPtrArray *candidates(Function *fn, Reg reg, bool as_def)
 {
     GPtrArray *found = g_ptr_array_new();
     if (reg_is_virtual(reg)) {
-        const Mention *ring = as_def ? &vreg_of(fn, reg)->defs : &vreg_of(fn, reg)->uses;
-        FOR_MENTIONS (mention, ring)
-            g_ptr_array_add(found, mention->instr);
+        const RegOperand *ring = as_def ? &vreg_of(fn, reg)->defs : &vreg_of(fn, reg)->uses;
+        FOR_REG_OPERANDS (reg_operand, ring)
+            g_ptr_array_add(found, reg_operand->instr);
         g_ptr_array_sort_with_data(found, compare_layout, fn);
     } else {
         FOR_ALL_INSTRS (mi, fn)
@@ -85,22 +85,22 @@ static GPtrArray *candidates(Function *fn, Reg reg, bool as_def)
     return found;
 }
 
-static json_t *list_mentions(Call *call, bool as_def, GError **error)
+static json_t *list_reg_operands(Call *call, bool as_def, GError **error)
 {
     Operand wanted;
     if (!analysis_find_register(call->fn, call->words[0], &wanted, error))
         return NULL;
     g_autoptr(GPtrArray) instrs = candidates(call->fn, wanted.reg, as_def);
-    json_t *mentions = json_array();
+    json_t *reg_operands = json_array();
     for (unsigned i = 0; i < instrs->len; i++) {
         if (i && instrs->pdata[i] == instrs->pdata[i - 1])
             continue;
-        json_t *mention = describe_mention(call->fn, instrs->pdata[i], &wanted, as_def);
-        if (mention)
-            json_array_append_new(mentions, mention);
+        json_t *reg_operand = describe_reg_operand(call->fn, instrs->pdata[i], &wanted, as_def);
+        if (reg_operand)
+            json_array_append_new(reg_operands, reg_operand);
     }
     json_t *result = json_pack("{so so}", "register", result_string(call->words[0]),
-                               as_def ? "defs" : "uses", mentions);
+                               as_def ? "defs" : "uses", reg_operands);
     if (as_def && reg_is_physical(wanted.reg))
         json_object_set_new(result, "live_in", blocks_with_live_in(call->fn, wanted.reg));
     return result;
@@ -108,24 +108,24 @@ static json_t *list_mentions(Call *call, bool as_def, GError **error)
 
 static json_t *run_defs(Call *call, GError **error)
 {
-    return list_mentions(call, true, error);
+    return list_reg_operands(call, true, error);
 }
 
 static json_t *run_uses(Call *call, GError **error)
 {
-    return list_mentions(call, false, error);
+    return list_reg_operands(call, false, error);
 }
 
-static void show_mentions(const json_t *result, GString *out)
+static void show_reg_operands(const json_t *result, GString *out)
 {
     const json_t *defs = json_object_get(result, "defs");
-    const json_t *mentions = defs ?: json_object_get(result, "uses");
+    const json_t *reg_operands = defs ?: json_object_get(result, "uses");
     const json_t *live_in = json_object_get(result, "live_in"), *each;
     size_t i;
-    if (!json_array_size(mentions))
+    if (!json_array_size(reg_operands))
         g_string_append_printf(out, "No instruction %s %s.\n", defs ? "defines" : "uses",
                                result_text(result, "register"));
-    json_array_foreach (mentions, i, each)
+    json_array_foreach (reg_operands, i, each)
         result_show_instr(each, out);
     json_array_foreach (live_in, i, each)
         g_string_append_printf(out, "%sbb.%lld%s", i ? ", " : "It is listed as live into ",
@@ -196,14 +196,14 @@ const Command analysis_commands[] = {
                 "a live-in.",
      .flags = NEEDS_FUNCTION,
      .run = run_defs,
-     .show = show_mentions},
+     .show = show_reg_operands},
     {.name = "uses",
      .usage = "REG",
      .summary = "List the instructions that read a register",
      .details = "REG may name a part, as in %5.sub1. Undef and debug uses are listed too.",
      .flags = NEEDS_FUNCTION,
      .run = run_uses,
-     .show = show_mentions},
+     .show = show_reg_operands},
     {.name = "verify",
      .usage = "",
      .summary = "Find what is wrong with the function",

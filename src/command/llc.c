@@ -46,7 +46,7 @@ static bool run_whole_pass(PassRun *run, Instr *mi)
     const Llc *llc = llc_of(run->pass->data, &run->error);
     g_autofree char *names = g_strdelimit(g_strdup(run->pass->name + strlen(LLC_PREFIX)), "+", ',');
     EditMark mark = edit_mark(run->fn);
-    MorphCounts counts;
+    EditCounts counts;
     if (!llc || !round_trip_passes(llc, run->fn, names, &counts, &run->error))
         return false;
     if (g_str_has_suffix(names, "greedy"))
@@ -55,8 +55,8 @@ static bool run_whole_pass(PassRun *run, Instr *mi)
                   "keep it");
     if (mark == edit_mark(run->fn))
         return false;
-    return pass_rewrote(run, history_pending_focus(run->fn), morph_summary(counts), "Ran %s in %s.",
-                        names, llc->program);
+    return pass_rewrote(run, history_pending_focus(run->fn), edit_counts_summary(counts),
+                        "Ran %s in %s.", names, llc->program);
 }
 
 static const Pass *find_pass(const char *name, void *session, GError **error)

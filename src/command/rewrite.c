@@ -19,7 +19,7 @@ static json_t *run_rewrite(Call *call, GError **error)
         diag_fail(error, "the text must hold one function, named %s", call->fn->name);
         return NULL;
     }
-    morph_function(call->fn, target);
+    adopt_function(call->fn, target);
     if (!history_has_pending(call->fn))
         return result_message("Nothing was changed.");
     Revision *step = history_commit(call->fn, "rewrite", "by hand", "Rewritten as text.", NULL);

@@ -17,7 +17,7 @@ static void free_doubts(void *doubts)
 
 static const CacheKind doubts_kind = {make_doubts, free_doubts, cache_always_holds};
 
-bool morph_was_unsure(const Function *fn, const Instr *mi)
+bool adopt_was_unsure(const Function *fn, const Instr *mi)
 {
     GHashTable *doubts = cache_peek(fn, &doubts_kind);
     return doubts && g_hash_table_contains(doubts, mi->operands);
@@ -94,7 +94,7 @@ static bool same_block(const Sides *sides, const Block *a, const Block *b)
     return !theirs && same_head(a->head, b->head);
 }
 
-bool morph_is_cosmetic(const Function *fn, const Function *target)
+bool adopt_is_cosmetic(const Function *fn, const Function *target)
 {
     Sides sides = {fn, target, REG_KILLED | REG_DEAD | REG_RENAMABLE};
     const Block *ours = fn->first, *theirs = target->first;
@@ -104,12 +104,12 @@ bool morph_is_cosmetic(const Function *fn, const Function *target)
         if (!same_block(&sides, ours, theirs))
             return false;
     for (unsigned i = 0; i < vreg_count(target); i++)
-        if (vreg_is_mentioned(target, reg_of_index(i)) && !keeps_kind(&sides, reg_of_index(i)))
+        if (vreg_has_operands(target, reg_of_index(i)) && !keeps_kind(&sides, reg_of_index(i)))
             return false;
     return !ours && !theirs;
 }
 
-bool morph_is_parallel(const Function *fn, const Function *base)
+bool adopt_is_parallel(const Function *fn, const Function *base)
 {
     const Block *ours = fn->first, *theirs = base->first;
     for (; ours && theirs; ours = ours->next, theirs = theirs->next) {
@@ -122,7 +122,7 @@ bool morph_is_parallel(const Function *fn, const Function *base)
     return !ours && !theirs;
 }
 
-/* Morphing. All is decided before the first edit, since the base may be the function itself. */
+/* Adoption. All is decided before the first edit, since the base may be the function itself. */
 
 typedef struct Plan {
     Instr *ours;       /* NULL for a new instruction */
@@ -130,7 +130,7 @@ typedef struct Plan {
     bool changes;
 } Plan;
 
-typedef struct Morph {
+typedef struct Adopter {
     Function *fn;
     Sides sides;
     const Match *match;
@@ -139,59 +139,60 @@ typedef struct Morph {
     bool *head_changes;
     Reg *regs; /* ours, by the index of the target's */
     GPtrArray *doomed_instrs, *doomed_blocks;
-    MorphCounts counts;
-} Morph;
+    EditCounts counts;
+} Adopter;
 
-static bool keeps_block(const Morph *morph, const Block *base, const Block *target)
+static bool keeps_block(const Adopter *adopter, const Block *base, const Block *target)
 {
-    return morph->match->later_blocks[base->id] == target;
+    return adopter->match->later_blocks[base->id] == target;
 }
 
 /* A branch can read the same and yet lead elsewhere, once blocks have been renumbered. */
-static bool keeps_destinations(const Morph *morph, const Instr *base, const Instr *target)
+static bool keeps_destinations(const Adopter *adopter, const Instr *base, const Instr *target)
 {
     for (int i = 0; i < base->count; i++)
         if (base->operands[i].kind == OPERAND_BLOCK &&
-            !keeps_block(morph, base->operands[i].block, target->operands[i].block))
+            !keeps_block(adopter, base->operands[i].block, target->operands[i].block))
             return false;
     return true;
 }
 
-static bool keeps_head(const Morph *morph, const BlockHead *base, const BlockHead *target)
+static bool keeps_head(const Adopter *adopter, const BlockHead *base, const BlockHead *target)
 {
     if (!same_head(base, target))
         return false;
     for (unsigned i = 0; i < base->successor_count; i++)
-        if (!keeps_block(morph, base->successors[i].to, target->successors[i].to))
+        if (!keeps_block(adopter, base->successors[i].to, target->successors[i].to))
             return false;
     return true;
 }
 
-static void plan_instr(Morph *morph, Instr *ours, const Instr *base)
+static void plan_instr(Adopter *adopter, Instr *ours, const Instr *base)
 {
-    const Instr *target = morph->match->later[base->id];
+    const Instr *target = adopter->match->later[base->id];
     if (!target) {
-        g_ptr_array_add(morph->doomed_instrs, ours);
+        g_ptr_array_add(adopter->doomed_instrs, ours);
         return;
     }
-    bool same = same_instr(&morph->sides, base, target) && keeps_destinations(morph, base, target);
-    morph->plans[target->id] = (Plan){ours, base, !same};
+    bool same =
+        same_instr(&adopter->sides, base, target) && keeps_destinations(adopter, base, target);
+    adopter->plans[target->id] = (Plan){ours, base, !same};
 }
 
-static void plan(Morph *morph)
+static void plan(Adopter *adopter)
 {
-    Block *block = morph->fn->first;
-    FOR_BLOCKS (base, morph->sides.base) {
-        const Block *target = morph->match->later_blocks[base->id];
+    Block *block = adopter->fn->first;
+    FOR_BLOCKS (base, adopter->sides.base) {
+        const Block *target = adopter->match->later_blocks[base->id];
         if (target) {
-            morph->blocks[target->id] = block;
-            morph->head_changes[target->id] = !keeps_head(morph, base->head, target->head);
+            adopter->blocks[target->id] = block;
+            adopter->head_changes[target->id] = !keeps_head(adopter, base->head, target->head);
         } else {
-            g_ptr_array_add(morph->doomed_blocks, block);
+            g_ptr_array_add(adopter->doomed_blocks, block);
         }
         Instr *ours = block->first;
         FOR_INSTRS (mi, base) {
-            plan_instr(morph, ours, mi);
+            plan_instr(adopter, ours, mi);
             ours = ours->next;
         }
         block = block->next;
@@ -206,56 +207,56 @@ static const char *choose_text(Function *fn, const char *ours, const char *base,
     return target ? arena_string(&fn->arena, span_of(target)) : NULL;
 }
 
-static void morph_vregs(Morph *morph)
+static void adopt_vregs(Adopter *adopter)
 {
-    const Function *target = morph->sides.target;
+    const Function *target = adopter->sides.target;
     for (unsigned i = 0; i < vreg_count(target); i++) {
         Reg theirs = reg_of_index(i);
-        if (!vreg_is_mentioned(target, theirs))
+        if (!vreg_has_operands(target, theirs))
             continue;
         const VReg *vreg = vreg_of(target, theirs);
-        Reg *reg = &morph->regs[i];
-        *reg = match_namesake(target, theirs, morph->fn);
-        if (*reg && keeps_kind(&morph->sides, theirs))
+        Reg *reg = &adopter->regs[i];
+        *reg = match_namesake(target, theirs, adopter->fn);
+        if (*reg && keeps_kind(&adopter->sides, theirs))
             continue;
         if (!*reg)
             *reg =
-                edit_declare_vreg(morph->fn, span_of(vreg->name ? vreg->name : ""), vreg->number);
+                edit_declare_vreg(adopter->fn, span_of(vreg->name ? vreg->name : ""), vreg->number);
         VRegKind kind = vreg->kind;
-        const char *type = vreg_of(morph->fn, *reg)->kind.type;
-        kind.type = choose_text(morph->fn, type, type, kind.type);
-        edit_set_vreg(morph->fn, *reg, kind);
+        const char *type = vreg_of(adopter->fn, *reg)->kind.type;
+        kind.type = choose_text(adopter->fn, type, type, kind.type);
+        edit_set_vreg(adopter->fn, *reg, kind);
     }
 }
 
-static void morph_head(Morph *morph, const Block *target)
+static void adopt_head(Adopter *adopter, const Block *target)
 {
-    Block *block = morph->blocks[target->id];
+    Block *block = adopter->blocks[target->id];
     BlockHead head = *target->head;
     g_autofree Edge *edges = g_memdup2(head.successors, head.successor_count * sizeof(Edge));
     for (unsigned i = 0; i < head.successor_count; i++)
-        edges[i].to = morph->blocks[edges[i].to->id];
+        edges[i].to = adopter->blocks[edges[i].to->id];
     head.successors = edges;
-    head.label = choose_text(morph->fn, block->head->label, block->head->label, head.label);
-    edit_set_head(morph->fn, block, &head);
+    head.label = choose_text(adopter->fn, block->head->label, block->head->label, head.label);
+    edit_set_head(adopter->fn, block, &head);
 }
 
-static void morph_blocks(Morph *morph)
+static void adopt_blocks(Adopter *adopter)
 {
     Block *previous = NULL;
-    FOR_BLOCKS (target, morph->sides.target) {
-        Block **block = &morph->blocks[target->id];
+    FOR_BLOCKS (target, adopter->sides.target) {
+        Block **block = &adopter->blocks[target->id];
         if (!*block) {
-            *block = edit_new_block(morph->fn, previous);
-            morph->head_changes[target->id] = true;
+            *block = edit_new_block(adopter->fn, previous);
+            adopter->head_changes[target->id] = true;
         } else if ((*block)->prev != previous) {
-            edit_move_block(morph->fn, *block, previous);
+            edit_move_block(adopter->fn, *block, previous);
         }
         previous = *block;
     }
-    FOR_BLOCKS (target, morph->sides.target)
-        if (morph->head_changes[target->id])
-            morph_head(morph, target);
+    FOR_BLOCKS (target, adopter->sides.target)
+        if (adopter->head_changes[target->id])
+            adopt_head(adopter, target);
 }
 
 static const Symbol *copy_symbol(Function *fn, const Symbol *symbol)
@@ -276,77 +277,78 @@ static const RegMask *copy_mask(Function *fn, const RegMask *mask)
     return copy;
 }
 
-static Operand translate_operand(Morph *morph, const Plan *plan, const Instr *target, int index)
+static Operand translate_operand(Adopter *adopter, const Plan *plan, const Instr *target, int index)
 {
     Operand op = target->operands[index];
     if (operand_is_reg(&op)) {
         if (reg_is_virtual(op.reg))
-            op.reg = morph->regs[reg_index(op.reg)];
+            op.reg = adopter->regs[reg_index(op.reg)];
     } else if (op.kind == OPERAND_BLOCK) {
-        op.block = morph->blocks[op.block->id];
+        op.block = adopter->blocks[op.block->id];
     } else if (plan->ours && index < MIN(plan->ours->count, plan->base->count) &&
                plan->ours->operands[index].kind == op.kind &&
                match_same_constant(&plan->base->operands[index], &op)) {
         op = plan->ours->operands[index];
     } else if (op.kind == OPERAND_REG_MASK) {
-        op.mask = copy_mask(morph->fn, op.mask);
+        op.mask = copy_mask(adopter->fn, op.mask);
     } else if (op.kind != OPERAND_IMM && op.kind != OPERAND_SUBREG_INDEX) {
-        op.symbol = copy_symbol(morph->fn, op.symbol);
+        op.symbol = copy_symbol(adopter->fn, op.symbol);
     }
     return op;
 }
 
-static void translate(Morph *morph, const Plan *plan, const Instr *target, Draft *draft)
+static void translate(Adopter *adopter, const Plan *plan, const Instr *target, Draft *draft)
 {
     static const Instr nothing;
     const Instr *ours = plan->ours ? plan->ours : &nothing;
     const Instr *base = plan->ours ? plan->base : &nothing;
-    draft_begin(draft, morph->fn, target->opcode);
+    draft_begin(draft, adopter->fn, target->opcode);
     draft->instr.flags = target->flags;
-    draft->instr.tail = choose_text(morph->fn, ours->tail, base->tail, target->tail);
-    draft->instr.memory = choose_text(morph->fn, ours->memory, base->memory, target->memory);
+    draft->instr.tail = choose_text(adopter->fn, ours->tail, base->tail, target->tail);
+    draft->instr.memory = choose_text(adopter->fn, ours->memory, base->memory, target->memory);
     for (int i = 0; i < target->count; i++)
-        draft_add(draft, translate_operand(morph, plan, target, i));
+        draft_add(draft, translate_operand(adopter, plan, target, i));
 }
 
 /* Each goes straight after the one before it. Those that are in the way leave in their turn. */
-static Instr *morph_instr(Morph *morph, const Instr *target, Instr *previous)
+static Instr *adopt_instr(Adopter *adopter, const Instr *target, Instr *previous)
 {
-    Plan *plan = &morph->plans[target->id];
-    const Partner *partner = &morph->match->earlier[target->id];
-    Block *block = morph->blocks[target->block->id];
+    Plan *plan = &adopter->plans[target->id];
+    const Partner *partner = &adopter->match->earlier[target->id];
+    Block *block = adopter->blocks[target->block->id];
     Point point = previous ? point_after(previous) : (Point){block, block->first};
     bool is_new = !plan->ours;
-    morph->counts.added += is_new;
-    morph->counts.changed += plan->changes;
-    morph->counts.moved += !is_new && !plan->changes && !partner->in_place;
+    adopter->counts.added += is_new;
+    adopter->counts.changed += plan->changes;
+    adopter->counts.moved += !is_new && !plan->changes && !partner->in_place;
     if (!is_new && !partner->in_place)
-        edit_move(morph->fn, plan->ours, point);
+        edit_move(adopter->fn, plan->ours, point);
     if (!is_new && !plan->changes)
         return plan->ours;
 
     Draft draft;
-    translate(morph, plan, target, &draft);
+    translate(adopter, plan, target, &draft);
     if (is_new)
-        plan->ours = edit_insert(morph->fn, point, &draft);
+        plan->ours = edit_insert(adopter->fn, point, &draft);
     else
-        edit_replace(morph->fn, plan->ours, &draft);
+        edit_replace(adopter->fn, plan->ours, &draft);
     if (partner->unsure)
-        g_hash_table_add(cache_get(morph->fn, &doubts_kind), (void *)plan->ours->operands);
+        g_hash_table_add(cache_get(adopter->fn, &doubts_kind), (void *)plan->ours->operands);
     return plan->ours;
 }
 
-static void morph_instrs(Morph *morph)
+static void adopt_instrs(Adopter *adopter)
 {
-    for (unsigned i = morph->doomed_instrs->len; i-- > 0;)
-        edit_erase(morph->fn, morph->doomed_instrs->pdata[i]);
-    FOR_BLOCKS (block, morph->sides.target) {
+    for (unsigned i = adopter->doomed_instrs->len; i-- > 0;)
+        edit_erase(adopter->fn, adopter->doomed_instrs->pdata[i]);
+    FOR_BLOCKS (block, adopter->sides.target) {
         Instr *previous = NULL;
         FOR_INSTRS (target, block)
-            previous = morph_instr(morph, target, previous);
+            previous = adopt_instr(adopter, target, previous);
     }
-    FOR_ALL_INSTRS (target, morph->sides.target)
-        edit_set_bundled(morph->fn, morph->plans[target->id].ours, target->flags & INSTR_BUNDLED);
+    FOR_ALL_INSTRS (target, adopter->sides.target)
+        edit_set_bundled(adopter->fn, adopter->plans[target->id].ours,
+                         target->flags & INSTR_BUNDLED);
 }
 
 /* llc lists every register afresh, and all that its list says is in the body too. */
@@ -356,7 +358,7 @@ static bool is_derived(const Section *section, bool by_example)
            (by_example && span_is(section->key, "registers"));
 }
 
-static void morph_header(Function *fn, const Function *base, const Function *target)
+static void adopt_header(Function *fn, const Function *base, const Function *target)
 {
     const Header *former = base->header;
     for (unsigned i = 0; i < target->header->count; i++) {
@@ -377,7 +379,7 @@ static void morph_header(Function *fn, const Function *base, const Function *tar
     }
 }
 
-MorphCounts morph_body_along(Function *fn, Match *match)
+EditCounts adopt_body_along(Function *fn, Match *match)
 {
     const Function *base = match->before, *target = match->after;
     match_complete(match);
@@ -386,20 +388,20 @@ MorphCounts morph_body_along(Function *fn, Match *match)
     g_autofree bool *head_changes = g_new0(bool, block_count(target));
     g_autofree Reg *regs = g_new0(Reg, vreg_count(target));
     g_autoptr(GPtrArray) doomed_instrs = g_ptr_array_new(), doomed_blocks = g_ptr_array_new();
-    Morph morph = {fn,   {base, target, 0}, match,         plans, blocks, head_changes,
-                   regs, doomed_instrs,     doomed_blocks, {0}};
+    Adopter adopter = {fn,   {base, target, 0}, match,         plans, blocks, head_changes,
+                       regs, doomed_instrs,     doomed_blocks, {0}};
 
-    plan(&morph);
-    morph_vregs(&morph);
-    morph_blocks(&morph);
-    morph_instrs(&morph);
+    plan(&adopter);
+    adopt_vregs(&adopter);
+    adopt_blocks(&adopter);
+    adopt_instrs(&adopter);
     for (unsigned i = 0; i < doomed_blocks->len; i++)
         edit_erase_block(fn, doomed_blocks->pdata[i]);
-    morph.counts.removed = doomed_instrs->len;
-    return morph.counts;
+    adopter.counts.removed = doomed_instrs->len;
+    return adopter.counts;
 }
 
-Label morph_summary(MorphCounts counts)
+Label edit_counts_summary(EditCounts counts)
 {
     const struct {
         unsigned count;
@@ -416,31 +418,31 @@ Label morph_summary(MorphCounts counts)
     return *summary.text ? summary : (Label){"no instruction changed"};
 }
 
-MorphCounts morph_by_example(Function *fn, const Function *base, const Function *target)
+EditCounts adopt_by_example(Function *fn, const Function *base, const Function *target)
 {
-    g_assert(morph_is_parallel(fn, base));
+    g_assert(adopt_is_parallel(fn, base));
     g_autoptr(Match) match = match_new(base, target);
-    MorphCounts counts = morph_body_along(fn, match);
-    morph_header(fn, base, target);
+    EditCounts counts = adopt_body_along(fn, match);
+    adopt_header(fn, base, target);
     return counts;
 }
 
-MorphCounts morph_body(Function *fn, const Function *target)
+EditCounts adopt_body(Function *fn, const Function *target)
 {
     g_autoptr(Match) match = match_new(fn, target);
-    return morph_body_along(fn, match);
+    return adopt_body_along(fn, match);
 }
 
-void morph_function(Function *fn, const Function *target)
+void adopt_function(Function *fn, const Function *target)
 {
-    morph_body(fn, target);
-    morph_header(fn, fn, target);
+    adopt_body(fn, target);
+    adopt_header(fn, fn, target);
 }
 
-Function *morph_clone(const Function *fn)
+Function *function_clone(const Function *fn)
 {
     Function *clone = function_new(span_of(fn->name));
     clone->gpu = fn->gpu;
-    morph_function(clone, fn);
+    adopt_function(clone, fn);
     return clone;
 }

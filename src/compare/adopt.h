@@ -7,31 +7,31 @@
 /* Afterwards `fn` has the blocks, instructions, register classes and header of `target`, as pending
  * edits; there are none if the two already say the same. Each instruction that compare/match.h
  * finds in both is still the same Instr. `target` is another Function, and may then be freed. */
-void morph_function(Function *fn, const Function *target);
+void adopt_function(Function *fn, const Function *target);
 
-typedef struct MorphCounts {
+typedef struct EditCounts {
     unsigned added, removed, changed, moved;
-} MorphCounts;
+} EditCounts;
 
 /* "2 added, 5 changed" */
-Label morph_summary(MorphCounts counts);
+Label edit_counts_summary(EditCounts counts);
 
-/* As morph_function, but it leaves the header alone. */
-MorphCounts morph_body(Function *fn, const Function *target);
+/* As adopt_function, but it leaves the header alone. */
+EditCounts adopt_body(Function *fn, const Function *target);
 /* The same for a caller that knows of some pairs. It completes the match, which is from `fn`. */
-MorphCounts morph_body_along(Function *fn, Match *match);
+EditCounts adopt_body_along(Function *fn, Match *match);
 
 /* Does to `fn` only what turns `base` into `target`. The base is `fn` in another spelling, such as
  * llc's, so what it and the target agree on keeps the spelling that it has in `fn`. */
-MorphCounts morph_by_example(Function *fn, const Function *base, const Function *target);
+EditCounts adopt_by_example(Function *fn, const Function *base, const Function *target);
 /* What that needs of the base: blocks of the same sizes in the same order. */
-bool morph_is_parallel(const Function *fn, const Function *base);
+bool adopt_is_parallel(const Function *fn, const Function *base);
 
 /* Whether the bodies differ in nothing but `killed`, `dead` and `renamable`. */
-bool morph_is_cosmetic(const Function *fn, const Function *target);
+bool adopt_is_cosmetic(const Function *fn, const Function *target);
 
 /* A function apart from any module, with no history, that says what `fn` says now. */
-Function *morph_clone(const Function *fn);
+Function *function_clone(const Function *fn);
 
-/* Whether the instruction came to say what it does now by a morph that may have mistaken it. */
-bool morph_was_unsure(const Function *fn, const Instr *mi);
+/* Whether the instruction came to say what it does now by an adoption that may have mistaken it. */
+bool adopt_was_unsure(const Function *fn, const Instr *mi);

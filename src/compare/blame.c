@@ -45,19 +45,19 @@ static bool leaves_a_register(const Function *fn, const Instr *before, const Ins
 }
 
 /* Returns whether the revision did anything to an instruction that it touched. */
-static bool judge(const Function *fn, const Instr *before, const Instr *after, Deed *deed)
+static bool judge(const Function *fn, const Instr *before, const Instr *after, BlameKind *kind)
 {
     if (!before->operands || !before->block) {
-        *deed = DEED_CREATED;
+        *kind = BLAME_CREATED;
         return true;
     }
     Unlikeness unlikeness = diff_instr(before, after);
     if (unlikeness == UNLIKE_IN_SUBSTANCE || leaves_a_register(fn, before, after))
-        *deed = DEED_CHANGED;
+        *kind = BLAME_CHANGED;
     else if (unlikeness == UNLIKE_IN_NAMES)
-        *deed = was_allocated(before, after) ? DEED_ALLOCATED : DEED_RENAMED;
+        *kind = was_allocated(before, after) ? BLAME_ALLOCATED : BLAME_RENAMED;
     else if (before->block != after->block || before->operands == after->operands)
-        *deed = DEED_MOVED;
+        *kind = BLAME_MOVED;
     else
         return false;
     return true;
@@ -83,12 +83,12 @@ GArray *blame_instr(Function *fn, Instr *mi)
         history_visit(fn, revision);
         Watch watch = {mi, !revision->parent};
         history_each_instr(fn, revision, notice, &watch);
-        Deed deed = DEED_RENAMED;
-        bool did = mi->block && watch.is_touched && judge(fn, &before, mi, &deed);
+        BlameKind kind = BLAME_RENAMED;
+        bool did = mi->block && watch.is_touched && judge(fn, &before, mi, &kind);
         if (!did && (!mi->block || result_class(fn, mi) == former_class))
             continue;
-        bool unsure = before.operands != mi->operands && morph_was_unsure(fn, mi);
-        g_array_append_vals(blames, &(Blame){deed, revision, instr_text(fn, mi), unsure}, 1);
+        bool unsure = before.operands != mi->operands && adopt_was_unsure(fn, mi);
+        g_array_append_vals(blames, &(Blame){kind, revision, instr_text(fn, mi), unsure}, 1);
     }
     return blames;
 }

@@ -3,16 +3,16 @@
 
 #include "ir/history.h"
 
-typedef enum Deed {
-    DEED_CREATED,
-    DEED_CHANGED,
-    DEED_RENAMED,   /* only its virtual registers, or their classes, are others */
-    DEED_ALLOCATED, /* only physical registers took the place of virtual ones */
-    DEED_MOVED,
-} Deed;
+typedef enum BlameKind {
+    BLAME_CREATED,
+    BLAME_CHANGED,
+    BLAME_RENAMED,   /* only its virtual registers, or their classes, are others */
+    BLAME_ALLOCATED, /* only physical registers took the place of virtual ones */
+    BLAME_MOVED,
+} BlameKind;
 
 typedef struct Blame {
-    Deed deed;
+    BlameKind kind;
     Revision *revision;
     char *text;  /* what the instruction said afterwards */
     bool unsure; /* before this it may have been another, so earlier entries may not be its own */

@@ -303,11 +303,11 @@ static void list_renamings(Diff *diff, const Comparison *comparison)
     }
 }
 
-static unsigned count_mentioned(const Function *fn)
+static unsigned count_referenced(const Function *fn)
 {
     unsigned count = 0;
     for (unsigned i = 0; i < vreg_count(fn); i++)
-        count += vreg_is_mentioned(fn, reg_of_index(i));
+        count += vreg_has_operands(fn, reg_of_index(i));
     return count;
 }
 
@@ -321,7 +321,7 @@ static unsigned count_physical_defs(const Function *fn)
 
 static Diff *compare(const Match *match, Instr **originals)
 {
-    bool is_reversed = count_mentioned(match->after) > count_mentioned(match->before) &&
+    bool is_reversed = count_referenced(match->after) > count_referenced(match->before) &&
                        count_physical_defs(match->after) < count_physical_defs(match->before);
     const Function *early = is_reversed ? match->after : match->before;
     g_autofree Home *homes = g_new0(Home, vreg_count(early) + 1);
@@ -343,7 +343,7 @@ Diff *diff_revisions(Function *fn, Revision *before, Revision *after)
 {
     Revision *current = history_current(fn);
     history_visit(fn, before);
-    g_autoptr(Function) copy = morph_clone(fn);
+    g_autoptr(Function) copy = function_clone(fn);
     g_autofree Instr **originals = g_new(Instr *, instr_count(copy));
     g_autofree Block **original_blocks = g_new(Block *, block_count(copy));
     for (Block *ours = fn->first, *theirs = copy->first; ours;

@@ -155,7 +155,7 @@ typedef enum Likeness { DIFFERENT = -1, PLAUSIBLE = 1, SAME = 3 } Likeness;
 static bool is_absent(const Evidence *evidence, const Function *fn, Reg reg, const Function *other)
 {
     Reg namesake = evidence->trusts_names ? match_namesake(fn, reg, other) : NO_REG;
-    return !namesake || !vreg_is_mentioned(other, namesake);
+    return !namesake || !vreg_has_operands(other, namesake);
 }
 
 static Likeness compare_regs(const Evidence *evidence, const Operand *earlier, const Operand *later)

@@ -16,34 +16,34 @@ static bool is_kill(const Operand *op)
 
 /* A mention keeps its links when it leaves its ring. Changes are undone in reverse, so those links
  * put it back exactly where it was. */
-static void link_mentions(Function *fn, Instr *mi)
+static void link_reg_operands(Function *fn, Instr *mi)
 {
-    Mention *mention = mi->mentions;
+    RegOperand *reg_operand = mi->reg_operands;
     FOR_OPERANDS (op, mi) {
         if (!operand_is_virtual(op))
             continue;
         VReg *vreg = vreg_of(fn, op->reg);
         vreg->kills += is_kill(op);
-        if (!mention->instr) {
-            Mention *ring = operand_is_def(op) ? &vreg->defs : &vreg->uses;
-            *mention = (Mention){ring->prev, ring, mi, op - mi->operands};
+        if (!reg_operand->instr) {
+            RegOperand *ring = operand_is_def(op) ? &vreg->defs : &vreg->uses;
+            *reg_operand = (RegOperand){ring->prev, ring, mi, op - mi->operands};
         }
-        mention->prev->next = mention->next->prev = mention;
-        mention++;
+        reg_operand->prev->next = reg_operand->next->prev = reg_operand;
+        reg_operand++;
     }
 }
 
-static void unlink_mentions(Function *fn, Instr *mi)
+static void unlink_reg_operands(Function *fn, Instr *mi)
 {
     int count = 0;
     FOR_OPERANDS (op, mi)
         count += operand_is_virtual(op);
     while (count--) {
-        Mention *mention = &mi->mentions[count];
-        const Operand *op = mention_operand(mention);
+        RegOperand *reg_operand = &mi->reg_operands[count];
+        const Operand *op = reg_operand_of(reg_operand);
         vreg_of(fn, op->reg)->kills -= is_kill(op);
-        mention->prev->next = mention->next;
-        mention->next->prev = mention->prev;
+        reg_operand->prev->next = reg_operand->next;
+        reg_operand->next->prev = reg_operand->prev;
     }
 }
 
@@ -82,9 +82,9 @@ static void toggle_place(Function *fn, Change *change)
         *(mi->next ? &mi->next->prev : &from->last) = mi->prev;
     }
     if (!to)
-        unlink_mentions(fn, mi);
+        unlink_reg_operands(fn, mi);
     if (!from)
-        link_mentions(fn, mi);
+        link_reg_operands(fn, mi);
     fn->size += (to != NULL) - (from != NULL);
     mi->block = to;
     if (to) {
@@ -105,19 +105,19 @@ void content_store(Instr *mi, const Content *content)
     mi->operands = content->operands;
     mi->tail = content->tail;
     mi->memory = content->memory;
-    mi->mentions = content->mentions;
+    mi->reg_operands = content->reg_operands;
 }
 
 static void toggle_content(Function *fn, Change *change)
 {
     Instr *mi = change->instr;
-    Content former = {mi->opcode, mi->count,  mi->flags,   mi->operands,
-                      mi->tail,   mi->memory, mi->mentions};
+    Content former = {mi->opcode, mi->count,  mi->flags,       mi->operands,
+                      mi->tail,   mi->memory, mi->reg_operands};
     notify_instr(fn, EVENT_INSTR_LEAVES, mi);
-    unlink_mentions(fn, mi);
+    unlink_reg_operands(fn, mi);
     content_store(mi, change->content);
     *change->content = former;
-    link_mentions(fn, mi);
+    link_reg_operands(fn, mi);
     notify_instr(fn, EVENT_INSTR_ENTERS, mi);
 }
 

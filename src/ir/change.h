@@ -14,7 +14,7 @@ typedef struct Content {
     uint32_t flags;
     const Operand *operands;
     const char *tail, *memory;
-    Mention *mentions;
+    RegOperand *reg_operands;
 } Content;
 
 typedef struct Change {

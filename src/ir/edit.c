@@ -29,9 +29,9 @@ static void make_content(Function *fn, const Instr *model, bool bundled, Content
 {
     Operand *operands = arena_copy(&fn->arena, model->operands, model->count * sizeof *operands);
     bool is_debug = instr_is_debug(model);
-    int mentions = 0;
+    int reg_operands = 0;
     for (Operand *op = operands; op < operands + model->count; op++) {
-        mentions += operand_is_virtual(op);
+        reg_operands += operand_is_virtual(op);
         if (is_debug && operand_is_use(op))
             op->flags |= REG_DEBUG;
     }
@@ -42,7 +42,7 @@ static void make_content(Function *fn, const Instr *model, bool bundled, Content
         .operands = operands,
         .tail = model->tail,
         .memory = model->memory,
-        .mentions = mentions ? ARENA_NEW(&fn->arena, Mention, mentions) : NULL,
+        .reg_operands = reg_operands ? ARENA_NEW(&fn->arena, RegOperand, reg_operands) : NULL,
     };
 }
 
@@ -164,12 +164,12 @@ void edit_clear_kills(Function *fn, Reg reg)
     if (!vreg->kills)
         return;
     g_autoptr(GPtrArray) killers = g_ptr_array_new();
-    for (Mention *use = vreg->uses.prev; killers->len < vreg->kills; use = use->prev)
-        if (mention_operand(use)->flags & REG_KILLED)
+    for (RegOperand *use = vreg->uses.prev; killers->len < vreg->kills; use = use->prev)
+        if (reg_operand_of(use)->flags & REG_KILLED)
             g_ptr_array_add(killers, use);
     for (unsigned i = killers->len; i-- > 0;) {
-        const Mention *use = killers->pdata[i];
-        Operand spared = *mention_operand(use);
+        const RegOperand *use = killers->pdata[i];
+        Operand spared = *reg_operand_of(use);
         spared.flags &= ~REG_KILLED;
         edit_set_operand(fn, use->instr, use->index, spared);
     }
@@ -179,8 +179,8 @@ void edit_replace_uses(Function *fn, Reg former, Reg reg, SubReg subreg)
 {
     if (reg == former)
         return;
-    for (const Mention *uses = &vreg_of(fn, former)->uses; uses->next != uses;) {
-        Operand use = *mention_operand(uses->next);
+    for (const RegOperand *uses = &vreg_of(fn, former)->uses; uses->next != uses;) {
+        Operand use = *reg_operand_of(uses->next);
         use.reg = reg;
         use.subreg = subreg_compose(subreg, use.subreg);
         use.flags &= ~REG_KILLED;

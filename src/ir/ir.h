@@ -21,11 +21,11 @@ enum {
 };
 
 /* Where an instruction names a virtual register: a link in that register's ring of defs or uses. */
-typedef struct Mention {
-    struct Mention *prev, *next;
+typedef struct RegOperand {
+    struct RegOperand *prev, *next;
     Instr *instr;
     int index; /* of the operand */
-} Mention;
+} RegOperand;
 
 struct Instr {
     /* What it says, which an edit swaps as a whole. */
@@ -35,7 +35,7 @@ struct Instr {
     const Operand *operands;
     const char *tail;   /* "debug-location !7" and the like, or NULL */
     const char *memory; /* what follows "::", or NULL */
-    Mention *mentions;
+    RegOperand *reg_operands;
 
     /* Where it is. */
     Block *block; /* NULL while it is not in the function */
@@ -95,10 +95,10 @@ static inline bool vreg_kind_same(const VRegKind *a, const VRegKind *b)
 
 typedef struct VReg {
     VRegKind kind;
-    bool exists;        /* false once its making is undone; its index is never used again */
-    uint32_t number;    /* unless it has a name */
-    const char *name;   /* "foo" for %foo */
-    Mention defs, uses; /* the heads of rings, oldest first; uses include undef and debug ones */
+    bool exists;           /* false once its making is undone; its index is never used again */
+    uint32_t number;       /* unless it has a name */
+    const char *name;      /* "foo" for %foo */
+    RegOperand defs, uses; /* the heads of rings, oldest first; uses include undef and debug ones */
     VRegKind kind_as_read;
     uint32_t kills; /* how many of its uses are flagged `killed` */
     Span entry;     /* its entry under `registers:`, if it has one */
@@ -150,9 +150,10 @@ struct Function {
     for (Instr *mi = function_first_instr(fn); mi; (mi) = instr_after(mi))
 #define FOR_OPERANDS(op, mi)                                                                       \
     for (const Operand *op = (mi)->operands; (op) < (mi)->operands + (mi)->count; (op)++)
-#define FOR_MENTIONS(m, ring) for (const Mention *m = (ring)->next; (m) != (ring); (m) = (m)->next)
-#define FOR_DEFS(m, fn, reg) FOR_MENTIONS (m, &vreg_of(fn, reg)->defs)
-#define FOR_USES(m, fn, reg) FOR_MENTIONS (m, &vreg_of(fn, reg)->uses)
+#define FOR_REG_OPERANDS(m, ring)                                                                  \
+    for (const RegOperand *m = (ring)->next; (m) != (ring); (m) = (m)->next)
+#define FOR_DEFS(m, fn, reg) FOR_REG_OPERANDS (m, &vreg_of(fn, reg)->defs)
+#define FOR_USES(m, fn, reg) FOR_REG_OPERANDS (m, &vreg_of(fn, reg)->uses)
 
 /* Functions. */
 
@@ -190,9 +191,9 @@ static inline VReg *vreg_of(const Function *fn, Reg reg)
     return fn->vregs->pdata[reg_index(reg)];
 }
 
-static inline const Operand *mention_operand(const Mention *mention)
+static inline const Operand *reg_operand_of(const RegOperand *reg_operand)
 {
-    return &mention->instr->operands[mention->index];
+    return &reg_operand->instr->operands[reg_operand->index];
 }
 
 /* The instruction of its oldest def, or NULL. */
@@ -202,7 +203,7 @@ static inline Instr *vreg_first_def(const Function *fn, Reg reg)
 }
 
 /* Whether any instruction names it. */
-static inline bool vreg_is_mentioned(const Function *fn, Reg reg)
+static inline bool vreg_has_operands(const Function *fn, Reg reg)
 {
     return vreg_first_def(fn, reg) || vreg_of(fn, reg)->uses.next->instr;
 }
@@ -214,7 +215,7 @@ Reg vreg_find_name(const Function *fn, Span name);
 Instr *vreg_sole_def(const Function *fn, Reg reg);
 /* Debug uses count for neither. */
 bool vreg_is_used(const Function *fn, Reg reg);
-const Mention *vreg_sole_use(const Function *fn, Reg reg);
+const RegOperand *vreg_sole_use(const Function *fn, Reg reg);
 
 /* These take virtual and physical registers. */
 RegClass reg_class(const Function *fn, Reg reg);

@@ -29,9 +29,9 @@ Instr *vreg_sole_def(const Function *fn, Reg reg)
     return sole;
 }
 
-static bool is_real(const Mention *use)
+static bool is_real(const RegOperand *use)
 {
-    return !(mention_operand(use)->flags & REG_DEBUG);
+    return !(reg_operand_of(use)->flags & REG_DEBUG);
 }
 
 bool vreg_is_used(const Function *fn, Reg reg)
@@ -42,9 +42,9 @@ bool vreg_is_used(const Function *fn, Reg reg)
     return false;
 }
 
-const Mention *vreg_sole_use(const Function *fn, Reg reg)
+const RegOperand *vreg_sole_use(const Function *fn, Reg reg)
 {
-    const Mention *sole = NULL;
+    const RegOperand *sole = NULL;
     FOR_USES (use, fn, reg) {
         if (!is_real(use))
             continue;

@@ -53,7 +53,7 @@ static bool learn_numbers(Renumbering *renumbering, Function *fn, const Source *
     const Function *control = module ? module_find(module, fn->name) : NULL;
     if (!control)
         return false;
-    if (!morph_is_parallel(fn, control))
+    if (!adopt_is_parallel(fn, control))
         return true;
     for (const Block *ours = fn->first, *theirs = control->first; ours;
          ours = ours->next, theirs = theirs->next) {
@@ -67,7 +67,7 @@ static bool learn_numbers(Renumbering *renumbering, Function *fn, const Source *
 }
 
 static bool take_back(Function *fn, const Source *control_text, const Source *result_text,
-                      MorphCounts *counts, GError **error)
+                      EditCounts *counts, GError **error)
 {
     g_auto(Renumbering) renumbering = {0};
     if (!learn_numbers(&renumbering, fn, control_text, error))
@@ -77,7 +77,7 @@ static bool take_back(Function *fn, const Source *control_text, const Source *re
     if (!result)
         return false;
     const Function *base = module_find(control, fn->name), *target = module_find(result, fn->name);
-    *counts = morph_by_example(fn, morph_is_parallel(fn, base) ? base : fn, target);
+    *counts = adopt_by_example(fn, adopt_is_parallel(fn, base) ? base : fn, target);
     return true;
 }
 
@@ -89,7 +89,7 @@ static Process *start_passes(const Handover *handover, const Llc *llc, const cha
     return process_start(command, handover->text, error);
 }
 
-bool round_trip_passes(const Llc *llc, Function *fn, const char *passes, MorphCounts *counts,
+bool round_trip_passes(const Llc *llc, Function *fn, const char *passes, EditCounts *counts,
                        GError **error)
 {
     g_auto(Handover) handover = {0};

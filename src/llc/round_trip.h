@@ -5,5 +5,5 @@
 #include "llc/capture.h"
 
 /* The passes are named as for -run-pass. Their work becomes pending edits. */
-bool round_trip_passes(const Llc *llc, Function *fn, const char *passes, MorphCounts *counts,
+bool round_trip_passes(const Llc *llc, Function *fn, const char *passes, EditCounts *counts,
                        GError **error);

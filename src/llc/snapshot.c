@@ -22,7 +22,7 @@ static bool same_registers(const Function *fn, const Instr *ours, const Function
 /* A stop can overshoot, and with calls it changes the allocation. */
 static bool is_same_state(const Function *dumped, const Function *snapshot)
 {
-    if (!morph_is_parallel(dumped, snapshot))
+    if (!adopt_is_parallel(dumped, snapshot))
         return false;
     const Instr *theirs = function_first_instr(snapshot);
     FOR_ALL_INSTRS (ours, dumped) {
@@ -58,7 +58,7 @@ static Function *clone_at(Function *fn, Revision *revision)
 {
     Revision *current = history_current(fn);
     history_visit(fn, revision);
-    Function *clone = morph_clone(fn);
+    Function *clone = function_clone(fn);
     history_visit(fn, current);
     return clone;
 }
@@ -78,6 +78,6 @@ Module *snapshot_take(Function *fn, bool alone, GError **error)
     if (fault)
         g_propagate_error(error, g_steal_pointer(&fault));
     if (module)
-        morph_by_example(module_find(module, fn->name), dumped, fn);
+        adopt_by_example(module_find(module, fn->name), dumped, fn);
     return module;
 }

@@ -186,7 +186,7 @@ static void begin_function(Timeline *timeline, Track *track, const Function *sta
     }
     Function *fn = track->fn = function_new(span_of(name));
     module_add(timeline->module, fn);
-    morph_body(fn, state);
+    adopt_body(fn, state);
     dump_set_header(fn, entry, &track->frame);
     if (timeline->describe)
         timeline->describe(fn, timeline->data);
@@ -205,7 +205,7 @@ static void add_state(Timeline *timeline, Track *track, const Function *state, c
     Function *fn = track->fn;
     Label pass = label_printf(LLC_PREFIX "%s", timeline_record_label(record).text);
 
-    if (fn && morph_is_cosmetic(fn, state)) {
+    if (fn && adopt_is_cosmetic(fn, state)) {
         record->outcome = OUTCOME_COSMETIC;
         return;
     }
@@ -217,11 +217,11 @@ static void add_state(Timeline *timeline, Track *track, const Function *state, c
     g_autoptr(Match) match = match_new(fn, state);
     match->earlier_tags = track->tags;
     match->later_tags = track->tags ? tags : NULL;
-    MorphCounts counts = morph_body_along(fn, match);
+    EditCounts counts = adopt_body_along(fn, match);
     dump_set_header(fn, entry, &track->frame);
     if (!timeline->branching)
         history_start_command(fn);
-    record->revision = history_commit(fn, pass.text, morph_summary(counts).text, track->title,
+    record->revision = history_commit(fn, pass.text, edit_counts_summary(counts).text, track->title,
                                       history_pending_focus(fn))
                            ->number;
 }

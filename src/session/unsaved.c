@@ -124,8 +124,8 @@ void session_rescue(Session *session)
 
 void session_mention_rescued(Session *session)
 {
-    enum { MOST_MENTIONED = 20 };
-    for (unsigned number = 1; session->module && number <= MOST_MENTIONED; number++) {
+    enum { MOST_REG_OPERANDS = 20 };
+    for (unsigned number = 1; session->module && number <= MOST_REG_OPERANDS; number++) {
         g_autofree char *path = rescue_path(session, number);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             session_print(session, CHANNEL_WARNING,

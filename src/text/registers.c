@@ -194,7 +194,7 @@ static void update_changed_entries(ListWriter *writer, Source *source)
 static bool needs_entry(const Function *fn, Reg reg, bool has_list, bool as_read)
 {
     const VReg *vreg = vreg_of(fn, reg);
-    bool mentioned = vreg_is_mentioned(fn, reg);
+    bool mentioned = vreg_has_operands(fn, reg);
     if (!vreg->exists || vreg->name || !vreg->kind.rc)
         return false;
     if (vreg->kind.whole_wave && mentioned)

@@ -201,7 +201,7 @@ static bool has_phis(const Function *fn)
 static bool has_vregs(const Function *fn)
 {
     for (unsigned i = 0; i < vreg_count(fn); i++)
-        if (vreg_is_mentioned(fn, reg_of_index(i)))
+        if (vreg_has_operands(fn, reg_of_index(i)))
             return true;
     return false;
 }
@@ -209,8 +209,8 @@ static bool has_vregs(const Function *fn)
 static bool breaks_ssa(const Function *fn)
 {
     for (unsigned i = 0; i < vreg_count(fn); i++) {
-        const Mention *defs = &vreg_of(fn, reg_of_index(i))->defs;
-        if (defs->next != defs && (defs->next->next != defs || mention_operand(defs->next)->subreg))
+        const RegOperand *defs = &vreg_of(fn, reg_of_index(i))->defs;
+        if (defs->next != defs && (defs->next->next != defs || reg_operand_of(defs->next)->subreg))
             return true;
     }
     return false;
@@ -230,7 +230,7 @@ static gboolean keep_if_known(const GMatchInfo *match, GString *out, gpointer fn
     Reg reg = vreg_find_number(fn, strtoul(text + strlen("%"), NULL, 10));
     const VReg *vreg = reg ? vreg_of(fn, reg) : NULL;
     bool is_listed = vreg && vreg->entry.start && header_section(fn, "registers");
-    if (is_listed || (reg && vreg_is_mentioned(fn, reg)))
+    if (is_listed || (reg && vreg_has_operands(fn, reg)))
         g_string_append(out, text);
     return false;
 }

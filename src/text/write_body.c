@@ -88,10 +88,10 @@ static bool is_unedited(const Instr *mi)
 }
 
 /* Whether an instruction's original text has "%5:class" or "%5.sub0:class". */
-static bool spelled_class(const BodyWriter *writer, const Mention *mention)
+static bool spelled_class(const BodyWriter *writer, const RegOperand *reg_operand)
 {
-    Label name = reg_label(writer->fn, mention_operand(mention)->reg);
-    Span rest = piece_at(writer, mention->instr->piece - 1);
+    Label name = reg_label(writer->fn, reg_operand_of(reg_operand)->reg);
+    Span rest = piece_at(writer, reg_operand->instr->piece - 1);
     rest.end = comment_of(rest).start;
     while ((rest.start = span_find(rest, name.text))) {
         rest.start += strlen(name.text);
@@ -104,12 +104,12 @@ static bool spelled_class(const BodyWriter *writer, const Mention *mention)
     return false;
 }
 
-static bool will_spell_class(const BodyWriter *writer, const Mention *ring, bool printing_does)
+static bool will_spell_class(const BodyWriter *writer, const RegOperand *ring, bool printing_does)
 {
-    FOR_MENTIONS (mention, ring) {
+    FOR_REG_OPERANDS (reg_operand, ring) {
         bool is_copied =
-            is_unedited(mention->instr) && !bitset_has(writer->stale, mention->instr->id);
-        if (is_copied ? spelled_class(writer, mention) : printing_does)
+            is_unedited(reg_operand->instr) && !bitset_has(writer->stale, reg_operand->instr->id);
+        if (is_copied ? spelled_class(writer, reg_operand) : printing_does)
             return true;
     }
     return false;
@@ -117,9 +117,9 @@ static bool will_spell_class(const BodyWriter *writer, const Mention *ring, bool
 
 static void mark_changed_class(BodyWriter *writer, const VReg *vreg)
 {
-    FOR_MENTIONS (def, &vreg->defs)
+    FOR_REG_OPERANDS (def, &vreg->defs)
         bitset_add(writer->stale, def->instr->id);
-    FOR_MENTIONS (use, &vreg->uses)
+    FOR_REG_OPERANDS (use, &vreg->uses)
         if (is_unedited(use->instr) && (vreg->kind_as_read.type || spelled_class(writer, use)))
             bitset_add(writer->stale, use->instr->id);
 }
@@ -135,7 +135,7 @@ static void find_stale_lines(BodyWriter *writer)
         if (!vreg_kind_same(&vreg->kind, &vreg->kind_as_read))
             mark_changed_class(writer, vreg);
         bool has_def = vreg->defs.next != &vreg->defs;
-        const Mention *first = has_def ? vreg->defs.next : vreg->uses.next;
+        const RegOperand *first = has_def ? vreg->defs.next : vreg->uses.next;
         if (!vreg->entry.start && first != &vreg->uses &&
             !will_spell_class(writer, &vreg->defs, true) &&
             !will_spell_class(writer, &vreg->uses, !has_def))

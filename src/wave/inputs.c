@@ -300,7 +300,7 @@ static uint32_t pointer_low(const Inputs *inputs, unsigned lane)
            (inputs->seed % 3 == 2 ? lane * LANE_BUFFER_GAP : 0);
 }
 
-static uint32_t port_value(const Inputs *inputs, const Port *port, uint64_t address)
+static uint32_t port_value(const Inputs *inputs, const InputRegister *port, uint64_t address)
 {
     unsigned lane = inputs->uniform ? 0 : address_lane(address);
     bool is_high = port->content == CONTENT_DOUBLE_HIGH || port->content == CONTENT_LONG_HIGH;
@@ -369,7 +369,7 @@ static uint32_t queue_word(uint64_t offset)
            32;
 }
 
-static const Port *port_at(const Interface *interface, uint64_t address)
+static const InputRegister *port_at(const Interface *interface, uint64_t address)
 {
     const GArray *ports = interface->kernarg;
     uint64_t index = address_offset(address) / DWORD_BYTES;
@@ -383,7 +383,8 @@ static const Port *port_at(const Interface *interface, uint64_t address)
         break;
     default: return NULL;
     }
-    const Port *port = index < ports->len ? &g_array_index(ports, Port, index) : NULL;
+    const InputRegister *port =
+        index < ports->len ? &g_array_index(ports, InputRegister, index) : NULL;
     return port && port->content != CONTENT_UNDEFINED ? port : NULL;
 }
 
@@ -407,7 +408,7 @@ uint32_t inputs_word(const Inputs *inputs, uint64_t address)
     const Patch *patch = patch_at(inputs, address);
     if (patch)
         return patch->value;
-    const Port *port = port_at(interface, address);
+    const InputRegister *port = port_at(interface, address);
     if (port)
         return port_value(inputs, port, address);
     uint64_t offset = address_offset(address),
@@ -429,7 +430,7 @@ uint32_t inputs_word(const Inputs *inputs, uint64_t address)
 
 bool inputs_is_free(const Inputs *inputs, uint64_t address)
 {
-    const Port *port = port_at(inputs->interface, address);
+    const InputRegister *port = port_at(inputs->interface, address);
     Region region = address_region(address);
     if (port)
         return port->content >= CONTENT_ANY && port->content <= CONTENT_DOUBLE_HIGH;

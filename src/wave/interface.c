@@ -19,7 +19,7 @@ static void set_fixed(Interface *interface, Reg reg, uint64_t value)
 {
     for (unsigned i = 0; i < MIN(phys_dwords(reg), 2); i++)
         interface->registers[phys_first_dword(reg) + i] =
-            (Port){CONTENT_FIXED, .value = value >> 32 * i};
+            (InputRegister){CONTENT_FIXED, .value = value >> 32 * i};
 }
 
 static void define_parts(Interface *interface, Reg reg, PartMask parts)
@@ -27,7 +27,7 @@ static void define_parts(Interface *interface, Reg reg, PartMask parts)
     for (unsigned i = 0; i < phys_dwords(reg) && phys_first_dword(reg) + i < DWORD_COUNT; i++)
         if (parts >> 2 * i & 3) {
             unsigned dword = phys_first_dword(reg) + i;
-            interface->registers[dword] = (Port){CONTENT_ANY, .argument = dword};
+            interface->registers[dword] = (InputRegister){CONTENT_ANY, .argument = dword};
         }
 }
 
@@ -69,9 +69,9 @@ static void set_work_item(Interface *interface, const json_t *info, unsigned dim
 {
     const char *mask = json_string_value(json_object_get(info, "mask"));
     unsigned shift = mask ? lanes_first(g_ascii_strtoull(mask, NULL, 0)) % 32 : 0;
-    Port *port = &interface->registers[phys_first_dword(reg)];
+    InputRegister *port = &interface->registers[phys_first_dword(reg)];
     if (port->content != CONTENT_WORK_ITEM)
-        *port = (Port){.content = CONTENT_WORK_ITEM};
+        *port = (InputRegister){.content = CONTENT_WORK_ITEM};
     port->value |= (shift + 1) << 8 * dimension;
 }
 
@@ -113,10 +113,10 @@ static Content content_of(const Leaf *leaf, bool high)
     return leaf->bytes == 8 ? CONTENT_LONG_LOW + high : CONTENT_INTEGER;
 }
 
-static void set_port(GArray *ports, uint32_t offset, Port port)
+static void set_port(GArray *ports, uint32_t offset, InputRegister port)
 {
     g_array_set_size(ports, MAX(ports->len, offset / DWORD_BYTES + 1));
-    g_array_index(ports, Port, offset / DWORD_BYTES) = port;
+    g_array_index(ports, InputRegister, offset / DWORD_BYTES) = port;
 }
 
 static void add_place(Interface *interface, const Leaf *leaf, unsigned argument, uint64_t address,
@@ -148,7 +148,8 @@ static void lay_out_kernarg(Interface *interface, const GArray *parameters, uint
             uint32_t at = start + offset + leaf->offset;
             add_place(interface, leaf, i, address_in(REGION_KERNARG, at), false);
             for (unsigned byte = 0; byte < leaf->bytes; byte += DWORD_BYTES)
-                set_port(interface->kernarg, at + byte, (Port){content_of(leaf, byte), i, 0});
+                set_port(interface->kernarg, at + byte,
+                         (InputRegister){content_of(leaf, byte), i, 0});
         }
         offset += parameter->size;
     }
@@ -160,7 +161,8 @@ typedef struct Passing {
     unsigned sgpr, vgpr, stack_bytes;
 } Passing;
 
-static uint64_t pass_dword(Interface *interface, Passing *passing, bool in_scalars, Port port)
+static uint64_t pass_dword(Interface *interface, Passing *passing, bool in_scalars,
+                           InputRegister port)
 {
     bool scalar = in_scalars && passing->sgpr < ARGUMENT_SGPRS;
     if (!scalar && passing->vgpr == ARGUMENT_VGPRS) {
@@ -186,7 +188,8 @@ static void lay_out_registers(Interface *interface, const GArray *parameters, un
         }
         FOR_LEAVES (leaf, parameter) {
             bool shares = leaf->packed && leaf->bytes == 2 && address % DWORD_BYTES == 0;
-            Port port = {content_of(leaf, false), i, 0}, high = {content_of(leaf, true), i, 0};
+            InputRegister port = {content_of(leaf, false), i, 0},
+                          high = {content_of(leaf, true), i, 0};
             address =
                 shares ? address + 2 : pass_dword(interface, &passing, parameter->in_scalars, port);
             if (leaf->bytes == 8)
@@ -249,8 +252,8 @@ Interface *interface_new(const Program *program)
     bool is_entry = is_kernel || g_strcmp0(header_info(fn, "isEntryFunction"), "true") == 0;
     Interface *interface = g_new(Interface, 1);
     *interface = (Interface){
-        .kernarg = g_array_new(false, true, sizeof(Port)),
-        .stack = g_array_new(false, true, sizeof(Port)),
+        .kernarg = g_array_new(false, true, sizeof(InputRegister)),
+        .stack = g_array_new(false, true, sizeof(InputRegister)),
         .places = g_array_new(false, false, sizeof(ArgumentPlace)),
         .constants = program->constants,
         .sentinels = program->sentinels,

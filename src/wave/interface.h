@@ -24,11 +24,11 @@ typedef enum __attribute__((packed)) Content {
 } Content;
 
 /* A dword of input. */
-typedef struct Port {
+typedef struct InputRegister {
     Content content;
     uint16_t argument;
     uint32_t value;
-} Port;
+} InputRegister;
 
 /* Where one number or pointer among the arguments is. */
 typedef struct ArgumentPlace {
@@ -40,8 +40,8 @@ typedef struct ArgumentPlace {
 } ArgumentPlace;
 
 typedef struct Interface {
-    Port registers[DWORD_COUNT];
-    GArray *kernarg, *stack; /* of Port, by dword */
+    InputRegister registers[DWORD_COUNT];
+    GArray *kernarg, *stack; /* of InputRegister, by dword */
     GArray *places;
     const GArray *constants, *sentinels;
     const RegMask *callee_saved; /* NULL if it owes its caller no registers */

@@ -21,7 +21,7 @@ Machine *machine_new(const Program *program)
     machine->stack = g_hash_table_new(NULL, NULL);
     machine->registers.chunks = g_ptr_array_new_with_free_func(g_free);
     machine->stack_cells.chunks = g_ptr_array_new_with_free_func(g_free);
-    machine->sightings = g_array_new(false, false, sizeof(Sighting));
+    machine->effects = g_array_new(false, false, sizeof(Effect));
     machine->shown = g_array_new(false, false, sizeof(Shown));
     machine->clobbers = g_array_new(false, false, sizeof(Clobber));
     return machine;
@@ -36,7 +36,7 @@ void machine_free(Machine *machine)
     g_hash_table_unref(machine->stack);
     g_ptr_array_unref(machine->registers.chunks);
     g_ptr_array_unref(machine->stack_cells.chunks);
-    g_array_unref(machine->sightings);
+    g_array_unref(machine->effects);
     g_array_unref(machine->shown);
     g_array_unref(machine->clobbers);
     g_free(machine);
@@ -100,7 +100,7 @@ static void forget_last_run(Machine *machine)
     memset(machine->visited, 0, machine->program->blocks->len);
     memory_reset(&machine->memory);
     g_hash_table_remove_all(machine->stack);
-    g_array_set_size(machine->sightings, 0);
+    g_array_set_size(machine->effects, 0);
     g_array_set_size(machine->shown, 0);
     g_array_set_size(machine->clobbers, 0);
     machine->stack_cells.used = machine->work = machine->objects_end = machine->results_taken = 0;

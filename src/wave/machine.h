@@ -42,13 +42,13 @@ typedef struct Shown {
 } Shown;
 
 /* Something that the outside sees, other than memory: a call, an export, the return. */
-typedef struct Sighting {
+typedef struct Effect {
     const Program *program;
     const Step *step;
     const char *what;
     LaneMask exec;
     unsigned first, count; /* of the machine's shown values */
-} Sighting;
+} Effect;
 
 /* A register that the caller may rely on, and that no longer holds what it did. */
 typedef struct Clobber {
@@ -89,7 +89,7 @@ struct Machine {
     uint32_t results_taken;
     uint32_t garbage[GARBAGE_WORDS + LANES];
 
-    GArray *sightings, *shown, *clobbers;
+    GArray *effects, *shown, *clobbers;
     bool spread_scalars;  /* a scalar register has held a value for each lane */
     bool picked_one_lane; /* a readfirstlane or a scalar branch has had lanes that disagreed */
 

@@ -78,15 +78,15 @@ typedef enum __attribute__((packed)) Space {
 enum { IN_BASE, IN_INDEX, IN_SCALAR_OFFSET, IN_RECORD, IN_DATA, IN_DATA2, ACCESS_INPUTS };
 
 /* What a memory operand says that an access cannot meet. Each number is 1 + a metadata node's. */
-typedef struct Promise {
+typedef struct AliasInfo {
     uint16_t type, scope;
     bool is_invariant;
-} Promise;
+} AliasInfo;
 
 typedef struct Access {
     const Operation *atomic;
     int32_t offset;
-    Promise promise;
+    AliasInfo alias_info;
     Space space;
     uint8_t bytes;
     uint8_t scale;        /* of the index and the scalar offset */

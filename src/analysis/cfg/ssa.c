@@ -9,8 +9,8 @@ typedef struct Suspects {
 
 Instr *cfg_ssa_def(const Function *fn, Reg reg)
 {
-    const Mention *ring = &vreg_of(fn, reg)->defs, *def = ring->next;
-    return def != ring && def->next == ring && !mention_operand(def)->subreg ? def->instr : NULL;
+    const RegOperand *ring = &vreg_of(fn, reg)->defs, *def = ring->next;
+    return def != ring && def->next == ring && !reg_operand_of(def)->subreg ? def->instr : NULL;
 }
 
 static bool breaks_ssa(const Function *fn, unsigned index)

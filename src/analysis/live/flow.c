@@ -4,13 +4,13 @@
 
 /* Scanning a stretch of blocks beats sorting the ones in use when they are this dense. */
 enum { DENSE_RATIO = 8 };
-/* With fewer blocks, finding the corridors costs more than leaping them saves. */
+/* With fewer blocks, finding the regions costs more than leaping them saves. */
 enum { FEWEST_TO_LEAP = 8 };
 
 typedef struct BlockState {
     PartMask ends, defines;
     PartMask needed_in, needed_out, live_in;
-    unsigned leap; /* the far end of a corridor after it that was leapt, or 0 */
+    unsigned leap; /* the far end of a region after it that was leapt, or 0 */
     bool used, accessed, waiting;
 } BlockState;
 
@@ -84,7 +84,7 @@ static void seed(Flow *flow, const Range *range)
     }
 }
 
-/* The far end of the longest corridor beside a block that has no access in it; or NO_POSITION. */
+/* The far end of the longest region beside a block that has no access in it; or NO_POSITION. */
 static unsigned find_leap(Graph *graph, const Range *range, unsigned block, bool forward)
 {
     if (graph->count < FEWEST_TO_LEAP)
@@ -93,11 +93,11 @@ static unsigned find_leap(Graph *graph, const Range *range, unsigned block, bool
     unsigned limit = forward
                          ? (index < range->count ? range_access(range, index)->block : graph->count)
                          : (index ? range_access(range, index - 1)->block : 0);
-    unsigned end = corridors_far_end(graph, block, limit);
+    unsigned end = regions_far_end(graph, block, limit);
     return end > block + 1 || end + 1 < block ? end : NO_POSITION;
 }
 
-/* Where a link leads when the corridor behind it is leapt. */
+/* Where a link leads when the region behind it is leapt. */
 static unsigned follow_link(const Links *links, unsigned index, unsigned block, unsigned leap)
 {
     return leap == NO_POSITION || links->positions[index] == block ? links->positions[index] : leap;

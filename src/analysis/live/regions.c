@@ -1,4 +1,4 @@
-/* Two blocks end a corridor when the same edges pass over both in the layout. Such blocks form a
+/* Two blocks end a region when the same edges pass over both in the layout. Such blocks form a
  * chain. In a sweep, the edges over a block are known by their number and by the latest to begin.
  */
 #include "analysis/live/regions.h"
@@ -98,7 +98,7 @@ static void find_chains(Graph *graph)
     }
 }
 
-unsigned corridors_far_end(Graph *graph, unsigned block, unsigned limit)
+unsigned regions_far_end(Graph *graph, unsigned block, unsigned limit)
 {
     if (!graph->chains)
         find_chains(graph);

@@ -19,20 +19,20 @@ static Range **range_slot(Tracker *tracker, Reg reg)
     return (Range **)&tracker->virtuals->pdata[reg_index(reg)];
 }
 
-static void append_mentions(const Tracker *tracker, Range *range, const Mention *ring)
+static void append_reg_operands(const Tracker *tracker, Range *range, const RegOperand *ring)
 {
     Access access;
-    FOR_MENTIONS (mention, ring) {
-        const Operand *op = mention_operand(mention);
-        if (accesses_of_operand(tracker, mention->instr, op, subreg_mask(op->subreg), &access))
+    FOR_REG_OPERANDS (reg_operand, ring) {
+        const Operand *op = reg_operand_of(reg_operand);
+        if (accesses_of_operand(tracker, reg_operand->instr, op, subreg_mask(op->subreg), &access))
             range_append(range, &access);
     }
 }
 
-static unsigned count_mentions(const Mention *ring)
+static unsigned count_reg_operands(const RegOperand *ring)
 {
     unsigned count = 0;
-    FOR_MENTIONS (mention, ring)
+    FOR_REG_OPERANDS (reg_operand, ring)
         count++;
     return count;
 }
@@ -40,10 +40,10 @@ static unsigned count_mentions(const Mention *ring)
 static Range *build_virtual(Tracker *tracker, Reg reg)
 {
     const VReg *vreg = vreg_of(tracker->fn, reg);
-    Range *range =
-        range_new(&tracker->arena, 0, count_mentions(&vreg->defs) + count_mentions(&vreg->uses));
-    append_mentions(tracker, range, &vreg->defs);
-    append_mentions(tracker, range, &vreg->uses);
+    Range *range = range_new(&tracker->arena, 0,
+                             count_reg_operands(&vreg->defs) + count_reg_operands(&vreg->uses));
+    append_reg_operands(tracker, range, &vreg->defs);
+    append_reg_operands(tracker, range, &vreg->uses);
     range_sort(range);
     return range;
 }
@@ -200,7 +200,7 @@ static bool count_virtual(Tracker *tracker, bool may_stop)
             return false;
         Reg reg = reg_of_index(index);
         Range **slot = range_slot(tracker, reg);
-        if (!*slot && vreg_is_mentioned(tracker->fn, reg))
+        if (!*slot && vreg_has_operands(tracker->fn, reg))
             *slot = build_virtual(tracker, reg);
         if (*slot)
             settle(tracker, reg, *slot);

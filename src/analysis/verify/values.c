@@ -36,8 +36,8 @@ static void check_undefined_parts(Verifier *verifier, Instr *mi, const Operand *
 
 static void check_ssa_def(Verifier *verifier, Instr *mi, const Operand *op)
 {
-    const Mention *first = vreg_of(verifier->fn, op->reg)->defs.next;
-    if (verifier->declares_ssa && mention_operand(first) != op && mi->opcode != OP_BUNDLE &&
+    const RegOperand *first = vreg_of(verifier->fn, op->reg)->defs.next;
+    if (verifier->declares_ssa && reg_operand_of(first) != op && mi->opcode != OP_BUNDLE &&
         first->instr->opcode != OP_BUNDLE)
         verifier_report(verifier, mi, op, "not-ssa",
                         "%s is also defined on line %u, but isSSA is true",

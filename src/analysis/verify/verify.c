@@ -120,7 +120,7 @@ typedef struct StepCheck {
     GHashTable *checked; /* operands, instructions and blocks */
 } StepCheck;
 
-static void check_mentions(StepCheck *check, Instr *mi, Reg reg)
+static void check_reg_operands(StepCheck *check, Instr *mi, Reg reg)
 {
     FOR_OPERANDS (op, mi)
         if (operand_is_reg(op) && reg_overlaps(op->reg, reg) &&
@@ -135,7 +135,7 @@ static void check_accesses_near(StepCheck *check, Reg reg, Point point, unsigned
     unsigned middle = range_spot(&tracker->context, range, point).index;
     for (unsigned i = middle - MIN(middle, reach); i < MIN(middle + reach + 1, range->count); i++)
         if (range_access(range, i)->instr)
-            check_mentions(check, range_access(range, i)->instr, reg);
+            check_reg_operands(check, range_access(range, i)->instr, reg);
 }
 
 static void check_registers_near(StepCheck *check, const Instr *said, Point point)

@@ -34,10 +34,10 @@ enum {
 };
 
 /* A wave that ran out of time, but in code that no other has finished. */
-typedef struct Straggler {
+typedef struct UnfinishedRun {
     Inputs inputs;
     uint8_t *visited;
-} Straggler;
+} UnfinishedRun;
 
 /* Inputs with a proposal made, that have yet to be tried. */
 typedef struct Lead {
@@ -53,7 +53,7 @@ typedef struct Search {
     uint8_t *reached[2];
     Comparison comparison;
     GArray *promising; /* of Inputs that found something new */
-    GArray *leads, *stragglers;
+    GArray *leads, *unfinished_runs;
     uint64_t seed, work, work_limit, wave_limit, guard_work;
     bool is_slow; /* waves are so long that they get few lanes */
     unsigned attempts, last_news, aliasing_waves;
@@ -199,18 +199,18 @@ static unsigned count_unreached(const Search *search, const uint8_t *visited)
     return count;
 }
 
-static void keep_straggler(Search *search, const Inputs *inputs)
+static void keep_unfinished_run(Search *search, const Inputs *inputs)
 {
     const Machine *first = search->machines[0];
-    Straggler straggler;
+    UnfinishedRun unfinished_run;
     if (!count_unreached(search, first->visited))
         return;
-    inputs_copy(&straggler.inputs, inputs);
-    straggler.visited = g_memdup2(first->visited, search->judgement->coverage[0].total);
+    inputs_copy(&unfinished_run.inputs, inputs);
+    unfinished_run.visited = g_memdup2(first->visited, search->judgement->coverage[0].total);
     /* One lane is the quickest. */
-    straggler.inputs.exec = lane_bit(
+    unfinished_run.inputs.exec = lane_bit(
         lanes_first(first->exec & inputs->exec ? first->exec & inputs->exec : inputs->exec));
-    g_array_append_val(search->stragglers, straggler);
+    g_array_append_val(search->unfinished_runs, unfinished_run);
 }
 
 static void try_wave(Search *search, Inputs *inputs, uint64_t limit)
@@ -230,7 +230,7 @@ static void try_wave(Search *search, Inputs *inputs, uint64_t limit)
         if (first->state == RUN_ENDLESS && limit == search->wave_limit) {
             if (probe_shorten(first->probe, inputs))
                 continue;
-            keep_straggler(search, inputs);
+            keep_unfinished_run(search, inputs);
             retry = MAX(retry, RETRIES - 1); /* each try is dear */
         }
         LaneMask innocent = inputs->exec & ~first->fault_lanes;
@@ -356,12 +356,12 @@ static void explore(Search *search, Effort effort)
     }
 }
 
-static Straggler *best_straggler(const Search *search)
+static UnfinishedRun *best_unfinished_run(const Search *search)
 {
-    Straggler *best = NULL;
+    UnfinishedRun *best = NULL;
     unsigned most = 0;
-    for (unsigned i = 0; i < search->stragglers->len; i++) {
-        Straggler *each = &g_array_index(search->stragglers, Straggler, i);
+    for (unsigned i = 0; i < search->unfinished_runs->len; i++) {
+        UnfinishedRun *each = &g_array_index(search->unfinished_runs, UnfinishedRun, i);
         unsigned count = count_unreached(search, each->visited);
         best = count > most ? each : best;
         most = MAX(most, count);
@@ -370,16 +370,17 @@ static Straggler *best_straggler(const Search *search)
 }
 
 /* If one of them does end, the function is just slow, and the search goes on with more time. */
-static void give_stragglers_time(Search *search, Effort effort)
+static void give_unfinished_runs_time(Search *search, Effort effort)
 {
     const Machine *first = search->machines[0];
-    Straggler *straggler;
+    UnfinishedRun *unfinished_run;
     for (unsigned round = 0;
-         round < LONG_WAVES && goes_on(search) && (straggler = best_straggler(search)); round++) {
+         round < LONG_WAVES && goes_on(search) && (unfinished_run = best_unfinished_run(search));
+         round++) {
         if (round % 2)
-            memset(straggler->visited, 0, search->judgement->coverage[0].total);
+            memset(unfinished_run->visited, 0, search->judgement->coverage[0].total);
         g_auto(Inputs) inputs;
-        inputs_copy(&inputs, &straggler->inputs);
+        inputs_copy(&inputs, &unfinished_run->inputs);
         if (round % 2 == 0)
             inputs_make_tiny(&inputs);
         try_wave(search, &inputs, search->wave_limit + LONG_WAVE_WORK);
@@ -413,7 +414,7 @@ static void look(Search *search, Effort effort)
     Judgement *judgement = search->judgement;
     explore(search, effort);
     if (judgement->verdict == VERDICT_SAME)
-        give_stragglers_time(search, effort);
+        give_unfinished_runs_time(search, effort);
     if (!judgement->waves && search->machines[0]->state == RUN_UNDEFINED)
         assume_bits(search);
     if (judgement->verdict == VERDICT_SAME && search->aliasing_waves > judgement->waves / 4) {
@@ -440,11 +441,11 @@ static void clear_inputs(void *inputs)
     inputs_clear(inputs);
 }
 
-static void clear_straggler(void *data)
+static void clear_unfinished_run(void *data)
 {
-    Straggler *straggler = data;
-    inputs_clear(&straggler->inputs);
-    g_free(straggler->visited);
+    UnfinishedRun *unfinished_run = data;
+    inputs_clear(&unfinished_run->inputs);
+    g_free(unfinished_run->visited);
 }
 
 static GArray *array_with_clear(size_t size, GDestroyNotify clear)
@@ -469,7 +470,7 @@ bool judge(const Program *const *versions, const Interface *interface, Effort ef
         .judgement = judgement,
         .promising = array_with_clear(sizeof(Inputs), clear_inputs),
         .leads = array_with_clear(sizeof(Lead), clear_inputs),
-        .stragglers = array_with_clear(sizeof(Straggler), clear_straggler),
+        .unfinished_runs = array_with_clear(sizeof(UnfinishedRun), clear_unfinished_run),
         .seed = effort.seed,
         .work_limit = SEARCH_WORK + (uint64_t)SEARCH_WORK_PER_STEP * versions[0]->steps->len,
         .wave_limit = WAVE_WORK + (uint64_t)WAVE_WORK_PER_STEP * versions[0]->steps->len,
@@ -490,7 +491,7 @@ bool judge(const Program *const *versions, const Interface *interface, Effort ef
     }
     g_array_unref(search.promising);
     g_array_unref(search.leads);
-    g_array_unref(search.stragglers);
+    g_array_unref(search.unfinished_runs);
     if (judgement->verdict == VERDICT_DIFFERS)
         witness_explain(&judgement->witness, versions);
     return interrupt_check(error);

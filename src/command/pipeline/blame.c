@@ -21,9 +21,9 @@ static const char *find_doubt(const Function *fn, const Blame *blame)
 
 static json_t *describe_blame(const Function *fn, const Blame *blame)
 {
-    static const char *const deeds[] = {"created", "changed", "renamed", "allocated", "moved"};
+    static const char *const kinds[] = {"created", "changed", "renamed", "allocated", "moved"};
     json_t *entry = pipeline_describe(blame->revision);
-    json_object_set_new(entry, "did", json_string(deeds[blame->deed]));
+    json_object_set_new(entry, "did", json_string(kinds[blame->kind]));
     json_object_set_new(entry, "text", result_string(blame->text));
     const char *doubt = find_doubt(fn, blame);
     if (doubt)

@@ -173,9 +173,9 @@ void pipeline_show_diff(const json_t *result, GString *out)
         show_line(line, out);
     }
     show_renamings(json_object_get(result, "renamed"), out);
-    MorphCounts counts = {result_number(result, "added"), result_number(result, "removed"),
-                          result_number(result, "changed"), result_number(result, "moved")};
+    EditCounts counts = {result_number(result, "added"), result_number(result, "removed"),
+                         result_number(result, "changed"), result_number(result, "moved")};
     g_string_append_printf(
         out, "From %s to %s: %s.\n", state_label(json_object_get(result, "from")).text,
-        state_label(json_object_get(result, "to")).text, morph_summary(counts).text);
+        state_label(json_object_get(result, "to")).text, edit_counts_summary(counts).text);
 }

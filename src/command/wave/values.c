@@ -242,7 +242,7 @@ static bool set_register(Inputs *inputs, const Version *version, const char *nam
         return diag_fail(
             error, "%s cannot be set; name one or two physical registers, or use --exec", name);
     for (unsigned i = 0; i < phys_dwords(reg); i++) {
-        Port *port = &version->interface->registers[phys_first_dword(reg) + i];
+        InputRegister *port = &version->interface->registers[phys_first_dword(reg) + i];
         port->content = port->content == CONTENT_UNDEFINED ? CONTENT_ANY : port->content;
     }
     ArgumentPlace place = {.bytes = 2 * phys_parts(reg),

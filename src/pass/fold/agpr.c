@@ -114,11 +114,11 @@ static Operand agpr_origin(const Fold *fold, const Operand *input)
 }
 
 /* The one use that a VGPR has, beyond any copies of the whole of it; or NULL. */
-static const Mention *final_use(const Fold *fold, const Operand *result)
+static const RegOperand *final_use(const Fold *fold, const Operand *result)
 {
     for (int hops = 0; hops < MOST_COPIES && fold_is_in(fold, result, BANK_VGPR); hops++) {
-        const Mention *use = vreg_sole_use(fold->fn, result->reg);
-        if (!use || mention_operand(use)->subreg)
+        const RegOperand *use = vreg_sole_use(fold->fn, result->reg);
+        if (!use || reg_operand_of(use)->subreg)
             return NULL;
         if (use->instr->opcode != OP_COPY)
             return use;
@@ -152,7 +152,7 @@ bool fold_agpr_sequence(Fold *fold, Instr *sequence)
         if (!agpr_origin(fold, &sequence->operands[i]).reg)
             return false;
     Reg former = sequence->operands[0].reg;
-    const Mention *use = final_use(fold, sequence->operands);
+    const RegOperand *use = final_use(fold, sequence->operands);
     if (!use)
         return pass_refuse(fold->run,
                            "the sequence stays in VGPRs: it is not used once, and whole");

@@ -99,23 +99,23 @@ static bool takes_splat(const Site *site)
 
 /* Planning. */
 
-static bool is_wanted(const Planner *planner, const Mention *use)
+static bool is_wanted(const Planner *planner, const RegOperand *use)
 {
     return !planner->only || planner->only == use->instr;
 }
 
-static void add_offer(const Planner *planner, const Mention *use, Offer offer)
+static void add_offer(const Planner *planner, const RegOperand *use, Offer offer)
 {
     if (!is_wanted(planner, use))
         return;
     offer.user = use->instr;
-    offer.reg = mention_operand(use)->reg;
+    offer.reg = reg_operand_of(use)->reg;
     if (use->index < opcode_operand_count(offer.user->opcode)) {
         g_array_append_val(planner->fold->offers, offer);
         return;
     }
     Site site = {.fold = planner->fold, .user = use->instr, .index = use->index};
-    if (mention_operand(use)->flags & REG_IMPLICIT)
+    if (reg_operand_of(use)->flags & REG_IMPLICIT)
         site_refuse(&site, "an implicit operand is never replaced");
     else if (opcode_is_known(offer.user->opcode))
         site_refuse(&site, "the operands of %s are never replaced",
@@ -134,14 +134,14 @@ static void plan_splat(const Planner *planner, Reg reg, const Offer *splat, int 
             add_offer(planner, use, *splat);
         else if (use->index == 1 && move_source(user) && operand_is_virtual(user->operands) &&
                  depth < DEEPEST_ROUTE &&
-                 subreg_first(mention_operand(use)->subreg) % (splat->splat_bits / 16) == 0)
+                 subreg_first(reg_operand_of(use)->subreg) % (splat->splat_bits / 16) == 0)
             plan_splat(planner, user->operands[0].reg, splat, depth + 1);
     }
 }
 
-static void plan_use(const Planner *planner, const Mention *use, Offer offer, int depth);
+static void plan_use(const Planner *planner, const RegOperand *use, Offer offer, int depth);
 
-static void plan_sequence(const Planner *planner, const Mention *input, Offer offer, int depth)
+static void plan_sequence(const Planner *planner, const RegOperand *input, Offer offer, int depth)
 {
     const Instr *sequence = input->instr;
     Reg result = sequence->operands[0].reg;
@@ -156,7 +156,7 @@ static void plan_sequence(const Planner *planner, const Mention *input, Offer of
                                ? "the inputs of a REG_SEQUENCE are never replaced"
                                : "a REG_SEQUENCE takes only registers, so the constant is offered "
                                  "to those that read its part of the result");
-    SubReg taken = offer.sequence ? 0 : mention_operand(input)->subreg;
+    SubReg taken = offer.sequence ? 0 : reg_operand_of(input)->subreg;
     if (operand_is_reg(&offer.value) ||
         (taken && !(operand_is_imm(&offer.value) && move_constant_part(&offer.value.imm, taken))))
         return;
@@ -164,7 +164,7 @@ static void plan_sequence(const Planner *planner, const Mention *input, Offer of
     offer.part = sequence->operands[input->index + 1].subreg;
     FOR_USES (use, planner->fold->fn, result) {
         site = (Site){.fold = planner->fold, .user = use->instr, .index = use->index};
-        if (mention_operand(use)->subreg == offer.part) {
+        if (reg_operand_of(use)->subreg == offer.part) {
             if (!is_splat || use->instr->opcode != OP_COPY)
                 plan_use(planner, use, offer, depth + 1);
             else if (is_wanted(planner, use))
@@ -176,7 +176,7 @@ static void plan_sequence(const Planner *planner, const Mention *input, Offer of
     }
 }
 
-static void plan_use(const Planner *planner, const Mention *use, Offer offer, int depth)
+static void plan_use(const Planner *planner, const RegOperand *use, Offer offer, int depth)
 {
     if (instr_is_debug(use->instr))
         return;

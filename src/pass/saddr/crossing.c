@@ -210,12 +210,12 @@ bool crossing_keep(Fixer *fixer, Instr *mi)
 /* Copies to VGPRs. */
 
 /* Whether the use could be the copy's source, and could be its result if that were scalar. */
-static bool takes_scalar(Fixer *fixer, const Mention *use, const Instr *copy, Label *why)
+static bool takes_scalar(Fixer *fixer, const RegOperand *use, const Instr *copy, Label *why)
 {
     const Instr *user = use->instr;
     if (!opcode_operand_class(user->opcode, use->index, fixer->gpu))
         return join_is_mode_marker(user) && use->index == 1;
-    if (mention_operand(use)->subreg)
+    if (reg_operand_of(use)->subreg)
         return false;
     Draft draft;
     draft_copy(&draft, fixer->fn, user);
@@ -232,7 +232,7 @@ static bool takes_scalar(Fixer *fixer, const Mention *use, const Instr *copy, La
 }
 
 /* The first use that needs the copy's result to be a vector register, or NULL. */
-static const Mention *vector_use(Fixer *fixer, const Instr *copy, Label *why)
+static const RegOperand *vector_use(Fixer *fixer, const Instr *copy, Label *why)
 {
     FOR_USES (use, fixer->fn, copy->operands[0].reg)
         if (!instr_is_debug(use->instr) &&
@@ -263,13 +263,13 @@ bool crossing_make_scalar(Fixer *fixer, Instr *mi)
     const Operand *result = &mi->operands[0];
     Label why;
     g_strlcpy(why.text, "it does not name the class that it takes", sizeof why.text);
-    const Mention *use = vector_use(fixer, mi, fixer->run->refusals ? &why : NULL);
+    const RegOperand *use = vector_use(fixer, mi, fixer->run->refusals ? &why : NULL);
     if (use)
         return pass_refuse(fixer->run, "%s stays in a VGPR for the %s on line %u: %s",
                            name_of(fixer, result).text, opcode_name(use->instr->opcode),
                            use->instr->line,
                            use->instr->block != mi->block ? "that is in another block"
-                           : mention_operand(use)->subreg ? "that reads only a part of it"
+                           : reg_operand_of(use)->subreg  ? "that reads only a part of it"
                                                           : why.text);
     edit_set_class(fixer->fn, result->reg, rc);
     return pass_rewrote(

@@ -150,7 +150,7 @@ bool fixer_erase_if_unused(Fixer *fixer, Instr *def)
     Reg reg = def->operands[0].reg;
     if (!def->block || vreg_is_used(fixer->fn, reg))
         return false;
-    const Mention *ring = &vreg_of(fixer->fn, reg)->uses;
+    const RegOperand *ring = &vreg_of(fixer->fn, reg)->uses;
     while (ring->next != ring)
         edit_set_operand(fixer->fn, ring->next->instr, ring->next->index,
                          operand_reg(NO_REG, 0, REG_DEBUG));

@@ -187,7 +187,7 @@ bool join_absorb_copy(Fixer *fixer, Instr *mi)
         !fixer_is_scalar(fixer, &mi->operands[0]))
         return false;
     Reg scalar = mi->operands[0].reg;
-    const Mention *uses = &vreg_of(fixer->fn, scalar)->uses;
+    const RegOperand *uses = &vreg_of(fixer->fn, scalar)->uses;
     Instr *copy = uses->next != uses && uses->next->next == uses ? uses->next->instr : NULL;
     if (!copy || !crossing_is_to_vector(fixer, copy) || !fixer_def(fixer, &copy->operands[0]))
         return false;

@@ -26,21 +26,21 @@ static int compare_stretches(const void *left, const void *right)
     return (int)(*(Stretch *const *)left)->position - (int)(*(Stretch *const *)right)->position;
 }
 
-static void add_use(Life *life, const Mention *use)
+static void add_use(Life *life, const RegOperand *use)
 {
     Instr *mi = use->instr;
-    if (!operand_reads(mention_operand(use)) || instr_is_debug(mi))
+    if (!operand_reads(reg_operand_of(use)) || instr_is_debug(mi))
         return;
-    Point read = point_of_read(mi, mention_operand(use));
+    Point read = point_of_read(mi, reg_operand_of(use));
     LifeAccess access = {bundle_of(life->fn, mi).first, mi->block, .reads = true};
     if (!read.before)
         access = (LifeAccess){mi, read.block, .phi_operand = use->index, .reads = true};
     g_array_append_val(life->accesses, access);
 }
 
-static void add_def(Life *life, const Mention *def, bool defs_read)
+static void add_def(Life *life, const RegOperand *def, bool defs_read)
 {
-    const Operand *op = mention_operand(def);
+    const Operand *op = reg_operand_of(def);
     LifeAccess access = {bundle_of(life->fn, def->instr).first, def->instr->block, .writes = true};
     access.reads = (op->subreg && !(op->flags & REG_UNDEF)) ||
                    (defs_read && def->instr->opcode != OP_IMPLICIT_DEF);

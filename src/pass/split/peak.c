@@ -7,29 +7,29 @@
 /* A shorter gap between two accesses is not worth two copies. */
 enum { SHORTEST_GAP = 4 };
 
-typedef struct Summit {
+typedef struct BankPeak {
     const char *bank;
     unsigned pressure;
     Instr *after;       /* NULL if the bank has no virtual register */
     GPtrArray *headers; /* of the loops that hold it, from the innermost; NULL until wanted */
-} Summit;
+} BankPeak;
 
-enum { SUMMIT_VGPR, SUMMIT_AGPR, SUMMIT_SGPR, SUMMIT_COUNT };
+enum { PEAK_VGPR, PEAK_AGPR, PEAK_SGPR, PEAK_COUNT };
 
 typedef struct State {
-    Summit summits[SUMMIT_COUNT];
+    BankPeak bank_peaks[PEAK_COUNT];
     GArray *crossers; /* of Reg; NULL until the first is wanted */
     unsigned taken;
     size_t size_before; /* the function's, which any split of the crosser in hand raises */
 } State;
 
-static Summit *summit_of(const PassRun *run, Reg reg)
+static BankPeak *bank_peak_of(const PassRun *run, Reg reg)
 {
     State *state = run->state;
     Bank bank = pressure_bank(run->fn, reg);
-    return &state->summits[bank == BANK_SGPR   ? SUMMIT_SGPR
-                           : bank == BANK_AGPR ? SUMMIT_AGPR
-                                               : SUMMIT_VGPR];
+    return &state->bank_peaks[bank == BANK_SGPR   ? PEAK_SGPR
+                              : bank == BANK_AGPR ? PEAK_AGPR
+                                                  : PEAK_VGPR];
 }
 
 static Point after_access(const LifeAccess *access)
@@ -62,14 +62,14 @@ static bool is_long_gap(const Stretch *stretch, unsigned index)
     return length == SHORTEST_GAP;
 }
 
-static const GPtrArray *headers_around(Function *fn, Summit *summit)
+static const GPtrArray *headers_around(Function *fn, BankPeak *bank_peak)
 {
-    if (!summit->headers) {
-        summit->headers = g_ptr_array_new();
-        for (const Loop *loop = cfg_loop_of(fn, summit->after->block); loop; loop = loop->parent)
-            g_ptr_array_add(summit->headers, loop->header);
+    if (!bank_peak->headers) {
+        bank_peak->headers = g_ptr_array_new();
+        for (const Loop *loop = cfg_loop_of(fn, bank_peak->after->block); loop; loop = loop->parent)
+            g_ptr_array_add(bank_peak->headers, loop->header);
     }
-    return summit->headers;
+    return bank_peak->headers;
 }
 
 static const Loop *outermost_idle_loop(const Life *life, const GPtrArray *headers)
@@ -85,10 +85,10 @@ static const Loop *outermost_idle_loop(const Life *life, const GPtrArray *header
     return low ? cfg_loop_of(life->fn, headers->pdata[low - 1]) : NULL;
 }
 
-static bool split_idle_blocks(Split *split, Summit *summit, Label *shape)
+static bool split_idle_blocks(Split *split, BankPeak *bank_peak, Label *shape)
 {
-    Block *block = summit->after->block;
-    const Loop *loop = outermost_idle_loop(&split->life, headers_around(split->fn, summit));
+    Block *block = bank_peak->after->block;
+    const Loop *loop = outermost_idle_loop(&split->life, headers_around(split->fn, bank_peak));
     if (loop) {
         *shape = label_printf("is idle in the loop at bb.%u, so it is split around the loop",
                               loop->header->head->number);
@@ -154,14 +154,14 @@ static bool is_only_copied(const Life *life)
     return true;
 }
 
-static bool split_at_peak(Split *split, Summit *summit, Label *shape)
+static bool split_at_peak(Split *split, BankPeak *bank_peak, Label *shape)
 {
-    Point peak = point_after(summit->after);
+    Point peak = point_after(bank_peak->after);
     const Stretch *stretch = life_stretch(&split->life, peak.block);
     if (is_only_copied(&split->life))
         return split_refuse(split, "only copies touch it, so it is a piece of its own already");
     if (!stretch)
-        return split_idle_blocks(split, summit, shape);
+        return split_idle_blocks(split, bank_peak, shape);
     unsigned index = life_accesses_before(stretch, peak);
     return is_long_gap(stretch, index) ? split_gap(split, stretch, index, shape)
                                        : split_run(split, stretch, index, shape);
@@ -169,23 +169,24 @@ static bool split_at_peak(Split *split, Summit *summit, Label *shape)
 
 static bool split_crosser(PassRun *run, Reg reg)
 {
-    Summit *summit = summit_of(run, reg);
+    BankPeak *bank_peak = bank_peak_of(run, reg);
     Label name = reg_label(run->fn, reg), shape;
-    if (!summit->after)
+    if (!bank_peak->after)
         return false;
-    if (!live_parts(run->fn, reg, point_after(summit->after)))
+    if (!live_parts(run->fn, reg, point_after(bank_peak->after)))
         return pass_refuse(run, "%s does not cross the %s peak, which is after line %u", name.text,
-                           summit->bank, summit->after->line);
+                           bank_peak->bank, bank_peak->after->line);
 
     g_auto(Split) split;
-    if (!split_begin(&split, run->fn, reg, run->switches) || !split_at_peak(&split, summit, &shape))
-        return pass_refuse(run, "%s crosses the %s peak, but %s", name.text, summit->bank,
+    if (!split_begin(&split, run->fn, reg, run->switches) ||
+        !split_at_peak(&split, bank_peak, &shape))
+        return pass_refuse(run, "%s crosses the %s peak, but %s", name.text, bank_peak->bank,
                            split.refusal.text);
     g_autoptr(GString) account = g_string_new(NULL);
     split_explain(&split, account);
     return pass_rewrote(run, split.copies->pdata[0], split_summary(&split),
                         "%s crosses the %s peak (%u after line %u) and %s.%s", name.text,
-                        summit->bank, summit->pressure, summit->after->line, shape.text,
+                        bank_peak->bank, bank_peak->pressure, bank_peak->after->line, shape.text,
                         account->str);
 }
 
@@ -194,13 +195,14 @@ static GArray *find_crossers(const PassRun *run)
     const State *state = run->state;
     GArray *crossers = g_array_new(false, false, sizeof(Reg));
     g_autoptr(GArray) live = g_array_new(false, false, sizeof(LiveReg));
-    for (const Summit *summit = state->summits; summit < state->summits + SUMMIT_COUNT; summit++) {
-        if (!summit->after)
+    for (const BankPeak *bank_peak = state->bank_peaks; bank_peak < state->bank_peaks + PEAK_COUNT;
+         bank_peak++) {
+        if (!bank_peak->after)
             continue;
-        live_at(run->fn, point_after(summit->after), live);
+        live_at(run->fn, point_after(bank_peak->after), live);
         for (unsigned i = 0; i < live->len; i++) {
             Reg reg = g_array_index(live, LiveReg, i).reg;
-            if (reg_is_virtual(reg) && summit_of(run, reg) == summit)
+            if (reg_is_virtual(reg) && bank_peak_of(run, reg) == bank_peak)
                 g_array_append_val(crossers, reg);
         }
     }
@@ -241,9 +243,9 @@ static bool begin(PassRun *run)
 {
     Peak peak = pressure_peak(run->fn, COUNT_VIRTUAL);
     State *state = run->state = g_new0(State, 1);
-    state->summits[SUMMIT_VGPR] = (Summit){"VGPR", peak.pressure.vgprs, peak.vgpr_at, NULL};
-    state->summits[SUMMIT_AGPR] = (Summit){"AGPR", peak.pressure.agprs, peak.agpr_at, NULL};
-    state->summits[SUMMIT_SGPR] = (Summit){"SGPR", peak.pressure.sgprs, peak.sgpr_at, NULL};
+    state->bank_peaks[PEAK_VGPR] = (BankPeak){"VGPR", peak.pressure.vgprs, peak.vgpr_at, NULL};
+    state->bank_peaks[PEAK_AGPR] = (BankPeak){"AGPR", peak.pressure.agprs, peak.agpr_at, NULL};
+    state->bank_peaks[PEAK_SGPR] = (BankPeak){"SGPR", peak.pressure.sgprs, peak.sgpr_at, NULL};
     return true;
 }
 
@@ -251,8 +253,8 @@ static void end(PassRun *run)
 {
     State *state = run->state;
     g_clear_pointer(&state->crossers, g_array_unref);
-    for (unsigned i = 0; i < SUMMIT_COUNT; i++)
-        g_clear_pointer(&state->summits[i].headers, g_ptr_array_unref);
+    for (unsigned i = 0; i < PEAK_COUNT; i++)
+        g_clear_pointer(&state->bank_peaks[i].headers, g_ptr_array_unref);
     g_free(state);
 }
 

@@ -93,7 +93,7 @@ static int walk_regs(lua_State *lua)
     Function *fn = check_function(lua, 1);
     lua_newtable(lua);
     for (unsigned i = 0; i < vreg_count(fn); i++) {
-        if (vreg_is_mentioned(fn, reg_of_index(i))) {
+        if (vreg_has_operands(fn, reg_of_index(i))) {
             push_reg(lua, fn, reg_of_index(i));
             list_append(lua);
         }

@@ -139,16 +139,16 @@ static int find_sole_def(lua_State *lua)
 }
 
 /* Each instruction once, however often it names the register. */
-static int list_mentions(lua_State *lua, Function *fn, const Mention *ring)
+static int list_reg_operands(lua_State *lua, Function *fn, const RegOperand *ring)
 {
     const Instr *last = NULL;
     list_new(lua, 0);
-    FOR_MENTIONS (mention, ring) {
-        if (mention->instr != last && !instr_is_debug(mention->instr)) {
-            push_instr(lua, fn, mention->instr);
+    FOR_REG_OPERANDS (reg_operand, ring) {
+        if (reg_operand->instr != last && !instr_is_debug(reg_operand->instr)) {
+            push_instr(lua, fn, reg_operand->instr);
             list_append(lua);
         }
-        last = mention->instr;
+        last = reg_operand->instr;
     }
     return 1;
 }
@@ -168,15 +168,17 @@ static int list_accesses(lua_State *lua, Self self, bool (*accesses)(const Instr
 static int list_defs(lua_State *lua)
 {
     Self self = check_self(lua);
-    return reg_is_virtual(self.reg) ? list_mentions(lua, self.fn, &vreg_of(self.fn, self.reg)->defs)
-                                    : list_accesses(lua, self, instr_writes);
+    return reg_is_virtual(self.reg)
+               ? list_reg_operands(lua, self.fn, &vreg_of(self.fn, self.reg)->defs)
+               : list_accesses(lua, self, instr_writes);
 }
 
 static int list_uses(lua_State *lua)
 {
     Self self = check_self(lua);
-    return reg_is_virtual(self.reg) ? list_mentions(lua, self.fn, &vreg_of(self.fn, self.reg)->uses)
-                                    : list_accesses(lua, self, instr_reads);
+    return reg_is_virtual(self.reg)
+               ? list_reg_operands(lua, self.fn, &vreg_of(self.fn, self.reg)->uses)
+               : list_accesses(lua, self, instr_reads);
 }
 
 static int has_one_use(lua_State *lua)

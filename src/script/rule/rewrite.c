@@ -120,7 +120,7 @@ static void drop_debug_uses(Function *fn, const Instr *gone)
         if (!operand_is_def(op) || !operand_is_virtual(op) || vreg_first_def(fn, op->reg))
             continue;
         const VReg *vreg = vreg_of(fn, op->reg);
-        for (const Mention *use = vreg->uses.next; use != &vreg->uses;) {
+        for (const RegOperand *use = vreg->uses.next; use != &vreg->uses;) {
             bool is_debug = instr_is_debug(use->instr);
             if (is_debug)
                 edit_set_operand(fn, use->instr, use->index, operand_use(NO_REG));

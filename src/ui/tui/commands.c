@@ -31,12 +31,12 @@ static bool go_to_block(Tui *tui, bool backwards, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static bool go_to_mention(View *view, bool wants_def, bool backwards, GError **error)
+static bool go_to_reg_operand(View *view, bool wants_def, bool backwards, GError **error)
 {
     Reg reg = view_reg(view);
     if (!reg)
         return diag_fail(error, "the cursor is not on a register");
-    Found found = find_mention(view, reg, wants_def, backwards, SIZE_MAX);
+    Found found = find_reg_operand(view, reg, wants_def, backwards, SIZE_MAX);
     view_jump(view, found.row, found.operand);
     return found.row.kind || diag_fail(error, "nothing here %s %s", wants_def ? "writes" : "reads",
                                        reg_label(view->fn, reg).text);
@@ -46,14 +46,14 @@ static bool go_to_def(Tui *tui, bool backwards, GError **error)
 {
     const Operand *op = view_operand(&tui->view);
     if (!op || op->kind != OPERAND_BLOCK || !op->block->placed)
-        return go_to_mention(&tui->view, true, !backwards, error);
+        return go_to_reg_operand(&tui->view, true, !backwards, error);
     view_jump(&tui->view, row_of_label(op->block), 0);
     return true;
 }
 
 static bool go_to_use(Tui *tui, bool backwards, GError **error)
 {
-    return go_to_mention(&tui->view, false, backwards, error);
+    return go_to_reg_operand(&tui->view, false, backwards, error);
 }
 
 static bool go_to_change(Tui *tui, bool backwards, GError **error)

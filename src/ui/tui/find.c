@@ -154,15 +154,15 @@ static Found find_physical(const View *view, Reg reg, bool wants_def, bool backw
     return (Found){0};
 }
 
-Found find_mention(const View *view, Reg reg, bool wants_def, bool backwards, size_t reach)
+Found find_reg_operand(const View *view, Reg reg, bool wants_def, bool backwards, size_t reach)
 {
     if (!reg_is_virtual(reg))
         return find_physical(view, reg, wants_def, backwards, reach);
     const VReg *vreg = vreg_of(view->fn, reg);
     Found best = {0};
-    FOR_MENTIONS (mention, wants_def ? &vreg->defs : &vreg->uses)
-        if (!instr_is_debug(mention->instr))
-            keep_nearer(view, &best, (Found){row_of_instr(mention->instr), mention->index},
+    FOR_REG_OPERANDS (reg_operand, wants_def ? &vreg->defs : &vreg->uses)
+        if (!instr_is_debug(reg_operand->instr))
+            keep_nearer(view, &best, (Found){row_of_instr(reg_operand->instr), reg_operand->index},
                         backwards);
     return best;
 }

@@ -31,5 +31,5 @@ typedef struct Found {
 Found find_pattern(const View *view, const Pattern *pattern, bool backwards);
 /* The nearest write or read of a register in layout order. A physical register has no list of
  * them, so the search gives up after `reach` instructions. */
-Found find_mention(const View *view, Reg reg, bool wants_def, bool backwards, size_t reach);
+Found find_reg_operand(const View *view, Reg reg, bool wants_def, bool backwards, size_t reach);
 Row find_change(const View *view, bool backwards);

@@ -72,18 +72,18 @@ static void add_place(Sheet *sheet, const char *key, Row row)
     add(sheet, key, row.kind ? text->str : "none in sight", 1);
 }
 
-static void add_lines(Sheet *sheet, const char *key, const Mention *ring)
+static void add_lines(Sheet *sheet, const char *key, const RegOperand *ring)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     unsigned count = 0;
-    FOR_MENTIONS (mention, ring) {
-        if (instr_is_debug(mention->instr))
+    FOR_REG_OPERANDS (reg_operand, ring) {
+        if (instr_is_debug(reg_operand->instr))
             continue;
         if (++count > MOST_LISTED) {
             g_string_append(text, " …");
             break;
         }
-        g_string_append_printf(text, "%s%u", count > 1 ? " " : "", mention->instr->line);
+        g_string_append_printf(text, "%s%u", count > 1 ? " " : "", reg_operand->instr->line);
     }
     add(sheet, key, count ? text->str : "none", 2);
 }
@@ -111,7 +111,7 @@ static void add_liveness(Sheet *sheet, Reg reg)
 static Row find_near(const View *view, Reg reg, bool wants_def)
 {
     Row here = view->cursor.row;
-    Row row = find_mention(view, reg, wants_def, wants_def, PHYSICAL_REACH).row;
+    Row row = find_reg_operand(view, reg, wants_def, wants_def, PHYSICAL_REACH).row;
     bool is_near = row.kind &&
                    listing_precedes(&view->listing, wants_def ? row : here, wants_def ? here : row);
     return is_near ? row : (Row){0};

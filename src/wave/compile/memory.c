@@ -166,7 +166,7 @@ static Ref lane_offsets(Compiler *compiler, Ref start)
 static void emit_access(Compiler *compiler, StepRun *run, Access access, Ref out, const Ref *in)
 {
     access.scale = MAX(access.scale, 1);
-    access.promise = audit_promise(compiler->mi->memory);
+    access.alias_info = audit_promise(compiler->mi->memory);
     compile_step(compiler, run, out, in, ACCESS_INPUTS)->access = access;
 }
 

@@ -58,13 +58,13 @@ static void show_ref(Machine *machine, const Ref *ref)
 
 static void show(Machine *machine, const char *what, const Ref *refs, unsigned count)
 {
-    Sighting sighting = {machine->frame->program, machine->step,       what,
-                         machine->exec,           machine->shown->len, 0};
+    Effect effect = {machine->frame->program, machine->step,       what,
+                     machine->exec,           machine->shown->len, 0};
     for (unsigned i = 0; i < count; i++)
         show_ref(machine, &refs[i]);
-    sighting.count = machine->shown->len - sighting.first;
-    g_array_append_val(machine->sightings, sighting);
-    if (machine->shown->len + machine->sightings->len > MOST_SHOWN)
+    effect.count = machine->shown->len - effect.first;
+    g_array_append_val(machine->effects, effect);
+    if (machine->shown->len + machine->effects->len > MOST_SHOWN)
         machine_give_up(machine, machine->exec);
 }
 
