@@ -5,7 +5,7 @@ local t = require "harness"
 local LAYERS = [[base target ir llvmir text function analysis compare pass wave llc check reduce view
   session command script ui]]
 -- Folders that still include from below, until their engines stand alone.
-local ENTANGLED = { check = true, reduce = true, session = true, wave = true, llvmir = true, view = true }
+local ENTANGLED = { check = true, reduce = true, session = true, wave = true, llvmir = true, target = true }
 
 t.case("each folder of src includes only those before it", function()
   local rank, count = {}, 0

@@ -17,6 +17,8 @@ t.root = os.getenv "top_srcdir" or "."
 
 local cases, cleanups, scratch, serial = {}, {}, nil, 0
 local SKIP = {}
+-- Far more than any program needs, even under the sanitizers: it only turns a hang into a failure.
+local SECONDS_ALLOWED, TIMED_OUT = 600, 124
 
 function t.quote(word)
   return "'" .. tostring(word):gsub("'", [['\'']]) .. "'"
@@ -52,7 +54,7 @@ end
 -- Runs a program: {"ls", "-l", input = "...", env = {...}, cwd = "..."} gives {status, out, err}.
 function t.spawn(argv)
   local home = t.path ""
-  local words = { "cd", t.quote(argv.cwd or "."), "&& exec env" }
+  local words = { "cd", t.quote(argv.cwd or "."), "&& exec timeout -k 5", argv.seconds or SECONDS_ALLOWED, "env" }
   for _, name in ipairs { "HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME" } do
     words[#words + 1] = t.quote(name .. "=" .. home)
   end
@@ -67,6 +69,9 @@ function t.spawn(argv)
   local pipe = assert(io.popen(("%s <%s 2>%s"):format(table.concat(words, " "), t.quote(input), t.quote(errors))))
   local out = pipe:read "a"
   local _, how, code = pipe:close()
+  if how == "exit" and code == TIMED_OUT then
+    error(("%s did not end"):format(argv[1]), 2)
+  end
   return { status = how == "signal" and 128 + code or code, out = out, err = t.read(errors) }
 end
 
@@ -213,6 +218,20 @@ function t.lacks(text, part)
   end
 end
 
+-- The seeds of a random test, as in `for seed in t.seeds(8) do`. They are 1 to `count`, unless
+-- MIRDBG_SEEDS gives FIRST-LAST or one seed.
+function t.seeds(count)
+  local setting = os.getenv "MIRDBG_SEEDS" or "1-" .. count
+  local first, last = setting:match "^(%d+)%-(%d+)$"
+  local seed, final = tonumber(first or setting:match "^%d+$"), tonumber(last or setting:match "^%d+$")
+  assert(seed and seed <= final, "MIRDBG_SEEDS must be one seed or FIRST-LAST, not '" .. setting .. "'")
+  seed = seed - 1
+  return function()
+    seed = seed + 1
+    return seed <= final and seed or nil
+  end
+end
+
 function t.case(name, body)
   if name:find(arg[1] or "", 1, true) then
     cases[#cases + 1] = { name = name, body = body }
@@ -250,6 +269,7 @@ function t.remove_scratch()
 end
 
 function t.done()
+  assert(#cases > 0, "no case was selected")
   local all_passed = true
   print("1.." .. #cases)
   for number, case in ipairs(cases) do
