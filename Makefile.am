@@ -35,9 +35,9 @@ debugger_sources = \
 	src/command/analysis.c src/command/analysis.h src/command/break.c src/command/break.h \
 	src/command/cfg.c src/command/check.c src/command/check.h src/command/edit.c \
 	src/command/file.c src/command/groups.h src/command/help.c src/command/history.c \
-	src/command/list.c src/command/live.c src/command/llc.c src/command/llc.h \
-	src/command/pass.c src/command/reduce.c src/command/rewrite.c src/command/set.c \
-	src/command/split.c src/command/why.c \
+	src/command/list.c src/command/live.c src/command/llc.c src/command/pass.c \
+	src/command/reduce.c src/command/rewrite.c src/command/set.c src/command/split.c \
+	src/command/why.c \
 	src/command/pipeline/blame.c src/command/pipeline/diff.c src/command/pipeline/finish.c \
 	src/command/pipeline/pipeline.c src/command/pipeline/pipeline.h \
 	src/command/pipeline/timeline.c \
@@ -48,14 +48,16 @@ debugger_sources = \
 	src/compare/score.c src/compare/score.h \
 	src/function/budget.c src/function/budget.h src/function/conventions.c \
 	src/function/conventions.h src/function/mode.c src/function/mode.h \
+	src/function/version.c src/function/version.h \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/draft.c \
 	src/ir/draft.h src/ir/edit.c src/ir/edit.h src/ir/function.c src/ir/history.c \
 	src/ir/history.h src/ir/instr.c src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c \
 	src/ir/journal.h src/ir/module.c src/ir/module.h src/ir/vreg.c \
 	src/llc/assembly.c src/llc/assembly.h src/llc/capture.c src/llc/capture.h \
-	src/llc/handover.c src/llc/handover.h src/llc/process.c src/llc/process.h \
-	src/llc/program.c src/llc/program.h src/llc/round_trip.c src/llc/round_trip.h \
-	src/llc/snapshot.c src/llc/snapshot.h src/llc/timeline.c src/llc/timeline.h \
+	src/llc/handover.c src/llc/handover.h src/llc/load.c src/llc/load.h src/llc/process.c \
+	src/llc/process.h src/llc/program.c src/llc/program.h src/llc/round_trip.c \
+	src/llc/round_trip.h src/llc/snapshot.c src/llc/snapshot.h src/llc/timeline.c \
+	src/llc/timeline.h \
 	src/llvmir/module.c src/llvmir/module.h src/llvmir/signature.c src/llvmir/signature.h \
 	src/pass/commute.c src/pass/commute.h src/pass/driver.c src/pass/driver.h \
 	src/pass/edits.c src/pass/edits.h src/pass/lower_pred_copy.c src/pass/pass.c \
@@ -121,11 +123,12 @@ debugger_sources = \
 	src/text/detach.c src/text/detach.h src/text/document.c src/text/document.h \
 	src/text/dump.c src/text/dump.h src/text/dump_entry.c src/text/header.c \
 	src/text/header.h src/text/parse_instr.c src/text/parse_mask.c src/text/parse_operand.c \
-	src/text/parser.c src/text/parser.h src/text/print.c src/text/print.h src/text/read.c \
-	src/text/read.h src/text/read_body.c src/text/registers.c src/text/registers.h \
-	src/text/renumber.c src/text/renumber.h src/text/repair.c src/text/repair.h \
-	src/text/target_flags.c src/text/write.c src/text/write.h src/text/write_body.c \
-	src/text/write_body.h src/text/yaml.c src/text/yaml.h \
+	src/text/parser.c src/text/parser.h src/text/print.c src/text/print.h \
+	src/text/producer.c src/text/producer.h src/text/read.c src/text/read.h \
+	src/text/read_body.c src/text/registers.c src/text/registers.h src/text/renumber.c \
+	src/text/renumber.h src/text/repair.c src/text/repair.h src/text/target_flags.c \
+	src/text/write.c src/text/write.h src/text/write_body.c src/text/write_body.h \
+	src/text/yaml.c src/text/yaml.h \
 	src/ui/complete.c src/ui/complete.h src/ui/editor.c src/ui/editor.h src/ui/line.c \
 	src/ui/line.h src/ui/ui.h src/ui/wait.c src/ui/wait.h \
 	src/ui/repl/repl.c \

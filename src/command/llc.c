@@ -1,36 +1,20 @@
 /* LLVM's own passes, as passes of ours. */
-#include "command/llc.h"
-
 #include "command/groups.h"
-#include "llc/program.h"
 #include "llc/round_trip.h"
 #include "llc/timeline.h"
+#include "session/open.h"
 
 typedef struct LlcPart {
-    char *program;
-    Llc llc;
     GHashTable *passes; /* by their full names */
 } LlcPart;
 
 static void clear_part(void *data)
 {
     LlcPart *part = data;
-    g_free(part->program);
     g_clear_pointer(&part->passes, g_hash_table_unref);
 }
 
 static const SessionPart llc_part = {.size = sizeof(LlcPart), .clear = clear_part};
-
-const Llc *llc_of(Session *session, GError **error)
-{
-    LlcPart *part = session_part(session, &llc_part);
-    if (!part->program)
-        part->program = program_find(session->llc, error);
-    /* Words that do not start with a flag are a script's arguments. */
-    char **words = session->extra_args;
-    part->llc = (Llc){part->program, words && *words && **words == '-' ? words : NULL};
-    return part->program ? &part->llc : NULL;
-}
 
 /* The whole pass is one step, so it is offered one instruction, once. */
 static Instr *offer_once(PassRun *run)
@@ -43,7 +27,7 @@ static bool run_whole_pass(PassRun *run, Instr *mi)
     if (run->state)
         return false;
     run->state = run;
-    const Llc *llc = llc_of(run->pass->data, &run->error);
+    const Llc *llc = session_llc(run->pass->data, &run->error);
     g_autofree char *names = g_strdelimit(g_strdup(run->pass->name + strlen(LLC_PREFIX)), "+", ',');
     EditMark mark = edit_mark(run->fn);
     EditCounts counts;

@@ -1,7 +1,9 @@
 #include "compare/adopt.h"
 
+#include "function/version.h"
 #include "ir/cache.h"
 #include "text/header.h"
+#include "text/producer.h"
 
 /* Doubts are kept by the address of an instruction's operands, which no other state of it has. */
 
@@ -443,6 +445,7 @@ Function *function_clone(const Function *fn)
 {
     Function *clone = function_new(span_of(fn->name));
     clone->gpu = fn->gpu;
+    producer_set(clone, version_of(fn));
     adopt_function(clone, fn);
     return clone;
 }

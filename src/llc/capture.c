@@ -4,10 +4,12 @@
 
 #include "base/interrupt.h"
 #include "ir/cache.h"
+#include "llc/program.h"
 #include "llc/timeline.h"
 #include "llvmir/module.h"
 #include "text/document.h"
 #include "text/header.h"
+#include "text/producer.h"
 #include "text/read.h"
 #include "text/yaml.h"
 
@@ -15,6 +17,7 @@
 typedef struct Compile {
     Source *input;
     GPtrArray *command;
+    unsigned version;
     GHashTable *outputs; /* of later runs, by their flags */
 } Compile;
 
@@ -171,6 +174,7 @@ static void describe(Function *fn, void *data)
         function_keep_source(fn, opening->ir_text);
     embedded_ir_describe(&opening->ir, fn);
     read_choose_gpu(fn, opening->cpu_from_run_line);
+    producer_set(fn, opening->compile->version);
     *(Compile **)cache_get(fn, &link_kind) = g_rc_box_acquire(opening->compile);
 }
 
@@ -271,6 +275,7 @@ Module *capture_open(const Llc *llc, Source *input, const TargetFlags *flags, GE
         return NULL;
     g_autoptr(Compile) compile = opening.compile = g_rc_box_new0(Compile);
     compile->input = source_ref(input);
+    compile->version = program_version(llc->program);
     compile->outputs =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)source_unref);
     compile->command = process_command(llc->program, &module->flags, llc->flags);

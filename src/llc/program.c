@@ -22,6 +22,13 @@ static guint64 version_by_asking(const char *path)
     return found ? g_ascii_strtoull(found + strlen(lead), NULL, 10) : 0;
 }
 
+unsigned program_version(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    guint64 version = version_in_name(name);
+    return version ? version : version_by_asking(path);
+}
+
 static char *find_newest(void)
 {
     g_autofree char *plain = g_find_program_in_path("llc");

@@ -1,8 +1,8 @@
 #include "reduce/test.h"
 
 #include "base/file.h"
-#include "command/llc.h"
 #include "llc/timeline.h"
+#include "session/open.h"
 
 static void append_word(GString *out, const char *word)
 {
@@ -26,7 +26,8 @@ static char *passes_of_llc(const char *passes)
 
 static char *const *flags_for_llc(const Failure *failure)
 {
-    const Llc *llc = strstr(failure->passes, LLC_PREFIX) ? llc_of(failure->session, NULL) : NULL;
+    const Llc *llc =
+        strstr(failure->passes, LLC_PREFIX) ? session_llc(failure->session, NULL) : NULL;
     return llc ? llc->flags : NULL;
 }
 

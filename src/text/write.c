@@ -3,6 +3,7 @@
 #include "ir/history.h"
 #include "text/header.h"
 #include "text/print.h"
+#include "text/producer.h"
 #include "text/registers.h"
 #include "text/repair.h"
 #include "text/write_body.h"
@@ -104,6 +105,7 @@ static void write_document(Patchwork *out, const Function *fn, unsigned options)
     Span opening, closing;
     find_margins(fn, &opening, &closing);
     patchwork_append(out, opening);
+    producer_write(out->text, fn, newline);
     write_sections(out, fn, options, newline);
     if (span_length(closing))
         patchwork_end_line(out, newline);

@@ -3,10 +3,10 @@
 #include "command/pipeline/pipeline.h"
 
 #include "base/file.h"
-#include "command/llc.h"
 #include "llc/assembly.h"
 #include "llc/handover.h"
 #include "llc/timeline.h"
+#include "session/open.h"
 
 enum { DIFFERENCES_SHOWN = 12 };
 
@@ -29,7 +29,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resumed, resumed_clear)
 /* It carries on the history of the function from its present state. */
 static bool resume_with(Call *call, const Handover *handover, Resumed *resumed, GError **error)
 {
-    const Llc *llc = llc_of(call->session, error);
+    const Llc *llc = session_llc(call->session, error);
     if (!llc)
         return false;
     g_autoptr(GPtrArray) command = handover_command(handover, llc);
