@@ -144,12 +144,12 @@ debugger_sources = \
 	src/wave/interface.h src/wave/lanes.c src/wave/lanes.h src/wave/machine.c \
 	src/wave/machine.h src/wave/memory.c src/wave/memory.h src/wave/program.h \
 	src/wave/trace.c src/wave/trace.h \
-	src/wave/compile/arithmetic.c src/wave/compile/compile.c src/wave/compile/compile.h \
-	src/wave/compile/control.c src/wave/compile/copies.c src/wave/compile/decode.c \
-	src/wave/compile/lanes.c src/wave/compile/library.c src/wave/compile/memory.c \
-	src/wave/compile/refs.c \
+	src/wave/compile/arithmetic.c src/wave/compile/arithmetic.h src/wave/compile/compile.c \
+	src/wave/compile/compile.h src/wave/compile/control.c src/wave/compile/copies.c \
+	src/wave/compile/decode.c src/wave/compile/lanes.c src/wave/compile/lanes.h \
+	src/wave/compile/library.c src/wave/compile/memory.c src/wave/compile/refs.c \
 	src/wave/ops/define.h src/wave/ops/floats.c src/wave/ops/integers.c \
-	src/wave/ops/operation.c src/wave/ops/operation.h \
+	src/wave/ops/operation.c src/wave/ops/operation.h src/wave/ops/payload.h \
 	src/wave/run/arithmetic.c src/wave/run/control.c src/wave/run/lanes.c \
 	src/wave/run/memory.c src/wave/run/registers.c src/wave/run/stack.c src/wave/run/steps.h
 

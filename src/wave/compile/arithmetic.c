@@ -1,6 +1,7 @@
 /* Arithmetic in all of its encodings: each is its operation, with something done to the sources
  * before it and to the result after. */
 #include "wave/compile/compile.h"
+#include "wave/compile/lanes.h"
 
 /* The values of dst_sel and its kin, and of dst_unused. */
 enum { SELECT_WORD0 = 4, SELECT_DWORD = 6 };
@@ -25,8 +26,8 @@ static bool is_plain_scalar(Ref ref)
            !(ref.flags & (REF_MASK | REF_NEGATE | REF_ABSOLUTE));
 }
 
-static Step *emit(Compiler *compiler, const Meaning *meaning, Ref out, Ref flag, const Ref *in,
-                  unsigned count)
+Step *compile_meaning(Compiler *compiler, const Meaning *meaning, Ref out, Ref flag, const Ref *in,
+                      unsigned count)
 {
     const Operation *shape = shape_of(meaning);
     Ref ordered[MAX_SOURCES];
@@ -46,22 +47,28 @@ static Step *emit(Compiler *compiler, const Meaning *meaning, Ref out, Ref flag,
     return step;
 }
 
-static const Meaning *meaning_of(Compiler *compiler, const char *family)
+const Meaning *compile_find_meaning(Compiler *compiler, const char *family)
 {
-    Meaning *meaning = g_hash_table_lookup(compiler->meanings, family);
-    if (!meaning) {
-        meaning = g_new(Meaning, 1);
-        if (!meaning_find(span_of(family), meaning))
-            g_error("there is no operation %s", family);
+    Meaning found, *meaning = g_hash_table_lookup(compiler->meanings, family);
+    if (!meaning && meaning_find(span_of(family), &found)) {
+        meaning = g_memdup2(&found, sizeof found);
         g_hash_table_insert(compiler->meanings, g_strdup(family), meaning);
     }
+    return meaning;
+}
+
+static const Meaning *meaning_of(Compiler *compiler, const char *family)
+{
+    const Meaning *meaning = compile_find_meaning(compiler, family);
+    if (!meaning)
+        g_error("there is no operation %s", family);
     return meaning;
 }
 
 Step *compile_operation(Compiler *compiler, const char *family, Ref out, const Ref *in,
                         unsigned count)
 {
-    return emit(compiler, meaning_of(compiler, family), out, (Ref){0}, in, count);
+    return compile_meaning(compiler, meaning_of(compiler, family), out, (Ref){0}, in, count);
 }
 
 Step *compile_mask_operation(Compiler *compiler, const char *stem, Ref out, Ref a, Ref b)
@@ -285,8 +292,9 @@ static void compile_plain(Compiler *compiler)
     if (meaning->value && (dpp || (out.bytes && instr_is(mi, IS_SDWA))))
         compile_keep(compiler, compile_operand(compiler, 0), compile_tied(compiler));
     compiler->whole_wave |= span_starts(compiler->decoded->family, "V_S_");
-    Step *step = emit(compiler, meaning, out, sets_exec ? as_mask(compile_exec(compiler)) : flag,
-                      sources.refs, sources.count);
+    Step *step =
+        compile_meaning(compiler, meaning, out, sets_exec ? as_mask(compile_exec(compiler)) : flag,
+                        sources.refs, sources.count);
     step->gated = dpp;
     apply_output_modifiers(compiler, meaning, step);
     flag.flags = 0;
@@ -314,9 +322,9 @@ static void compile_packed(Compiler *compiler)
                 with_signs(packed_half(sources.refs[i], modifiers & MODIFIER_OP_SEL << high, bytes),
                            modifiers >> high & MODIFIER_NEG);
         }
-        apply_output_modifiers(
-            compiler, meaning,
-            emit(compiler, meaning, packed_half(both, high, bytes), (Ref){0}, in, sources.count));
+        apply_output_modifiers(compiler, meaning,
+                               compile_meaning(compiler, meaning, packed_half(both, high, bytes),
+                                               (Ref){0}, in, sources.count));
     }
     compile_copy(compiler, compile_operand(compiler, 0), both);
 }
@@ -344,7 +352,8 @@ static void compile_mixed(Compiler *compiler)
     bool single = span_find(decoded->family, "MIX_F32");
     Ref sum = single ? out : compile_temporary(compiler, REF_VECTOR, 1);
     compile_keep(compiler, out, compile_tied(compiler));
-    Step *step = emit(compiler, &decoded->meaning, sum, (Ref){0}, sources.refs, sources.count);
+    Step *step =
+        compile_meaning(compiler, &decoded->meaning, sum, (Ref){0}, sources.refs, sources.count);
     if (!single) {
         step =
             compile_operation(compiler, brain ? "CVT_BF16_F32" : "CVT_F16_F32",
@@ -368,8 +377,8 @@ static void compile_dual(Compiler *compiler)
         Sources sources = take_sources(compiler, &index, count - implicit_mask);
         complete_sources(compiler, meaning, &sources);
         apply_modifiers(compiler, meaning, &sources);
-        emit(compiler, meaning, half ? compile_operand(compiler, 1) : held, (Ref){0}, sources.refs,
-             sources.count);
+        compile_meaning(compiler, meaning, half ? compile_operand(compiler, 1) : held, (Ref){0},
+                        sources.refs, sources.count);
     }
     compile_copy(compiler, first, held);
 }
@@ -448,8 +457,8 @@ static void compile_save_exec(Compiler *compiler)
     Ref exec = compile_physical(meaning->value->result == AS_U64 ? REG_EXEC : REG_EXEC_LO);
     Ref old = compile_temporary(compiler, REF_SCALAR, exec.dwords);
     compile_copy(compiler, old, exec);
-    emit(compiler, meaning, exec, compile_physical(REG_SCC),
-         REFS(compile_operand(compiler, 1), exec));
+    compile_meaning(compiler, meaning, exec, compile_physical(REG_SCC),
+                    REFS(compile_operand(compiler, 1), exec));
     compile_copy(compiler, compile_operand(compiler, 0),
                  span_find(compiler->decoded->family, "WREXEC") ? exec : old);
 }

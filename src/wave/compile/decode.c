@@ -1,14 +1,8 @@
-/* Which opcodes can be run, and by what. Arithmetic is in integers.c and floats.c, and memory in
- * compile_memory.c; the rest is here. */
+/* Which opcodes can be run, and by what. Each kind of instruction has a decoder in its own file. */
 #include "wave/compile/compile.h"
+#include "wave/compile/lanes.h"
 
-typedef struct Row {
-    const char *names; /* opcodes or families; a last * stands for anything */
-    CompileInstr *compile;
-    bool modelled;
-} Row;
-
-static const Row rows[] = {
+static const OpcodeRow other_rows[] = {
     {"COPY WQM SOFT_WQM STRICT_WQM STRICT_WWM COPY_TO_REGCLASS ARITH_FENCE", compile_plain_copy,
      false},
     {"WWM_COPY", compile_whole_wave_copy, false},
@@ -23,25 +17,7 @@ static const Row rows[] = {
     {"V_PK_MOV_B32", compile_move_pair, false},
     {"V_SET_INACTIVE_B32", compile_set_inactive, false},
     {"S_CMOV_* S_CMOVK_I32", compile_conditional_move, false},
-    {"V_READLANE_B32 V_READFIRSTLANE_B32 SI_RESTORE_S32_FROM_VGPR", compile_read_lane, false},
-    {"V_WRITELANE_B32 SI_SPILL_S32_TO_VGPR", compile_write_lane, false},
-    {"DS_PERMUTE_B32 DS_BPERMUTE_*", compile_permute, false},
-    {"V_PERMLANE16_SWAP_B32 V_PERMLANE32_SWAP_B32", compile_swap_rows, false},
     {"S_ALLOC_VGPR", compile_success, true},
-    {"DS_SWIZZLE_B32", compile_swizzle, false},
-    {"V_PERMLANE16_B32 V_PERMLANEX16_* V_PERMLANE16_VAR_B32 V_PERMLANE64_B32", compile_permute_rows,
-     false},
-    {"WAVE_REDUCE_ADD* WAVE_REDUCE_AND* WAVE_REDUCE_M* WAVE_REDUCE_OR* WAVE_REDUCE_U* "
-     "WAVE_REDUCE_XOR*",
-     compile_reduce, false},
-    {"SI_INDIRECT_SRC_* V_INDIRECT_REG_READ_*", compile_indirect_read, false},
-    {"SI_INDIRECT_DST_* V_INDIRECT_REG_WRITE_* S_INDIRECT_REG_WRITE_*", compile_indirect_write,
-     false},
-    {"V_MOVRELS_B32_e32 V_MOVRELS_B32_e64 S_MOVRELS_B* V_MOV_B32_indirect_read",
-     compile_relative_read, false},
-    {"V_MOVRELD_B32_e32 V_MOVRELD_B32_e64 S_MOVRELD_B* V_MOV_B32_indirect_write",
-     compile_relative_write, false},
-    {"SI_INIT_M0 S_SET_GPR_IDX_ON S_SET_GPR_IDX_IDX", compile_set_m0, false},
     {"SI_SPILL_*", compile_spill, false},
     {"EXP EXP_DONE", compile_export, true},
     {"S_BRANCH S_CBRANCH_SCC* S_CBRANCH_VCC* S_CBRANCH_EXEC* SI_WATERFALL_LOOP SI_BR_UNDEF SI_IF "
@@ -73,6 +49,7 @@ static const Row rows[] = {
      "S_BARRIER_SIGNAL_M0 S_DCACHE_INV* S_DCACHE_WB* S_ICACHE_INV S_GL1_INV BUFFER_GL* "
      "BUFFER_INV* BUFFER_WB* GLOBAL_INV GLOBAL_WB* DS_NOP V_PIPEFLUSH",
      compile_nothing, false},
+    {0},
 };
 
 static bool matches(const char *patterns, Span name, Span family)
@@ -104,16 +81,24 @@ Span decode_family(Span name)
     return name;
 }
 
-void decode(Decoded *decoded, Opcode opcode)
+bool decode_row(Decoded *decoded, Opcode opcode, const OpcodeRow *rows)
 {
     Span name = span_of(opcode_name(opcode));
-    *decoded = (Decoded){.support = SUPPORT_EXACT, .family = decode_family(name)};
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-        if (matches(rows[i].names, name, decoded->family)) {
-            decoded->compile = rows[i].compile;
-            decoded->support = rows[i].modelled ? SUPPORT_MODELLED : SUPPORT_EXACT;
-            return;
+    for (; rows->names; rows++)
+        if (matches(rows->names, name, decoded->family)) {
+            decoded->compile = rows->compile;
+            decoded->support = rows->modelled ? SUPPORT_MODELLED : SUPPORT_EXACT;
+            return true;
         }
+    return false;
+}
+
+void decode(Decoded *decoded, Opcode opcode)
+{
+    *decoded =
+        (Decoded){.support = SUPPORT_EXACT, .family = decode_family(span_of(opcode_name(opcode)))};
+    if (decode_lanes(decoded, opcode) || decode_row(decoded, opcode, other_rows))
+        return;
     if (!opcode_is_known(opcode) || opcode_is(opcode, IS_GENERIC) ||
         !(decode_memory(decoded, opcode) || decode_arithmetic(decoded, opcode)))
         *decoded = (Decoded){.support = SUPPORT_NONE};

@@ -1,4 +1,5 @@
 /* Instructions that cross lanes, or that pick a register by an index. */
+#include "wave/compile/lanes.h"
 #include "wave/compile/compile.h"
 
 enum { ALL_ROWS = 0xf };
@@ -18,12 +19,22 @@ void compile_write_lane(Compiler *compiler)
                  REFS(compile_operand(compiler, 1), compile_operand(compiler, 2)));
 }
 
+Permutation permutation_of(Shuffle shuffle, unsigned control)
+{
+    return (Permutation){shuffle, control, ALL_ROWS, ALL_ROWS, .zero_fills = true};
+}
+
+void compile_shuffle(Compiler *compiler, Permutation permutation, Ref out, const Ref *in,
+                     unsigned count)
+{
+    compile_step(compiler, run_shuffle, out, in, count)->permutation = permutation;
+}
+
 static Permutation *emit_shuffle(Compiler *compiler, Shuffle shuffle, Ref out, const Ref *in,
                                  unsigned count)
 {
     Step *step = compile_step(compiler, run_shuffle, out, in, count);
-    step->permutation = (Permutation){shuffle, compile_field(compiler, OPND_OFFSET, 0), ALL_ROWS,
-                                      ALL_ROWS, .zero_fills = true};
+    step->permutation = permutation_of(shuffle, compile_field(compiler, OPND_OFFSET, 0));
     return &step->permutation;
 }
 
@@ -77,24 +88,35 @@ void compile_permute_rows(Compiler *compiler)
     permutation->zero_fills = compile_field(compiler, OPND_SRC1_MODIFIERS, 0) & MODIFIER_OP_SEL;
 }
 
-/* The upper rows of the first register change places with the lower rows of the second. */
-void compile_swap_rows(Compiler *compiler)
+void compile_row_swap(Compiler *compiler, unsigned row, const Ref out[2], const Ref in[2])
 {
     enum { COLUMNS_0_TO_7 = 0x76543210, UPPER_HALF = 0xc, ODD_ROWS = 0xa };
-    bool halves = span_find(compiler->decoded->family, "LANE32");
+    bool halves = row == HALF_WAVE;
     Ref old[2];
     for (int i = 0; i < 2; i++) {
         old[i] = compile_temporary(compiler, REF_VECTOR, 1);
-        compile_copy(compiler, old[i], compile_operand(compiler, 2 + i));
+        compile_copy(compiler, old[i], in[i]);
     }
     for (int i = 0; i < 2; i++) {
-        Ref out = compile_operand(compiler, i);
-        compile_copy(compiler, out, old[i]);
-        emit_shuffle(
-            compiler, halves ? SHUFFLE_HALVES : SHUFFLE_ACROSS_ROWS, out,
-            REFS(old[!i], ref_constant(COLUMNS_0_TO_7), ref_constant(COLUMNS_0_TO_7 | 0x88888888)))
-            ->row_mask = (halves ? UPPER_HALF : ODD_ROWS) ^ (i ? ALL_ROWS : 0);
+        Permutation permutation = permutation_of(halves ? SHUFFLE_HALVES : SHUFFLE_ACROSS_ROWS, 0);
+        permutation.row_mask = (halves ? UPPER_HALF : ODD_ROWS) ^ (i ? ALL_ROWS : 0);
+        compile_copy(compiler, out[i], old[i]);
+        compile_shuffle(
+            compiler, permutation, out[i],
+            REFS(old[!i], ref_constant(COLUMNS_0_TO_7), ref_constant(COLUMNS_0_TO_7 | 0x88888888)));
     }
+}
+
+void compile_swap_rows(Compiler *compiler)
+{
+    compile_row_swap(compiler, span_find(compiler->decoded->family, "LANE32") ? 32 : 16,
+                     (Ref[]){compile_operand(compiler, 0), compile_operand(compiler, 1)},
+                     (Ref[]){compile_operand(compiler, 2), compile_operand(compiler, 3)});
+}
+
+void compile_reduction(Compiler *compiler, const char *family, Ref out, Ref value)
+{
+    compile_operation(compiler, family, out, REFS(value))->run = run_reduce;
 }
 
 /* WAVE_REDUCE_UMIN_PSEUDO_U32 folds the lanes with MIN_U32. */
@@ -103,9 +125,8 @@ void compile_reduce(Compiler *compiler)
     const char *stem = opcode_name(compiler->mi->opcode) + strlen("WAVE_REDUCE_");
     stem += *stem == 'U';
     Label family = label_printf("%.*s%s", (int)strcspn(stem, "_"), stem, strrchr(stem, '_'));
-    compile_operation(compiler, family.text, compile_operand(compiler, 0),
-                      REFS(compile_operand(compiler, 1)))
-        ->run = run_reduce;
+    compile_reduction(compiler, family.text, compile_operand(compiler, 0),
+                      compile_operand(compiler, 1));
 }
 
 /* The last operand of the pseudos names the element that the index counts from. */
@@ -174,4 +195,31 @@ void compile_relative_write(Compiler *compiler)
 void compile_set_m0(Compiler *compiler)
 {
     compile_copy(compiler, compile_physical(REG_M0), compile_operand(compiler, 0));
+}
+
+static const OpcodeRow rows[] = {
+    {"V_READLANE_B32 V_READFIRSTLANE_B32 SI_RESTORE_S32_FROM_VGPR", compile_read_lane, false},
+    {"V_WRITELANE_B32 SI_SPILL_S32_TO_VGPR", compile_write_lane, false},
+    {"DS_PERMUTE_B32 DS_BPERMUTE_*", compile_permute, false},
+    {"V_PERMLANE16_SWAP_B32 V_PERMLANE32_SWAP_B32", compile_swap_rows, false},
+    {"DS_SWIZZLE_B32", compile_swizzle, false},
+    {"V_PERMLANE16_B32 V_PERMLANEX16_* V_PERMLANE16_VAR_B32 V_PERMLANE64_B32", compile_permute_rows,
+     false},
+    {"WAVE_REDUCE_ADD* WAVE_REDUCE_AND* WAVE_REDUCE_M* WAVE_REDUCE_OR* WAVE_REDUCE_U* "
+     "WAVE_REDUCE_XOR*",
+     compile_reduce, false},
+    {"SI_INDIRECT_SRC_* V_INDIRECT_REG_READ_*", compile_indirect_read, false},
+    {"SI_INDIRECT_DST_* V_INDIRECT_REG_WRITE_* S_INDIRECT_REG_WRITE_*", compile_indirect_write,
+     false},
+    {"V_MOVRELS_B32_e32 V_MOVRELS_B32_e64 S_MOVRELS_B* V_MOV_B32_indirect_read",
+     compile_relative_read, false},
+    {"V_MOVRELD_B32_e32 V_MOVRELD_B32_e64 S_MOVRELD_B* V_MOV_B32_indirect_write",
+     compile_relative_write, false},
+    {"SI_INIT_M0 S_SET_GPR_IDX_ON S_SET_GPR_IDX_IDX", compile_set_m0, false},
+    {0},
+};
+
+bool decode_lanes(Decoded *decoded, Opcode opcode)
+{
+    return decode_row(decoded, opcode, rows);
 }

@@ -1,0 +1,19 @@
+/* Steps that cross lanes. They work on Refs, so generic and machine instructions share them. */
+#pragma once
+
+#include "wave/compile/arithmetic.h"
+
+bool decode_lanes(Decoded *decoded, Opcode opcode);
+
+/* A shuffle that writes every active lane, with zero where it has no source. */
+Permutation permutation_of(Shuffle shuffle, unsigned control);
+/* `in` is the value and then its selectors: a byte address for a gather or scatter, and for rows
+ * either two scalars or one vector. Lanes that are not served keep what `out` had. */
+void compile_shuffle(Compiler *compiler, Permutation permutation, Ref out, const Ref *in,
+                     unsigned count);
+/* The upper rows of 16 or 32 lanes of one value change places with the lower rows of the other. */
+void compile_row_swap(Compiler *compiler, unsigned row, const Ref out[2], const Ref in[2]);
+/* Folds the active lanes with an operation such as "MIN_U32". */
+void compile_reduction(Compiler *compiler, const char *family, Ref out, Ref value);
+/* Shuffles a DPP instruction's first source. What follows is to be gated. */
+Ref compile_dpp(Compiler *compiler, Ref source);
