@@ -148,6 +148,7 @@ debugger_sources = \
 	src/wave/compile/compile.h src/wave/compile/control.c src/wave/compile/copies.c \
 	src/wave/compile/decode.c src/wave/compile/lanes.c src/wave/compile/lanes.h \
 	src/wave/compile/library.c src/wave/compile/memory.c src/wave/compile/refs.c \
+	src/wave/compile/rows.c \
 	src/wave/ops/define.h src/wave/ops/floats.c src/wave/ops/integers.c \
 	src/wave/ops/operation.c src/wave/ops/operation.h src/wave/ops/payload.h \
 	src/wave/run/arithmetic.c src/wave/run/control.c src/wave/run/lanes.c \

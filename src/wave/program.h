@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ir/module.h"
-#include "wave/ops/operation.h"
+#include "wave/ops/payload.h"
 
 typedef struct Machine Machine;
 typedef struct Step Step;
@@ -57,15 +57,6 @@ typedef struct Ref {
     int64_t constant;
 } Ref;
 
-typedef struct Arithmetic {
-    const Operation *value, *flag, *unspecified;
-    uint8_t options;  /* of its Meaning */
-    uint8_t omod;     /* 1, 2 and 3 multiply by 2, 4 and a half */
-    uint8_t rounding; /* 1 + a mode that overrides the register's */
-    bool clamps;      /* a float, to between 0 and 1 */
-    bool is_float;
-} Arithmetic;
-
 typedef enum __attribute__((packed)) Space {
     SPACE_GLOBAL,
     SPACE_FLAT,
@@ -96,23 +87,6 @@ typedef struct Access {
     bool scalar : 1;        /* it happens once, whatever exec is */
 } Access;
 
-typedef enum __attribute__((packed)) Shuffle {
-    SHUFFLE_DPP,
-    SHUFFLE_SWIZZLE,
-    SHUFFLE_GATHER,  /* DS_BPERMUTE */
-    SHUFFLE_SCATTER, /* DS_PERMUTE */
-    SHUFFLE_ROW,     /* V_PERMLANE16 */
-    SHUFFLE_ACROSS_ROWS,
-    SHUFFLE_HALVES, /* V_PERMLANE64 */
-} Shuffle;
-
-typedef struct Permutation {
-    Shuffle shuffle;
-    uint16_t control;
-    uint8_t row_mask, bank_mask;
-    bool zero_fills, reads_inactive;
-} Permutation;
-
 typedef struct CallSite {
     const char *callee; /* NULL if only its address tells */
     const RegMask *mask;
@@ -137,9 +111,10 @@ struct Step {
         Access access;
         Permutation permutation;
         const CallSite *call;
-        const char *words; /* why it stops the run, or what it shows to the outside */
-        uint32_t block;    /* an index into the program's blocks */
-        uint64_t tag;      /* tells one modelled function from another */
+        const void *payload; /* what only its `run` understands, in the program's arena */
+        const char *words;   /* why it stops the run, or what it shows to the outside */
+        uint32_t block;      /* an index into the program's blocks */
+        uint64_t tag;        /* tells one modelled function from another */
     };
 };
 

@@ -3,10 +3,9 @@
 #pragma once
 
 #include "target/modifiers.h"
+#include "wave/compile/arithmetic.h"
+#include "wave/compile/lanes.h"
 #include "wave/run/steps.h"
-
-typedef struct Compiler Compiler;
-typedef void CompileInstr(Compiler *compiler);
 
 /* How memory opcodes differ, as read from their names. */
 typedef struct AccessKind {
@@ -87,26 +86,9 @@ CompileInstr compile_plain_copy, compile_whole_wave_copy, compile_predicated_cop
     compile_undefined, compile_kill, compile_sequence, compile_insert, compile_extract,
     compile_widen, compile_swap, compile_move_pair, compile_set_inactive, compile_conditional_move;
 
-/* compile_arithmetic.c */
-bool decode_arithmetic(Decoded *decoded, Opcode opcode);
-/* One step of the operation that a family has, such as "S_AND_B64". */
-Step *compile_operation(Compiler *compiler, const char *family, Ref out, const Ref *in,
-                        unsigned count);
-/* The same for "AND" and the like, on masks of the wave's size. */
-Step *compile_mask_operation(Compiler *compiler, const char *stem, Ref out, Ref a, Ref b);
-/* With its neg and abs bits, if there are any. */
-Ref compile_modified(Compiler *compiler, OperandName source, OperandName modifiers);
-
 /* compile_memory.c */
 bool decode_memory(Decoded *decoded, Opcode opcode);
 CompileInstr compile_spill, compile_export;
-
-/* compile_lanes.c */
-/* Shuffles a DPP instruction's first source. What follows is to be gated. */
-Ref compile_dpp(Compiler *compiler, Ref source);
-CompileInstr compile_read_lane, compile_write_lane, compile_permute, compile_swizzle,
-    compile_permute_rows, compile_swap_rows, compile_reduce, compile_indirect_read,
-    compile_indirect_write, compile_relative_read, compile_relative_write, compile_set_m0;
 
 /* compile_control.c */
 /* The part of SI_END_CF or SI_ELSE that switches lanes back on; `saved` gets exec as it was. */
@@ -117,6 +99,9 @@ CompileInstr compile_branch, compile_long_branch, compile_if_break, compile_ente
     compile_set_exec, compile_call, compile_return, compile_end, compile_trap, compile_unreachable,
     compile_nothing, compile_nop, compile_barrier, compile_message, compile_assembly, compile_clock,
     compile_success, compile_get_pc, compile_pc_relative, compile_set_mode, compile_get_register;
+
+/* rows.c: copies, control flow and the like. */
+extern const OpcodeRow machine_rows[];
 
 /* decode.c */
 void decode(Decoded *decoded, Opcode opcode);
