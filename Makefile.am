@@ -47,12 +47,14 @@ debugger_sources = \
 	src/compare/diff.c src/compare/diff.h src/compare/match.c src/compare/match.h \
 	src/compare/score.c src/compare/score.h \
 	src/function/budget.c src/function/budget.h src/function/conventions.c \
-	src/function/conventions.h src/function/mode.c src/function/mode.h \
-	src/function/version.c src/function/version.h \
-	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/draft.c \
-	src/ir/draft.h src/ir/edit.c src/ir/edit.h src/ir/function.c src/ir/history.c \
-	src/ir/history.h src/ir/instr.c src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c \
-	src/ir/journal.h src/ir/module.c src/ir/module.h src/ir/vreg.c \
+	src/function/conventions.h src/function/frame.c src/function/frame.h src/function/mode.c \
+	src/function/mode.h src/function/version.c src/function/version.h \
+	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/debug_loc.c \
+	src/ir/debug_loc.h src/ir/draft.c src/ir/draft.h src/ir/edit.c src/ir/edit.h \
+	src/ir/function.c src/ir/history.c src/ir/history.h src/ir/instr.c \
+	src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c src/ir/journal.h \
+	src/ir/memory_operand.c src/ir/memory_operand.h src/ir/module.c src/ir/module.h \
+	src/ir/vreg.c \
 	src/llc/assembly.c src/llc/assembly.h src/llc/capture.c src/llc/capture.h \
 	src/llc/handover.c src/llc/handover.h src/llc/load.c src/llc/load.h src/llc/process.c \
 	src/llc/process.h src/llc/program.c src/llc/program.h src/llc/round_trip.c \

@@ -1,42 +1,99 @@
+/* A compile takes the mode from the calling convention and the IR's attributes, and writes it under
+ * machineFunctionInfo. When llc reads a .mir file it goes by that key alone: whatever the file
+ * leaves out is true, even in a shader. So the IR decides only for a function that came from a
+ * compile's dumps, which omit the key. */
 #include "function/mode.h"
 
+#include "ir/module.h"
 #include "text/header.h"
 
-static bool mode_flag(Function *fn, const char *key)
+enum { LAST_WITH_MODE_BITS = 11 };
+
+static bool header_decides(Function *fn)
+{
+    return (fn->module && fn->module->keeps_text) ||
+           header_member(fn, "machineFunctionInfo", "mode");
+}
+
+static bool header_mode_flag(Function *fn, const char *key)
 {
     const json_t *mode = header_member(fn, "machineFunctionInfo", "mode");
     return g_strcmp0(json_string_value(json_object_get(mode, key)), "false") != 0;
+}
+
+static bool attribute_flag(const Function *fn, const char *name, bool fallback)
+{
+    g_autofree char *value = header_attribute(fn, name);
+    return value && *value ? g_str_equal(value, "true") : fallback;
+}
+
+static bool mode_bit(Function *fn, const char *key, const char *attribute, bool by_convention)
+{
+    if (fn->gpu.generation > LAST_WITH_MODE_BITS)
+        return by_convention;
+    return header_decides(fn) ? header_mode_flag(fn, key)
+                              : attribute_flag(fn, attribute, by_convention);
+}
+
+static bool is_shader(const Function *fn)
+{
+    Label convention = header_calling_convention(fn);
+    return g_str_has_prefix(convention.text, "amdgpu_") &&
+           !g_str_equal(convention.text, "amdgpu_kernel") &&
+           !g_str_has_prefix(convention.text, "amdgpu_gfx");
 }
 
 bool mode_is_ieee(Function *fn)
 {
     /* Nearly every function has llc's own line for it, which saves parsing the YAML. */
     const Section *info = header_section(fn, "machineFunctionInfo");
-    if (info)
-        return span_find(info->text, "\n    ieee:            true\n") || mode_flag(fn, "ieee");
-    g_autofree char *attribute = header_attribute(fn, "amdgpu-ieee");
-    if (attribute)
-        return g_str_equal(attribute, "true");
-    Label convention = header_calling_convention(fn);
-    return !g_str_has_prefix(convention.text, "amdgpu_") ||
-           g_str_equal(convention.text, "amdgpu_kernel") ||
-           g_str_equal(convention.text, "amdgpu_gfx");
+    if (info && fn->gpu.generation <= LAST_WITH_MODE_BITS &&
+        span_find(info->text, "\n    ieee:            true\n"))
+        return true;
+    return mode_bit(fn, "ieee", "amdgpu-ieee", !is_shader(fn));
+}
+
+static DenormalMode denormal_mode(Function *fn, bool of_singles)
+{
+    if (header_decides(fn))
+        return (DenormalMode){
+            header_mode_flag(fn, of_singles ? "fp32-input-denormals" : "fp64-fp16-input-denormals"),
+            header_mode_flag(fn,
+                             of_singles ? "fp32-output-denormals" : "fp64-fp16-output-denormals"),
+        };
+    g_autofree char *own = of_singles ? header_attribute(fn, "denormal-fp-math-f32") : NULL;
+    g_autofree char *general = header_attribute(fn, "denormal-fp-math");
+    /* "OUTPUTS,INPUTS", or one word for both. */
+    const char *outputs = own ? own : general ? general : "", *comma = strchr(outputs, ',');
+    return (DenormalMode){!g_str_has_prefix(comma ? comma + 1 : outputs, "preserve-sign"),
+                          !g_str_has_prefix(outputs, "preserve-sign")};
 }
 
 bool mode_keeps_denormals(Function *fn, bool of_singles)
 {
-    if (header_section(fn, "machineFunctionInfo"))
-        return mode_flag(fn, of_singles ? "fp32-output-denormals" : "fp64-fp16-output-denormals");
-    g_autofree char *own = of_singles ? header_attribute(fn, "denormal-fp-math-f32") : NULL;
-    g_autofree char *general = header_attribute(fn, "denormal-fp-math");
-    const char *attribute = own ? own : general;
-    return !attribute || !g_str_has_prefix(attribute, "preserve-sign");
+    return denormal_mode(fn, of_singles).outputs;
 }
 
 bool mode_ignores_signed_zeros(Function *fn)
 {
-    if (header_section(fn, "machineFunctionInfo"))
-        return g_strcmp0(header_info(fn, "noSignedZerosFPMath"), "true") == 0;
-    g_autofree char *attribute = header_attribute(fn, "no-signed-zeros-fp-math");
-    return g_strcmp0(attribute, "true") == 0;
+    return header_decides(fn) ? g_strcmp0(header_info(fn, "noSignedZerosFPMath"), "true") == 0
+                              : attribute_flag(fn, "no-signed-zeros-fp-math", false);
+}
+
+FloatMode mode_of(Function *fn)
+{
+    return (FloatMode){
+        .ieee = mode_is_ieee(fn),
+        .dx10_clamp = mode_bit(fn, "dx10-clamp", "amdgpu-dx10-clamp", true),
+        .f32 = denormal_mode(fn, true),
+        .f64_f16 = denormal_mode(fn, false),
+        .no_signed_zeros = mode_ignores_signed_zeros(fn),
+    };
+}
+
+uint32_t mode_register(Function *fn)
+{
+    FloatMode mode = mode_of(fn);
+    return mode.f32.inputs << 4 | mode.f32.outputs << 5 | mode.f64_f16.inputs << 6 |
+           mode.f64_f16.outputs << 7 | mode.dx10_clamp << 8 | mode.ieee << 9;
 }

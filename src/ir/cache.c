@@ -19,6 +19,11 @@ bool cache_always_holds(void *value G_GNUC_UNUSED, const Event *event G_GNUC_UNU
     return true;
 }
 
+bool cache_holds_until_header(void *value G_GNUC_UNUSED, const Event *event)
+{
+    return event->kind != EVENT_HEADER;
+}
+
 void *cache_peek(const Function *fn, const CacheKind *kind)
 {
     const Slot *slot = find_slot(fn, kind);

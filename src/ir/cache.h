@@ -26,8 +26,9 @@ typedef struct CacheKind {
     bool (*observe)(void *value, const Event *event);
 } CacheKind;
 
-/* An observer for a value that no edit affects. */
+/* Observers for a value that no edit affects, and for one that only the header does. */
 bool cache_always_holds(void *value, const Event *event);
+bool cache_holds_until_header(void *value, const Event *event);
 
 /* A stale value is freed and made anew by the next call for its kind, and not before. */
 void *cache_get(Function *fn, const CacheKind *kind);
