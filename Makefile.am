@@ -37,7 +37,7 @@ debugger_sources = \
 	src/command/file.c src/command/groups.h src/command/help.c src/command/history.c \
 	src/command/list.c src/command/live.c src/command/llc.c src/command/pass.c \
 	src/command/reduce.c src/command/rewrite.c src/command/set.c src/command/split.c \
-	src/command/why.c \
+	src/command/verify.c src/command/why.c \
 	src/command/pipeline/blame.c src/command/pipeline/diff.c src/command/pipeline/finish.c \
 	src/command/pipeline/pipeline.c src/command/pipeline/pipeline.h \
 	src/command/pipeline/timeline.c \
@@ -113,7 +113,8 @@ debugger_sources = \
 	src/target/class.c src/target/class.h src/target/dwords.c src/target/dwords.h \
 	src/target/gpu.c src/target/gpu.h src/target/modifiers.h src/target/opcode.c \
 	src/target/opcode.h src/target/operand.c src/target/operand.h \
-	src/target/operand_names.def src/target/reg.c src/target/reg.h \
+	src/target/operand_names.def src/target/reg.c src/target/reg.h src/target/traits.c \
+	src/target/traits.def src/target/traits.h \
 	src/target/facts/classes.def src/target/facts/encoded.def src/target/facts/features.def \
 	src/target/facts/flags.def src/target/facts/gpus.def src/target/facts/implicits.def \
 	src/target/facts/masks.def src/target/facts/members.def src/target/facts/opcodes.def \

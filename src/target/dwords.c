@@ -7,10 +7,10 @@ bool dwords_is_ordinary(unsigned dword)
            reg == REG_SCC || reg == REG_M0;
 }
 
-Reg dwords_touched(const Function *fn, const Instr *mi, const Operand *op)
+Reg dwords_of_operand(const Gpu *gpu, Opcode opcode, const Operand *op)
 {
-    if (op->reg == REG_VCC && op->flags & REG_IMPLICIT && mi->opcode != OP_INLINEASM)
-        return gpu_vcc(&fn->gpu);
+    if (op->reg == REG_VCC && op->flags & REG_IMPLICIT && opcode != OP_INLINEASM)
+        return gpu_vcc(gpu);
     return phys_subreg(op->reg, op->subreg);
 }
 

@@ -104,7 +104,7 @@ static Exits find_exits(const Block *block)
 {
     Exits exits = {.falls_through = true, .understood = true};
     for (const Instr *mi = block_first_terminator(block); mi; mi = mi->next) {
-        if (g_str_has_suffix(opcode_name(mi->opcode), "_term") && !exits.target_count)
+        if (opcode_has(mi->opcode, TRAIT_TERMINATOR_MOVE) && !exits.target_count)
             continue;
         if (!is_plain_branch(mi->opcode) || !mi->count || mi->operands[0].kind != OPERAND_BLOCK ||
             (exits.target_count && (mi->opcode != OP_S_BRANCH || !exits.falls_through)))

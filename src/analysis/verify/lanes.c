@@ -26,8 +26,8 @@ static bool fills_exec(const Instr *mi)
 
 static bool is_scalar_move(const Instr *mi)
 {
-    return (mi->opcode == OP_COPY || g_str_has_prefix(opcode_name(mi->opcode), "S_MOV_B")) &&
-           mi->count > 1 && operand_reads(&mi->operands[1]);
+    return (mi->opcode == OP_COPY || opcode_has(mi->opcode, TRAIT_SCALAR_MOVE)) && mi->count > 1 &&
+           operand_reads(&mi->operands[1]);
 }
 
 /* For a restore of exec, the instruction earlier in its block that saved that mask; else NULL. */
@@ -41,7 +41,7 @@ static Instr *matching_save(Function *fn, Instr *restore)
         !operand_same(&save->operands[0], mask))
         return NULL;
     bool copies_exec = is_scalar_move(save) && save->operands[1].reg == gpu_exec(&fn->gpu);
-    return copies_exec || strstr(opcode_name(save->opcode), "_SAVEEXEC_") ? save : NULL;
+    return copies_exec || opcode_has(save->opcode, TRAIT_SAVEEXEC) ? save : NULL;
 }
 
 typedef enum Fill { FILL_AS_ON_ENTRY, FILL_FULL, FILL_PARTIAL } Fill;

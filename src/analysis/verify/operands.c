@@ -134,9 +134,7 @@ static bool same_type(const char *a, const char *b)
 /* The target's own generic opcodes make no promise about types. */
 static bool is_typed_by_table(const Instr *mi)
 {
-    const char *name = opcode_name(mi->opcode);
-    return instr_is(mi, IS_GENERIC) && !g_str_has_prefix(name, "G_AMDGPU_") &&
-           !g_str_has_prefix(name, "G_SI_");
+    return instr_is(mi, IS_GENERIC) && !opcode_has(mi->opcode, TRAIT_TARGET_GENERIC);
 }
 
 static void check_generic_types(Verifier *verifier, Instr *mi)

@@ -2,6 +2,7 @@
 
 #include "analysis/live/tracker.h"
 #include "target/modifiers.h"
+#include "target/traits.h"
 
 enum { LOW_DWORD = 0x3, HIGH_DWORD = 0xc, BOTH_DWORDS = 0xf };
 
@@ -22,53 +23,14 @@ typedef enum Handling {
     INSERTS,      /* the operand goes to a subregister of the result */
 } Handling;
 
-/* By the start of the name, which takes in each encoding and pseudo form. */
 static const struct {
-    const char *prefix;
+    Trait trait;
     Handling handling;
-} families[] = {
-    {"S_MOV_B64", MOVES},
-    {"V_MOV_B64", MOVES},
-    {"S_MOV_B32", MOVES},
-    {"V_MOV_B32", MOVES},
-    {"V_ACCVGPR_", MOVES},
-    {"S_CSELECT_B64", MOVES},
-    {"V_CNDMASK_B64", MOVES},
-    {"S_NOT_B64", MOVES},
-    {"S_AND_B64", MOVES},
-    {"S_ANDN2_B64", MOVES},
-    {"S_NAND_B64", MOVES},
-    {"S_OR_B64", MOVES},
-    {"S_ORN2_B64", MOVES},
-    {"S_NOR_B64", MOVES},
-    {"S_XOR_B64", MOVES},
-    {"S_XNOR_B64", MOVES},
-    {"S_ADD_U64", CARRIES},
-    {"S_SUB_U64", CARRIES},
-    {"S_MUL_U64", CARRIES},
-    {"V_ADD_U64", CARRIES},
-    {"V_SUB_U64", CARRIES},
-    {"V_MUL_U64", CARRIES},
-    {"V_MAD_U64", CARRIES},
-    {"V_MAD_I64", CARRIES},
-    {"V_MAD_NC_", CARRIES},
-    {"S_LSHL_B64", CARRIES},
-    {"V_LSHL_B64", CARRIES},
-    {"V_LSHLREV_B64", CARRIES},
-    {"V_LSHL_ADD_U64", CARRIES},
-    {"S_LSHR_B64", SHIFTS_RIGHT},
-    {"S_ASHR_I64", SHIFTS_RIGHT},
-    {"V_LSHR_B64", SHIFTS_RIGHT},
-    {"V_LSHRREV_B64", SHIFTS_RIGHT},
-    {"V_ASHR_I64", SHIFTS_RIGHT},
-    {"V_ASHRREV_I64", SHIFTS_RIGHT},
-    {"V_PK_MOV_B32", SELECTS},
-    {"REG_SEQUENCE", INSERTS},
-    {"INSERT_SUBREG", IGNORES},
-    {"S_BFE_", IGNORES},
-    {"S_INDIRECT_REG_", IGNORES},
-    {"V_INDIRECT_REG_", IGNORES},
-    {"SI_INDIRECT_", IGNORES},
+} by_trait[] = {
+    {TRAIT_PARTWISE, MOVES},
+    {TRAIT_CARRIES_UP, CARRIES},
+    {TRAIT_SHIFTS_DOWN, SHIFTS_RIGHT},
+    {TRAIT_PICKS_PART, IGNORES},
 };
 
 static Handling handling_of(const Instr *mi, const Operand *op)
@@ -77,12 +39,14 @@ static Handling handling_of(const Instr *mi, const Operand *op)
     const OperandInfo *info = opcode_operand(mi->opcode, index);
     if (op->flags & REG_IMPLICIT)
         return instr_is(mi, IS_RETURN | IS_CALL) || mi->opcode == OP_S_NOP ? CONSUMES : IGNORES;
-    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
-        if (g_str_has_prefix(opcode_name(mi->opcode), families[i].prefix))
-            return families[i].handling;
+    for (size_t i = 0; i < G_N_ELEMENTS(by_trait); i++)
+        if (opcode_has(mi->opcode, by_trait[i].trait))
+            return by_trait[i].handling;
+    if (mi->opcode == OP_REG_SEQUENCE)
+        return INSERTS;
     if (instr_is_copy(mi) || instr_tied_def(mi, index) == 0)
         return MOVES;
-    if (info->type == TYPE_V2F32)
+    if (info->type == TYPE_V2F32 || mi->opcode == OP_V_PK_MOV_B32)
         return SELECTS;
     /* An image's address is padded to a size that has a register class. */
     bool is_padded = instr_is(mi, IS_IMAGE) && op > mi->operands &&

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/verify/verify.h"
+#include "target/traits.h"
 
 typedef struct Verifier {
     Function *fn;

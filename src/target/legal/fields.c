@@ -2,6 +2,7 @@
 #include "target/legal/fields.h"
 
 #include "target/modifiers.h"
+#include "target/traits.h"
 
 #include <inttypes.h>
 
@@ -34,17 +35,10 @@ static bool check_division_scale(const Candidate *candidate, Label *why)
                   opcode_name(candidate->opcode));
 }
 
-static bool is_unsigned_short(Opcode opcode)
-{
-    const char *name = opcode_name(opcode);
-    return g_str_has_prefix(name, "S_GETREG") ||
-           (g_str_has_prefix(name, "S_CMPK") && g_str_has_suffix(name, "_U32"));
-}
-
 static bool check_short_immediate(const Candidate *candidate, Label *why)
 {
     int64_t value = field(candidate, OPND_SIMM16);
-    bool is_unsigned = is_unsigned_short(candidate->opcode);
+    bool is_unsigned = opcode_has(candidate->opcode, TRAIT_UNSIGNED_SIMM16);
     return (is_unsigned ? value == (uint16_t)value : value == (int16_t)value) ||
            REFUSE(why, "%" PRId64 " does not fit the 16 bits of simm16, which is %s", value,
                   is_unsigned ? "unsigned" : "signed");
