@@ -49,18 +49,21 @@ debugger_sources = \
 	src/function/budget.c src/function/budget.h src/function/conventions.c \
 	src/function/conventions.h src/function/frame.c src/function/frame.h src/function/mode.c \
 	src/function/mode.h src/function/version.c src/function/version.h \
+	src/function/work_group.c src/function/work_group.h \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/debug_loc.c \
 	src/ir/debug_loc.h src/ir/draft.c src/ir/draft.h src/ir/edit.c src/ir/edit.h \
 	src/ir/function.c src/ir/history.c src/ir/history.h src/ir/instr.c \
 	src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c src/ir/journal.h \
 	src/ir/memory_operand.c src/ir/memory_operand.h src/ir/module.c src/ir/module.h \
-	src/ir/vreg.c \
+	src/ir/tokens.c src/ir/tokens.h src/ir/vreg.c \
 	src/llc/assembly.c src/llc/assembly.h src/llc/capture.c src/llc/capture.h \
 	src/llc/handover.c src/llc/handover.h src/llc/load.c src/llc/load.h src/llc/process.c \
 	src/llc/process.h src/llc/program.c src/llc/program.h src/llc/round_trip.c \
 	src/llc/round_trip.h src/llc/snapshot.c src/llc/snapshot.h src/llc/timeline.c \
 	src/llc/timeline.h \
-	src/llvmir/module.c src/llvmir/module.h src/llvmir/signature.c src/llvmir/signature.h \
+	src/llvmir/attributes.c src/llvmir/attributes.h src/llvmir/metadata.c \
+	src/llvmir/metadata.h src/llvmir/module.c src/llvmir/module.h src/llvmir/signature.c \
+	src/llvmir/signature.h \
 	src/pass/commute.c src/pass/commute.h src/pass/driver.c src/pass/driver.h \
 	src/pass/edits.c src/pass/edits.h src/pass/lower_pred_copy.c src/pass/pass.c \
 	src/pass/pass.h src/pass/spare.c src/pass/spare.h src/pass/switches.c \

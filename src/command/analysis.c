@@ -29,7 +29,7 @@ bool analysis_find_register(const Function *fn, const char *word, Operand *found
 static bool overlaps(const Function *fn, const Instr *mi, const Operand *op, const Operand *wanted)
 {
     if (operand_is_physical(op))
-        return reg_overlaps(dwords_touched(fn, mi, op), wanted->reg);
+        return reg_overlaps(dwords_of_operand(&fn->gpu, mi->opcode, op), wanted->reg);
     return operand_is_reg(op) && op->reg == wanted->reg &&
            subreg_mask(op->subreg) & subreg_mask(wanted->subreg);
 }

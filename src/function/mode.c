@@ -4,7 +4,7 @@
  * compile's dumps, which omit the key. */
 #include "function/mode.h"
 
-#include "ir/module.h"
+#include "llvmir/attributes.h"
 #include "text/header.h"
 
 enum { LAST_WITH_MODE_BITS = 11 };
@@ -23,8 +23,9 @@ static bool header_mode_flag(Function *fn, const char *key)
 
 static bool attribute_flag(const Function *fn, const char *name, bool fallback)
 {
-    g_autofree char *value = header_attribute(fn, name);
-    return value && *value ? g_str_equal(value, "true") : fallback;
+    Span value;
+    bool is_given = ir_attribute(ir_function_of(fn), name, &value) && span_length(value);
+    return is_given ? span_is(value, "true") : fallback;
 }
 
 static bool mode_bit(Function *fn, const char *key, const char *attribute, bool by_convention)
@@ -35,14 +36,6 @@ static bool mode_bit(Function *fn, const char *key, const char *attribute, bool 
                               : attribute_flag(fn, attribute, by_convention);
 }
 
-static bool is_shader(const Function *fn)
-{
-    Label convention = header_calling_convention(fn);
-    return g_str_has_prefix(convention.text, "amdgpu_") &&
-           !g_str_equal(convention.text, "amdgpu_kernel") &&
-           !g_str_has_prefix(convention.text, "amdgpu_gfx");
-}
-
 bool mode_is_ieee(Function *fn)
 {
     /* Nearly every function has llc's own line for it, which saves parsing the YAML. */
@@ -50,7 +43,8 @@ bool mode_is_ieee(Function *fn)
     if (info && fn->gpu.generation <= LAST_WITH_MODE_BITS &&
         span_find(info->text, "\n    ieee:            true\n"))
         return true;
-    return mode_bit(fn, "ieee", "amdgpu-ieee", !is_shader(fn));
+    bool is_shader = calling_conv_is_shader(ir_calling_convention(ir_function_of(fn)));
+    return mode_bit(fn, "ieee", "amdgpu-ieee", !is_shader);
 }
 
 static DenormalMode denormal_mode(Function *fn, bool of_singles)
@@ -61,12 +55,12 @@ static DenormalMode denormal_mode(Function *fn, bool of_singles)
             header_mode_flag(fn,
                              of_singles ? "fp32-output-denormals" : "fp64-fp16-output-denormals"),
         };
-    g_autofree char *own = of_singles ? header_attribute(fn, "denormal-fp-math-f32") : NULL;
-    g_autofree char *general = header_attribute(fn, "denormal-fp-math");
-    /* "OUTPUTS,INPUTS", or one word for both. */
-    const char *outputs = own ? own : general ? general : "", *comma = strchr(outputs, ',');
-    return (DenormalMode){!g_str_has_prefix(comma ? comma + 1 : outputs, "preserve-sign"),
-                          !g_str_has_prefix(outputs, "preserve-sign")};
+    Span text = span_of(""); /* "OUTPUTS,INPUTS", or one word for both */
+    if (!of_singles || !ir_attribute(ir_function_of(fn), "denormal-fp-math-f32", &text))
+        ir_attribute(ir_function_of(fn), "denormal-fp-math", &text);
+    const char *comma = span_find(text, ",");
+    return (DenormalMode){!span_starts(comma ? (Span){comma + 1, text.end} : text, "preserve-sign"),
+                          !span_starts(text, "preserve-sign")};
 }
 
 bool mode_keeps_denormals(Function *fn, bool of_singles)

@@ -5,6 +5,8 @@
  */
 #include "ir/memory_operand.h"
 
+#include "ir/tokens.h"
+
 typedef struct MemKeyword {
     const char *word;
     unsigned value;
@@ -49,34 +51,9 @@ static unsigned look_up(const MemKeyword *table, Span word, unsigned fallback)
     return fallback;
 }
 
-/* Up to the first of `stops` that is outside quotes and brackets. */
-static Span take_until(Span *rest, const char *stops)
-{
-    *rest = span_trim(*rest);
-    const char *at = rest->start;
-    char quote = 0;
-    for (unsigned depth = 0; at < rest->end; at++) {
-        if (quote)
-            quote = *at == quote ? 0 : quote;
-        else if (g_ascii_isalnum(*at))
-            continue;
-        else if (!depth && strchr(stops, *at))
-            break;
-        else if (*at == '"' || *at == '`')
-            quote = *at;
-        else if (*at == '(' || *at == '{' || *at == '<')
-            depth++;
-        else if (depth && (*at == ')' || *at == '}' || *at == '>'))
-            depth--;
-    }
-    Span taken = {rest->start, at};
-    rest->start = at;
-    return taken;
-}
-
 static Span take_token(Span *rest)
 {
-    return take_until(rest, " \t");
+    return span_take_balanced(rest, " \t");
 }
 
 static uint64_t take_digits(Span *rest)
@@ -235,14 +212,14 @@ static Span take_head_before_type(MemOperand *operand, Span access)
 
 bool memory_operand_next(Span *rest, MemOperand *operand)
 {
-    Span text = span_trim(take_until(rest, ",")), inside = text;
+    Span text = span_trim(span_take_balanced(rest, ",")), inside = text;
     span_take_prefix(rest, ",");
     if (!span_take_prefix(&inside, "(") || !span_take_suffix(&inside, ")"))
         return false;
     *operand = (MemOperand){.text = text, .scope = SYNCSCOPE_SYSTEM};
-    read_access(operand, take_head_before_type(operand, take_until(&inside, ",")));
+    read_access(operand, take_head_before_type(operand, span_take_balanced(&inside, ",")));
     while (span_take_prefix(&inside, ","))
-        read_property(operand, take_until(&inside, ","));
+        read_property(operand, span_take_balanced(&inside, ","));
     imply_alignment(operand);
     return true;
 }

@@ -39,7 +39,7 @@ void accesses_send_operands(Tracker *tracker, Instr *mi, Counted which, AccessSi
             if (accesses_of_operand(tracker, mi, op, subreg_mask(op->subreg), &access))
                 sink(tracker, op->reg, &access);
         } else if (which & COUNT_PHYSICAL && operand_is_physical(op)) {
-            Reg physical = dwords_touched(tracker->fn, mi, op);
+            Reg physical = dwords_of_operand(&tracker->fn->gpu, mi->opcode, op);
             FOR_DWORDS (dword, physical)
                 if ((tracker->dwords[dword] || dwords_is_ordinary(dword)) &&
                     accesses_of_operand(tracker, mi, op, dwords_covered_parts(physical, dword),

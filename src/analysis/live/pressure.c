@@ -47,7 +47,7 @@ static GArray *written_by(const Function *fn, const Instr *mi, unsigned flags, C
         if (operand_is_virtual(op) && counted & COUNT_VIRTUAL) {
             add_parts(written, op->reg, operand_parts(fn, op));
         } else if (operand_is_physical(op) && counted & COUNT_PHYSICAL) {
-            Reg physical = dwords_touched(fn, mi, op);
+            Reg physical = dwords_of_operand(&fn->gpu, mi->opcode, op);
             FOR_DWORDS (dword, physical)
                 add_parts(written, REG_OF_DWORDS(dword, 1), dwords_covered_parts(physical, dword));
         }

@@ -1,0 +1,25 @@
+#include "ir/tokens.h"
+
+Span span_take_balanced(Span *rest, const char *stops)
+{
+    *rest = span_trim(*rest);
+    const char *at = rest->start;
+    char quote = 0;
+    for (unsigned depth = 0; at < rest->end; at++) {
+        if (quote)
+            quote = *at == quote ? 0 : quote;
+        else if (g_ascii_isalnum(*at))
+            continue;
+        else if (!depth && strchr(stops, *at))
+            break;
+        else if (*at == '"' || *at == '`')
+            quote = *at;
+        else if (*at == '(' || *at == '[' || *at == '{' || *at == '<')
+            depth++;
+        else if (depth && (*at == ')' || *at == ']' || *at == '}' || *at == '>'))
+            depth--;
+    }
+    Span taken = {rest->start, at};
+    rest->start = at;
+    return taken;
+}
