@@ -19,11 +19,15 @@ typedef struct Compile {
     GPtrArray *command;
     unsigned version;
     GHashTable *outputs; /* of later runs, by their flags */
+    void *attachment;
+    GDestroyNotify free_attachment;
 } Compile;
 
 static void compile_clear(void *data)
 {
     Compile *compile = data;
+    if (compile->attachment)
+        compile->free_attachment(compile->attachment);
     source_unref(compile->input);
     g_ptr_array_unref(compile->command);
     g_hash_table_unref(compile->outputs);
@@ -53,6 +57,27 @@ bool capture_made(const Function *fn)
     return cache_peek(fn, &link_kind);
 }
 
+static Compile *compile_of(const Function *fn)
+{
+    return *(Compile **)cache_peek(fn, &link_kind);
+}
+
+Source *capture_input(const Function *fn)
+{
+    return compile_of(fn)->input;
+}
+
+const GPtrArray *capture_command(const Function *fn)
+{
+    return compile_of(fn)->command;
+}
+
+void **capture_attachment(const Function *fn, GDestroyNotify free)
+{
+    compile_of(fn)->free_attachment = free;
+    return &compile_of(fn)->attachment;
+}
+
 /* The flags have spaces between them. */
 static Process *start(const Compile *compile, const char *flags, const char *output, GError **error)
 {
@@ -73,7 +98,7 @@ static Source *run(const Compile *compile, const char *flag, GError **error)
 
 Source *capture_again(const Function *fn, const char *flag, GError **error)
 {
-    Compile *compile = *(Compile **)cache_peek(fn, &link_kind);
+    Compile *compile = compile_of(fn);
     Source *output = g_hash_table_lookup(compile->outputs, flag);
     if (output || !(output = run(compile, flag, error)))
         return output;

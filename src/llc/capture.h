@@ -15,6 +15,11 @@ Module *capture_open(const Llc *llc, Source *input, const TargetFlags *flags, GE
 
 /* Whether the function came from capture_open. */
 bool capture_made(const Function *fn);
+/* The whole of the IR that it was compiled from, and llc with its flags. */
+Source *capture_input(const Function *fn);
+const GPtrArray *capture_command(const Function *fn);
+/* One pointer that all functions of the compile share. It starts as NULL. */
+void **capture_attachment(const Function *fn, GDestroyNotify free);
 /* Runs that compile again with one more flag, and lends what it writes until the next call. */
 Source *capture_again(const Function *fn, const char *flag, GError **error);
 
