@@ -146,9 +146,10 @@ debugger_sources = \
 	src/ui/tui/picker.c src/ui/tui/prompt.c src/ui/tui/screen.c src/ui/tui/status.c \
 	src/ui/tui/tui.c src/ui/tui/tui.h src/ui/tui/view.c src/ui/tui/view.h \
 	src/view/columns.c src/view/columns.h src/view/listing.c src/view/listing.h \
-	src/wave/address.h src/wave/inputs.c src/wave/inputs.h src/wave/interface.c \
-	src/wave/interface.h src/wave/lanes.c src/wave/lanes.h src/wave/machine.c \
-	src/wave/machine.h src/wave/memory.c src/wave/memory.h src/wave/program.h \
+	src/wave/address.h src/wave/group.c src/wave/group.h src/wave/inputs.c src/wave/inputs.h \
+	src/wave/interface.c src/wave/interface.h src/wave/lanes.c src/wave/lanes.h \
+	src/wave/machine.c src/wave/machine.h src/wave/memory.c src/wave/memory.h \
+	src/wave/observer.h src/wave/program.h src/wave/races.c src/wave/races.h \
 	src/wave/trace.c src/wave/trace.h \
 	src/wave/compile/arithmetic.c src/wave/compile/arithmetic.h src/wave/compile/compile.c \
 	src/wave/compile/compile.h src/wave/compile/control.c src/wave/compile/copies.c \

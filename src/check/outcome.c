@@ -1,5 +1,6 @@
 #include "check/outcome.h"
 
+#include "wave/races.h"
 #include "wave/run/steps.h"
 #include "wave/trace.h"
 
@@ -35,7 +36,7 @@ static Side side_of(const Effect *effect, const Shown *shown, unsigned lane)
 static bool found(Comparison *comparison, DifferenceKind kind, unsigned lane, Side first,
                   Side second)
 {
-    comparison->difference = (Difference){kind, lane, 0, {first, second}};
+    comparison->difference = (Difference){kind, lane, .sides = {first, second}};
     return true;
 }
 
@@ -96,7 +97,7 @@ static bool effects_differ(Comparison *comparison, const Machine *first, const M
 /* Whether the lane's own store there is all that it can see in both runs, and is the same. */
 static bool is_plainly_same(const Cell *cell, const Machine *other)
 {
-    const Cell *twin = memory_find(&other->memory, cell->address, cell->owner);
+    const Cell *twin = memory_find(other->memory, cell->address, cell->owner);
     return twin && twin->value == cell->value && twin->written == ALL_BYTES &&
            cell->written == ALL_BYTES;
 }
@@ -111,16 +112,18 @@ static bool is_argument_area(const Machine *machine, uint64_t address)
 
 static bool has_stored(const Machine *machine, const Cell *cell)
 {
-    for (unsigned owner = 0; owner <= ALL_LANES_SEE; owner++)
-        if (memory_find(&machine->memory, cell->address, owner))
+    if (memory_find(machine->memory, cell->address, ALL_LANES_SEE))
+        return true;
+    for (unsigned owner = 0; owner < machine->group->wave_count * LANES; owner++)
+        if (memory_find(machine->memory, cell->address, owner))
             return true;
     return false;
 }
 
 static bool stores_differ(Comparison *comparison, Machine *const *machines, unsigned whose)
 {
-    const GArray *cells = machines[whose]->memory.cells;
-    bool is_cut_short = machines[1]->state != RUN_FINISHED;
+    const GArray *cells = machines[whose]->memory->cells;
+    bool is_cut_short = machines[1]->group->state != RUN_FINISHED;
     for (unsigned i = 0; i < cells->len; i++) {
         const Cell *cell = &g_array_index(cells, Cell, i);
         comparison->compared += !whose && cell->written & ~cell->undefined;
@@ -136,11 +139,14 @@ static bool stores_differ(Comparison *comparison, Machine *const *machines, unsi
               (comparison->takes_bits ? UINT32_MAX : ~ours.undefined)) ||
             machine_is_object_address(machines[0], ours.value))
             continue;
-        unsigned lane = cell->owner < LANES ? cell->owner
-                        : cell->write       ? lanes_first(cell->write->lanes)
-                                            : 0;
+        unsigned lane = cell->owner != ALL_LANES_SEE ? cell->owner % LANES
+                        : cell->write                ? lanes_first(cell->write->lanes)
+                                                     : 0;
         found(comparison, DIFFERS_IN_MEMORY, lane, sides[0], sides[1]);
         comparison->difference.address = cell->address;
+        comparison->difference.wave = cell->owner != ALL_LANES_SEE ? cell->owner / LANES
+                                      : cell->write                ? cell->write->wave
+                                                                   : 0;
         return true;
     }
     return false;
@@ -179,11 +185,57 @@ static bool clobbers_differ(Comparison *comparison, const Machine *first, const 
     return false;
 }
 
+static Side racing_side(RacingAccess access)
+{
+    return (Side){.program = access.program,
+                  .step = access.step,
+                  .wave = access.wave,
+                  .event = access.stores ? "a store" : "a load"};
+}
+
+static bool races_differ(Comparison *comparison, const WorkGroup *first, const WorkGroup *second)
+{
+    const GArray *races = races_found(second);
+    for (unsigned i = 0; races && i < races->len; i++) {
+        const Race *race = &g_array_index(races, Race, i);
+        if (races_at(first, race->address))
+            continue;
+        found(comparison, DIFFERS_IN_RACE, race->later.lane, racing_side(race->earlier),
+              racing_side(race->later));
+        comparison->difference.address = race->address;
+        comparison->difference.wave = race->later.wave;
+        return true;
+    }
+    return false;
+}
+
+bool outcomes_differ(Comparison *comparison, WorkGroup *first, WorkGroup *second)
+{
+    Machine *const machines[] = {first->waves[0], second->waves[0]};
+    bool finished = second->state == RUN_FINISHED;
+    if (races_differ(comparison, first, second) ||
+        (finished && stores_differ(comparison, machines, 0)) ||
+        stores_differ(comparison, machines, 1))
+        return true;
+    for (unsigned i = 0; i < MIN(first->wave_count, second->wave_count); i++)
+        if (effects_differ(comparison, first->waves[i], second->waves[i]) ||
+            (finished && clobbers_differ(comparison, first->waves[i], second->waves[i]))) {
+            comparison->difference.wave = i;
+            return true;
+        }
+    return false;
+}
+
+const char *outcome_kind_name(DifferenceKind kind)
+{
+    static const char *const names[] = {"operand",        "memory", "exec", "event",
+                                        "saved-register", "race",   "text"};
+    return names[kind];
+}
+
 bool outcome_differs(Comparison *comparison, Machine *first, Machine *second)
 {
-    Machine *const machines[] = {first, second};
-    if (second->state != RUN_FINISHED)
-        return stores_differ(comparison, machines, 1) || effects_differ(comparison, first, second);
-    return stores_differ(comparison, machines, 0) || stores_differ(comparison, machines, 1) ||
-           effects_differ(comparison, first, second) || clobbers_differ(comparison, first, second);
+    first->group->state = first->state;
+    second->group->state = second->state;
+    return outcomes_differ(comparison, first->group, second->group);
 }

@@ -1,7 +1,7 @@
 /* Whether two finished runs on the same inputs did the same, as far as the outside can tell. */
 #pragma once
 
-#include "wave/machine.h"
+#include "wave/group.h"
 
 typedef enum DifferenceKind {
     DIFFERS_IN_OPERAND, /* of a call, a return or the like */
@@ -9,6 +9,8 @@ typedef enum DifferenceKind {
     DIFFERS_IN_EXEC,
     DIFFERS_IN_EVENT, /* one calls, traps or ends where the other does not */
     DIFFERS_IN_SAVED_REGISTER,
+    DIFFERS_IN_RACE, /* the sides are the two accesses, both of the second version */
+    DIFFERS_IN_TEXT, /* of inline assembly, which each side has as its event */
 } DifferenceKind;
 
 /* What one of the runs did there. Any of it may be missing. */
@@ -20,11 +22,12 @@ typedef struct Side {
     Reg reg;
     unsigned dword;
     const struct Write *write;
+    unsigned wave; /* of a racing access */
 } Side;
 
 typedef struct Difference {
     DifferenceKind kind;
-    unsigned lane;
+    unsigned lane, wave;
     uint64_t address;
     Side sides[2];
 } Difference;
@@ -33,9 +36,17 @@ typedef struct Comparison {
     bool takes_bits;   /* of undefined values too */
     uint64_t compared; /* how many defined values it has seen */
     Difference difference;
+    /* If set, it is asked before a value that differs counts. A place is a number for where the
+     * value is in the first run: for memory, its address. */
+    bool (*allows)(void *data, uint64_t place, Word first, Word second);
+    void *data;
 } Comparison;
 
 /* Where the first's result is undefined, the second may give anything. If the second has not
  * finished, it differs only if it has changed memory that the first never stores to, or has already
  * shown the outside something else. */
+bool outcomes_differ(Comparison *comparison, WorkGroup *first, WorkGroup *second);
+/* One word, such as "memory". */
+const char *outcome_kind_name(DifferenceKind kind);
+
 bool outcome_differs(Comparison *comparison, Machine *first, Machine *second);

@@ -1,3 +1,4 @@
+#include "wave/group.h"
 #include "wave/run/steps.h"
 #include "wave/trace.h"
 
@@ -13,11 +14,36 @@ void *pool_take(Pool *pool, size_t size)
 
 Machine *machine_new(const Program *program)
 {
+    return work_group_new(program)->waves[0];
+}
+
+void machine_free(Machine *machine)
+{
+    work_group_free(machine->group);
+}
+
+void machine_start(Machine *machine, const Inputs *inputs)
+{
+    WorkGroup *group = machine->group;
+    group->strict = machine->strict;
+    if (machine->trace) {
+        trace_connect(machine->trace);
+        group->observers = &machine->trace->observer;
+    }
+    work_group_start(group, inputs);
+}
+
+Machine *machine_make(WorkGroup *group, unsigned index)
+{
+    const Program *program = group->program;
     Machine *machine = g_new0(Machine, 1);
+    machine->group = group;
+    machine->index = index;
+    machine->inputs = &machine->own_inputs;
+    machine->memory = &group->memory;
     machine->program = program;
     machine->all_lanes = low_bits(program->wave_size);
-    machine->visited = g_malloc0(program->blocks->len + 1);
-    memory_init(&machine->memory);
+    machine->visited = group->visited;
     machine->stack = g_hash_table_new(NULL, NULL);
     machine->registers.chunks = g_ptr_array_new_with_free_func(g_free);
     machine->stack_cells.chunks = g_ptr_array_new_with_free_func(g_free);
@@ -27,12 +53,10 @@ Machine *machine_new(const Program *program)
     return machine;
 }
 
-void machine_free(Machine *machine)
+void machine_destroy(Machine *machine)
 {
     while (machine->frame)
         machine_pop_frame(machine);
-    g_free(machine->visited);
-    memory_clear(&machine->memory);
     g_hash_table_unref(machine->stack);
     g_ptr_array_unref(machine->registers.chunks);
     g_ptr_array_unref(machine->stack_cells.chunks);
@@ -59,7 +83,7 @@ Frame *machine_push_frame(Machine *machine, const Program *program, uint32_t sta
         .scalars = g_new(Word, names->len),
         .vectors = g_new0(Lanes *, program->names[1]->len),
         .spread = program->has_illegal_copies ? g_new0(Lanes *, names->len) : NULL,
-        .scalar_writes = machine->trace ? g_new0(const Write *, names->len) : NULL,
+        .scalar_writes = machine->tracer ? g_new0(const Write *, names->len) : NULL,
         .first_lanes = machine->registers.used,
         .stack_base = stack_base,
         .first_object = caller ? caller->first_object + caller->program->objects->len : 0,
@@ -97,8 +121,7 @@ static void forget_last_run(Machine *machine)
 {
     while (machine->frame)
         machine_pop_frame(machine);
-    memset(machine->visited, 0, machine->program->blocks->len);
-    memory_reset(&machine->memory);
+    machine->signals = 0;
     g_hash_table_remove_all(machine->stack);
     g_array_set_size(machine->effects, 0);
     g_array_set_size(machine->shown, 0);
@@ -116,10 +139,13 @@ static void run_to_instruction(Machine *machine)
         machine_run(machine, machine->work + 1);
 }
 
-void machine_start(Machine *machine, const Inputs *inputs)
+void machine_begin(Machine *machine, const Inputs *inputs, Observer *observers)
 {
     forget_last_run(machine);
-    machine->inputs = inputs;
+    machine->own_inputs = *inputs;
+    machine->observers = machine->tracer = observers;
+    while (machine->tracer && !machine->tracer->write)
+        machine->tracer = machine->tracer->next;
     machine->state = RUN_GOING;
     for (unsigned i = 0; i < G_N_ELEMENTS(machine->garbage); i++)
         machine->garbage[i] = scramble(~inputs->seed, i);
@@ -138,8 +164,7 @@ void machine_run(Machine *machine, uint64_t work)
     while (machine->state == RUN_GOING && machine->work < work) {
         const Step *step = machine->step = machine->next++;
         machine->work++;
-        if (G_UNLIKELY(machine->trace))
-            trace_begin_step(machine->trace, step);
+        OBSERVE(machine, step, step);
         step->run(machine, step);
     }
 }
@@ -152,6 +177,8 @@ void machine_advance(Machine *machine)
 
 static void note_fault(Machine *machine, const char *why, LaneMask lanes)
 {
+    machine->group->fault =
+        (Fault){why, machine->step, machine->frame->program, lanes, machine->index};
     machine->fault = why;
     machine->fault_step = machine->step;
     machine->fault_program = machine->frame->program;
@@ -162,7 +189,7 @@ void machine_stop(Machine *machine, RunState state, const char *why, LaneMask la
 {
     if (machine->state != RUN_GOING)
         return;
-    machine->state = state;
+    machine->state = machine->group->state = state;
     note_fault(machine, why, lanes);
 }
 
@@ -173,13 +200,20 @@ void machine_give_up(Machine *machine, LaneMask lanes)
 
 void machine_fault(Machine *machine, const char *why, LaneMask lanes)
 {
-    if (machine->strict)
+    if (machine->group->strict)
         machine_stop(machine, RUN_UNDEFINED, why, lanes);
-    else if (!machine->fault)
+    else if (!machine->group->fault.why)
         note_fault(machine, why, lanes);
 }
 
 bool machine_is_object_address(const Machine *machine, uint32_t value)
 {
     return value >= STACK_OBJECTS && value < machine->objects_end;
+}
+
+const Write *machine_note_word(Machine *machine, LaneMask lanes, Word word)
+{
+    Lanes value;
+    lanes_fill(&value, word);
+    return machine_note_write(machine, NULL, lanes, ALL_BYTES, &value);
 }

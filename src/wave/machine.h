@@ -1,12 +1,14 @@
-/* A wave that runs a program. */
+/* One wave of a work-group: its registers, its stack, and what it has shown the outside. */
 #pragma once
 
 #include "wave/inputs.h"
 #include "wave/memory.h"
+#include "wave/observer.h"
 
 typedef struct Audit Audit;
 typedef struct Trace Trace;
 typedef struct Probe Probe;
+typedef struct WorkGroup WorkGroup;
 
 typedef enum RunState {
     RUN_GOING,
@@ -14,7 +16,18 @@ typedef enum RunState {
     RUN_UNDEFINED, /* it did something that has no meaning, such as branch on an undefined value */
     RUN_ENDLESS,   /* or at least longer than it was allowed */
     RUN_UNSUPPORTED,
+    /* Only of a wave, while the others of its group go on. */
+    RUN_AT_BARRIER,
+    RUN_YIELDING,
 } RunState;
+
+typedef struct Fault {
+    const char *why; /* NULL if there is none */
+    const Step *step;
+    const Program *program;
+    LaneMask lanes; /* that are to blame */
+    unsigned wave;
+} Fault;
 
 /* A function that is running. Each has registers of its own, and a call copies in and out. */
 typedef struct Frame {
@@ -30,6 +43,7 @@ typedef struct Frame {
     uint32_t stack_base, first_object;
     uint64_t serial;
     unsigned depth;
+    uint32_t block;  /* that it is in */
     bool has_inputs; /* in its physical registers */
 } Frame;
 
@@ -67,8 +81,13 @@ enum { GARBAGE_WORDS = 251 };
 
 struct Machine {
     const Program *program;
-    const Inputs *inputs;
-    bool strict; /* whether what has no meaning stops it */
+    WorkGroup *group;
+    unsigned index;       /* within the group */
+    const Inputs *inputs; /* points to the next */
+    Inputs own_inputs;
+    Observer *observers, *tracer;
+    uint32_t signals; /* how many barriers it has come to */
+    bool strict;      /* whether what has no meaning stops it */
     Trace *trace;
     Probe *probe;
     Audit *audit;
@@ -81,7 +100,7 @@ struct Machine {
     uint64_t work;    /* steps so far, with more for those that visit each lane */
     uint8_t *visited; /* for each block of the program, whether a lane has reached it */
 
-    Memory memory;
+    Memory *memory;    /* the group's */
     GHashTable *stack; /* by address of a dword */
     Pool registers, stack_cells;
     uint64_t frames_made;
@@ -100,6 +119,12 @@ struct Machine {
     LaneMask fault_lanes;
 };
 
+/* For its group. */
+Machine *machine_make(WorkGroup *group, unsigned index);
+void machine_destroy(Machine *machine);
+void machine_begin(Machine *machine, const Inputs *inputs, Observer *observers);
+
+/* These three stand for a work-group of one wave, until their callers hold one. */
 Machine *machine_new(const Program *program);
 void machine_free(Machine *machine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)

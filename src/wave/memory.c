@@ -44,7 +44,7 @@ static uint64_t area_bit(uint64_t address)
 
 static uint32_t *entry_for(const Memory *memory, uint64_t address, unsigned owner)
 {
-    size_t index = (address * (2 * LANES + 1) + owner) * 0x9e3779b97f4a7c15U >> 36;
+    size_t index = (address * (2 * ALL_LANES_SEE + 1) + owner) * 0x9e3779b97f4a7c15U >> 36;
     for (;; index++) {
         uint32_t *entry = &memory->table[index & (memory->capacity - 1)];
         if (!*entry)
@@ -152,14 +152,19 @@ static int compare_owners(const void *a, const void *b, void *memory)
 }
 
 /* The highest lane wins, in whatever order they stored. */
-void memory_barrier(Memory *memory)
+void memory_barrier(Memory *memory, unsigned wave)
 {
+    unsigned kept = 0;
     g_array_sort_with_data(memory->pending, compare_owners, memory);
     for (unsigned i = 0; i < memory->pending->len; i++) {
-        Cell *cell = cell_at(memory, g_array_index(memory->pending, uint32_t, i));
-        cell->pending = false;
-        publish(memory, cell);
+        uint32_t index = g_array_index(memory->pending, uint32_t, i);
+        Cell *cell = cell_at(memory, index);
+        cell->pending = wave != ALL_WAVES && cell->owner / LANES != wave;
+        if (cell->pending)
+            g_array_index(memory->pending, uint32_t, kept++) = index;
+        else
+            publish(memory, cell);
     }
-    g_array_set_size(memory->pending, 0);
-    memory->touched[0] = 0;
+    g_array_set_size(memory->pending, kept);
+    memory->touched[0] = kept ? memory->touched[0] : 0;
 }

@@ -9,12 +9,12 @@
 
 #include <glib.h>
 
-enum { ALL_LANES_SEE = LANES };
+enum { GROUP_WAVES = 32, ALL_WAVES = GROUP_WAVES, ALL_LANES_SEE = GROUP_WAVES * LANES };
 
 typedef struct Cell {
     uint64_t address; /* of a dword */
     uint32_t value;
-    uint8_t owner;              /* a lane, or ALL_LANES_SEE */
+    uint16_t owner;             /* wave * LANES + lane, or ALL_LANES_SEE */
     uint8_t written, undefined; /* a bit for each byte */
     bool pending;               /* it is on the list for the next barrier */
     const struct Write *write;
@@ -41,4 +41,4 @@ void memory_store(Memory *memory, uint64_t address, unsigned owner, Word word, u
                   const struct Write *write);
 /* Lets all lanes see what one has stored at an address, or what all have stored anywhere. */
 void memory_publish(Memory *memory, uint64_t address, unsigned lane);
-void memory_barrier(Memory *memory);
+void memory_barrier(Memory *memory, unsigned wave);

@@ -49,8 +49,8 @@ enum {
 
 /* Where a step reads or writes. */
 typedef struct Ref {
-    RefKind kind;
-    uint8_t dwords;
+    RefKind kind : 4;
+    uint16_t dwords : 12;
     uint8_t first_byte : 4, bytes : 4; /* a field of one dword, if `bytes` is not zero */
     uint8_t flags;
     uint32_t slot;
@@ -85,6 +85,7 @@ typedef struct Access {
     bool signed_index : 1;
     bool signed_result : 1; /* of a byte or short */
     bool scalar : 1;        /* it happens once, whatever exec is */
+    bool is_atomic : 1, is_volatile : 1;
 } Access;
 
 typedef struct CallSite {
@@ -102,6 +103,7 @@ struct Step {
     Instr *mi; /* NULL for the step that opens a block */
     Ref out, flag;
     const Ref *in;
+    const void *payload; /* what only its `run` understands, in the program's arena */
     uint16_t count;
     bool begins;     /* its instruction */
     bool whole_wave; /* it ignores exec */
@@ -111,10 +113,9 @@ struct Step {
         Access access;
         Permutation permutation;
         const CallSite *call;
-        const void *payload; /* what only its `run` understands, in the program's arena */
-        const char *words;   /* why it stops the run, or what it shows to the outside */
-        uint32_t block;      /* an index into the program's blocks */
-        uint64_t tag;        /* tells one modelled function from another */
+        const char *words; /* why it stops the run, or what it shows to the outside */
+        uint32_t block;    /* an index into the program's blocks */
+        uint64_t tag;      /* tells one modelled function from another */
     };
 };
 
@@ -129,7 +130,8 @@ typedef struct StackObject {
 typedef struct VirtualSlots {
     uint32_t first;
     RefKind kind; /* REF_NONE if the register is never named */
-    uint8_t parts, flags;
+    uint8_t flags;
+    uint16_t parts;
 } VirtualSlots;
 
 typedef struct Program {
@@ -154,6 +156,8 @@ typedef struct Program {
     bool saves_registers;    /* its prologue is there, and must keep the calling convention */
     bool adjusts_stack;      /* for calls, in pseudos that are yet to be lowered */
     bool has_addressable_objects;
+    bool is_generic;         /* it has generic instructions */
+    bool synchronizes;       /* it has a barrier, or calls a function that may */
     bool has_illegal_copies; /* from vector to scalar registers */
 } Program;
 
@@ -181,6 +185,7 @@ Reg program_register(const Program *program, const Ref *ref, unsigned *dword);
 
 typedef enum Support { SUPPORT_NONE, SUPPORT_MODELLED, SUPPORT_EXACT } Support;
 Support program_support(Opcode opcode);
+Support opcode_support(Opcode opcode);
 
 static inline const Step *program_step(const Program *program, size_t index)
 {

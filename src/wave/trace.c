@@ -17,15 +17,25 @@ const Write *trace_spill(const Write *writes, unsigned lane)
     return write;
 }
 
-void trace_begin_step(Trace *trace, const Step *step)
+static void see_step(Observer *self, Machine *machine, const Step *step)
 {
-    trace->time += step->begins;
+    Trace *trace = (Trace *)self;
+    trace->time += step->begins && machine->index == trace->wave;
     trace->origin = trace->copied = NULL;
     trace->steered = false;
 }
 
-void trace_read(Trace *trace, const Write *writes, bool is_condition)
+static void discard_reads(Observer *self, G_GNUC_UNUSED Machine *machine)
 {
+    ((Trace *)self)->origin = NULL;
+}
+
+static void see_read(Observer *self, G_GNUC_UNUSED Machine *machine, const Write *writes,
+                     LaneMask lanes, bool is_condition)
+{
+    Trace *trace = (Trace *)self;
+    if (!(lanes >> trace->lane & 1))
+        return;
     const Write *write = trace_writer(writes, trace->lane, ALL_BYTES);
     trace->copied = writes;
     if (!write || !write->origin)
@@ -48,6 +58,13 @@ void trace_lost_lane(Trace *trace, const Write *writes, unsigned lane)
     trace->origin = origin;
 }
 
+/* Blames the last write, if it passed that lane by. */
+static void see_lost_lane(Observer *self, G_GNUC_UNUSED Machine *machine, const Write *writes,
+                          unsigned lane)
+{
+    trace_lost_lane((Trace *)self, writes, lane);
+}
+
 static bool is_constant(const Step *step)
 {
     for (unsigned i = 0; i < step->count; i++)
@@ -59,7 +76,7 @@ static bool is_constant(const Step *step)
 static const Write *origin_of(Trace *trace, const Write *write, uint32_t value)
 {
     const Step *step = write->step;
-    if (!trace->familiar || !(write->lanes >> trace->lane & 1))
+    if (!trace->familiar || write->wave != trace->wave || !(write->lanes >> trace->lane & 1))
         return NULL;
     if (trace->learns) {
         g_hash_table_add(trace->familiar, GUINT_TO_POINTER(value));
@@ -74,10 +91,10 @@ static const Write *origin_of(Trace *trace, const Write *write, uint32_t value)
     return trace->origin ? trace->origin : write;
 }
 
-const Write *trace_write(const Machine *machine, const Write *older, LaneMask lanes, unsigned bytes,
-                         uint32_t value)
+static const Write *see_write(Observer *self, Machine *machine, const Write *older, LaneMask lanes,
+                              unsigned bytes, const Lanes *value)
 {
-    Trace *trace = machine->trace;
+    Trace *trace = (Trace *)self;
     const Step *step = machine->step;
     if (!lanes)
         return older;
@@ -94,7 +111,23 @@ const Write *trace_write(const Machine *machine, const Write *older, LaneMask la
                      .lanes = lanes,
                      .time = trace->time,
                      .bytes = bytes,
+                     .wave = machine->index,
                      .lane = trace->lane};
-    write->origin = origin_of(trace, write, value);
+    write->origin = origin_of(trace, write, value->value[trace->lane]);
     return write;
+}
+
+void trace_connect(Trace *trace)
+{
+    trace->observer = (Observer){.step = see_step,
+                                 .write = see_write,
+                                 .read = see_read,
+                                 .discard_reads = discard_reads,
+                                 .lost_lane = see_lost_lane};
+}
+
+void trace_init(Trace *trace, unsigned wave, unsigned lane)
+{
+    *trace = (Trace){.wave = wave, .lane = lane};
+    trace_connect(trace);
 }

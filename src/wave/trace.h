@@ -16,13 +16,15 @@ typedef struct Write {
     LaneMask lanes;
     uint64_t time; /* how many instructions had begun */
     uint8_t bytes;
+    uint8_t wave;
     uint8_t lane; /* of an origin: where it went wrong */
 } Write;
 
 struct Trace {
+    Observer observer;
     Arena arena;
     uint64_t time;
-    unsigned lane;
+    unsigned wave, lane;  /* the wave is the one whose instructions `time` counts */
     GHashTable *familiar; /* the set of values, or NULL */
     bool learns;          /* whether it adds to that set, or consults it */
 
@@ -36,10 +38,6 @@ const Write *trace_writer(const Write *writes, unsigned lane, unsigned bytes);
 /* The write that put a scalar in that lane, through any copies since; or NULL. */
 const Write *trace_spill(const Write *writes, unsigned lane);
 
-void trace_begin_step(Trace *trace, const Step *step);
-void trace_read(Trace *trace, const Write *writes, bool is_condition);
-/* For a read of one lane that is undefined: blames the last write, if it passed that lane by. */
+void trace_init(Trace *trace, unsigned wave, unsigned lane);
+void trace_connect(Trace *trace);
 void trace_lost_lane(Trace *trace, const Write *writes, unsigned lane);
-/* The new head of a dword's writes. `value` is what it now holds in the trace's lane. */
-const Write *trace_write(const Machine *machine, const Write *older, LaneMask lanes, unsigned bytes,
-                         uint32_t value);

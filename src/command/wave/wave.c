@@ -245,7 +245,7 @@ static json_t *run_opcodes(Call *call, G_GNUC_UNUSED Run *run, G_GNUC_UNUSED GEr
         json_object_set_new(result, support_names[i], json_array());
     for (unsigned opcode = 1; opcode <= OPCODE_LIMIT; opcode++)
         if (bitset_has(chosen, opcode))
-            json_array_append_new(json_object_get(result, support_names[program_support(opcode)]),
+            json_array_append_new(json_object_get(result, support_names[opcode_support(opcode)]),
                                   result_string(opcode_name(opcode)));
     return result;
 }

@@ -19,7 +19,6 @@ typedef struct Handover {
 typedef struct Plan {
     Compiler compiler;
     Arena arena;
-    GHashTable *decodings;          /* by opcode */
     Handover **handovers;           /* by block id */
     Ref *incoming;                  /* by the id of a PHI */
     uint64_t *whole_wave, *hoisted; /* sets of instruction ids */
@@ -27,6 +26,35 @@ typedef struct Plan {
     bool tracks_liveness;
     size_t first_step; /* of the instruction */
 } Plan;
+
+#pragma weak generic_part
+#pragma weak shader_part
+static const CompilerPart *const parts[] = {&generic_part, &shader_part};
+
+#define FOR_HOOKS(part, hook)                                                                      \
+    for (const CompilerPart *const *each_ = parts, *part; each_ < parts + G_N_ELEMENTS(parts);     \
+         each_++)                                                                                  \
+        if ((part = *each_) && part->hook)
+
+static void decode_any(Decoded *decoded, Opcode opcode)
+{
+    Decoded blank = {.support = SUPPORT_EXACT,
+                     .family = decode_family(span_of(opcode_name(opcode)))};
+    FOR_HOOKS(part, decode)
+    {
+        *decoded = blank;
+        if (part->decode(decoded, opcode))
+            return;
+    }
+    decode(decoded, opcode);
+}
+
+Support opcode_support(Opcode opcode)
+{
+    Decoded decoded;
+    decode_any(&decoded, opcode);
+    return decoded.support;
+}
 
 void compile_refuse(Compiler *compiler, const char *why)
 {
@@ -53,20 +81,28 @@ uint64_t compile_tag(Compiler *compiler, Span family)
     return tag;
 }
 
-static const Decoded *decoding_of(Plan *plan, Opcode opcode)
+Ref compile_adapt(Compiler *compiler, const Operand *operand, Ref ref)
 {
-    Decoded *decoded = g_hash_table_lookup(plan->decodings, GUINT_TO_POINTER(opcode));
+    FOR_HOOKS(part, adapt)
+    ref = part->adapt(compiler, operand, ref);
+    return ref;
+}
+
+const Decoded *compile_decoding(Compiler *compiler, Opcode opcode)
+{
+    Decoded *decoded = g_hash_table_lookup(compiler->decodings, GUINT_TO_POINTER(opcode));
     if (!decoded) {
         decoded = g_new(Decoded, 1);
-        decode(decoded, opcode);
-        g_hash_table_insert(plan->decodings, GUINT_TO_POINTER(opcode), decoded);
+        decode_any(decoded, opcode);
+        g_hash_table_insert(compiler->decodings, GUINT_TO_POINTER(opcode), decoded);
     }
     return decoded;
 }
 
 static bool lacks_operands(const Instr *mi)
 {
-    bool may_have_more = instr_is(mi, IS_RETURN | IS_CALL | IS_BRANCH) || instr_is_copy(mi);
+    bool may_have_more =
+        instr_is(mi, IS_RETURN | IS_CALL | IS_BRANCH | IS_GENERIC) || instr_is_copy(mi);
     return may_have_more ? mi->count < opcode_operand_count(mi->opcode) : !instr_is_understood(mi);
 }
 
@@ -74,7 +110,7 @@ static void begin_instr(Plan *plan, Instr *mi)
 {
     Compiler *compiler = &plan->compiler;
     compiler->mi = mi;
-    compiler->decoded = decoding_of(plan, mi->opcode);
+    compiler->decoded = compile_decoding(compiler, mi->opcode);
     compiler->problem = NULL;
     compiler->whole_wave = bitset_has(plan->whole_wave, mi->id);
     compiler->temporaries[0] = compiler->temporaries[1] = 0;
@@ -144,7 +180,7 @@ static void take_phis(Plan *plan, const Block *block, RefKind kind)
 {
     for (Instr *phi = block->first; phi && (instr_is_phi(phi) || instr_is_debug(phi));
          phi = phi->next)
-        if (phi->opcode == OP_PHI && plan->incoming[phi->id].kind == kind) {
+        if (instr_is_phi(phi) && plan->incoming[phi->id].kind == kind) {
             begin_instr(plan, phi);
             compile_copy(&plan->compiler, compile_operand(&plan->compiler, 0),
                          plan->incoming[phi->id]);
@@ -207,9 +243,11 @@ static void compile_instr(Plan *plan, Instr *mi)
     Compiler *compiler = &plan->compiler;
     bool hoisted = bitset_has(plan->hoisted, mi->id);
     bool masks = mi->opcode == OP_SI_IF || mi->opcode == OP_SI_ELSE || mi->opcode == OP_SI_LOOP;
-    if (mi->opcode == OP_PHI || instr_is_debug(mi) || (hoisted && !masks))
+    if (instr_is_phi(mi) || instr_is_debug(mi) || (hoisted && !masks))
         return;
     begin_instr(plan, mi);
+    FOR_HOOKS(part, before)
+    part->before(compiler);
     if (plan->tracks_liveness)
         forget_stale_parts(compiler, mi);
     if (!hoisted && (mi->opcode == OP_SI_END_CF || mi->opcode == OP_SI_ELSE))
@@ -220,8 +258,13 @@ static void compile_instr(Plan *plan, Instr *mi)
         hand_over(plan, mi->block, mi);
         begin_instr(plan, mi);
     }
-    if (!compiler->problem)
+    bool is_done = compiler->problem;
+    FOR_HOOKS(part, compile)
+    is_done = is_done || part->compile(compiler);
+    if (!is_done)
         compiler->decoded->compile(compiler);
+    FOR_HOOKS(part, after)
+    part->after(compiler);
     end_instr(plan, !masks);
     if (!masks && instr_is(mi, IS_TERMINATOR) && !instr_is(mi, IS_BRANCH))
         hand_over(plan, mi->block, mi);
@@ -254,11 +297,13 @@ static void compile_block(Plan *plan, const Block *block)
     Compiler *compiler = &plan->compiler;
     uint32_t index = compiler->block_indices[block->id];
     g_array_index(compiler->program->blocks, uint32_t, index) = compiler->program->steps->len;
-    take_phis(plan, block, REF_SCALAR);
-    hoist_restores(plan, block);
-    take_phis(plan, block, REF_VECTOR);
     compiler->mi = NULL;
     compile_step(compiler, run_block, (Ref){0}, NULL, 0)->block = index;
+    take_phis(plan, block, REF_SCALAR);
+    hoist_restores(plan, block);
+    FOR_HOOKS(part, open_block)
+    part->open_block(compiler, block);
+    take_phis(plan, block, REF_VECTOR);
     const Instr *terminator = block_first_terminator(block);
     FOR_INSTRS (mi, block) {
         if (mi == terminator)
@@ -302,7 +347,7 @@ static bool survey(Plan *plan)
     FOR_BLOCKS (block, compiler->fn) {
         compiler->block_indices[block->id] = count++;
         FOR_INSTRS (mi, block) {
-            if (mi->opcode == OP_PHI)
+            if (instr_is_phi(mi))
                 plan_phi(plan, mi);
             if (mi->opcode == OP_STRICT_WWM)
                 g_ptr_array_add(strict, mi);
@@ -363,8 +408,8 @@ Program *program_compile(Function *fn, Library *library)
                      .fn = fn,
                      .meanings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                      .objects = g_hash_table_new(NULL, NULL),
-                     .scratch_descriptor = header_info_reg(fn, "scratchRSrcReg")},
-        .decodings = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+                     .scratch_descriptor = header_info_reg(fn, "scratchRSrcReg"),
+                     .decodings = g_hash_table_new_full(NULL, NULL, NULL, g_free)}};
     Compiler *compiler = &plan.compiler;
     compiler->bytes_past_pc = UINT16_MAX;
     compiler->block_indices = ARENA_NEW(&plan.arena, uint32_t, block_count(fn));
@@ -375,13 +420,17 @@ Program *program_compile(Function *fn, Library *library)
     plan.saved_exec = compile_new_slots(compiler, REF_SCALAR, compile_exec(compiler).dwords, 0);
     plan.tracks_liveness = header_flag(fn, "tracksRegLiveness", false);
     compile_read_frame(compiler);
+    FOR_HOOKS(part, begin)
+    part->begin(compiler);
     if (survey(&plan))
         leave_room_for_frame(compiler);
     FOR_BLOCKS (block, fn)
         compile_block(&plan, block);
     if (!fn->first)
         compile_step(compiler, run_end, (Ref){0}, NULL, 0)->words = "the end";
-    g_hash_table_unref(plan.decodings);
+    FOR_HOOKS(part, end)
+    part->end(compiler);
+    g_hash_table_unref(compiler->decodings);
     g_hash_table_unref(compiler->meanings);
     g_hash_table_unref(compiler->objects);
     arena_free(&plan.arena);

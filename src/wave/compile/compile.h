@@ -22,7 +22,25 @@ typedef struct Decoded {
     Span family;             /* the name without its encoding */
     Meaning meaning, second; /* the second is the other half of a dual instruction */
     AccessKind memory;
+    const void *detail; /* whatever else its decoder leaves for its `compile` */
 } Decoded;
+
+/* A kind of instruction that needs more than a row for each opcode. Any hook may be NULL. */
+typedef struct CompilerPart {
+    bool (*decode)(Decoded *decoded, Opcode opcode); /* asked before the tables */
+    /* Before any block. It may make slots for state of its own, and steps that set them. */
+    void (*begin)(Compiler *compiler);
+    /* Between a block's scalar and vector PHIs, which is where exec is restored. */
+    void (*open_block)(Compiler *compiler, const Block *block);
+    /* Around the steps of each instruction. `compile` returns whether it has made them itself. */
+    CompileInstr *before, *after;
+    bool (*compile)(Compiler *compiler);
+    /* Has the last word on the Ref of a register operand, and may make a step for it. */
+    Ref (*adapt)(Compiler *compiler, const Operand *operand, Ref ref);
+    void (*end)(Compiler *compiler);
+} CompilerPart;
+
+extern const CompilerPart generic_part, shader_part;
 
 struct Compiler {
     Program *program;
@@ -36,16 +54,22 @@ struct Compiler {
     uint32_t *block_indices; /* by id */
     GHashTable *meanings, *objects;
     Reg scratch_descriptor;
-    bool marks_whole_wave; /* si-wqm has yet to run, and has something to do */
+    const Ref *given;       /* if set, what the register operands of `mi` stand for, by index */
+    GHashTable *decodings;  /* by opcode */
+    void *generic, *shader; /* the state of those parts */
+    bool marks_whole_wave;  /* si-wqm has yet to run, and has something to do */
 };
 
 /* compile.c */
 
 /* For an instruction that cannot be run; `why` completes "OPCODE ...". */
 void compile_refuse(Compiler *compiler, const char *why);
+const Decoded *compile_decoding(Compiler *compiler, Opcode opcode);
+Ref compile_adapt(Compiler *compiler, const Operand *operand, Ref ref);
 /* The step lasts until the next is made. */
 Step *compile_step(Compiler *compiler, StepRun *run, Ref out, const Ref *in, unsigned count);
 #define REFS(...) (const Ref[]){__VA_ARGS__}, sizeof((const Ref[]){__VA_ARGS__}) / sizeof(Ref)
+#define COMPILE_PAYLOAD(compiler, Type) ARENA_NEW(&(compiler)->program->arena, Type, 1)
 /* Of the instruction's family, and the same in any state. */
 uint64_t compile_tag(Compiler *compiler, Span family);
 
@@ -62,6 +86,8 @@ Ref compile_exec(const Compiler *compiler);
 Ref compile_vcc(const Compiler *compiler);
 Ref compile_temporary(Compiler *compiler, RefKind kind, unsigned dwords);
 Ref compile_new_slots(Compiler *compiler, RefKind kind, unsigned dwords, uint32_t name);
+/* Gives a virtual register its slots, in place of those that its class would. */
+void compile_place(Compiler *compiler, Reg reg, RefKind kind, unsigned dwords, unsigned flags);
 uint64_t compile_symbol(Compiler *compiler, const Symbol *symbol);
 void compile_read_frame(Compiler *compiler);
 /* The registers among the implicit uses or defs that carry data; the caller frees the array. */
@@ -88,17 +114,22 @@ CompileInstr compile_plain_copy, compile_whole_wave_copy, compile_predicated_cop
 
 /* compile_memory.c */
 bool decode_memory(Decoded *decoded, Opcode opcode);
+/* A step of run_load, run_store or run_atomic, with what the instruction's memory operands add. */
+Step *compile_access(Compiler *compiler, StepRun *run, Access access, Ref out,
+                     const Ref in[ACCESS_INPUTS]);
 CompileInstr compile_spill, compile_export;
 
 /* compile_control.c */
+void compile_jump(Compiler *compiler, StepRun *run, const Block *target, Ref condition);
 /* The part of SI_END_CF or SI_ELSE that switches lanes back on; `saved` gets exec as it was. */
 void compile_restore_exec(Compiler *compiler, Ref saved);
 /* The step before a branch that SI_IF, SI_ELSE or SI_LOOP ends with; then that branch. */
 void compile_masking(Compiler *compiler, Ref saved);
 CompileInstr compile_branch, compile_long_branch, compile_if_break, compile_enter_strict,
     compile_set_exec, compile_call, compile_return, compile_end, compile_trap, compile_unreachable,
-    compile_nothing, compile_nop, compile_barrier, compile_message, compile_assembly, compile_clock,
-    compile_success, compile_get_pc, compile_pc_relative, compile_set_mode, compile_get_register;
+    compile_nothing, compile_nop, compile_barrier, compile_signal, compile_wait,
+    compile_wave_barrier, compile_message, compile_assembly, compile_clock, compile_success,
+    compile_get_pc, compile_pc_relative, compile_set_mode, compile_get_register;
 
 /* rows.c: copies, control flow and the like. */
 extern const OpcodeRow machine_rows[];

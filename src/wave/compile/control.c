@@ -8,7 +8,7 @@ enum {
     RETURN_ADDRESS = 0x5eed,
 };
 
-static void emit_jump(Compiler *compiler, StepRun *run, const Block *target, Ref condition)
+void compile_jump(Compiler *compiler, StepRun *run, const Block *target, Ref condition)
 {
     if (!target || !target->placed)
         compile_refuse(compiler, "has no block to go to");
@@ -38,11 +38,11 @@ void compile_branch(Compiler *compiler)
         target = op->kind == OPERAND_BLOCK ? op->block : target;
     bool if_zero =
         words_have("S_CBRANCH_SCC0 S_CBRANCH_VCCZ S_CBRANCH_EXECZ SI_IF SI_ELSE", family);
-    emit_jump(compiler,
-              span_is(family, "S_BRANCH") ? run_jump
-              : if_zero                   ? run_jump_if_zero
-                                          : run_jump_unless_zero,
-              target, branch_condition(compiler, family));
+    compile_jump(compiler,
+                 span_is(family, "S_BRANCH") ? run_jump
+                 : if_zero                   ? run_jump_if_zero
+                                             : run_jump_unless_zero,
+                 target, branch_condition(compiler, family));
 }
 
 /* Branch relaxation computes an address, and leaves the block with one successor. */
@@ -52,8 +52,8 @@ void compile_long_branch(Compiler *compiler)
     if (!head->successor_count && compiler->mi->opcode == OP_S_SETPC_B64)
         compile_return(compiler);
     else
-        emit_jump(compiler, run_jump, head->successor_count == 1 ? head->successors[0].to : NULL,
-                  (Ref){0});
+        compile_jump(compiler, run_jump, head->successor_count == 1 ? head->successors[0].to : NULL,
+                     (Ref){0});
 }
 
 void compile_restore_exec(Compiler *compiler, Ref saved)
@@ -177,7 +177,24 @@ void compile_nothing(G_GNUC_UNUSED Compiler *compiler)
 
 void compile_barrier(Compiler *compiler)
 {
-    compile_step(compiler, run_barrier, (Ref){0}, NULL, 0);
+    compile_signal(compiler);
+    compile_wait(compiler);
+}
+
+void compile_signal(Compiler *compiler)
+{
+    compiler->program->synchronizes = true;
+    compile_step(compiler, run_signal, (Ref){0}, NULL, 0);
+}
+
+void compile_wait(Compiler *compiler)
+{
+    compile_step(compiler, run_wait, (Ref){0}, NULL, 0);
+}
+
+void compile_wave_barrier(Compiler *compiler)
+{
+    compile_step(compiler, run_wave_barrier, (Ref){0}, NULL, 0);
 }
 
 /* Tests make and use values with the implicit operands of S_NOP. */

@@ -1,5 +1,4 @@
 /* Memory instructions. Their names are lists of words, each of which says one thing. */
-#include "check/audit.h"
 #include "wave/compile/compile.h"
 
 enum {
@@ -163,11 +162,24 @@ static Ref lane_offsets(Compiler *compiler, Ref start)
     return offsets;
 }
 
-static void emit_access(Compiler *compiler, StepRun *run, Access access, Ref out, const Ref *in)
+static uint16_t metadata_after(const char *memory, const char *key)
 {
+    const char *at = strstr(memory, key);
+    return at ? 1 + g_ascii_strtoull(at + strlen(key), NULL, 10) % UINT16_MAX : 0;
+}
+
+Step *compile_access(Compiler *compiler, StepRun *run, Access access, Ref out,
+                     const Ref in[ACCESS_INPUTS])
+{
+    const char *memory = compiler->mi && compiler->mi->memory ? compiler->mi->memory : "";
     access.scale = MAX(access.scale, 1);
-    access.alias_info = audit_promise(compiler->mi->memory);
-    compile_step(compiler, run, out, in, ACCESS_INPUTS)->access = access;
+    access.alias_info =
+        (AliasInfo){metadata_after(memory, "!tbaa !"), metadata_after(memory, "!alias.scope !"),
+                    strstr(memory, "invariant")};
+    access.is_atomic |= run == run_atomic;
+    Step *step = compile_step(compiler, run, out, in, ACCESS_INPUTS);
+    step->access = access;
+    return step;
 }
 
 static void compile_pair(Compiler *compiler, Access access, Ref out, Ref *in)
@@ -179,13 +191,13 @@ static void compile_pair(Compiler *compiler, Access access, Ref out, Ref *in)
         access.offset = (uint8_t)compile_field(compiler, OPND_OFFSET0 + i, 0) * kind->pair_stride *
                         access.bytes;
         in[IN_DATA] = compile_named(compiler, OPND_DATA0 + i);
-        emit_access(compiler, kind->run, access, ref_dwords(both, i * dwords, dwords), in);
+        compile_access(compiler, kind->run, access, ref_dwords(both, i * dwords, dwords), in);
     }
     if (out.kind)
         compile_copy(compiler, out, both);
 }
 
-static void compile_access(Compiler *compiler)
+static void compile_memory_instr(Compiler *compiler)
 {
     static const OperandName data_names[] = {OPND_VDATA_IN, OPND_VDATA, OPND_SDATA, OPND_DATA0,
                                              OPND_NONE};
@@ -214,7 +226,7 @@ static void compile_access(Compiler *compiler)
         compile_keep(compiler, out, compile_tied(compiler));
         out = ref_field(out, kind->high_half ? 2 : 0, 2);
     }
-    emit_access(compiler, kind->run, access, out, in);
+    compile_access(compiler, kind->run, access, out, in);
 }
 
 void compile_spill(Compiler *compiler)
@@ -231,7 +243,7 @@ void compile_spill(Compiler *compiler)
     if (!access.bytes)
         compile_refuse(compiler, "has no register");
     in[IN_DATA] = saves ? data : (Ref){0};
-    emit_access(compiler, saves ? run_store : run_load, access, saves ? (Ref){0} : data, in);
+    compile_access(compiler, saves ? run_store : run_load, access, saves ? (Ref){0} : data, in);
 }
 
 static Ref image_area(unsigned area)
@@ -248,7 +260,7 @@ void compile_export(Compiler *compiler)
         Access access = {.offset = (uint8_t)compile_field(compiler, OPND_TGT, 0) * TEXEL_BYTES +
                                    channel * DWORD_BYTES,
                          .bytes = DWORD_BYTES};
-        emit_access(compiler, run_store, access, (Ref){0}, in);
+        compile_access(compiler, run_store, access, (Ref){0}, in);
     }
 }
 
@@ -293,8 +305,8 @@ static void compile_image(Compiler *compiler)
                          .bytes = DWORD_BYTES,
                          .scale = TEXEL_BYTES};
         in[IN_DATA] = stores ? ref_dwords(data, dword, 1) : (Ref){0};
-        emit_access(compiler, stores ? run_store : run_load, access,
-                    stores ? (Ref){0} : ref_dwords(data, dword, 1), in);
+        compile_access(compiler, stores ? run_store : run_load, access,
+                       stores ? (Ref){0} : ref_dwords(data, dword, 1), in);
     }
 }
 
@@ -317,7 +329,7 @@ bool decode_memory(Decoded *decoded, Opcode opcode)
                          : opcode_is(opcode, IS_SCRATCH) ? SPACE_PRIVATE
                          : span_starts(family, "FLAT")   ? SPACE_FLAT
                                                          : SPACE_GLOBAL;
-    decoded->compile = compile_access;
+    decoded->compile = compile_memory_instr;
     decoded->support = span_find(family, "FORMAT") ? SUPPORT_MODELLED : SUPPORT_EXACT;
     return true;
 }

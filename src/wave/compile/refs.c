@@ -145,32 +145,40 @@ Reg program_register(const Program *program, const Ref *ref, unsigned *dword)
     return NO_REG;
 }
 
-static void place_virtual(Compiler *compiler, Reg reg)
+void compile_place(Compiler *compiler, Reg reg, RefKind kind, unsigned dwords, unsigned flags)
 {
     enum { NAME_GAP = 7 }; /* keeps the garbage of neighbouring tuples apart */
+    uint32_t name = vreg_of(compiler->fn, reg)->number * NAME_GAP;
+    compiler->program->vregs[reg_index(reg)] = (VirtualSlots){
+        compile_new_slots(compiler, kind, dwords, name).slot, kind, flags, 2 * dwords};
+}
+
+static void place_virtual(Compiler *compiler, Reg reg)
+{
     Function *fn = compiler->fn;
     VirtualSlots *slots = &compiler->program->vregs[reg_index(reg)];
     if (slots->kind)
         return;
     bool boolean = reg_class(fn, reg) == CLASS_vreg_1;
-    slots->kind = reg_banks(fn, reg) & BANK_VECTOR ? REF_VECTOR : REF_SCALAR;
-    slots->parts = boolean ? 2 : reg_parts(fn, reg);
-    slots->flags = boolean ? REF_BOOLEAN : 0;
-    slots->first = compile_new_slots(compiler, slots->kind, (slots->parts + 1) / 2,
-                                     vreg_of(fn, reg)->number * NAME_GAP)
-                       .slot;
+    unsigned parts = boolean ? 2 : reg_parts(fn, reg);
+    compile_place(compiler, reg, reg_banks(fn, reg) & BANK_VECTOR ? REF_VECTOR : REF_SCALAR,
+                  (parts + 1) / 2, boolean ? REF_BOOLEAN : 0);
+    slots->parts = parts;
 }
 
 static Ref register_ref(Compiler *compiler, const Operand *operand)
 {
     Reg reg = operand->reg;
+    if (compiler->given)
+        return compiler->given[operand - compiler->mi->operands];
     if (reg_is_virtual(reg))
         place_virtual(compiler, reg);
     if (reg == REG_SRC_EXECZ || reg == REG_SRC_VCCZ || reg == REG_LDS_DIRECT)
         compile_refuse(compiler, "reads a special register that is not modelled");
     Ref ref = program_ref(compiler->program, reg, operand->subreg);
     bool undefined = !reg || operand->flags & REG_UNDEF;
-    return undefined && !operand_is_def(operand) ? ref_with(ref, REF_UNDEF) : ref;
+    return compile_adapt(compiler, operand,
+                         undefined && !operand_is_def(operand) ? ref_with(ref, REF_UNDEF) : ref);
 }
 
 uint64_t compile_symbol(Compiler *compiler, const Symbol *symbol)

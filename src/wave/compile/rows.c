@@ -31,7 +31,10 @@ const OpcodeRow machine_rows[] = {
     {"S_ENDPGM S_ENDPGM_SAVED S_ENDPGM_ORDERED_PS_DONE", compile_end, false},
     {"S_TRAP ENDPGM_TRAP", compile_trap, true},
     {"SI_MASKED_UNREACHABLE", compile_unreachable, false},
-    {"S_BARRIER S_BARRIER_WAIT WAVE_BARRIER", compile_barrier, true},
+    {"S_BARRIER", compile_barrier, false},
+    {"S_BARRIER_SIGNAL_IMM S_BARRIER_SIGNAL_M0", compile_signal, false},
+    {"S_BARRIER_WAIT", compile_wait, false},
+    {"WAVE_BARRIER", compile_wave_barrier, false},
     {"S_SENDMSG S_SENDMSGHALT", compile_message, true},
     {"INLINEASM", compile_assembly, true},
     {"S_MEMTIME S_MEMREALTIME S_GET_SHADER_CYCLES_U64 S_SENDMSG_RTN_*", compile_clock, true},
@@ -40,12 +43,13 @@ const OpcodeRow machine_rows[] = {
     {"S_SETREG_* S_DENORM_MODE S_ROUND_MODE", compile_set_mode, true},
     {"S_GETREG_B32", compile_get_register, true},
     {"S_NOP V_NOP", compile_nop, false},
-    {"PHI SI_END_CF BUNDLE ADJCALLSTACK* ATOMIC_FENCE MEMBARRIER DBG_* CFI_INSTRUCTION LIFETIME_* "
+    {"PHI G_PHI SI_END_CF BUNDLE ADJCALLSTACK* ATOMIC_FENCE MEMBARRIER DBG_* CFI_INSTRUCTION "
+     "LIFETIME_* "
      "FAKE_USE EH_LABEL GC_LABEL ANNOTATION_LABEL PSEUDO_PROBE CONVERGENCECTRL_* SCHED_* IGLP_OPT "
      "S_WAIT* S_CLAUSE S_DELAY_ALU S_INST_PREFETCH S_PREFETCH_* S_BUFFER_PREFETCH_DATA "
      "GLOBAL_PREFETCH_* FLAT_PREFETCH_* S_SETPRIO* S_SLEEP* S_SET_VGPR_MSB S_SET_GPR_IDX_OFF "
-     "S_CODE_END S_VERSION S_TTRACEDATA* S_INCPERFLEVEL S_DECPERFLEVEL S_BARRIER_SIGNAL_IMM "
-     "S_BARRIER_SIGNAL_M0 S_DCACHE_INV* S_DCACHE_WB* S_ICACHE_INV S_GL1_INV BUFFER_GL* "
+     "S_CODE_END S_VERSION S_TTRACEDATA* S_INCPERFLEVEL S_DECPERFLEVEL "
+     "S_DCACHE_INV* S_DCACHE_WB* S_ICACHE_INV S_GL1_INV BUFFER_GL* "
      "BUFFER_INV* BUFFER_WB* GLOBAL_INV GLOBAL_WB* DS_NOP V_PIPEFLUSH",
      compile_nothing, false},
     {0},

@@ -1,4 +1,5 @@
 /* Branches, calls and returns, and what the outside sees of them. */
+#include "wave/group.h"
 #include "wave/run/steps.h"
 #include "wave/trace.h"
 
@@ -6,6 +7,7 @@ enum { MOST_SHOWN = 1 << 16 };
 
 void run_block(Machine *machine, const Step *step)
 {
+    machine->frame->block = step->block;
     if (machine->exec && machine->frame->program == machine->program)
         machine->visited[step->block] = true;
 }
@@ -47,8 +49,8 @@ static void show_ref(Machine *machine, const Ref *ref)
         Lanes room;
         Shown shown = {*machine_read(machine, ref, dword, &room), *ref, dword,
                        physical ? 1 + ref->slot + dword + (scalar ? 0 : DWORD_VGPR0) : 0};
-        shown.lanes.writes = !machine->trace ? NULL
-                             : scalar        ? machine->frame->scalar_writes[ref->slot + dword]
+        shown.lanes.writes = !machine->tracer ? NULL
+                             : scalar         ? machine->frame->scalar_writes[ref->slot + dword]
                              : ref->kind == REF_VECTOR
                                  ? machine->frame->vectors[ref->slot + dword]->writes
                                  : NULL;
@@ -123,7 +125,7 @@ static void note_clobbers(Machine *machine)
             lanes_fill(&before, machine_initial_scalar(machine, slot));
             lanes_fill(&after, frame->scalars[slot]);
             note_clobber(machine, slot, &before, &after, 1,
-                         machine->trace ? frame->scalar_writes[slot] : NULL);
+                         machine->tracer ? frame->scalar_writes[slot] : NULL);
         }
     for (unsigned slot = 0; slot < PHYSICAL_VECTORS; slot++) {
         const Lanes *now = frame->vectors[slot];
@@ -290,4 +292,22 @@ void run_unreachable(Machine *machine, G_GNUC_UNUSED const Step *step)
 void run_unsupported(Machine *machine, const Step *step)
 {
     machine_stop(machine, RUN_UNSUPPORTED, step->words, 0);
+}
+
+void run_signal(Machine *machine, G_GNUC_UNUSED const Step *step)
+{
+    if (machine->exec)
+        work_group_signal(machine);
+}
+
+void run_wait(Machine *machine, G_GNUC_UNUSED const Step *step)
+{
+    if (machine->exec)
+        work_group_wait(machine);
+}
+
+void run_wave_barrier(Machine *machine, G_GNUC_UNUSED const Step *step)
+{
+    if (machine->exec)
+        memory_barrier(machine->memory, machine->index);
 }

@@ -2,7 +2,6 @@
 #include "check/audit.h"
 #include "check/search/probe.h"
 #include "wave/run/steps.h"
-#include "wave/trace.h"
 
 enum {
     MOST_DWORDS = 32,
@@ -25,6 +24,7 @@ uint32_t machine_input(Machine *machine, uint64_t address)
         library_read(machine->program->library, address, &value))
         return value;
     value = inputs_word(machine->inputs, address);
+    OBSERVE(machine, input, address, value);
     if (machine->probe)
         probe_input(machine, address, value);
     return value;
@@ -109,8 +109,8 @@ static void find_addresses(Machine *machine, const Step *step, Addresses *addres
     machine->work +=
         __builtin_popcountll(addresses->lanes) * (dwords_of(access) + 1) / LANES_PER_WORK;
     /* The addresses of stack objects differ between states without anything being wrong. */
-    if (machine->trace && addresses->on_stack)
-        machine->trace->origin = NULL;
+    if (addresses->on_stack)
+        OBSERVE(machine, discard_reads);
 }
 
 /* Takes out of *rest the lanes that have the same stack address as its first. */
@@ -155,8 +155,7 @@ static void load_stack(Machine *machine, uint32_t address, unsigned bytes, Lanes
         }
         copy_bytes(&data[done / DWORD_BYTES], done % DWORD_BYTES, cell,
                    (address + done) % DWORD_BYTES, count, lanes);
-        if (machine->trace)
-            trace_read(machine->trace, cell->writes, false);
+        machine_note_read(machine, cell->writes, UINT64_MAX, false);
     }
 }
 
@@ -173,20 +172,20 @@ static void store_stack(Machine *machine, uint32_t address, unsigned bytes,
             return;
         }
         copy_bytes(cell, first_byte, data[done / DWORD_BYTES], done % DWORD_BYTES, count, lanes);
-        if (machine->trace)
-            cell->writes = trace_write(machine, cell->writes, lanes, low_bits(count) << first_byte,
-                                       cell->value[machine->trace->lane]);
+        cell->writes =
+            machine_note_write(machine, cell->writes, lanes, low_bits(count) << first_byte, cell);
     }
 }
 
 Word machine_stored(Machine *machine, uint64_t address, unsigned lane, const Write **write)
 {
     Word word = {0, 0};
-    const Cell *cell = memory_overlay(&machine->memory, address, lane, &word);
+    lane += lane == ALL_LANES_SEE ? 0 : machine->index * LANES;
+    const Cell *cell = memory_overlay(machine->memory, address, lane, &word);
     if (!cell || cell->written != ALL_BYTES) {
         word = (Word){machine_input(machine, address), 0};
         if (cell)
-            memory_overlay(&machine->memory, address, lane, &word);
+            memory_overlay(machine->memory, address, lane, &word);
     }
     if (write)
         *write = cell ? cell->write : NULL;
@@ -198,15 +197,16 @@ static Word load_word(Machine *machine, uint64_t address, unsigned bytes, unsign
     unsigned skipped = address % DWORD_BYTES;
     const Write *write;
     Word low = machine_stored(machine, address - skipped, lane, &write), high = {0, 0};
-    if (G_UNLIKELY(machine->trace) && lane == machine->trace->lane)
-        trace_read(machine->trace, write, false);
+    machine_note_read(machine, write, lane_bit(lane), false);
     if (G_LIKELY(!skipped))
         return low;
     if (skipped + bytes > DWORD_BYTES)
         high = machine_stored(machine, address - skipped + DWORD_BYTES, lane, NULL);
     Word word = {join_dwords(low.value, high.value) >> 8 * skipped,
                  join_dwords(low.undefined, high.undefined) >> 8 * skipped};
-    if (machine->probe && !memory_may_hold(&machine->memory, address))
+    if (machine->observers && !memory_may_hold(machine->memory, address))
+        OBSERVE(machine, input, address, word.value);
+    if (machine->probe && !memory_may_hold(machine->memory, address))
         probe_input(machine, address, word.value);
     return word;
 }
@@ -217,13 +217,13 @@ static void store_word(Machine *machine, uint64_t address, unsigned bytes, unsig
     unsigned skipped = address % DWORD_BYTES, mask = low_bits(bytes) << skipped;
     uint64_t value = (uint64_t)word.value << 8 * skipped,
              undefined = (uint64_t)word.undefined << 8 * skipped;
-    const Write *write =
-        machine->trace ? trace_write(machine, NULL, lane_bit(lane), ALL_BYTES, word.value) : NULL;
+    const Write *write = machine->tracer ? machine_note_word(machine, lane_bit(lane), word) : NULL;
+    lane += machine->index * LANES;
     for (address -= skipped; mask;
          address += DWORD_BYTES, mask >>= DWORD_BYTES, value >>= 32, undefined >>= 32) {
         if (shared)
-            memory_publish(&machine->memory, address, lane);
-        memory_store(&machine->memory, address, shared ? ALL_LANES_SEE : lane,
+            memory_publish(machine->memory, address, lane);
+        memory_store(machine->memory, address, shared ? ALL_LANES_SEE : lane,
                      (Word){value, undefined}, mask & ALL_BYTES, write);
     }
 }
@@ -253,8 +253,8 @@ static void load_dword(Machine *machine, const Addresses *addresses, unsigned dw
         uint64_t address = addresses->of[lane] + dword * DWORD_BYTES;
         if (address != last || !same_for_all) {
             word = load_word(machine, address, bytes, lane);
-            same_for_all = !memory_may_hold(&machine->memory, address) &&
-                           !memory_may_hold(&machine->memory, address + DWORD_BYTES);
+            same_for_all = !memory_may_hold(machine->memory, address) &&
+                           !memory_may_hold(machine->memory, address + DWORD_BYTES);
         }
         last = address;
         data->value[lane] = word.value;
@@ -305,9 +305,22 @@ static void show_probe(Machine *machine, const Step *step, const Addresses *addr
     for (unsigned dword = 0; dword < step->access.bytes / DWORD_BYTES && dword < MOST_DWORDS;
          dword++) {
         uint64_t address = addresses->of[lane] + dword * DWORD_BYTES;
-        if (!memory_may_hold(&machine->memory, address))
+        if (!memory_may_hold(machine->memory, address))
             probe_load(machine, &step->out, dword, address, data[dword].value[lane]);
     }
+}
+
+static void report(Machine *machine, const Step *step, const Addresses *addresses,
+                   const Lanes *const *data)
+{
+    MemoryEvent event = {step,
+                         addresses->of,
+                         addresses->lanes,
+                         addresses->on_stack,
+                         data,
+                         .loads = step->run != run_store,
+                         .stores = step->run != run_load};
+    OBSERVE(machine, access, &event);
 }
 
 void run_load(Machine *machine, const Step *step)
@@ -317,6 +330,10 @@ void run_load(Machine *machine, const Step *step)
     Lanes data[MOST_DWORDS];
     find_addresses(machine, step, &addresses);
     load(machine, access, &addresses, data);
+    const Lanes *loaded[MOST_DWORDS];
+    for (unsigned dword = 0; dword < dwords_of(access); dword++)
+        loaded[dword] = &data[dword];
+    report(machine, step, &addresses, loaded);
     if (machine->audit)
         audit_access(machine->audit, access, addresses.of, addresses.lanes, NULL);
     if (machine->probe && addresses.lanes && !addresses.on_stack)
@@ -337,6 +354,7 @@ void run_store(Machine *machine, const Step *step)
         data[dword] = (step->whole_wave ? machine_read_spilled : machine_read)(
             machine, &step->in[IN_DATA], dword, &room[dword]);
     store(machine, &step->access, &addresses, data);
+    report(machine, step, &addresses, data);
     if (machine->audit)
         audit_access(machine->audit, &step->access, addresses.of, addresses.lanes, data);
 }
@@ -349,6 +367,7 @@ void run_atomic(Machine *machine, const Step *step)
     Lanes room[2][2], old[2] = {0}, returned[2] = {0};
     Batch batch = {.in = {{&old[0], &old[1]}, {0}, {0}, {&old[0], &old[1]}}};
     find_addresses(machine, step, &all);
+    report(machine, step, &all, NULL);
     for (unsigned i = 0; i < 4; i++)
         batch.in[1 + i / 2][i % 2] =
             machine_read(machine, &step->in[IN_DATA + i / 2], i % 2, &room[i / 2][i % 2]);
@@ -366,10 +385,4 @@ void run_atomic(Machine *machine, const Step *step)
     }
     for (unsigned dword = 0; dword < dwords_of(access); dword++)
         machine_write(machine, &step->out, dword, &returned[dword], all.lanes);
-}
-
-void run_barrier(Machine *machine, G_GNUC_UNUSED const Step *step)
-{
-    if (machine->exec)
-        memory_barrier(&machine->memory);
 }

@@ -1,6 +1,5 @@
 /* Reading and writing through a Ref. */
 #include "wave/run/steps.h"
-#include "wave/trace.h"
 
 Word machine_initial_scalar(Machine *machine, uint32_t slot)
 {
@@ -71,9 +70,9 @@ static Word whole_word(Machine *machine, const Ref *ref, unsigned dword)
         return (Word){0, 0};
     switch (ref->kind) {
     case REF_SCALAR:
-        if (G_UNLIKELY(machine->trace))
-            trace_read(machine->trace, frame->scalar_writes[ref->slot + dword],
-                       ref->flags & REF_MASK || ref->slot == SLOT_SCC);
+        if (G_UNLIKELY(machine->tracer))
+            machine_note_read(machine, frame->scalar_writes[ref->slot + dword], UINT64_MAX,
+                              ref->flags & REF_MASK || ref->slot == SLOT_SCC);
         return frame->scalars[ref->slot + dword];
     case REF_VECTOR:
         return lanes_get(frame_vector(machine, frame, ref->slot + dword),
@@ -128,8 +127,7 @@ const Lanes *machine_read(Machine *machine, const Ref *ref, unsigned dword, Lane
         lanes_fill(room, machine_read_word(machine, ref, dword));
         return room;
     }
-    if (G_UNLIKELY(machine->trace))
-        trace_read(machine->trace, lanes->writes, ref->flags & REF_BOOLEAN);
+    machine_note_read(machine, lanes->writes, UINT64_MAX, ref->flags & REF_BOOLEAN);
     if (ref->bytes) {
         lanes_extract(room, lanes, ref->first_byte, ref->bytes, ref->flags & REF_SIGNED);
         lanes = room;
@@ -163,6 +161,8 @@ static void take_exec(Machine *machine)
     const Word *exec = &machine->frame->scalars[SLOT_EXEC];
     LaneMask undefined = join_dwords(exec[0].undefined, exec[1].undefined) & machine->all_lanes;
     machine->exec = join_dwords(exec[0].value, exec[1].value) & machine->all_lanes;
+    if (machine->exec && machine->frame->program == machine->program)
+        machine->visited[machine->frame->block] = true;
     if (undefined)
         machine_fault(machine, "exec is set from an undefined value", undefined);
 }
@@ -184,8 +184,8 @@ void machine_write_word(Machine *machine, const Ref *ref, unsigned dword, Word w
     *to = word;
     if (G_UNLIKELY(frame->spread))
         frame->spread[slot] = NULL;
-    if (G_UNLIKELY(machine->trace))
-        frame->scalar_writes[slot] = trace_write(machine, NULL, UINT64_MAX, ALL_BYTES, word.value);
+    if (G_UNLIKELY(machine->tracer))
+        frame->scalar_writes[slot] = machine_note_word(machine, UINT64_MAX, word);
     if (slot - SLOT_EXEC < 2)
         take_exec(machine);
 }
@@ -219,7 +219,7 @@ static void write_scalar(Machine *machine, const Ref *ref, unsigned dword, const
         machine_garbage(machine, spread, 0);
     }
     lanes_merge(spread, value, lanes, ALL_BYTES);
-    spread->writes = machine->trace ? frame->scalar_writes[ref->slot + dword] : NULL;
+    spread->writes = machine->tracer ? frame->scalar_writes[ref->slot + dword] : NULL;
     frame->spread[ref->slot + dword] = spread;
     machine->spread_scalars = true;
 }
@@ -249,9 +249,7 @@ void machine_write(Machine *machine, const Ref *ref, unsigned dword, const Lanes
             bytes = write_field(ref, to, value, lanes);
         else
             lanes_merge(to, value, lanes, bytes);
-        if (G_UNLIKELY(machine->trace))
-            to->writes =
-                trace_write(machine, to->writes, lanes, bytes, to->value[machine->trace->lane]);
+        to->writes = machine_note_write(machine, to->writes, lanes, bytes, to);
     } else if (ref->flags & REF_MASK) {
         write_mask(machine, ref, value, lanes);
     } else if (ref->kind == REF_SCALAR) {
@@ -272,8 +270,8 @@ void run_move(Machine *machine, const Step *step)
     for (unsigned i = 0; i < count; i++) {
         unsigned dword = downward ? count - 1 - i : i;
         Lanes room;
-        if (G_UNLIKELY(machine->trace))
-            machine->trace->origin = NULL;
+        if (G_UNLIKELY(machine->tracer))
+            OBSERVE(machine, discard_reads);
         if (scalar)
             machine_write_word(machine, out, dword, machine_read_word(machine, in, dword));
         else

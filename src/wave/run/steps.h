@@ -7,7 +7,7 @@
 StepRun run_nothing, run_move, run_forget; /* registers.c */
 StepRun run_scalar, run_vector;            /* run_arithmetic.c */
 StepRun run_hash;                          /* a stand-in for any function of the inputs */
-StepRun run_load, run_store, run_atomic, run_barrier; /* run_memory.c; see IN_BASE */
+StepRun run_load, run_store, run_atomic;   /* run_memory.c; see IN_BASE */
 
 /* run_lanes.c */
 StepRun run_read_lane;     /* a value and a lane; or, with no lane, the first active one */
@@ -19,6 +19,7 @@ StepRun run_indexed_write; /* a value, an index and an offset */
 
 /* run_control.c */
 StepRun run_block, run_jump, run_jump_if_zero, run_jump_unless_zero;
+StepRun run_signal, run_wait, run_wave_barrier;
 StepRun run_call;    /* an address, then the arguments */
 StepRun run_return;  /* the results */
 StepRun run_end;     /* likewise, for the whole program */
@@ -32,7 +33,23 @@ static inline LaneMask step_lanes(const Machine *machine, const Step *step)
     return step->gated ? lanes & machine->gate : lanes;
 }
 
+/* For the tracer, if there is one. */
+static inline void machine_note_read(Machine *machine, const Write *writes, LaneMask lanes,
+                                     bool is_condition)
+{
+    if (G_UNLIKELY(machine->tracer) && machine->tracer->read)
+        machine->tracer->read(machine->tracer, machine, writes, lanes, is_condition);
+}
+
+static inline const Write *machine_note_write(Machine *machine, const Write *older, LaneMask lanes,
+                                              unsigned bytes, const Lanes *value)
+{
+    Observer *tracer = machine->tracer;
+    return G_UNLIKELY(tracer) ? tracer->write(tracer, machine, older, lanes, bytes, value) : NULL;
+}
+
 /* machine.c */
+const Write *machine_note_word(Machine *machine, LaneMask lanes, Word word);
 /* For what has no meaning. Unless the machine is strict, it goes on with the bits that it has. */
 void machine_fault(Machine *machine, const char *why, LaneMask lanes);
 Frame *machine_push_frame(Machine *machine, const Program *program, uint32_t stack_base);
