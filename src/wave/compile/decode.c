@@ -1,70 +1,7 @@
 /* Which opcodes can be run, and by what. Each kind of instruction has a decoder in its own file. */
 #include "wave/compile/compile.h"
-#include "wave/compile/lanes.h"
 
-static const OpcodeRow other_rows[] = {
-    {"COPY WQM SOFT_WQM STRICT_WQM STRICT_WWM COPY_TO_REGCLASS ARITH_FENCE", compile_plain_copy,
-     false},
-    {"WWM_COPY", compile_whole_wave_copy, false},
-    {"PRED_COPY", compile_predicated_copy, false},
-    {"IMPLICIT_DEF INIT_UNDEF", compile_undefined, false},
-    {"KILL", compile_kill, false},
-    {"REG_SEQUENCE", compile_sequence, false},
-    {"INSERT_SUBREG", compile_insert, false},
-    {"EXTRACT_SUBREG", compile_extract, false},
-    {"SUBREG_TO_REG", compile_widen, false},
-    {"V_SWAP_B16 V_SWAP_B32", compile_swap, false},
-    {"V_PK_MOV_B32", compile_move_pair, false},
-    {"V_SET_INACTIVE_B32", compile_set_inactive, false},
-    {"S_CMOV_* S_CMOVK_I32", compile_conditional_move, false},
-    {"S_ALLOC_VGPR", compile_success, true},
-    {"SI_SPILL_*", compile_spill, false},
-    {"EXP EXP_DONE", compile_export, true},
-    {"S_BRANCH S_CBRANCH_SCC* S_CBRANCH_VCC* S_CBRANCH_EXEC* SI_WATERFALL_LOOP SI_BR_UNDEF SI_IF "
-     "SI_ELSE SI_LOOP",
-     compile_branch, false},
-    {"S_SETPC_B64_return SI_RETURN SI_RETURN_TO_EPILOG", compile_return, false},
-    {"S_SETPC_B64 S_ADD_PC_I64", compile_long_branch, false},
-    {"SI_IF_BREAK", compile_if_break, false},
-    {"ENTER_STRICT_*", compile_enter_strict, false},
-    {"EXIT_STRICT_* SI_INIT_EXEC", compile_set_exec, false},
-    {"SI_CALL SI_CALL_ISEL SI_TCRETURN SI_TCRETURN_GFX S_SWAPPC_B64", compile_call, false},
-    {"S_ENDPGM S_ENDPGM_SAVED S_ENDPGM_ORDERED_PS_DONE", compile_end, false},
-    {"S_TRAP ENDPGM_TRAP", compile_trap, true},
-    {"SI_MASKED_UNREACHABLE", compile_unreachable, false},
-    {"S_BARRIER S_BARRIER_WAIT WAVE_BARRIER", compile_barrier, true},
-    {"S_SENDMSG S_SENDMSGHALT", compile_message, true},
-    {"INLINEASM", compile_assembly, true},
-    {"S_MEMTIME S_MEMREALTIME S_GET_SHADER_CYCLES_U64 S_SENDMSG_RTN_*", compile_clock, true},
-    {"S_GETPC_B64", compile_get_pc, false},
-    {"SI_PC_ADD_REL_OFFSET*", compile_pc_relative, false},
-    {"S_SETREG_* S_DENORM_MODE S_ROUND_MODE", compile_set_mode, true},
-    {"S_GETREG_B32", compile_get_register, true},
-    {"S_NOP V_NOP", compile_nop, false},
-    {"PHI SI_END_CF BUNDLE ADJCALLSTACK* ATOMIC_FENCE MEMBARRIER DBG_* CFI_INSTRUCTION LIFETIME_* "
-     "FAKE_USE EH_LABEL GC_LABEL ANNOTATION_LABEL PSEUDO_PROBE CONVERGENCECTRL_* SCHED_* IGLP_OPT "
-     "S_WAIT* S_CLAUSE S_DELAY_ALU S_INST_PREFETCH S_PREFETCH_* S_BUFFER_PREFETCH_DATA "
-     "GLOBAL_PREFETCH_* FLAT_PREFETCH_* S_SETPRIO* S_SLEEP* S_SET_VGPR_MSB S_SET_GPR_IDX_OFF "
-     "S_CODE_END S_VERSION S_TTRACEDATA* S_INCPERFLEVEL S_DECPERFLEVEL S_BARRIER_SIGNAL_IMM "
-     "S_BARRIER_SIGNAL_M0 S_DCACHE_INV* S_DCACHE_WB* S_ICACHE_INV S_GL1_INV BUFFER_GL* "
-     "BUFFER_INV* BUFFER_WB* GLOBAL_INV GLOBAL_WB* DS_NOP V_PIPEFLUSH",
-     compile_nothing, false},
-    {0},
-};
-
-static bool matches(const char *patterns, Span name, Span family)
-{
-    while (*patterns) {
-        Span pattern = {patterns, patterns + strcspn(patterns, " ")};
-        size_t stem = span_length(pattern) - 1;
-        if (pattern.end[-1] == '*'
-                ? span_length(name) >= stem && !memcmp(name.start, patterns, stem)
-                : span_equals(pattern, name) || span_equals(pattern, family))
-            return true;
-        patterns = pattern.end + (*pattern.end == ' ');
-    }
-    return false;
-}
+#include "target/traits.h"
 
 /* Encodings are spelled in lower case: _e64, _sdwa, _gfx9, _term. */
 Span decode_family(Span name)
@@ -83,9 +20,8 @@ Span decode_family(Span name)
 
 bool decode_row(Decoded *decoded, Opcode opcode, const OpcodeRow *rows)
 {
-    Span name = span_of(opcode_name(opcode));
     for (; rows->names; rows++)
-        if (matches(rows->names, name, decoded->family)) {
+        if (opcode_matches(opcode, rows->names)) {
             decoded->compile = rows->compile;
             decoded->support = rows->modelled ? SUPPORT_MODELLED : SUPPORT_EXACT;
             return true;
@@ -95,18 +31,10 @@ bool decode_row(Decoded *decoded, Opcode opcode, const OpcodeRow *rows)
 
 void decode(Decoded *decoded, Opcode opcode)
 {
-    *decoded =
-        (Decoded){.support = SUPPORT_EXACT, .family = decode_family(span_of(opcode_name(opcode)))};
-    if (decode_lanes(decoded, opcode) || decode_row(decoded, opcode, other_rows))
+    *decoded = (Decoded){.support = SUPPORT_EXACT, .family = opcode_family(opcode)};
+    if (decode_lanes(decoded, opcode) || decode_row(decoded, opcode, machine_rows))
         return;
     if (!opcode_is_known(opcode) || opcode_is(opcode, IS_GENERIC) ||
         !(decode_memory(decoded, opcode) || decode_arithmetic(decoded, opcode)))
         *decoded = (Decoded){.support = SUPPORT_NONE};
-}
-
-Support program_support(Opcode opcode)
-{
-    Decoded decoded;
-    decode(&decoded, opcode);
-    return decoded.support;
 }

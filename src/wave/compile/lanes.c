@@ -1,17 +1,16 @@
 /* Instructions that cross lanes, or that pick a register by an index. */
-#include "wave/compile/lanes.h"
 #include "wave/compile/compile.h"
 
 enum { ALL_ROWS = 0xf };
 
-void compile_read_lane(Compiler *compiler)
+static void compile_read_lane(Compiler *compiler)
 {
     Ref in[] = {compile_operand(compiler, 1), compile_operand(compiler, 2)};
     compile_step(compiler, run_read_lane, compile_operand(compiler, 0), in,
                  compiler->mi->opcode == OP_V_READFIRSTLANE_B32 ? 1 : 2);
 }
 
-void compile_write_lane(Compiler *compiler)
+static void compile_write_lane(Compiler *compiler)
 {
     Ref out = compile_operand(compiler, 0);
     compile_keep(compiler, out, compile_operand(compiler, 3));
@@ -51,7 +50,7 @@ Ref compile_dpp(Compiler *compiler, Ref source)
     return shuffled;
 }
 
-void compile_permute(Compiler *compiler)
+static void compile_permute(Compiler *compiler)
 {
     Span family = compiler->decoded->family;
     emit_shuffle(compiler, span_find(family, "BPERMUTE") ? SHUFFLE_GATHER : SHUFFLE_SCATTER,
@@ -60,7 +59,7 @@ void compile_permute(Compiler *compiler)
         ->reads_inactive = span_find(family, "_FI_");
 }
 
-void compile_swizzle(Compiler *compiler)
+static void compile_swizzle(Compiler *compiler)
 {
     enum { FIRST_ROTATION = 0xc000 };
     if (compile_field(compiler, OPND_OFFSET, 0) >= FIRST_ROTATION)
@@ -69,7 +68,7 @@ void compile_swizzle(Compiler *compiler)
                  REFS(compile_named(compiler, OPND_ADDR)));
 }
 
-void compile_permute_rows(Compiler *compiler)
+static void compile_permute_rows(Compiler *compiler)
 {
     Span family = compiler->decoded->family;
     bool halves = span_find(family, "64");
@@ -107,7 +106,7 @@ void compile_row_swap(Compiler *compiler, unsigned row, const Ref out[2], const 
     }
 }
 
-void compile_swap_rows(Compiler *compiler)
+static void compile_swap_rows(Compiler *compiler)
 {
     compile_row_swap(compiler, span_find(compiler->decoded->family, "LANE32") ? 32 : 16,
                      (Ref[]){compile_operand(compiler, 0), compile_operand(compiler, 1)},
@@ -120,7 +119,7 @@ void compile_reduction(Compiler *compiler, const char *family, Ref out, Ref valu
 }
 
 /* WAVE_REDUCE_UMIN_PSEUDO_U32 folds the lanes with MIN_U32. */
-void compile_reduce(Compiler *compiler)
+static void compile_reduce(Compiler *compiler)
 {
     const char *stem = opcode_name(compiler->mi->opcode) + strlen("WAVE_REDUCE_");
     stem += *stem == 'U';
@@ -140,14 +139,14 @@ static Ref first_element(Compiler *compiler)
         subreg_first(operand_is_imm(last) ? subreg_of_llvm_index(last->imm) : last->subreg) / 2);
 }
 
-void compile_indirect_read(Compiler *compiler)
+static void compile_indirect_read(Compiler *compiler)
 {
     compile_step(
         compiler, run_indexed_read, compile_operand(compiler, 0),
         REFS(compile_operand(compiler, 1), compile_operand(compiler, 2), first_element(compiler)));
 }
 
-void compile_indirect_write(Compiler *compiler)
+static void compile_indirect_write(Compiler *compiler)
 {
     Span family = compiler->decoded->family;
     bool early = span_starts(family, "SI_");
@@ -173,7 +172,7 @@ static Ref tuple_around(Compiler *compiler, Ref element)
     return element;
 }
 
-void compile_relative_read(Compiler *compiler)
+static void compile_relative_read(Compiler *compiler)
 {
     Ref element = instr_operand(compiler->mi, OPND_SRC0) ? compile_named(compiler, OPND_SRC0)
                                                          : compile_operand(compiler, 1);
@@ -182,7 +181,7 @@ void compile_relative_read(Compiler *compiler)
                  REFS(tuple, compile_physical(REG_M0), ref_constant(element.slot - tuple.slot)));
 }
 
-void compile_relative_write(Compiler *compiler)
+static void compile_relative_write(Compiler *compiler)
 {
     Ref element = compile_operand(compiler, 0), tuple = tuple_around(compiler, element);
     Ref value = instr_operand(compiler->mi, OPND_SRC0) ? compile_named(compiler, OPND_SRC0)
@@ -192,7 +191,7 @@ void compile_relative_write(Compiler *compiler)
                       ref_constant(element.slot - tuple.slot)));
 }
 
-void compile_set_m0(Compiler *compiler)
+static void compile_set_m0(Compiler *compiler)
 {
     compile_copy(compiler, compile_physical(REG_M0), compile_operand(compiler, 0));
 }

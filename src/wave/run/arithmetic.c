@@ -1,5 +1,4 @@
 /* Applies an operation, with the modifiers and the floating-point mode around it. */
-#include "check/search/probe.h"
 #include "wave/run/steps.h"
 
 #include <fenv.h>
@@ -151,8 +150,8 @@ void run_vector(Machine *machine, const Step *step)
         if (flushes(mode, format, KEEPS_INPUTS))
             flush_source(format, batch.in[i], room[i], lanes);
     }
-    if (machine->probe && arithmetic->options & MEANING_COMPARES)
-        probe_comparison(machine, step, &batch, lanes);
+    if (arithmetic->options & MEANING_COMPARES)
+        OBSERVE(machine, comparison, step, &batch, lanes);
     if (step->flag.kind && arithmetic->flag) {
         operation_run(arithmetic->flag, &batch, lanes);
         flag = batch.out[0];
@@ -211,8 +210,8 @@ void run_scalar(Machine *machine, const Step *step)
         if (flushes(mode, shape->sources[i], KEEPS_INPUTS))
             in[i] = flush(shape->sources[i], in[i]);
     }
-    if (machine->probe && arithmetic->options & MEANING_COMPARES)
-        probe_scalar_comparison(machine, step, in);
+    if (arithmetic->options & MEANING_COMPARES)
+        OBSERVE(machine, scalar_comparison, step, in);
     Word flag = {0, 0};
     if (arithmetic->value) {
         uint64_t value = compute_one(arithmetic, mode, in);

@@ -1,6 +1,5 @@
 /* Steps that move values between lanes, or between registers that an index picks. */
 #include "wave/run/steps.h"
-#include "wave/trace.h"
 
 enum { NO_LANE = -1, QUAD = 4, ROW = 16 };
 
@@ -39,8 +38,8 @@ void run_read_lane(Machine *machine, const Step *step)
     Word word = lanes_get(from, lane);
     if (step->count == 1 && machine->exec & ~lanes_holding(from, word.value))
         machine->picked_one_lane = true;
-    if (machine->trace && word.undefined && from != &room)
-        trace_lost_lane(machine->trace, from->writes, lane);
+    if (word.undefined && from != &room)
+        OBSERVE(machine, lost_lane, from->writes, lane);
     machine_write_word(machine, &step->out, 0,
                        (Word){word.value, undefined ? UINT32_MAX : word.undefined});
 }
