@@ -32,6 +32,7 @@ void module_free(Module *module)
     g_hash_table_unref(module->gpu_choices);
     g_string_chunk_free(module->pass_names);
     g_ptr_array_unref(module->functions);
+    g_datalist_clear(&module->attachments);
     g_ptr_array_unref(module->errors);
     g_ptr_array_unref(module->warnings);
     if (module->journal)

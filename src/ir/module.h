@@ -25,7 +25,8 @@ typedef struct Module {
     GHashTable *gpu_choices;   /* read_choose_gpu's */
     struct IrModule *ir_index; /* llvmir/module.c's, with the function that frees it */
     void (*free_ir_index)(struct IrModule *);
-    Journal *journal; /* lent by whoever runs commands on it, or NULL */
+    GData *attachments; /* what higher layers keep with it, as a GLib keyed data list */
+    Journal *journal;   /* lent by whoever runs commands on it, or NULL */
 } Module;
 
 Module *module_new(Source *source);
