@@ -37,8 +37,6 @@ void module_free(Module *module)
     g_ptr_array_unref(module->warnings);
     if (module->journal)
         journal_forget(module->journal);
-    if (module->ir_index)
-        module->free_ir_index(module->ir_index);
     target_flags_clear(&module->flags);
     source_unref(module->source);
     g_free(module);

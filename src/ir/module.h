@@ -21,12 +21,10 @@ typedef struct Module {
     bool keeps_text;      /* whether the source is .mir, so that writing can copy from it */
     bool is_bare_body;    /* whether it is a body alone, round which writing makes a document */
     GHashTable *by_name;
-    GStringChunk *pass_names;  /* those that llc's dumps gave */
-    GHashTable *gpu_choices;   /* read_choose_gpu's */
-    struct IrModule *ir_index; /* llvmir/module.c's, with the function that frees it */
-    void (*free_ir_index)(struct IrModule *);
-    GData *attachments; /* what higher layers keep with it, as a GLib keyed data list */
-    Journal *journal;   /* lent by whoever runs commands on it, or NULL */
+    GStringChunk *pass_names; /* those that llc's dumps gave */
+    GHashTable *gpu_choices;  /* read_choose_gpu's */
+    GData *attachments;       /* what higher layers keep with it, as a GLib keyed data list */
+    Journal *journal;         /* lent by whoever runs commands on it, or NULL */
 } Module;
 
 Module *module_new(Source *source);

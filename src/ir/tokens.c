@@ -23,3 +23,13 @@ Span span_take_balanced(Span *rest, const char *stops)
     rest->start = at;
     return taken;
 }
+
+Label span_label(Span text)
+{
+    Label label;
+    size_t length = MIN(span_length(text), sizeof label.text - 1);
+    if (length)
+        memcpy(label.text, text.start, length);
+    label.text[length] = '\0';
+    return label;
+}

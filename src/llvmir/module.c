@@ -126,13 +126,13 @@ IrModule *ir_module_in(Module *module)
     static IrModule *empty;
     if (!module)
         return empty = empty ? empty : ir_module_new((Span){0});
-    IrModule *ir = module->ir_index;
+    IrModule *ir = g_datalist_get_data(&module->attachments, "IR index");
     if (!ir || ir->text.start != module->ir.start || ir->text.end != module->ir.end) {
-        ir_module_free(ir);
-        module->ir_index = ir_module_new(module->ir);
-        module->free_ir_index = ir_module_free;
+        ir = ir_module_new(module->ir);
+        g_datalist_set_data_full(&module->attachments, "IR index", ir,
+                                 (GDestroyNotify)ir_module_free);
     }
-    return module->ir_index;
+    return ir;
 }
 
 IrModule *ir_module_of(const Function *fn)
