@@ -36,27 +36,11 @@ MIRDBG_NEED([glib-2.0], [2.72], [libglib2.0-dev], [modules])
 MIRDBG_NEED([jansson], [2.13], [libjansson-dev], [modules])
 MIRDBG_NEED([yaml-0.1], [0.2], [libyaml-dev], [modules])
 MIRDBG_NEED([lua5.4 lua-5.4 lua], [5.4], [liblua5.4-dev], [lua_module])
+MIRDBG_NEED([zlib], [1.2], [zlib1g-dev], [modules])
 MIRDBG_NEED([readline], [8], [libreadline-dev], [modules])
 MIRDBG_NEED([ncursesw], [6], [libncurses-dev], [modules])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([libraries are missing; on Debian, install$missing])])
 PKG_CHECK_MODULES([DEPS], [$modules $lua_module])
-
-dnl Loading them takes as long as reading a small file. Lua stays shared, for its C modules.
-AC_ARG_ENABLE([static-libraries],
-  [AS_HELP_STRING([--disable-static-libraries], [link every library shared, as a distribution would])])
-AS_IF([test "$enable_static_libraries" != no], [
-  AC_MSG_CHECKING([whether the libraries can be linked statically])
-  for flag in `$PKG_CONFIG --static --libs $modules`; do
-    AS_CASE([$flag], [-lm | -ldl | -lrt | -lpthread], [shared="$shared $flag"], [static="$static $flag"])
-  done
-  plain_libs=$LIBS
-  LIBS="-Wl,-Bstatic$static -Wl,-Bdynamic$shared `$PKG_CONFIG --libs $lua_module`"
-  AC_LINK_IFELSE([AC_LANG_PROGRAM(
-      [[char g_free(void), json_null(void), yaml_get_version_string(void), readline(void), initscr(void);]],
-      [[return g_free() + json_null() + yaml_get_version_string() + readline() + initscr();]])],
-    [AC_MSG_RESULT([yes]); DEPS_LIBS=$LIBS], [AC_MSG_RESULT([no])])
-  LIBS=$plain_libs
-])
 
 AC_CHECK_PROGS([LUA], [lua5.4 lua], [lua5.4])
 AS_IF([$LUA -e 'require "dkjson"' >/dev/null 2>&1], [],

@@ -1,5 +1,5 @@
 #include "base/interrupt.h"
-#include "base/memory.h"
+#include "command/groups.h"
 #include "options.h"
 #include "script/script.h"
 #include "session/command.h"
@@ -12,16 +12,20 @@
 #include <unistd.h>
 
 /* Runs a command for an option, and says nothing unless it fails. */
-static bool apply_option(Session *session, const char *command, const char *value)
+static bool run_quietly(Session *session, const char *line)
 {
-    if (!value)
-        return true;
-    g_autofree char *quoted = command_quote(value), *line = g_strjoin(" ", command, quoted, NULL);
     g_autoptr(GError) error = NULL;
     json_auto_t *result = command_run(session, line, &error);
     if (!result)
         session_report(session, error);
     return result;
+}
+
+static bool apply_option(Session *session, const char *command, const char *value)
+{
+    g_autofree char *quoted = value ? command_quote(value) : NULL;
+    g_autofree char *line = g_strjoin(" ", command, quoted, NULL);
+    return !value || run_quietly(session, line);
 }
 
 static bool apply_settings(Session *session, const Options *options)
@@ -44,8 +48,11 @@ static bool run_commands(Session *session, const Options *options)
 
 static bool open_and_run_commands(Session *session, const Options *options)
 {
-    return apply_option(session, "open", options->file) &&
-           apply_option(session, "function", options->function) && run_commands(session, options);
+    session->only_function = options->function;
+    bool is_open = apply_option(session, "open", options->file);
+    session->only_function = NULL;
+    return is_open && apply_option(session, "function", options->function) &&
+           run_commands(session, options);
 }
 
 static void start_interactive(Session *session, void *options)
@@ -71,17 +78,15 @@ static void run_interactive(Session *session, Options *options)
         session->status = STATUS_FINE;
 }
 
-static void on_signal(int number G_GNUC_UNUSED)
+static void on_signal(int number)
 {
-    enum { GRACE_SECONDS = 3 };
-    if (!interrupt_requested())
-        alarm(GRACE_SECONDS);
+    interrupt_enforce(number, NULL);
     interrupt_request();
 }
 
 static void run_unattended(Session *session, const Options *options)
 {
-    /* A signal lets the work stop cleanly, llc included. If it does not, the alarm kills. */
+    /* A signal lets the work stop cleanly, llc included. */
     struct sigaction action = {.sa_handler = on_signal};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
@@ -100,13 +105,12 @@ static void run_unattended(Session *session, const Options *options)
 static void run(Session *session, Options *options)
 {
     session->json = options->json;
-    session->llc = g_steal_pointer(&options->llc);
-    session->extra_args = g_steal_pointer(&options->extra_args);
     session->write_options =
         (options->reprint ? WRITE_REPRINT : 0) | (options->for_llc ? WRITE_FOR_LLC : 0);
-    session->flags = options->flags;
-    options->flags = (TargetFlags){0};
+    commands_install(session);
     script_install(session);
+    if (options->flags_command && !run_quietly(session, options->flags_command))
+        return;
     if (options->batch || options->passes)
         run_unattended(session, options);
     else
@@ -115,7 +119,6 @@ static void run(Session *session, Options *options)
 
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
-    memory_prefer_huge_pages();
     signal(SIGXFSZ, SIG_IGN); /* so that a file past the size limit is an error like a full disk */
     Session *session = session_new();
     g_auto(Options) options = {0};

@@ -52,20 +52,35 @@ static void sort_arguments(char **argv, const GOptionEntry *entries, GPtrArray *
 
 static bool check(const Options *options, char **files, GError **error)
 {
-    Gpu gpu;
-    const char *nearest = NULL, *cpu = options->flags.cpu;
     if (files[0] && files[1])
         return diag_fail(error, "give one file, not both %s and %s", files[0], files[1]);
     if (options->passes && !options->file)
         return diag_fail(error, "-run-pass needs a file, or - for standard input");
     if (options->output && !options->passes)
         return diag_fail(error, "-o goes with -run-pass; otherwise use the command 'write'");
-    if (gpu_init(&gpu, cpu))
-        return true;
-    for (unsigned i = 0; gpu_known_name(i); i++)
-        diag_consider(&nearest, cpu, gpu_known_name(i));
-    return diag_fail(error, "LLVM %s has no GPU '%s'%s", FACTS_LLVM_VERSION, cpu,
-                     diag_suggestion(nearest).text);
+    return true;
+}
+
+static void add_word(GString *line, const char *prefix, const char *value)
+{
+    g_autofree char *quoted = value ? command_quote(value) : NULL;
+    if (quoted)
+        g_string_append_printf(line, " %s%s", prefix, quoted);
+}
+
+/* As a command, they get into replay scripts. */
+static char *make_flags_command(const Options *options)
+{
+    g_autofree char *attributes = options->attributes ? g_strjoinv(",", options->attributes) : NULL;
+    g_autoptr(GString) words = g_string_new(NULL);
+    add_word(words, "--llc=", options->llc);
+    add_word(words, "-mcpu=", options->flags.cpu);
+    add_word(words, "-mattr=", attributes);
+    add_word(words, "-mtriple=", options->flags.triple);
+    add_word(words, "-march=", options->flags.arch);
+    for (char **word = options->extra_args; *word; word++)
+        add_word(words, "", *word);
+    return words->len ? g_strconcat("flags", words->str, NULL) : NULL;
 }
 
 /* Values are bytes, as file names are, so that no locale gets a say in them. */
@@ -124,15 +139,15 @@ bool options_parse(Options *options, char **argv, GError **error)
     }
     if (!g_option_context_parse_strv(context, &arguments, error))
         return false;
-    options->flags.attributes = options->attributes ? g_strjoinv(",", options->attributes) : NULL;
+    options->flags_command = make_flags_command(options);
     options->file = g_strdup(arguments[1]);
     return check(options, arguments + 1, error);
 }
 
 void options_clear(Options *options)
 {
-    char *strings[] = {options->file, options->function, options->like,
-                       options->llc,  options->output,   options->help};
+    char *strings[] = {options->file,   options->function, options->like,         options->llc,
+                       options->output, options->help,     options->flags_command};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     g_strfreev(options->settings);

@@ -11,6 +11,7 @@ typedef struct Options {
     char *help;          /* the text to print, if --help was given */
     GPtrArray *commands; /* -e, -x and -l in order, as command lines */
     TargetFlags flags;
+    char *flags_command; /* what sets the llc and its flags, or NULL */
 } Options;
 
 /* Clear the options whether or not it succeeds. */

@@ -93,6 +93,17 @@ t.case("write keeps a link and the file's mode", function()
   t.equal(t.spawn({ "stat", "-c", "%F %a", link, file }).out, "symbolic link 777\nregular file 664\n")
 end)
 
+t.case("write keeps a dangling link a link, and makes the file that it leads to", function()
+  local file, link, second = t.mir { "S_ENDPGM 0" }, t.path "dangling.mir", t.path "second.mir"
+  t.spawn { "ln", "-s", "second.mir", link }
+  t.spawn { "ln", "-s", "target.mir", second }
+  t.equal(t.batch(file, "write " .. link).status, 0)
+  t.equal(t.read(t.path "target.mir"), t.read(file))
+  t.equal(t.spawn({ "stat", "-c", "%F", link, second }).out, "symbolic link\nsymbolic link\n")
+  t.spawn { "ln", "-s", "ring", t.path "ring" }
+  t.contains(t.batch(file, "write " .. t.path "ring").err, "Too many levels")
+end)
+
 -- Each way to replace a file, as the arguments that do it: the command, and the filter onto its own
 -- input and onto another file. The folder holds only that file, with `old` in it.
 local function each_way_to_replace(old, try)
@@ -139,10 +150,8 @@ t.case("a signal during a write waits until the file is whole", function()
     t.equal(t.spawn({ "ls", "-A", way.folder }).out, "out.mir\n")
   end)
   each_way_to_replace("precious\n", function(way)
-    if way.name ~= "filter" then
-      interrupt(way, kill)
-      t.equal(t.read(way.file), way.old)
-    end
+    interrupt(way, kill)
+    t.equal(t.read(way.file), way.old)
   end)
 end)
 
@@ -160,9 +169,7 @@ t.case("a read-only folder or file is an error, and the old file is whole", func
   end
   each_way_to_replace("precious\n", function(way)
     refused(way, way.file)
-    if way.name ~= "filter" then
-      refused(way, way.folder)
-    end
+    refused(way, way.folder)
   end)
 end)
 

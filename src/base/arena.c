@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include <glib.h>
+#include <sanitizer/asan_interface.h>
 
 typedef struct ArenaChunk {
     struct ArenaChunk *older;
@@ -9,6 +10,13 @@ typedef struct ArenaChunk {
 
 enum { SMALLEST_CHUNK = 4096, LARGEST_CHUNK = 1 << 20 };
 
+/* AddressSanitizer is told which bytes are handed out, and a gap lets it see an overrun. */
+#if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
+enum { GAP = 16 };
+#else
+enum { GAP = 0 };
+#endif
+
 /* Chunks grow with the arena, so that 10,000 small functions waste little and a huge one is quick.
  */
 G_GNUC_NO_INLINE static void add_chunk(Arena *arena, size_t needed)
@@ -16,16 +24,18 @@ G_GNUC_NO_INLINE static void add_chunk(Arena *arena, size_t needed)
     size_t size = MAX(needed, CLAMP(arena->size / 16, SMALLEST_CHUNK, LARGEST_CHUNK));
     ArenaChunk *chunk = g_malloc0(sizeof *chunk + size);
     chunk->older = arena->chunks;
+    ASAN_POISON_MEMORY_REGION(chunk->data, size);
     *arena = (Arena){chunk->data, chunk->data + size, chunk, arena->size + size};
 }
 
 void *arena_alloc(Arena *arena, size_t size)
 {
-    size = (MAX(size, 1) + sizeof(void *) - 1) & -sizeof(void *);
-    if (size > (size_t)(arena->end - arena->next))
-        add_chunk(arena, size);
-    arena->next += size;
-    return arena->next - size;
+    size_t taken = (MAX(size, 1) + GAP + sizeof(void *) - 1) & -sizeof(void *);
+    if (taken > (size_t)(arena->end - arena->next))
+        add_chunk(arena, taken);
+    arena->next += taken;
+    ASAN_UNPOISON_MEMORY_REGION(arena->next - taken, size);
+    return arena->next - taken;
 }
 
 void *arena_copy(Arena *arena, const void *data, size_t size)

@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/limits.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -7,18 +9,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static bool fail_to_write(const char *path, GError **error)
-{
-    return diag_fail(error, "cannot write %s: %s", path, g_strerror(errno));
-}
-
-static void block_signals(sigset_t *former)
-{
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, former);
-}
 
 static void print_safely(const Patchwork *text, FILE *terminal)
 {
@@ -37,73 +27,87 @@ static bool print(const Patchwork *text, FILE *stream)
     return fflush(stream) == 0 && !ferror(stream);
 }
 
-/* With the room taken first and signals held, nothing short of a crash stops it halfway. The file
- * is cut to length last, since emptying or replacing it makes ext4 wait for the disk. */
-static bool print_over(const Patchwork *text, FILE *stream, off_t former_length)
+static bool print_and_close(const Patchwork *text, int fd, bool syncs)
 {
-    sigset_t former;
-    block_signals(&former);
-    off_t length = patchwork_length(text);
-    int cause = length > former_length ? posix_fallocate(fileno(stream), 0, length) : 0;
-    bool written = !cause && print(text, stream);
-    cause = cause ? cause : errno;
-    written &= ftruncate(fileno(stream), written ? length : former_length) == 0;
-    sigprocmask(SIG_SETMASK, &former, NULL);
+    enum { BUFFER_BYTES = 1 << 16 };
+    FILE *stream = fd < 0 ? NULL : fdopen(fd, "w");
+    if (!stream)
+        return false;
+    g_autofree char *buffer = g_malloc(BUFFER_BYTES);
+    setvbuf(stream, buffer, _IOFBF, BUFFER_BYTES);
+    bool written = print(text, stream) && (!syncs || fsync(fd) == 0);
+    return fclose(stream) == 0 && written;
+}
+
+/* A pipe whose reader has gone is an error like any other, and the session goes on. */
+static bool print_to_device(const char *path, const Patchwork *text)
+{
+    struct sigaction former;
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &former);
+    bool written = print_and_close(text, open(path, O_WRONLY | O_CLOEXEC), false);
+    sigaction(SIGPIPE, &former, NULL);
+    return written;
+}
+
+/* realpath would not do, as the last link may lead to a file that is yet to be made. */
+static char *follow_links(const char *path)
+{
+    char *target = g_strdup(path), *next;
+    for (int depth = 0; (next = g_file_read_link(target, NULL)); depth++) {
+        g_autofree char *link = target, *relative = next, *folder = g_path_get_dirname(link);
+        if (depth == LIMIT_NESTING)
+            return errno = ELOOP, NULL;
+        target = g_path_is_absolute(next) ? g_strdup(next) : g_build_filename(folder, next, NULL);
+    }
+    return target;
+}
+
+/* A signal waits until no temporary file is left. */
+static bool print_and_rename(const char *path, const Patchwork *text, const struct stat *old,
+                             Durability durability)
+{
+    g_autofree char *target = follow_links(path);
+    if (!target || (old && access(target, W_OK) != 0))
+        return false;
+    g_autofree char *folder = g_path_get_dirname(target);
+    g_autofree char *copy = g_build_filename(folder, ".mirdbg-XXXXXX", NULL);
+    sigset_t all, former;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &former);
+    mode_t mode = old ? old->st_mode & ACCESSPERMS : DEFFILEMODE;
+    int fd = g_mkstemp_full(copy, O_WRONLY | O_CLOEXEC, mode);
+    bool written = print_and_close(text, fd, durability == FILE_SYNCED) &&
+                   (!old || chmod(copy, mode) == 0) && rename(copy, target) == 0;
+    int cause = errno;
+    if (!written && fd >= 0)
+        unlink(copy);
+    pthread_sigmask(SIG_SETMASK, &former, NULL);
     errno = cause;
     return written;
 }
 
-bool file_overwrite(const char *path, const Patchwork *text, GError **error)
+bool file_write(const char *path, const Patchwork *text, Durability durability, GError **error)
 {
-    enum { BUFFER_BYTES = 1 << 16 };
-    if (g_str_equal(path, "-"))
-        return print(text, stdout) || fail_to_write("the output", error);
-    struct stat status;
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
-    FILE *stream = fd >= 0 && fstat(fd, &status) == 0 ? fdopen(fd, "w") : NULL;
-    if (!stream)
-        return fail_to_write(path, error);
-    g_autofree char *buffer = g_malloc(BUFFER_BYTES);
-    setvbuf(stream, buffer, _IOFBF, BUFFER_BYTES);
-    /* A pipe whose reader has gone is an error like any other, and the session goes on. */
-    struct sigaction former;
-    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &former);
-    bool written =
-        S_ISREG(status.st_mode) ? print_over(text, stream, status.st_size) : print(text, stream);
-    written &= fclose(stream) == 0;
-    sigaction(SIGPIPE, &former, NULL);
-    return written || fail_to_write(path, error);
+    struct stat old;
+    bool is_output = g_str_equal(path, "-"), exists = !is_output && stat(path, &old) == 0;
+    bool written = is_output ? print(text, stdout)
+                   : exists && !S_ISREG(old.st_mode)
+                       ? print_to_device(path, text)
+                       : print_and_rename(path, text, exists ? &old : NULL, durability);
+    return written || diag_fail(error, "cannot write %s: %s", is_output ? "the output" : path,
+                                g_strerror(errno));
 }
 
-bool file_replace(const char *path, const GString *text, GError **error)
+bool file_may_replace(const char *path, bool force, GError **error)
 {
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    if (g_str_equal(path, "-") || (exists && !S_ISREG(status.st_mode)))
-        return file_overwrite(path, &(Patchwork){.text = (GString *)text}, error);
-    if (exists && access(path, W_OK) != 0)
-        return fail_to_write(path, error);
-
-    /* A link stays a link, and a signal waits until no temporary file is left. */
-    g_autofree char *target = exists ? realpath(path, NULL) : NULL;
-    sigset_t former;
-    block_signals(&former);
-    bool written = g_file_set_contents_full(
-        target ? target : path, text->str, text->len, G_FILE_SET_CONTENTS_CONSISTENT,
-        exists ? status.st_mode & ACCESSPERMS : DEFFILEMODE, error);
-    if (written && exists)
-        chmod(path, status.st_mode & ACCESSPERMS);
-    sigprocmask(SIG_SETMASK, &former, NULL);
-    if (!written)
-        g_prefix_error(error, "cannot write %s: ", path);
-    return written;
+    return force || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           diag_fail(error, "%s exists; add --force to replace it", path);
 }
 
 bool file_create(const char *path, const GString *text, bool force, GError **error)
 {
-    if (!force && g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return diag_fail(error, "%s exists; add --force to replace it", path);
-    return file_replace(path, text, error);
+    return file_may_replace(path, force, error) &&
+           file_write(path, &(Patchwork){.text = (GString *)text}, FILE_SYNCED, error);
 }
 
 bool file_is_same(const char *a, const char *b)
@@ -111,4 +115,12 @@ bool file_is_same(const char *a, const char *b)
     struct stat first, second;
     return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 &&
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool file_is_unchanged(const char *path, const struct stat *then)
+{
+    struct stat now;
+    return stat(path, &now) == 0 && now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
+           now.st_size == then->st_size &&
+           memcmp(&now.st_mtim, &then->st_mtim, sizeof now.st_mtim) == 0;
 }

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 
 #include <signal.h>
+#include <unistd.h>
 
 /* A signal belongs to the process, so this state does too. */
 static volatile sig_atomic_t requested;
@@ -23,6 +24,35 @@ void interrupt_request(void)
     requested = true;
     if (eager.listener)
         eager.listener(eager.data);
+}
+
+static volatile struct {
+    int signal_number;
+    void (*last_act)(void);
+} enforced;
+
+static void on_deadline(int number G_GNUC_UNUSED)
+{
+    if (enforced.last_act)
+        enforced.last_act();
+    sigaction(enforced.signal_number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    (void)raise(enforced.signal_number);
+}
+
+void interrupt_enforce(int signal_number, void (*last_act)(void))
+{
+    enum { GRACE_SECONDS = 3 };
+    if (enforced.signal_number)
+        return;
+    enforced.signal_number = signal_number;
+    enforced.last_act = last_act;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_deadline}, NULL);
+    alarm(GRACE_SECONDS);
+}
+
+void interrupt_relent(void)
+{
+    alarm(0);
 }
 
 void interrupt_listen(InterruptListener *listener, void *data)

@@ -9,6 +9,12 @@ void interrupt_request(void);
 void interrupt_clear(void);
 bool interrupt_requested(void);
 
+/* For a signal that says to stop. Work that does not poll, such as a long call that Lua makes into
+ * C, gets a few seconds. Then `last_act`, which may be NULL, runs and that signal kills. */
+void interrupt_enforce(int signal_number, void (*last_act)(void));
+/* For when the work has stopped by itself. */
+void interrupt_relent(void);
+
 /* For work that cannot afford to poll. The listener runs inside the signal handler; NULL ends it.
  */
 typedef void InterruptListener(void *data);

@@ -5,10 +5,10 @@ typedef struct Loan {
     Span text;
 } Loan;
 
-Patchwork patchwork_new(bool may_borrow)
+Patchwork patchwork_new(void)
 {
     return (Patchwork){.text = g_string_new(NULL),
-                       .loans = may_borrow ? g_array_new(false, false, sizeof(Loan)) : NULL};
+                       .loans = g_array_new(false, false, sizeof(Loan))};
 }
 
 void patchwork_clear(Patchwork *work)
@@ -31,14 +31,6 @@ void patchwork_end_line(Patchwork *work, const char *newline)
 {
     if (work->text->len && work->text->str[work->text->len - 1] != '\n')
         g_string_append(work->text, newline);
-}
-
-size_t patchwork_length(const Patchwork *work)
-{
-    size_t length = work->text->len;
-    for (unsigned i = 0; work->loans && i < work->loans->len; i++)
-        length += span_length(g_array_index(work->loans, Loan, i).text);
-    return length;
 }
 
 void patchwork_print(const Patchwork *work, FILE *stream)

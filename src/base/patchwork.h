@@ -12,13 +12,12 @@ typedef struct Patchwork {
     Span lasting;  /* the text that may be borrowed, since it outlives the patchwork */
 } Patchwork;
 
-Patchwork patchwork_new(bool may_borrow);
+Patchwork patchwork_new(void);
 void patchwork_clear(Patchwork *work);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Patchwork, patchwork_clear)
 
 void patchwork_append(Patchwork *work, Span text);
 /* Adds the newline unless the text is empty or ends with one. */
 void patchwork_end_line(Patchwork *work, const char *newline);
-size_t patchwork_length(const Patchwork *work);
 /* The caller checks the stream for errors. */
 void patchwork_print(const Patchwork *work, FILE *stream);

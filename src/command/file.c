@@ -3,6 +3,7 @@
 #include "command/groups.h"
 #include "llc/handover.h"
 #include "session/place.h"
+#include "session/rescue.h"
 #include "text/write.h"
 
 static json_t *describe(const Function *fn)
@@ -33,7 +34,7 @@ static json_t *run_open(Call *call, GError **error)
     if (!session_open(session, call->words[0], error))
         return NULL;
     if (session->interactive)
-        session_mention_rescued(session);
+        rescue_announce(session);
     json_t *result = session->fn ? describe(session->fn) : json_object();
     json_object_set_new(result, "functions", json_integer(session->module->functions->len));
     return result;

@@ -4,10 +4,12 @@
 #include "session/command.h"
 
 extern const Command file_commands[];
+extern const Command flags_commands[];
 extern const Command list_commands[];
 extern const Command live_commands[];
 extern const Command analysis_commands[];
 extern const Command cfg_commands[];
+extern const Command verify_commands[];
 extern const Command pass_commands[];
 extern const Command break_commands[];
 extern const Command why_commands[];
@@ -22,5 +24,7 @@ extern const Command check_commands[];
 extern const Command reduce_commands[];
 extern const Command help_commands[];
 
+/* Adds all of those, and the next. */
+void commands_install(Session *session);
 /* Adds the "llc:" family of passes. */
 void llc_passes_install(Session *session);

@@ -134,24 +134,33 @@ static json_t *run_all(Call *call, GError **error)
     unsigned opened_count = session->opened_count, total = session->module->functions->len;
     json_auto_t *results = json_array();
     g_autoptr(GString) text = g_string_new(NULL);
+    json_auto_t *totals = command->tally ? json_object() : NULL;
+    const Command *outer = session->repeated;
     bool failed = false;
+    session->repeated = command;
     for (unsigned i = 0; i < total && !failed && opened_count == session->opened_count; i++) {
         progress_report(command->name, i, total);
         session_select(session, session->module->functions->pdata[i]);
         session->cursor = session->fn == call->fn ? cursor : NULL;
         json_auto_t *result = run_on(call, command, error);
         failed = !result;
+        if (result && totals)
+            command->tally(result, totals);
         if (result && !session->json)
             show_one(command, result, text);
         if (result && call->purpose != ONLY_SHOWN)
             json_array_append(results, result);
     }
+    session->repeated = outer;
+    if (totals && !failed)
+        command->show_totals(totals, text);
     if (opened_count == session->opened_count) {
         session_select(session, call->fn);
         session->cursor = cursor;
     }
     return failed ? NULL
-                  : json_pack("{sO so}", "results", results, "text", result_string(text->str));
+                  : json_pack("{sO sO* so}", "results", results, "totals", totals, "text",
+                              result_string(text->str));
 }
 
 const Command help_commands[] = {

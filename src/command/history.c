@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "command/groups.h"
 #include "session/place.h"
+#include "session/replay.h"
 
 static json_t *move_to(const Call *call, Revision *target)
 {
@@ -55,23 +56,10 @@ static json_t *run_goto(Call *call, GError **error)
 
 static json_t *save_script(const Call *call, const char *path, GError **error)
 {
-    const TargetFlags *flags = &call->session->flags;
-    g_autoptr(GString) script = g_string_new("# Replay this with: mirdbg -x FILE");
-    if (flags->cpu)
-        g_string_append_printf(script, " -mcpu=%s", flags->cpu);
-    if (flags->attributes)
-        g_string_append_printf(script, " -mattr=%s", flags->attributes);
-    g_strdelimit(script->str, "\n", ' ');
-    const GPtrArray *log = call->session->log;
-    for (unsigned i = 0; i < log->len; i++) {
-        g_autoptr(GString) line = g_string_new(log->pdata[i]);
-        g_string_replace(line, "\n", "\\\n", 0);
-        g_string_append_printf(script, "\n%s", line->str);
-    }
-    g_string_append_c(script, '\n');
-    if (!file_create(path, script, call_option(call, "force"), error))
+    if (!file_may_replace(path, call_option(call, "force"), error) ||
+        !replay_write(call->session, path, FILE_SYNCED, error))
         return NULL;
-    return result_message("Wrote %u commands to %s.", log->len, path);
+    return result_message("Wrote %u commands to %s.", replay_length(call->session), path);
 }
 
 static json_t *run_history(Call *call, GError **error)
@@ -146,7 +134,10 @@ const Command history_commands[] = {
      MOVES | REPEATS, .run = run_redo, .show = show_move},
     {"history", "[--all] [--script=FILE] [--force]", "List the function's states",
      "The middle of a long run is left out, unless --all is given. --script instead writes the "
-     "commands that replay all that was done, for 'source' or -x; --force lets it replace a file.",
+     "commands that replay all that was done, for 'source' or -x; --force lets it replace a file. "
+     "If the file that was opened came from a pipe or has changed since, a copy of it as it was "
+     "read "
+     "is written beside the script.",
      NEEDS_FUNCTION, .run = run_history, .show = show_history},
     {"goto", "STATE", "Go to any state in the history",
      "STATE is a number from 'history', a pass, for the last state that it made, or '.' for the "

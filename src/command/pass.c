@@ -5,26 +5,26 @@
 #include "session/stepper.h"
 
 /* What one command has done so far. */
-typedef struct Report {
+typedef struct StepReport {
     Stepper *stepper;
     Revision *start;
     json_t *passes, *shown, *warnings, *faults;
-    Outcome last;
+    StepResult last;
     unsigned steps;
-} Report;
+} StepReport;
 
-static Report begin_report(const Call *call)
+static StepReport begin_report(const Call *call)
 {
-    return (Report){stepper_of(call->session, call->fn),
-                    history_current(call->fn),
-                    json_array(),
-                    json_array(),
-                    json_array(),
-                    json_array(),
-                    .last.kind = PASS_DONE};
+    return (StepReport){stepper_for_change(call->session, call->fn),
+                        history_current(call->fn),
+                        json_array(),
+                        json_array(),
+                        json_array(),
+                        json_array(),
+                        .last.kind = PASS_DONE};
 }
 
-static void clear_report(Report *report)
+static void clear_report(StepReport *report)
 {
     json_decref(report->passes);
     json_decref(report->shown);
@@ -32,9 +32,9 @@ static void clear_report(Report *report)
     json_decref(report->faults);
     json_decref(report->last.preview);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, clear_report)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StepReport, clear_report)
 
-static void show_in_full(Report *report, Revision *step)
+static void show_in_full(StepReport *report, Revision *step)
 {
     Function *fn = report->stepper->fn;
     g_autoptr(GArray) touches = history_touches(fn, step->parent, step);
@@ -43,36 +43,35 @@ static void show_in_full(Report *report, Revision *step)
     json_array_append_new(report->shown, entry);
 }
 
-static void note_pass(Report *report, unsigned steps)
+static void note_pass(StepReport *report, unsigned steps)
 {
     Stepper *stepper = report->stepper;
-    json_t *faults = step_faults_take(&stepper->faults);
+    json_t *faults = step_faults_take(&stepper->progress->faults);
     json_array_extend(report->faults, faults);
     json_decref(faults);
-    GPtrArray *warnings = stepper->run ? stepper->run->warnings : NULL;
-    for (unsigned i = 0; warnings && i < warnings->len; i++) {
+    GPtrArray *warnings = stepper->progress->run->warnings;
+    for (unsigned i = 0; i < warnings->len; i++) {
         g_autofree char *warning =
             g_strdup_printf("%s: %s", stepper->pass->name, (char *)warnings->pdata[i]);
         json_array_append_new(report->warnings, result_string(warning));
     }
-    if (warnings)
-        g_ptr_array_set_size(warnings, 0);
+    g_ptr_array_set_size(warnings, 0);
     json_array_append_new(report->passes,
                           json_pack("{so si sb}", "pass", result_string(stepper->pass->name),
                                     "steps", steps, "done", report->last.kind == PASS_DONE));
     report->steps += steps;
 }
 
-/* Takes a step in the first manner, and then steps in the second for as long as it can. */
-static bool advance(Report *report, Manner first, const Manner *further, GError **error)
+/* Takes a step in the first mode, and then steps in the second for as long as it can. */
+static bool advance(StepReport *report, StepMode first, const StepMode *further, GError **error)
 {
     unsigned steps = 0;
-    for (Manner manner = first;; manner = *further) {
-        report->last = stepper_advance(report->stepper, manner, error);
+    for (StepMode mode = first;; mode = *further) {
+        report->last = stepper_advance(report->stepper, mode, error);
         if (report->last.kind != STEP_TAKEN)
             break;
         steps++;
-        if (manner != TAKE_UNLESS_BREAKPOINT)
+        if (mode != TAKE_UNLESS_BREAKPOINT)
             show_in_full(report, report->last.step);
         if (!further)
             break;
@@ -84,7 +83,7 @@ static bool advance(Report *report, Manner first, const Manner *further, GError 
     return true;
 }
 
-static json_t *finish_report(Report *report)
+static json_t *finish_report(StepReport *report)
 {
     Stepper *stepper = report->stepper;
     const Revision *current = history_current(stepper->fn);
@@ -115,9 +114,9 @@ static const Pass *choose_pass(const Call *call, Stepper *stepper, GError **erro
     return pass;
 }
 
-static json_t *take_steps(Call *call, Manner first, const Manner *further, GError **error)
+static json_t *take_steps(Call *call, StepMode first, const StepMode *further, GError **error)
 {
-    g_auto(Report) report = begin_report(call);
+    g_auto(StepReport) report = begin_report(call);
     const Pass *pass = choose_pass(call, report.stepper, error);
     if (!pass)
         return NULL;
@@ -127,7 +126,7 @@ static json_t *take_steps(Call *call, Manner first, const Manner *further, GErro
 
 static json_t *step_at(Call *call, const char *place, GError **error)
 {
-    g_auto(Report) report = begin_report(call);
+    g_auto(StepReport) report = begin_report(call);
     const Pass *pass = choose_pass(call, report.stepper, error);
     Instr *mi = pass ? place_find(call, place, error) : NULL;
     Revision *step = mi ? stepper_step_at(report.stepper, pass, mi, error) : NULL;
@@ -147,7 +146,7 @@ static json_t *run_step(Call *call, GError **error)
 
 static json_t *run_next(Call *call, GError **error)
 {
-    return take_steps(call, TAKE_STEP, &(Manner){TAKE_IF_SAME_INSTR}, error);
+    return take_steps(call, TAKE_STEP, &(StepMode){TAKE_IF_SAME_INSTR}, error);
 }
 
 static json_t *run_skip(Call *call, GError **error)
@@ -158,18 +157,16 @@ static json_t *run_skip(Call *call, GError **error)
 /* Runs the pass, and then those that are waiting, until a breakpoint. */
 static json_t *run_through(Call *call, const Pass *pass, GError **error)
 {
-    g_auto(Report) report = begin_report(call);
+    g_auto(StepReport) report = begin_report(call);
     Stepper *stepper = report.stepper;
     while (pass) {
         stepper_choose(stepper, pass);
-        if (!advance(&report, TAKE_UNLESS_BREAKPOINT, &(Manner){TAKE_UNLESS_BREAKPOINT}, error))
+        if (!advance(&report, TAKE_UNLESS_BREAKPOINT, &(StepMode){TAKE_UNLESS_BREAKPOINT}, error))
             break;
         if (report.last.kind != PASS_DONE || g_queue_is_empty(&stepper->waiting))
             return finish_report(&report);
-        g_autofree char *name = g_queue_pop_head(&stepper->waiting);
-        pass = pass_find(&call->session->passes, name, error);
+        pass = pass_find(&call->session->passes, g_queue_pop_head(&stepper->waiting), error);
     }
-    g_queue_clear_full(&stepper->waiting, g_free);
     return NULL;
 }
 
@@ -188,17 +185,17 @@ static json_t *run_run(Call *call, GError **error)
     }
     if (!passes->len)
         return diag_fail(error, "name a pass to run"), NULL;
-    GQueue *waiting = &stepper_of(call->session, call->fn)->waiting;
-    g_queue_clear_full(waiting, g_free);
+    GQueue *waiting = &stepper_for_change(call->session, call->fn)->waiting;
+    g_queue_clear(waiting);
     for (unsigned i = 1; i < passes->len; i++)
-        g_queue_push_tail(waiting, g_strdup(((const Pass *)passes->pdata[i])->name));
+        g_queue_push_tail(waiting, (char *)g_intern_string(((const Pass *)passes->pdata[i])->name));
     return run_through(call, passes->pdata[0], error);
 }
 
 static json_t *run_continue(Call *call, GError **error)
 {
-    Stepper *stepper = stepper_of(call->session, call->fn);
-    g_autofree char *waiting = stepper->pass ? NULL : g_queue_pop_head(&stepper->waiting);
+    Stepper *stepper = stepper_for_change(call->session, call->fn);
+    const char *waiting = stepper->pass ? NULL : g_queue_pop_head(&stepper->waiting);
     const Pass *pass = waiting ? pass_find(&call->session->passes, waiting, error)
                                : choose_pass(call, stepper, error);
     return pass ? run_through(call, pass, error) : NULL;

@@ -1,4 +1,5 @@
 #include "ir/change.h"
+#include "ir/module.h"
 
 static Revision *add_revision(Function *fn, const char *pass, const char *summary,
                               const char *reason)
@@ -73,6 +74,15 @@ void history_start_command(Function *fn)
     fn->history->command++;
 }
 
+static void aim_redo(void *child, void *function)
+{
+    Revision *fork = ((Revision *)child)->parent;
+    const Module *module = ((Function *)function)->module;
+    if (fork->redo && fork->redo != child && module && module->journal)
+        journal_note_redo(module->journal, fork);
+    fork->redo = child;
+}
+
 Revision *history_commit(Function *fn, const char *pass, const char *summary, const char *reason,
                          Instr *focus)
 {
@@ -82,7 +92,8 @@ Revision *history_commit(Function *fn, const char *pass, const char *summary, co
     Revision **link = &revision->parent->first_child;
     while (*link)
         link = &(*link)->next_sibling;
-    return *link = revision->parent->redo = revision;
+    aim_redo(revision, fn);
+    return *link = revision;
 }
 
 bool history_has_pending(const Function *fn)
@@ -154,19 +165,14 @@ static void toggle(Function *fn, Change *change, void *data G_GNUC_UNUSED)
     change_toggle(fn, change);
 }
 
-static void aim_redo(void *revision, void *data G_GNUC_UNUSED)
-{
-    ((Revision *)revision)->parent->redo = revision;
-}
-
 static void travel(Function *fn, Revision *target, bool aims_redo)
 {
     g_auto(Route) route = find_route(fn->history->current, target);
     each_change(fn, route, toggle, NULL);
     fn->history->current = target;
     if (aims_redo) {
-        g_ptr_array_foreach(route.up, aim_redo, NULL);
-        g_ptr_array_foreach(route.down, aim_redo, NULL);
+        g_ptr_array_foreach(route.up, aim_redo, fn);
+        g_ptr_array_foreach(route.down, aim_redo, fn);
     }
 }
 
@@ -220,6 +226,21 @@ void history_abandon(Function *fn, Revision *keep, unsigned count)
         history->committed = newest->first_change;
     }
     g_array_set_size(history->changes, history->committed);
+}
+
+void history_record_again(Function *fn, Revision *last)
+{
+    History *history = fn->history;
+    size_t end = history->changes->len;
+    for (const Revision *revision = last; revision != history->current;
+         revision = revision->parent) {
+        end -= revision->change_count;
+        for (size_t i = 0; i < revision->change_count; i++)
+            *change_at(fn, revision->first_change + i) = *change_at(fn, end + i);
+    }
+    g_assert(end == history->committed);
+    g_array_set_size(history->changes, end);
+    history->current = last;
 }
 
 void history_each_instr(const Function *fn, const Revision *revision,

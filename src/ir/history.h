@@ -44,6 +44,10 @@ Revision *history_redo_target(const Function *fn);
 /* Drops pending edits, goes to `keep`, and forgets the revisions numbered `count` and above. */
 void history_abandon(Function *fn, Revision *keep, unsigned count);
 
+/* The pending edits do again just what the revisions from here down to `last` did, and take the
+ * place of their record. Those revisions must have no other children. */
+void history_record_again(Function *fn, Revision *last);
+
 /* What some revisions did to one instruction, on balance. */
 typedef struct Touch {
     Instr *instr;

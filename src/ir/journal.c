@@ -1,28 +1,30 @@
 #include "ir/change.h"
 #include "ir/module.h"
 
-typedef struct Entry {
+typedef struct JournalEntry {
     Function *fn; /* NULL once it is freed */
     Revision *current;
     unsigned revision_count;
-} Entry;
+    /* An entry with no function may instead say where `redo` led from a revision. */
+    Revision *fork, *redo;
+} JournalEntry;
 
-static Entry *entry_at(const Journal *journal, size_t index)
+static JournalEntry *entry_at(const Journal *journal, size_t index)
 {
-    return &g_array_index(journal->entries, Entry, index);
+    return &g_array_index(journal->entries, JournalEntry, index);
 }
 
 size_t journal_open(Journal *journal)
 {
     if (!journal->entries)
-        journal->entries = g_array_new(false, false, sizeof(Entry));
+        journal->entries = g_array_new(false, false, sizeof(JournalEntry));
     journal->depth++;
     journal->transaction++;
     return journal->entries->len;
 }
 
 /* A function's first entry covers all its new revisions, so the later ones find nothing to do. */
-static void group_revisions(const Entry *entry)
+static void group_revisions(const JournalEntry *entry)
 {
     unsigned command = entry->fn->history->command + 1;
     Revision *revision;
@@ -53,16 +55,26 @@ void journal_touch(Function *fn)
     if (!journal || !journal->depth || history->transaction == journal->transaction)
         return;
     history->transaction = journal->transaction;
-    g_array_append_vals(journal->entries, &(Entry){fn, history->current, history_count(fn)}, 1);
+    g_array_append_vals(journal->entries,
+                        &(JournalEntry){fn, history->current, .revision_count = history_count(fn)},
+                        1);
     history_start_command(fn);
+}
+
+void journal_note_redo(Journal *journal, Revision *fork)
+{
+    if (journal->depth)
+        g_array_append_vals(journal->entries, &(JournalEntry){.fork = fork, .redo = fork->redo}, 1);
 }
 
 void journal_abort(Journal *journal, size_t opened)
 {
     for (size_t i = journal->entries->len; i-- > opened;) {
-        const Entry *entry = entry_at(journal, i);
+        const JournalEntry *entry = entry_at(journal, i);
         if (entry->fn)
             history_abandon(entry->fn, entry->current, entry->revision_count);
+        else if (entry->fork)
+            entry->fork->redo = entry->redo;
     }
     g_array_set_size(journal->entries, opened);
     journal->settled = MIN(journal->settled, opened);
@@ -78,6 +90,17 @@ void journal_commit(Journal *journal, const char *pass, const char *summary)
     journal->transaction++;
 }
 
+bool journal_has_changed(const Journal *journal, size_t opened)
+{
+    for (size_t i = opened; i < journal->entries->len; i++) {
+        const JournalEntry *entry = entry_at(journal, i);
+        if (entry->fn && (history_current(entry->fn) != entry->current ||
+                          history_count(entry->fn) != entry->revision_count))
+            return true;
+    }
+    return false;
+}
+
 bool journal_has_pending(const Journal *journal)
 {
     for (size_t i = journal->settled; journal->entries && i < journal->entries->len; i++)
@@ -89,5 +112,5 @@ bool journal_has_pending(const Journal *journal)
 void journal_forget(Journal *journal)
 {
     for (size_t i = 0; journal->entries && i < journal->entries->len; i++)
-        entry_at(journal, i)->fn = NULL;
+        *entry_at(journal, i) = (JournalEntry){0};
 }

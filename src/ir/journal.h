@@ -15,10 +15,15 @@ typedef struct Journal {
  * it committed to a function is undone together. */
 size_t journal_open(Journal *journal);
 void journal_close(Journal *journal);
+struct Revision;
+/* Call this before changing where `redo` leads from a revision. */
+void journal_note_redo(Journal *journal, struct Revision *fork);
 /* Returns each function to where it stood when the transaction opened. */
 void journal_abort(Journal *journal, size_t opened);
 /* Commits the edits that are pending in any function. */
 void journal_commit(Journal *journal, const char *pass, const char *summary);
+/* Whether any function has gained a state, or stands at another, since the transaction opened. */
+bool journal_has_changed(const Journal *journal, size_t opened);
 bool journal_has_pending(const Journal *journal);
 /* For when the functions are freed. */
 void journal_forget(Journal *journal);

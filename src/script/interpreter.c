@@ -2,15 +2,17 @@
 
 #include "analysis/live/liveness.h"
 #include "base/interrupt.h"
+#include "base/limits.h"
 #include "base/paths.h"
 #include "script/bind/bind.h"
 #include "script/definition.h"
-#include "script/pool.h"
 #include "script/rule/rules.h"
 
 #include <lualib.h>
+#include <stdlib.h>
+#include <sys/resource.h>
 
-enum { INSTRUCTIONS_BETWEEN_POLLS = 10000, STACK_FOR_A_CALL = 3 };
+enum { INSTRUCTIONS_BETWEEN_POLLS = 10000, STACK_FOR_A_CALL = 3, MEGABYTE = 1000 * 1000 };
 
 #define PRELUDE_NAME "mirdbg's prelude"
 
@@ -25,7 +27,6 @@ static void clear_script(void *part)
     interrupt_listen(NULL, NULL);
     handles_detach(script);
     lua_close(script->lua);
-    pool_free(script->pool);
     handles_clear(script);
     rules_drop_index(script);
     definitions_clear(script);
@@ -84,7 +85,13 @@ void interpreter_require_top(lua_State *lua, const char *action)
 
 void interpreter_require_edit(lua_State *lua, const Function *fn)
 {
-    const Scope *scope = &interpreter_script(lua)->scope;
+    Script *script = interpreter_script(lua);
+    const Scope *scope = &script->scope;
+    if (script->edited != fn)
+        script->edited = fn, script->edited_bytes = fn->arena.size;
+    if (fn->arena.size > script->edited_bytes + script->most_bytes / 2)
+        interpreter_fail(lua, "not enough memory: the script's edits have taken %zu MB",
+                         (fn->arena.size - script->edited_bytes) / MEGABYTE);
     if (!scope->may_edit || scope->fn != fn)
         interpreter_require_top(lua, scope->may_edit ? "edit another function" : "edit");
 }
@@ -187,11 +194,13 @@ static bool call_protected(Script *script, lua_CFunction body, void *data, GErro
     lua_pushcfunction(lua, body);
     lua_pushlightuserdata(lua, data);
     int status = lua_pcall(lua, 1, 0, base + 1);
-    if (status == LUA_ERRMEM) /* the rest of mirdbg cannot go on without any */
-        lua_gc(lua, LUA_GCCOLLECT);
     bool succeeded = status == LUA_OK || script->exiting;
-    if (!succeeded)
+    if (status == LUA_ERRMEM) {
+        lua_gc(lua, LUA_GCCOLLECT);
+        diag_fail(error, "not enough memory: Lua may hold %zu MB", script->most_bytes / MEGABYTE);
+    } else if (!succeeded) {
         take_error(lua, error);
+    }
     lua_settop(lua, base);
     return succeeded;
 }
@@ -243,13 +252,39 @@ static int open_libraries(lua_State *lua)
     return 0;
 }
 
+/* Lua survives a refusal of memory and the rest of mirdbg does not, so Lua must hear of it first.
+ */
+static size_t memory_allowance(void)
+{
+    enum { SHARES = 4 };
+    struct rlimit space, data;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return MIN(LIMIT_SCRIPT_BYTES, MIN(space.rlim_cur, data.rlim_cur) / SHARES);
+}
+
+static void *reallocate(void *data, void *block, size_t old_size, size_t size)
+{
+    Script *script = data;
+    size_t others = script->bytes - (block ? old_size : 0);
+    void *fresh = NULL;
+    if (!size)
+        free(block);
+    else if (others + size > script->most_bytes || !(fresh = realloc(block, size)))
+        return NULL;
+    script->bytes = others + size;
+    return fresh;
+}
+
 static bool start(Script *script, GError **error)
 {
     script->lua = luaL_newstate();
     if (!script->lua)
         return diag_fail(error, "there is not enough memory to start Lua");
-    script->pool = pool_new();
-    lua_setallocf(script->lua, pool_reallocate, script->pool);
+    script->most_bytes = memory_allowance();
+    script->bytes =
+        1024 * (size_t)lua_gc(script->lua, LUA_GCCOUNT) + lua_gc(script->lua, LUA_GCCOUNTB);
+    lua_setallocf(script->lua, reallocate, script);
     *(Script **)lua_getextraspace(script->lua) = script;
     interrupt_listen(poll_at_once, script->lua);
     handles_init(script);
@@ -263,8 +298,10 @@ bool interpreter_call(Script *script, Scope scope, lua_CFunction body, void *dat
 {
     if (!script->lua && !start(script, error))
         return false;
-    if (script->depth == 0)
+    if (script->depth == 0) {
         lua_sethook(script->lua, NULL, 0, 0);
+        script->edited = NULL;
+    }
     if (interrupt_requested()) /* its signal has come and gone */
         lua_sethook(script->lua, poll_hook, LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_POLLS);
 

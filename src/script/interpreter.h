@@ -26,7 +26,9 @@ typedef struct Script {
     unsigned depth; /* of calls from C */
     bool exiting;   /* os.exit is unwinding the script */
 
-    struct Pool *pool;
+    size_t bytes, most_bytes; /* that Lua holds */
+    const Function *edited;   /* last, in this call from C */
+    size_t edited_bytes;      /* its size before */
     struct Handles *handles;
     struct Definitions *definitions;
     GHashTable *rule_index; /* opcode -> its rules; NULL until needed, and when the rules change */

@@ -2,6 +2,9 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "session/arguments.h"
+#include "session/replay.h"
+#include "session/rescue.h"
+#include "session/transaction.h"
 
 static Command *find_exact(const Session *session, const char *name)
 {
@@ -98,63 +101,25 @@ static bool may_run(const Session *session, const Command *command, GError **err
     return interrupt_check(error);
 }
 
-/* What a command may take for granted, and so what the log must set up for it. */
-typedef struct Setting {
-    bool is_outermost;
-    unsigned opened_count;
-    const Function *fn;
-    const Instr *cursor;
-} Setting;
-
-static Setting note_setting(Session *session)
+static void record(Session *session, ReplayContext context, const char *line)
 {
-    Setting setting = {session->journal.depth == 0, session->opened_count, session->fn, NULL};
-    if (setting.is_outermost) {
-        setting.cursor = session_cursor(session);
-        session->cursor_was_read = false;
-    }
-    return setting;
+    replay_record(session, context, line);
+    if (context.is_outermost)
+        rescue_note_change(session);
 }
 
-static void log_line(Session *session, Setting setting, const char *line)
-{
-    if (!setting.is_outermost)
-        return;
-    if (setting.fn && setting.opened_count == session->opened_count) {
-        g_autofree char *name = command_quote(setting.fn->name);
-        if (setting.fn != session->logged_fn)
-            g_ptr_array_add(session->log, g_strdup_printf("function %s", name));
-        if (setting.cursor && session->cursor_was_read)
-            g_ptr_array_add(session->log, g_strdup_printf("cursor %u", setting.cursor->line));
-        session->logged_fn = session->fn;
-    }
-    g_ptr_array_add(session->log, g_strstrip(g_strdup(line)));
-}
-
-static size_t begin_transaction(Session *session)
-{
-    journal_commit(&session->journal, "lua", "edits by a script");
-    return journal_open(&session->journal);
-}
-
-static void end_transaction(Session *session, size_t opened, bool succeeded, const char *pass,
-                            const char *summary)
-{
-    if (succeeded)
-        journal_commit(&session->journal, pass, summary);
-    else
-        journal_abort(&session->journal, opened);
-    journal_close(&session->journal);
-}
-
-static json_t *run_grouped(Call *call, const char *line, GError **error)
+/* It adds LOGGED to the flags if a history has changed, whatever the command's row says. */
+static json_t *run_grouped(Call *call, const char *line, unsigned *flags, GError **error)
 {
     enum { LONGEST_SUMMARY = 60 };
-    size_t opened = begin_transaction(call->session);
+    Transaction transaction = transaction_begin(call->session);
     json_t *result = call->command->run(call, error);
     line = first_word(line).start;
     Label summary = label_printf("%.*s", (int)MIN(strcspn(line, "\n"), LONGEST_SUMMARY), line);
-    end_transaction(call->session, opened, result, call->command->name, summary.text);
+    if (!result)
+        transaction_abort(&transaction);
+    else if (transaction_commit(&transaction, call->command->name, summary.text))
+        *flags |= LOGGED;
     return result;
 }
 
@@ -168,22 +133,23 @@ static json_t *name_function(json_t *result, const Function *fn)
 json_t *command_call(Session *session, const Command *command, const char *line, Purpose purpose,
                      GError **error)
 {
-    g_auto(Call) call = {session, command, session->fn, .purpose = purpose};
+    g_auto(Call) call = {session, command, session->fn, .purpose = purpose,
+                         .repeated = session->repeated == command};
     if (!arguments_parse(&call, first_word(line).end, error) || !may_run(session, command, error))
         return NULL;
 
     unsigned flags = command->flags; /* a script's command may replace its own row */
-    Setting setting = note_setting(session);
+    ReplayContext context = replay_note_context(session);
     session->depth++;
     json_t *result =
-        flags & UNGROUPED ? command->run(&call, error) : run_grouped(&call, line, error);
+        flags & UNGROUPED ? command->run(&call, error) : run_grouped(&call, line, &flags, error);
     session->depth--;
     if (!result)
         return NULL;
 
     if (flags & (EDITS | LOGGED))
-        log_line(session, setting, line);
-    bool is_still_open = setting.opened_count == session->opened_count;
+        record(session, context, line);
+    bool is_still_open = context.opened_count == session->opened_count;
     return flags & NEEDS_FUNCTION && is_still_open ? name_function(result, call.fn) : result;
 }
 
@@ -215,6 +181,10 @@ void command_print(Session *session, const Command *command, const json_t *resul
         const json_t *each;
         json_array_foreach (json_object_get(result, "results"), index, each)
             session_print_json(session, each);
+        if (json_object_get(result, "totals")) {
+            json_auto_t *last = json_pack("{sO}", "totals", json_object_get(result, "totals"));
+            session_print_json(session, last);
+        }
     } else {
         session_print_json(session, result);
     }
@@ -267,14 +237,14 @@ static bool run_lines(Session *session, const Source *source, GError **error)
 
 static bool run_lua_file(Session *session, const char *path, GError **error)
 {
-    Setting setting = note_setting(session);
+    ReplayContext context = replay_note_context(session);
     g_autofree char *quoted = command_quote(path), *line = g_strdup_printf("source %s", quoted);
-    size_t opened = begin_transaction(session);
-    bool ran = session->scripting->run_file(session, path, error);
-    end_transaction(session, opened, ran, "lua", line);
-    if (ran)
-        log_line(session, setting, line);
-    return ran;
+    Transaction transaction = transaction_begin(session);
+    if (!session->scripting->run_file(session, path, error))
+        return transaction_abort(&transaction), false;
+    transaction_commit(&transaction, "lua", line);
+    record(session, context, line);
+    return true;
 }
 
 bool command_source(Session *session, const char *path, GError **error)

@@ -23,6 +23,7 @@ typedef struct Call {
     const Command *command;
     Function *fn;
     Purpose purpose;
+    bool repeated; /* by `all`, so it will come for the other functions too */
     int count;
     char **words;        /* the arguments that are not options, unquoted; then NULL */
     GHashTable *options; /* see call_option */
@@ -45,6 +46,9 @@ struct Command {
     void (*show)(const json_t *result, GString *out);
     const char *group; /* filled in by command_add_group */
     void *data;
+    /* Optional: `all` adds each result into one object, and shows that last. */
+    void (*tally)(const json_t *result, json_t *totals);
+    void (*show_totals)(const json_t *totals, GString *out);
 };
 
 /* The rows end with one that has no name. They are copied; a row replaces its namesake. */

@@ -82,13 +82,12 @@ bool filter_run(Session *session, const char *input, const char *passes, const c
 {
     bool replaces_input = file_is_same(output, input ? input : session->path);
     g_auto(Filter) filter = {
-        session,
-        g_ptr_array_new(),
-        {.out = patchwork_new(!replaces_input), .options = session->write_options}};
+        session, g_ptr_array_new(), {.out = patchwork_new(), .options = session->write_options}};
     if (!find_passes(&filter, passes, error) ||
         (input && !open_into(session, input, &(FunctionSink){take_function, &filter}, error)) ||
         !take_held_functions(&filter, session->module, error))
         return false;
-    return replaces_input ? file_replace(output, filter.writer.out.text, error)
-                          : file_overwrite(output, &filter.writer.out, error);
+    /* Any other output can be made again, and is not worth a wait for the disk. */
+    return file_write(output, &filter.writer.out, replaces_input ? FILE_SYNCED : FILE_CACHED,
+                      error);
 }

@@ -1,11 +1,11 @@
-#include "command/groups.h"
+#include "session/command.h"
 
 #include <stdio.h>
 
-typedef struct Hook {
+typedef struct StepListener {
     StepHook *call;
     void *data;
-} Hook;
+} StepListener;
 
 typedef struct Part {
     const SessionPart *kind;
@@ -14,28 +14,13 @@ typedef struct Part {
 
 Session *session_new(void)
 {
-    static const struct {
-        const char *title;
-        const Command *rows;
-    } groups[] = {
-        {"files", file_commands},      {"look", list_commands},    {"look", live_commands},
-        {"look", analysis_commands},   {"look", cfg_commands},     {"look", why_commands},
-        {"look", pipeline_commands},   {"change", pass_commands},  {"change", break_commands},
-        {"change", split_commands},    {"change", edit_commands},  {"change", rewrite_commands},
-        {"history", history_commands}, {"execute", wave_commands}, {"execute", check_commands},
-        {"execute", reduce_commands},  {"other", set_commands},    {"other", help_commands},
-    };
     Session *session = g_new0(Session, 1);
     session->commands = g_ptr_array_new_with_free_func(g_free);
     session->removed_commands = g_ptr_array_new_with_free_func(g_free);
-    session->log = g_ptr_array_new_with_free_func(g_free);
     session->bindings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    session->step_hooks = g_array_new(false, false, sizeof(Hook));
+    session->step_hooks = g_array_new(false, false, sizeof(StepListener));
     session->parts = g_array_new(false, false, sizeof(Part));
     pass_set_init(&session->passes);
-    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
-        command_add_group(session, groups[i].title, groups[i].rows);
-    llc_passes_install(session);
     return session;
 }
 
@@ -65,7 +50,7 @@ static void clear_parts(Session *session, bool per_module)
 static void close_module(Session *session)
 {
     clear_parts(session, true);
-    session->logged_fn = session->fn = NULL;
+    session->fn = NULL;
     session->cursor = NULL;
     session->opened_count++;
     g_clear_pointer(&session->module, module_free);
@@ -82,7 +67,6 @@ void session_free(Session *session)
     g_strfreev(session->extra_args);
     g_ptr_array_unref(session->commands);
     g_ptr_array_unref(session->removed_commands);
-    g_ptr_array_unref(session->log);
     g_hash_table_unref(session->bindings);
     g_array_unref(session->step_hooks);
     g_array_unref(session->parts);
@@ -185,13 +169,13 @@ void session_raise_status(Session *session, Status status)
 
 void session_on_step(Session *session, StepHook *hook, void *data)
 {
-    g_array_append_vals(session->step_hooks, &(Hook){hook, data}, 1);
+    g_array_append_vals(session->step_hooks, &(StepListener){hook, data}, 1);
 }
 
 bool session_announce_step(Session *session, Function *fn, Revision *step, GError **error)
 {
     for (unsigned i = 0; i < session->step_hooks->len; i++) {
-        Hook hook = g_array_index(session->step_hooks, Hook, i);
+        StepListener hook = g_array_index(session->step_hooks, StepListener, i);
         if (!hook.call(session, fn, step, hook.data, error))
             return false;
     }

@@ -48,6 +48,7 @@ struct Session {
     char *path;            /* the .mir file that `write` may replace unasked, or NULL */
     unsigned opened_count; /* rises whenever the module is replaced, and its functions freed */
 
+    const char *only_function; /* from --function, while the first file is being opened */
     TargetFlags flags;
     char *llc;              /* from --llc, or NULL */
     char **extra_args;      /* what follows "--": flags for llc, or a script's arguments */
@@ -63,16 +64,16 @@ struct Session {
 
     GPtrArray *commands; /* of const Command * */
     GPtrArray *removed_commands;
-    GPtrArray *log; /* of strings: the command lines that replay this session's changes */
     GArray *step_hooks;
     Journal journal;
-    const Function *logged_fn; /* the one that the log has last selected */
-    bool cursor_was_read;      /* by the running command */
-    bool in_pass;              /* a pass is at work, so its scripts may only look */
-    GArray *parts;             /* state that one group of commands keeps: see session_part */
-    unsigned depth;            /* of commands that run commands */
+    bool cursor_was_read;    /* by the running command */
+    bool in_pass;            /* a pass is at work, so its scripts may only look */
+    GArray *parts;           /* state that one group of commands keeps: see session_part */
+    const Command *repeated; /* what `all` is running */
+    unsigned depth;          /* of commands that run commands */
 };
 
+/* It has no commands until they are installed. */
 Session *session_new(void);
 void session_free(Session *session);
 
@@ -92,10 +93,7 @@ void session_mark_opened(Session *session);
 void session_mark_written(Session *session, const char *path);
 /* Whether the file at session->path has changed since it was read or written. */
 bool session_file_changed(Session *session);
-/* Writes any unsaved work to the XDG state folder, where the next start finds it. */
-void session_rescue(Session *session);
-/* Tells of such work on the open file. */
-void session_mention_rescued(Session *session);
+bool session_has_unsaved(Session *session);
 /* Asks, if there is someone to ask and something to lose. */
 bool session_may_discard(Session *session);
 

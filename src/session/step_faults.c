@@ -1,10 +1,9 @@
 #include "session/step_faults.h"
 
 #include "analysis/verify/verify.h"
-#include "base/interrupt.h"
 #include "session/result.h"
 
-enum { MOST_REPORTED = 20, MOST_COSTLY_STEPS = 100 };
+enum { MOST_REPORTED = 20 };
 
 static char *key_of(const Fault *fault)
 {
@@ -30,7 +29,7 @@ static void learn_old_faults(StepFaults *faults, Function *fn)
     history_visit(fn, step);
 }
 
-static void check_step(StepFaults *faults, Function *fn)
+void step_faults_check(StepFaults *faults, Function *fn)
 {
     g_autoptr(GArray) found = verify_last_step(fn);
     if (found->len && !faults->known)
@@ -48,49 +47,8 @@ static void check_step(StepFaults *faults, Function *fn)
     }
 }
 
-void step_faults_check(StepFaults *faults, Function *fn)
-{
-    faults->costly_steps += faults->block_count != block_count(fn);
-    faults->block_count = block_count(fn);
-    faults->fn = fn;
-    if (faults->costly_steps <= MOST_COSTLY_STEPS) {
-        check_step(faults, fn);
-        return;
-    }
-    faults->put_off = faults->put_off ? faults->put_off : g_ptr_array_new();
-    g_ptr_array_add(faults->put_off, history_current(fn));
-}
-
-static bool has_new_fault(StepFaults *faults, Function *fn)
-{
-    g_autoptr(GArray) found = verify_function(fn);
-    if (found->len && !faults->known)
-        learn_old_faults(faults, fn);
-    for (unsigned i = 0; i < found->len; i++) {
-        g_autofree char *key = key_of(&g_array_index(found, Fault, i));
-        if (!g_hash_table_contains(faults->known, key))
-            return true;
-    }
-    return false;
-}
-
-static void catch_up(StepFaults *faults, Function *fn)
-{
-    g_autoptr(GPtrArray) steps = g_steal_pointer(&faults->put_off);
-    faults->costly_steps = 0;
-    if (!steps || !has_new_fault(faults, fn))
-        return;
-    Revision *last = history_current(fn);
-    for (unsigned i = 0; i < steps->len && !interrupt_requested(); i++) {
-        history_visit(fn, steps->pdata[i]);
-        check_step(faults, fn);
-    }
-    history_visit(fn, last);
-}
-
 json_t *step_faults_take(StepFaults *faults)
 {
-    catch_up(faults, faults->fn);
     return faults->news ? g_steal_pointer(&faults->news) : json_array();
 }
 
@@ -107,7 +65,5 @@ void step_faults_show(const json_t *list, GString *out)
 void step_faults_clear(StepFaults *faults)
 {
     g_clear_pointer(&faults->known, g_hash_table_unref);
-    g_clear_pointer(&faults->put_off, g_ptr_array_unref);
-    faults->costly_steps = 0;
     json_decref(g_steal_pointer(&faults->news));
 }

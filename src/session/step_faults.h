@@ -9,18 +9,11 @@ typedef struct StepFaults {
     Revision *start;
     GHashTable *known; /* of "instruction id, kind"; made when the first fault is met */
     json_t *news;
-
-    /* Verifying a step that adds blocks redoes the analyses of the whole function. After many such
-     * steps the rest are put off, and looked at only if the last state has a new fault. */
-    Function *fn;
-    unsigned block_count, costly_steps;
-    GPtrArray *put_off; /* of Revision */
 } StepFaults;
 
 /* Looks at the function's current revision. */
 void step_faults_check(StepFaults *faults, Function *fn);
-/* The faults found since the last call: an array of {"state", "line", "kind", "message"}.
- * There must be no pending edits. */
+/* The faults found since the last call: an array of {"state", "line", "kind", "message"}. */
 json_t *step_faults_take(StepFaults *faults);
 void step_faults_show(const json_t *list, GString *out);
 

@@ -1,9 +1,6 @@
-/* Knowing what work is not yet in a file, and keeping it when the terminal goes away. */
+/* Knowing what work is not yet in a file. */
 #include "base/file.h"
-#include "session/session.h"
-#include "text/write.h"
-
-#include <sys/stat.h>
+#include "session/rescue.h"
 
 typedef struct Saved {
     unsigned read_count; /* how many of the first states the opened file still gives */
@@ -54,19 +51,15 @@ void session_mark_written(Session *session, const char *path)
     struct stat file;
     if (path && stat(path, &file) == 0)
         g_array_append_val(states->files, file);
+    rescue_note_change(session);
 }
 
 static bool is_as_we_left_it(Session *session, const char *path)
 {
     const GArray *files = saved_states(session)->files;
-    struct stat now;
-    for (unsigned i = 0; i < files->len && stat(path, &now) == 0; i++) {
-        const struct stat *then = &g_array_index(files, struct stat, i);
-        if (now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
-            now.st_size == then->st_size &&
-            memcmp(&now.st_mtim, &then->st_mtim, sizeof now.st_mtim) == 0)
+    for (unsigned i = 0; i < files->len; i++)
+        if (file_is_unchanged(path, &g_array_index(files, struct stat, i)))
             return true;
-    }
     return false;
 }
 
@@ -76,7 +69,7 @@ bool session_file_changed(Session *session)
            !is_as_we_left_it(session, session->path);
 }
 
-static bool has_unsaved(Session *session)
+bool session_has_unsaved(Session *session)
 {
     for (unsigned i = 0; session->module && i < session->module->functions->len; i++) {
         const Revision *current = history_current(session->module->functions->pdata[i]);
@@ -89,47 +82,7 @@ static bool has_unsaved(Session *session)
 
 bool session_may_discard(Session *session)
 {
-    return !session->frontend.confirm || !has_unsaved(session) ||
+    return !session->frontend.confirm || !session_has_unsaved(session) ||
            session->frontend.confirm("There are unsaved changes. Discard them?",
                                      session->frontend.data);
-}
-
-/* Each rescue of one file gets the next number, so that none replaces another. */
-static char *rescue_path(const Session *session, unsigned number)
-{
-    g_autofree char *full = g_canonicalize_filename(session->module->source->name, NULL);
-    g_autofree char *base = g_path_get_basename(full);
-    return g_strdup_printf("%s/mirdbg/rescued/%.100s-%08x-%u.mir", g_get_user_state_dir(), base,
-                           g_str_hash(full), number);
-}
-
-void session_rescue(Session *session)
-{
-    if (!has_unsaved(session))
-        return;
-    g_autofree char *path = NULL;
-    for (unsigned number = 1; !path || g_file_test(path, G_FILE_TEST_EXISTS); number++) {
-        g_free(path);
-        path = rescue_path(session, number);
-    }
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GError) error = NULL;
-    g_mkdir_with_parents(folder, S_IRWXU);
-    if (write_module(text, session->module, 0, &error) && file_replace(path, text, &error))
-        session_print(session, CHANNEL_WARNING, "The unsaved work is in %s", path);
-    else
-        session_report(session, error);
-}
-
-void session_mention_rescued(Session *session)
-{
-    enum { MOST_REG_OPERANDS = 20 };
-    for (unsigned number = 1; session->module && number <= MOST_REG_OPERANDS; number++) {
-        g_autofree char *path = rescue_path(session, number);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            session_print(session, CHANNEL_WARNING,
-                          "Unsaved work on this file was rescued to %s; open it, or delete it.",
-                          path);
-    }
 }

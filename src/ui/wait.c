@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "command/check.h"
+#include "session/rescue.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -27,21 +28,24 @@ static Wake wake_of(int number)
     }
 }
 
-static void on_event(int number)
-{
-    Wake wake = wake_of(number);
-    /* A hang-up brings several signals, and the later ones must not stop the saving of work. */
-    if (wake == WAKE_INTERRUPT || (wake == WAKE_END && !pending[wake]))
-        interrupt_request();
-    pending[wake] = true;
-}
-
 static void restore_once(void)
 {
     void (*restore)(void) = restore_terminal;
     restore_terminal = NULL;
     if (restore)
         restore();
+}
+
+static void on_event(int number)
+{
+    Wake wake = wake_of(number);
+    /* A hang-up brings several signals, and the later ones must not stop the saving of work. */
+    bool is_first_end = wake == WAKE_END && !pending[wake];
+    if (is_first_end)
+        interrupt_enforce(number, restore_once);
+    if (wake == WAKE_INTERRUPT || is_first_end)
+        interrupt_request();
+    pending[wake] = true;
 }
 
 static void on_fatal(int number)
@@ -77,8 +81,9 @@ void wait_end(Session *session)
 {
     restore_terminal = NULL;
     interrupt_clear();
+    interrupt_relent();
     if (wait_has_ended())
-        session_rescue(session);
+        rescue_finish(session);
     catch_signals(event_signals, G_N_ELEMENTS(event_signals), NULL);
     catch_signals(fatal_signals, G_N_ELEMENTS(fatal_signals), NULL);
 }
@@ -146,7 +151,8 @@ Wake wait_for_input(Session *session, int fd, int milliseconds)
         if (wake != WAKE_TIMEOUT || left == 0)
             return wake;
         bool news = false;
-        checking = checking && left >= CHECK_PERIOD_MS && check_poll(session, &news);
+        checking = checking && left >= CHECK_PERIOD_MS &&
+                   (rescue_poll(session) | check_poll(session, &news));
         if (news)
             return WAKE_VERDICT;
     }

@@ -1,12 +1,15 @@
 /* The line interface. */
 #include "base/interrupt.h"
 #include "command/check.h"
+#include "session/rescue.h"
 #include "ui/editor.h"
 #include "ui/line.h"
 #include "ui/ui.h"
 #include "ui/wait.h"
 
+#include <errno.h>
 #include <locale.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
@@ -28,6 +31,22 @@ static struct termios usual_modes;
 static void restore_modes(void)
 {
     tcsetattr(STDIN_FILENO, TCSANOW, &usual_modes);
+}
+
+/* The shell gets the terminal as it left it. WAKE_RESUME sets it up again. */
+static void on_suspend(int number)
+{
+    static const char end_bracketed_paste[] = "\033[?2004l";
+    int former_errno = errno;
+    restore_modes();
+    if (RL_ISSTATE(RL_STATE_TERMPREPPED) && isatty(STDOUT_FILENO))
+        (void)!write(STDOUT_FILENO, end_bracketed_paste, sizeof end_bracketed_paste - 1);
+    struct sigaction ours;
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
+    (void)raise(number);
+    sigaction(number, &ours, NULL);
+    (void)raise(SIGCONT); /* a process that no shell controls was never stopped */
+    errno = former_errno;
 }
 
 /* Ctrl-C and the end of input count as `q`. */
@@ -171,6 +190,9 @@ static void serve_terminal(Repl *repl)
 {
     Session *session = repl->line.session;
     line_prepare_readline(&repl->line);
+    sigaction(SIGTSTP,
+              &(struct sigaction){.sa_handler = on_suspend, .sa_flags = SA_NODEFER | SA_RESTART},
+              NULL);
     while (!session->quitting && !wait_has_ended()) {
         if (editor_notices_change(session))
             session_print(session, CHANNEL_WARNING,
@@ -189,7 +211,8 @@ static void serve_terminal(Repl *repl)
 static void finish_checks(Session *session)
 {
     bool news = false;
-    while (check_poll(session, &news) && wait_for_input(NULL, -1, 1) == WAKE_TIMEOUT)
+    while ((rescue_poll(session) | check_poll(session, &news)) &&
+           wait_for_input(NULL, -1, 1) == WAKE_TIMEOUT)
         continue;
     if (news)
         wait_announce_failure(session, "`wave witness`");
