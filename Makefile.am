@@ -24,20 +24,19 @@ debugger_sources = \
 	src/base/arena.c src/base/arena.h src/base/bitset.h src/base/diag.c src/base/diag.h \
 	src/base/extras.c src/base/extras.h src/base/file.c src/base/file.h src/base/input.c \
 	src/base/input.h src/base/interrupt.c src/base/interrupt.h src/base/limits.h \
-	src/base/memo.h src/base/memory.c src/base/memory.h src/base/patchwork.c \
-	src/base/patchwork.h src/base/paths.c src/base/paths.h src/base/source.c \
-	src/base/source.h src/base/span.c src/base/span.h \
+	src/base/memo.h src/base/patchwork.c src/base/patchwork.h src/base/paths.c \
+	src/base/paths.h src/base/source.c src/base/source.h src/base/span.c src/base/span.h \
 	src/check/audit.c src/check/audit.h src/check/background.c src/check/outcome.c \
 	src/check/outcome.h src/check/trial.c src/check/trial.h src/check/version.c \
 	src/check/version.h src/check/witness.c \
 	src/check/search/force.c src/check/search/force.h src/check/search/probe.c \
 	src/check/search/probe.h src/check/search/search.c src/check/search/search.h \
-	src/command/analysis.c src/command/analysis.h src/command/break.c src/command/break.h \
-	src/command/cfg.c src/command/check.c src/command/check.h src/command/edit.c \
-	src/command/file.c src/command/groups.h src/command/help.c src/command/history.c \
-	src/command/list.c src/command/live.c src/command/llc.c src/command/pass.c \
-	src/command/reduce.c src/command/rewrite.c src/command/set.c src/command/split.c \
-	src/command/verify.c src/command/why.c \
+	src/command/analysis.c src/command/analysis.h src/command/break.c src/command/cfg.c \
+	src/command/check.c src/command/check.h src/command/edit.c src/command/file.c \
+	src/command/flags.c src/command/groups.c src/command/groups.h src/command/help.c \
+	src/command/history.c src/command/list.c src/command/live.c src/command/llc.c \
+	src/command/pass.c src/command/reduce.c src/command/rewrite.c src/command/set.c \
+	src/command/split.c src/command/verify.c src/command/why.c \
 	src/command/pipeline/blame.c src/command/pipeline/diff.c src/command/pipeline/finish.c \
 	src/command/pipeline/pipeline.c src/command/pipeline/pipeline.h \
 	src/command/pipeline/timeline.c \
@@ -94,9 +93,8 @@ debugger_sources = \
 	src/script/build.c src/script/build.h src/script/definition.c src/script/definition.h \
 	src/script/handle.c src/script/handle.h src/script/interpreter.c \
 	src/script/interpreter.h src/script/json.c src/script/json.h src/script/observer.c \
-	src/script/observer.h src/script/pool.c src/script/pool.h src/script/runaway.c \
-	src/script/runaway.h src/script/script.c src/script/script.h src/script/value.c \
-	src/script/value.h \
+	src/script/observer.h src/script/runaway.c src/script/runaway.h src/script/script.c \
+	src/script/script.h src/script/value.c src/script/value.h \
 	src/script/bind/bind.h src/script/bind/block.c src/script/bind/command.c \
 	src/script/bind/edit.c src/script/bind/function.c src/script/bind/instr.c \
 	src/script/bind/operand.c src/script/bind/reg.c src/script/bind/session.c \
@@ -107,12 +105,14 @@ debugger_sources = \
 	src/script/rule/rewrite.h src/script/rule/rules.c src/script/rule/rules.h \
 	src/script/rule/safety.c src/script/rule/safety.h \
 	src/script/scripted/command.c src/script/scripted/pass.c \
-	src/session/arguments.c src/session/arguments.h src/session/command.c \
-	src/session/command.h src/session/filter.c src/session/filter.h src/session/open.c \
-	src/session/open.h src/session/place.c src/session/place.h src/session/result.c \
-	src/session/result.h src/session/session.c src/session/session.h \
-	src/session/step_faults.c src/session/step_faults.h src/session/stepper.c \
-	src/session/stepper.h src/session/unsaved.c \
+	src/session/arguments.c src/session/arguments.h src/session/breakpoints.c \
+	src/session/breakpoints.h src/session/command.c src/session/command.h \
+	src/session/filter.c src/session/filter.h src/session/open.c src/session/open.h \
+	src/session/place.c src/session/place.h src/session/replay.c src/session/replay.h \
+	src/session/rescue.c src/session/rescue.h src/session/result.c src/session/result.h \
+	src/session/session.c src/session/session.h src/session/step_faults.c \
+	src/session/step_faults.h src/session/stepper.c src/session/stepper.h \
+	src/session/transaction.c src/session/transaction.h src/session/unsaved.c \
 	src/target/class.c src/target/class.h src/target/dwords.c src/target/dwords.h \
 	src/target/gpu.c src/target/gpu.h src/target/modifiers.h src/target/opcode.c \
 	src/target/opcode.h src/target/operand.c src/target/operand.h \
@@ -190,10 +190,11 @@ TESTS = \
 	tests/expand-copies.lua tests/fold.lua tests/fuzz.lua tests/legal.lua tests/list.lua \
 	tests/liveness-model.lua tests/llc.lua tests/lower-pred-copy.lua tests/project.lua \
 	tests/prompt.lua tests/property.lua tests/read.lua tests/reduce.lua tests/repair.lua \
-	tests/saddr-opcodes.lua tests/saddr.lua tests/screen-panes.lua tests/screen-terminal.lua \
-	tests/screen.lua tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
-	tests/script-rules.lua tests/split.lua tests/tutorial.lua tests/verify.lua \
-	tests/wave-host.lua tests/wave-opcodes.lua tests/wave.lua tests/write.lua
+	tests/replay.lua tests/rescue.lua tests/saddr-opcodes.lua tests/saddr.lua \
+	tests/screen-panes.lua tests/screen-terminal.lua tests/screen.lua tests/script-api.lua \
+	tests/script-library.lua tests/script-manual.lua tests/script-rules.lua tests/split.lua \
+	tests/tutorial.lua tests/verify.lua tests/wave-host.lua tests/wave-opcodes.lua \
+	tests/wave.lua tests/write.lua
 
 test_support = \
 	tests/bench/README.md tests/bench/check.lua tests/bench/commands.lua \

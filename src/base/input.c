@@ -8,8 +8,15 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum { CHUNK_BYTES = 1 << 16 };
+
+typedef struct Inflater {
+    z_stream stream;
+    bool is_midway; /* through a member, of which a file may have several */
+    unsigned char packed[CHUNK_BYTES];
+} Inflater;
 
 bool input_open(Input *input, const char *path, GError **error)
 {
@@ -27,6 +34,9 @@ void input_clear(Input *input)
 {
     if (input->fd > STDIN_FILENO)
         close(input->fd);
+    if (input->inflater)
+        inflateEnd(&input->inflater->stream);
+    g_free(input->inflater);
     g_free(input->text);
 }
 
@@ -50,15 +60,65 @@ static bool make_room(Input *input, size_t needed, GError **error)
     return true;
 }
 
+/* Gives the count, or -1. */
+static ssize_t read_bytes(Input *input, void *bytes, size_t most, GError **error)
+{
+    ssize_t count = read(input->fd, bytes, most);
+    if (count < 0 && errno != EINTR)
+        return diag_fail(error, "cannot read %s: %s", input->name, g_strerror(errno)), -1;
+    input->has_ended = count == 0;
+    return MAX(count, 0);
+}
+
+static ssize_t inflate_bytes(Input *input, void *bytes, size_t most, GError **error)
+{
+    Inflater *inflater = input->inflater;
+    z_stream *stream = &inflater->stream;
+    stream->next_out = bytes;
+    stream->avail_out = most;
+    int status = inflate(stream, Z_NO_FLUSH);
+    if (status == Z_BUF_ERROR) {
+        ssize_t count = read_bytes(input, inflater->packed, CHUNK_BYTES, error);
+        if (input->has_ended && inflater->is_midway)
+            return diag_fail(error, "%s is a gzip file that was cut short", input->name), -1;
+        stream->next_in = inflater->packed;
+        stream->avail_in = MAX(count, 0);
+        return MIN(count, 0);
+    }
+    inflater->is_midway = status != Z_STREAM_END;
+    if (inflater->is_midway ? status != Z_OK : inflateReset(stream) != Z_OK)
+        return diag_fail(error, "%s is a damaged gzip file: %s", input->name,
+                         stream->msg ? stream->msg : zError(status)),
+               -1;
+    return (ssize_t)(most - stream->avail_out);
+}
+
+/* What has been read so far becomes the inflater's input. */
+static bool start_inflating(Input *input, GError **error)
+{
+    enum { GZIP_FORMAT = 16 };
+    Inflater *inflater = input->inflater = g_new0(Inflater, 1);
+    inflater->stream.next_in = memcpy(inflater->packed, input->text, input->length);
+    inflater->stream.avail_in = input->length;
+    input->length = input->size = 0;
+    return inflateInit2(&inflater->stream, MAX_WBITS + GZIP_FORMAT) == Z_OK ||
+           diag_fail(error, "there is not enough memory to read %s", input->name);
+}
+
 static bool read_up_to(Input *input, size_t most, GError **error)
 {
+    bool is_first = !input->has_begun;
+    most = is_first ? MIN(most, CHUNK_BYTES) : most;
     if (!make_room(input, input->length + most, error))
         return false;
-    ssize_t count = read(input->fd, input->text + input->length, most);
-    if (count < 0 && errno != EINTR)
-        return diag_fail(error, "cannot read %s: %s", input->name, g_strerror(errno));
-    input->length += MAX(count, 0);
-    input->has_ended = count == 0;
+    ssize_t count = (input->inflater ? inflate_bytes
+                                     : read_bytes)(input, input->text + input->length, most, error);
+    if (count < 0)
+        return false;
+    input->length += count;
+    input->has_begun |= count > 0;
+    if (is_first && span_starts(input_text(input), "\x1f\x8b"))
+        return start_inflating(input, error);
     return input->length > LIMIT_FILE_BYTES ? refuse_size(input, error) : interrupt_check(error);
 }
 

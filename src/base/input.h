@@ -10,7 +10,8 @@ typedef struct Input {
     size_t size; /* of a regular file; else 0 */
     char *text;  /* what has been read; set `length` to 0 to forget it */
     size_t length, room;
-    bool has_ended;
+    bool has_begun, has_ended;
+    struct Inflater *inflater; /* NULL unless it is compressed with gzip, which reading undoes */
 } Input;
 
 /* The path "-" is standard input. A zeroed Input may be cleared too. */
