@@ -127,7 +127,7 @@ void work_group_start(WorkGroup *group, const Inputs *inputs)
     unsigned work_items = inputs->group_size[0] * inputs->group_size[1] * inputs->group_size[2];
     group->inputs = inputs;
     group->state = RUN_GOING;
-    group->fault = (Fault){0};
+    group->fault = (RunFault){0};
     group->work = group->barriers = group->shuffled_at = 0;
     group->spread_scalars = group->picked_one_lane = false;
     group->wave_count =

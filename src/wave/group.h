@@ -19,7 +19,7 @@ struct WorkGroup {
 
     const Inputs *inputs;
     RunState state;
-    Fault fault;      /* why it stopped, or under no strictness the first reason that it had to */
+    RunFault fault;   /* why it stopped, or under no strictness the first reason that it had to */
     uint64_t work;    /* of all its waves */
     uint8_t *visited; /* for each block of the program, whether a lane has reached it */
     bool spread_scalars, picked_one_lane; /* in any wave; see Machine */

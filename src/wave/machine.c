@@ -178,7 +178,7 @@ void machine_advance(Machine *machine)
 static void note_fault(Machine *machine, const char *why, LaneMask lanes)
 {
     machine->group->fault =
-        (Fault){why, machine->step, machine->frame->program, lanes, machine->index};
+        (RunFault){why, machine->step, machine->frame->program, lanes, machine->index};
     machine->fault = why;
     machine->fault_step = machine->step;
     machine->fault_program = machine->frame->program;

@@ -21,13 +21,13 @@ typedef enum RunState {
     RUN_YIELDING,
 } RunState;
 
-typedef struct Fault {
+typedef struct RunFault {
     const char *why; /* NULL if there is none */
     const Step *step;
     const Program *program;
     LaneMask lanes; /* that are to blame */
     unsigned wave;
-} Fault;
+} RunFault;
 
 /* A function that is running. Each has registers of its own, and a call copies in and out. */
 typedef struct Frame {

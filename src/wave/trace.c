@@ -102,7 +102,7 @@ static const Write *see_write(Observer *self, Machine *machine, const Write *old
         older = older->older;
     bool moves = step->run == run_move || step->run == run_load || step->run == run_store ||
                  (step->run == run_vector && step->count == 1 && step->arithmetic.value &&
-                  step->arithmetic.value->spread);
+                  step->arithmetic.value->spread & ROUTES(1));
     Write *write = ARENA_NEW(&trace->arena, Write, 1);
     *write = (Write){.older = older,
                      .copied = moves ? trace->copied : NULL,

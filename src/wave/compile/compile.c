@@ -6,6 +6,7 @@
 #include "wave/compile/compile.h"
 
 #include "analysis/live/liveness.h"
+#include "target/traits.h"
 #include "text/header.h"
 
 /* A value that a block hands to a PHI in its successor. */
@@ -38,8 +39,7 @@ static const CompilerPart *const parts[] = {&generic_part, &shader_part};
 
 static void decode_any(Decoded *decoded, Opcode opcode)
 {
-    Decoded blank = {.support = SUPPORT_EXACT,
-                     .family = decode_family(span_of(opcode_name(opcode)))};
+    Decoded blank = {.support = SUPPORT_EXACT, .family = opcode_family(opcode)};
     FOR_HOOKS(part, decode)
     {
         *decoded = blank;
