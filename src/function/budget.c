@@ -1,69 +1,99 @@
+/* The budget is a wave's share of the register file when the least number of waves that the
+ * function aims at are running. What does not fit in it is spilled. */
 #include "function/budget.h"
 
-#include "text/header.h"
+#include "function/occupancy.h"
+#include "function/version.h"
+#include "llvmir/attributes.h"
 
-#include <stdlib.h>
+enum { FIRST_WITH_AGPR_ALLOC = 21, MOST_AGPRS = 256, AGPR_ALIGNMENT = 4, VCC_SGPRS = 2 };
 
-enum { SIMDS_PER_CU = 4, BARRIERS_PER_CU = 16, LDS_BYTES = 65536, LARGEST_WORK_GROUP = 1024 };
-
-typedef struct Bounds {
-    unsigned low, high;
-} Bounds;
-
-static unsigned divide_up(unsigned amount, unsigned unit)
+static BudgetCause cause_of_share(Function *fn, bool is_all)
 {
-    return amount / unit + (amount % unit != 0);
+    return is_all                             ? BUDGET_HARDWARE
+           : occupancy_limits(fn)->is_granted ? BUDGET_WAVES_PER_EU
+                                              : BUDGET_WORK_GROUP;
 }
 
-/* An attribute such as "64,256", with the second number optional. */
-static Bounds attribute_bounds(const Function *fn, const char *name, Bounds fallback)
+static void find_vectors(Budget *budget, Function *fn)
 {
-    g_autofree char *text = header_attribute(fn, name);
-    if (!text)
-        return fallback;
-    char *rest;
-    Bounds bounds = {strtoul(text, &rest, 10), fallback.high};
-    if (*rest == ',')
-        bounds.high = strtoul(rest + 1, NULL, 10);
-    return bounds.low > 0 && bounds.low <= bounds.high && bounds.high <= fallback.high ? bounds
-                                                                                       : fallback;
+    WaveRange target = occupancy_limits(fn)->target;
+    unsigned share = occupancy_most_vectors(fn, target.least), asked = 0;
+    budget->vectors = share;
+    budget->vector_cause = cause_of_share(fn, share == occupancy_most_vectors(fn, 1));
+    ir_attribute_numbers(ir_function_of(fn), "amdgpu-num-vgpr", &asked, 1);
+    if (!asked || asked >= share)
+        return;
+    /* Where the file is shared, the attribute speaks for each half. */
+    asked *= gpu_has(&fn->gpu, FEATURE_GFX90A_INSTS) ? 2 : 1;
+    budget->vectors = MIN(MAX(asked, occupancy_least_vectors(fn, target.most)), share);
+    if (budget->vectors < share)
+        budget->vector_cause = BUDGET_ATTRIBUTE;
 }
 
-static Bounds waves_per_work_group(const Function *fn)
+/* A function that may need AGPRs gives them half of the file, unless it says how many it needs. */
+static void share_vectors(Budget *budget, const Function *fn)
 {
-    Label convention = header_calling_convention(fn);
-    bool is_graphics = g_str_has_suffix(convention.text, "s") && !strstr(convention.text, "_cs");
-    Bounds size =
-        attribute_bounds(fn, "amdgpu-flat-work-group-size", (Bounds){1, LARGEST_WORK_GROUP});
-    if (is_graphics && size.high == LARGEST_WORK_GROUP)
-        size.high = fn->gpu.wave_size;
-    return (Bounds){divide_up(size.low, fn->gpu.wave_size),
-                    divide_up(size.high, fn->gpu.wave_size)};
+    IrFunction function = ir_function_of(fn);
+    unsigned total = budget->vectors, agprs[] = {total / 2, UINT_MAX};
+    if (ir_attribute_numbers(function, "amdgpu-agpr-alloc", agprs, 2))
+        agprs[0] = (MIN(agprs[0], MOST_AGPRS) + AGPR_ALIGNMENT - 1) & -AGPR_ALIGNMENT;
+    else if (version_of(fn) < FIRST_WITH_AGPR_ALLOC && ir_attribute(function, "amdgpu-no-agpr", NULL))
+        agprs[0] = 0;
+    budget->vgprs = MIN(total - MIN(agprs[0], total), fn->gpu.addressable_vgprs);
+    budget->agprs = MIN(total - budget->vgprs, MAX(agprs[0], agprs[1]));
 }
 
-static unsigned vgprs_at_occupancy(const Gpu *gpu, unsigned waves)
-{
-    unsigned share = gpu->total_vgprs / CLAMP(waves, 1, gpu->max_waves);
-    return MIN(share - share % gpu->vgpr_granule, gpu->addressable_vgprs);
-}
-
-unsigned budget_of_vgprs(const Function *fn)
+static unsigned sgpr_share(Function *fn, unsigned waves)
 {
     const Gpu *gpu = &fn->gpu;
-    unsigned least = divide_up(waves_per_work_group(fn).high, SIMDS_PER_CU);
-    Bounds asked = attribute_bounds(fn, "amdgpu-waves-per-eu", (Bounds){least, gpu->max_waves});
-    unsigned budget = vgprs_at_occupancy(gpu, MAX(least, asked.low));
-    return attribute_bounds(fn, "amdgpu-num-vgpr", (Bounds){budget, budget}).low;
+    if (gpu->generation >= 10)
+        return gpu->addressable_sgprs + VCC_SGPRS;
+    return MIN(occupancy_sgpr_share(fn, waves), gpu->generation >= 8 ? 112 : gpu->addressable_sgprs);
+}
+
+static void find_sgprs(Budget *budget, Function *fn)
+{
+    const WaveLimits *limits = occupancy_limits(fn);
+    unsigned reserved = occupancy_extra_sgprs(fn, true, limits->has_flat_scratch_init);
+    unsigned share = sgpr_share(fn, limits->target.least), asked = 0;
+    ir_attribute_numbers(ir_function_of(fn), "amdgpu-num-sgpr", &asked, 1);
+    bool is_granted = asked > reserved && asked <= share &&
+                      asked >= occupancy_least_sgprs(fn, limits->target.most);
+    if (gpu_has(&fn->gpu, FEATURE_SGPR_INIT_BUG)) {
+        budget->sgprs = fn->gpu.addressable_sgprs - reserved;
+        budget->sgpr_cause = BUDGET_HARDWARE;
+        return;
+    }
+    budget->sgprs = MIN((is_granted ? asked : share) - reserved, fn->gpu.addressable_sgprs);
+    budget->sgpr_cause = is_granted ? BUDGET_ATTRIBUTE : cause_of_share(fn, share == sgpr_share(fn, 1));
+}
+
+Budget budget_of(Function *fn)
+{
+    Budget budget;
+    find_vectors(&budget, fn);
+    find_sgprs(&budget, fn);
+    budget.vgprs = budget.vectors;
+    budget.agprs = gpu_has(&fn->gpu, FEATURE_MAI_INSTS) ? budget.vectors : 0;
+    if (gpu_has(&fn->gpu, FEATURE_GFX90A_INSTS))
+        share_vectors(&budget, fn);
+    return budget;
+}
+
+const char *budget_cause_name(BudgetCause cause)
+{
+    static const char *const names[] = {"hardware", "work-group", "waves-per-eu", "attribute"};
+    return names[cause];
+}
+
+unsigned budget_of_vgprs(Function *fn)
+{
+    return budget_of(fn).vgprs;
 }
 
 unsigned budget_at_no_cost(Function *fn)
 {
-    const char *lds_text = header_info(fn, "ldsSize");
-    unsigned lds = lds_text ? strtoul(lds_text, NULL, 10) : 0;
-    unsigned slots = SIMDS_PER_CU * fn->gpu.max_waves;
-    Bounds waves = waves_per_work_group(fn);
-    unsigned groups = waves.high == 1 ? slots : MIN(slots / waves.high, BARRIERS_PER_CU);
-    groups = CLAMP(LDS_BYTES / MAX(lds, 1), 1, groups);
-    unsigned emptiest = CLAMP(slots / (groups + 1) + 1, waves.low, waves.high);
-    return MIN(vgprs_at_occupancy(&fn->gpu, emptiest * groups / SIMDS_PER_CU), budget_of_vgprs(fn));
+    return MIN(occupancy_most_vectors(fn, occupancy_limits(fn)->by_groups.least),
+               budget_of_vgprs(fn));
 }

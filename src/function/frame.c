@@ -1,6 +1,7 @@
 #include "function/frame.h"
 
 #include "ir/cache.h"
+#include "target/traits.h"
 #include "text/header.h"
 
 typedef struct FrameTable {
@@ -8,6 +9,7 @@ typedef struct FrameTable {
     GArray *slots;
     GHashTable *by_id; /* slot_key -> FrameSlot */
     GStringChunk *names;
+    uint64_t placed_size, packed_size; /* by the objects' offsets, and were they put end to end */
 } FrameTable;
 
 static const char *text_at(const json_t *object, const char *key)
@@ -58,6 +60,27 @@ static void read_slots(FrameTable *table, const json_t *list, bool is_fixed)
     }
 }
 
+static uint64_t align_up(uint64_t size, uint64_t alignment)
+{
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+static void measure(FrameTable *table)
+{
+    enum { STACK_ALIGNMENT = 16 };
+    const FrameInfo *frame = &table->info;
+    uint64_t alignment = frame->has_calls || frame->has_variable_sized ? STACK_ALIGNMENT : 1;
+    for (const FrameSlot *slot = frame->slots; slot && slot < frame->slots + frame->count; slot++) {
+        if (slot->is_sgpr_spill)
+            continue;
+        alignment = MAX(alignment, slot->is_fixed ? 1 : slot->alignment);
+        table->placed_size = MAX(table->placed_size, (uint64_t)MAX(slot->offset, 0) + slot->size);
+        table->packed_size = align_up(table->packed_size, slot->alignment) + slot->size;
+    }
+    table->placed_size = align_up(table->placed_size, alignment);
+    table->packed_size = align_up(table->packed_size, alignment);
+}
+
 static void *make_table(Function *fn)
 {
     const json_t *facts = header_value(fn, "frameInfo");
@@ -84,6 +107,7 @@ static void *make_table(Function *fn)
         FrameSlot *slot = &g_array_index(table->slots, FrameSlot, i);
         g_hash_table_insert(table->by_id, slot_key(slot->id, slot->is_fixed), slot);
     }
+    measure(table);
     return table;
 }
 
@@ -140,20 +164,41 @@ static bool awaits_lowering(const Instr *mi)
     return mi->opcode == OP_ADJCALLSTACKUP;
 }
 
-static void *find_lowered(Function *fn)
+static void *count_waiting(Function *fn)
 {
-    const FrameInfo *frame = frame_of(fn);
-    bool *is_lowered = g_new(bool, 1);
-    *is_lowered = frame->knows_call_frames || !frame->is_described;
-    for (const Instr *mi = function_first_instr(fn); mi && *is_lowered; mi = instr_after(mi))
-        *is_lowered = !awaits_lowering(mi);
-    return is_lowered;
+    size_t *waiting = g_new0(size_t, 1);
+    FOR_ALL_INSTRS (mi, fn)
+        *waiting += awaits_lowering(mi);
+    return waiting;
+}
+
+static bool observe_waiting(void *value, const Event *event)
+{
+    size_t *waiting = value;
+    if (event->kind == EVENT_INSTR_ENTERS)
+        *waiting += awaits_lowering(event->instr);
+    if (event->kind == EVENT_INSTR_LEAVES)
+        *waiting -= awaits_lowering(event->instr);
+    return event->kind != EVENT_BLOCKS;
 }
 
 bool frame_is_lowered(Function *fn)
 {
-    static const CacheKind kind = {find_lowered, g_free, NULL};
-    return *(bool *)cache_get(fn, &kind);
+    static const CacheKind kind = {count_waiting, g_free, observe_waiting};
+    const FrameInfo *frame = frame_of(fn);
+    return (frame->knows_call_frames || !frame->is_described) && !*(size_t *)cache_get(fn, &kind);
+}
+
+uint64_t frame_size(Function *fn)
+{
+    const FrameTable *table = table_of(fn);
+    return table->info.stack_size ?: frame_is_lowered(fn) ? table->placed_size : table->packed_size;
+}
+
+Reg frame_scratch_descriptor(Function *fn)
+{
+    Reg reg = header_info_reg(fn, "scratchRSrcReg");
+    return reg == REG_PRIVATE_RSRC_REG ? NO_REG : reg;
 }
 
 const FrameSlot *frame_spill_slot(Function *fn, const Instr *mi)
@@ -175,10 +220,8 @@ const FrameSlot *frame_spill_slot(Function *fn, const Instr *mi)
 
 SpillRole frame_spill_role(Function *fn, const Instr *mi)
 {
-    if (mi->opcode == OP_SI_SPILL_S32_TO_VGPR)
-        return SPILL_SAVE;
-    if (mi->opcode == OP_SI_RESTORE_S32_FROM_VGPR)
-        return SPILL_RELOAD;
+    if (opcode_has(mi->opcode, TRAIT_LANE_SPILL))
+        return opcode_has(mi->opcode, TRAIT_WRITES_LANE) ? SPILL_SAVE : SPILL_RELOAD;
     if (!instr_is(mi, IS_SPILL) && !frame_spill_slot(fn, mi))
         return SPILL_NONE;
     return instr_is(mi, IS_STORES) ? SPILL_SAVE : SPILL_RELOAD;

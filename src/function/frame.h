@@ -40,8 +40,13 @@ const FrameSlot *frame_slot_of_memory(Function *fn, const MemOperand *operand);
 Label frame_slot_label(const FrameSlot *slot);
 
 /* Whether prologue and epilogue insertion has run: offsets are final, and no operand names a stack
- * object. It looks at every instruction, once for each version of the function. */
+ * object. The first call looks at every instruction, and later ones only at what was edited. */
 bool frame_is_lowered(Function *fn);
+/* The bytes of scratch that the function itself needs. Where the header does not give them, they
+ * are worked out from the objects, which leaves out the arguments of calls. */
+uint64_t frame_size(Function *fn);
+/* The SGPRs that describe scratch to buffer instructions, or NO_REG if they are not yet chosen. */
+Reg frame_scratch_descriptor(Function *fn);
 
 typedef enum SpillRole { SPILL_NONE, SPILL_SAVE, SPILL_RELOAD } SpillRole;
 

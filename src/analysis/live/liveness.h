@@ -56,6 +56,11 @@ typedef struct Pressure {
     unsigned sgprs, vgprs, agprs;
 } Pressure;
 
+static inline unsigned pressure_in_bank(Pressure pressure, Bank bank)
+{
+    return bank == BANK_SGPR ? pressure.sgprs : bank == BANK_AGPR ? pressure.agprs : pressure.vgprs;
+}
+
 typedef enum Counted {
     COUNT_NONE = 0,
     COUNT_VIRTUAL = 1,
@@ -75,7 +80,7 @@ unsigned pressure_of_parts(PartMask parts);
 typedef struct Peak {
     Pressure pressure;                  /* each bank's own maximum */
     Instr *sgpr_at, *vgpr_at, *agpr_at; /* the first instruction after which it is reached */
-    unsigned waves;                     /* the occupancy that it allows */
+    unsigned waves;                     /* what it allows, with LDS and the work-group's size */
     /* Where exactly. A peak that is reached only on entry to a block is at its first instruction
      * above, and before it here. The block is NULL if the function has none. */
     Point sgpr_point, vgpr_point, agpr_point;

@@ -1,5 +1,7 @@
 #include "analysis/live/tracker.h"
 
+#include "function/occupancy.h"
+
 bool pressure_counts(Reg reg)
 {
     return reg_is_virtual(reg) ||
@@ -108,7 +110,7 @@ Peak pressure_peak(Function *fn, Counted counted)
         peak.agpr_at = instr_beside(peak.agpr_point);
     }
     peak.waves =
-        gpu_occupancy(&fn->gpu, peak.pressure.sgprs, peak.pressure.vgprs, peak.pressure.agprs);
+        occupancy_at_pressure(fn, peak.pressure.sgprs, peak.pressure.vgprs, peak.pressure.agprs);
     return peak;
 }
 
@@ -144,7 +146,7 @@ Peak pressure_peak_during(Function *fn, Counted counted)
         raise_peak(&most->vgprs, &peak.vgpr_at, &peak.vgpr_point, during.vgprs, mi);
         raise_peak(&most->agprs, &peak.agpr_at, &peak.agpr_point, during.agprs, mi);
     }
-    peak.waves = gpu_occupancy(&fn->gpu, most->sgprs, most->vgprs, most->agprs);
+    peak.waves = occupancy_at_pressure(fn, most->sgprs, most->vgprs, most->agprs);
     return peak;
 }
 

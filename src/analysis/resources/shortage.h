@@ -1,0 +1,18 @@
+/* Why allocation fails. The allocator can spill any value that merely lives across an instruction,
+ * but not what that instruction reads and writes, nor a physical register that is live there. */
+#pragma once
+
+#include "analysis/live/liveness.h"
+
+typedef struct RegisterShortage {
+    Instr *instr; /* NULL if there is none */
+    Bank bank;
+    unsigned needed, limit; /* in dwords */
+    GArray *values;         /* of LiveReg: all that must be in registers at once */
+} RegisterShortage;
+
+/* The instruction that is furthest over the budget. With `or_nearest`, the one that comes nearest
+ * if none is over: alignment and reserved registers can make that one fail too. */
+RegisterShortage shortage_find(Function *fn, bool or_nearest);
+void shortage_clear(RegisterShortage *shortage);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RegisterShortage, shortage_clear)
