@@ -17,6 +17,9 @@ debugger_sources = \
 	src/analysis/live/pressure.c src/analysis/live/profile.c src/analysis/live/profile.h \
 	src/analysis/live/range.c src/analysis/live/range.h src/analysis/live/regions.c \
 	src/analysis/live/regions.h src/analysis/live/tracker.c src/analysis/live/tracker.h \
+	src/analysis/resources/resources.c src/analysis/resources/resources.h \
+	src/analysis/resources/shortage.c src/analysis/resources/shortage.h \
+	src/analysis/resources/usage.c src/analysis/resources/usage.h \
 	src/analysis/verify/blocks.c src/analysis/verify/lanes.c src/analysis/verify/operands.c \
 	src/analysis/verify/undefined.c src/analysis/verify/undefined.h \
 	src/analysis/verify/values.c src/analysis/verify/verifier.h src/analysis/verify/verify.c \
@@ -47,8 +50,9 @@ debugger_sources = \
 	src/compare/score.c src/compare/score.h \
 	src/function/budget.c src/function/budget.h src/function/conventions.c \
 	src/function/conventions.h src/function/frame.c src/function/frame.h src/function/mode.c \
-	src/function/mode.h src/function/version.c src/function/version.h \
-	src/function/work_group.c src/function/work_group.h \
+	src/function/mode.h src/function/occupancy.c src/function/occupancy.h \
+	src/function/version.c src/function/version.h src/function/work_group.c \
+	src/function/work_group.h \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/debug_loc.c \
 	src/ir/debug_loc.h src/ir/draft.c src/ir/draft.h src/ir/edit.c src/ir/edit.h \
 	src/ir/function.c src/ir/history.c src/ir/history.h src/ir/instr.c \

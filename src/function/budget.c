@@ -38,7 +38,8 @@ static void share_vectors(Budget *budget, const Function *fn)
     unsigned total = budget->vectors, agprs[] = {total / 2, UINT_MAX};
     if (ir_attribute_numbers(function, "amdgpu-agpr-alloc", agprs, 2))
         agprs[0] = (MIN(agprs[0], MOST_AGPRS) + AGPR_ALIGNMENT - 1) & -AGPR_ALIGNMENT;
-    else if (version_of(fn) < FIRST_WITH_AGPR_ALLOC && ir_attribute(function, "amdgpu-no-agpr", NULL))
+    else if (version_of(fn) < FIRST_WITH_AGPR_ALLOC &&
+             ir_attribute(function, "amdgpu-no-agpr", NULL))
         agprs[0] = 0;
     budget->vgprs = MIN(total - MIN(agprs[0], total), fn->gpu.addressable_vgprs);
     budget->agprs = MIN(total - budget->vgprs, MAX(agprs[0], agprs[1]));
@@ -49,7 +50,8 @@ static unsigned sgpr_share(Function *fn, unsigned waves)
     const Gpu *gpu = &fn->gpu;
     if (gpu->generation >= 10)
         return gpu->addressable_sgprs + VCC_SGPRS;
-    return MIN(occupancy_sgpr_share(fn, waves), gpu->generation >= 8 ? 112 : gpu->addressable_sgprs);
+    return MIN(occupancy_sgpr_share(fn, waves),
+               gpu->generation >= 8 ? 112 : gpu->addressable_sgprs);
 }
 
 static void find_sgprs(Budget *budget, Function *fn)
@@ -66,7 +68,8 @@ static void find_sgprs(Budget *budget, Function *fn)
         return;
     }
     budget->sgprs = MIN((is_granted ? asked : share) - reserved, fn->gpu.addressable_sgprs);
-    budget->sgpr_cause = is_granted ? BUDGET_ATTRIBUTE : cause_of_share(fn, share == sgpr_share(fn, 1));
+    budget->sgpr_cause =
+        is_granted ? BUDGET_ATTRIBUTE : cause_of_share(fn, share == sgpr_share(fn, 1));
 }
 
 Budget budget_of(Function *fn)

@@ -209,8 +209,7 @@ const FrameSlot *frame_spill_slot(Function *fn, const Instr *mi)
                 return frame_slot_of_operand(fn, op);
     if (!mi->memory || mi->opcode == OP_BUNDLE || !strstr(mi->memory, "stack."))
         return NULL;
-    FOR_MEMORY_OPERANDS(mem, mi)
-    {
+    FOR_MEMORY_OPERANDS (mem, mi) {
         const FrameSlot *slot = frame_slot_of_memory(fn, &mem);
         if (slot && slot->is_spill_slot)
             return slot;

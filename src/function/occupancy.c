@@ -1,6 +1,7 @@
-/* A work-group runs on one compute unit, whose SIMDs share its LDS and its barriers. So its size and
- * its LDS say how many groups fit there, and that gives the waves on each SIMD. A SIMD's registers
- * are then handed out to its waves in granules. Occupancy is the least that any of these allows.
+/* A work-group runs on one compute unit, whose SIMDs share its LDS and its barriers. So its size
+ * and its LDS say how many groups fit there, and that gives the waves on each SIMD. A SIMD's
+ * registers are then handed out to its waves in granules. Occupancy is the least that any of these
+ * allows.
  *
  * The figures must be llc's, so where LLVM approximates, this does too: it takes LDS to be handed
  * out by the byte, and for a range of work-group sizes it reports the best that it finds. */
@@ -61,9 +62,8 @@ static WaveRange waves_by_groups(const Function *fn, WorkGroupSize size, unsigne
 {
     ComputeUnit unit = compute_unit(&fn->gpu);
     unsigned large = divide_up(size.most, fn->gpu.wave_size);
-    unsigned small = version_of(fn) < FIRST_WITH_SIZE_RANGES
-                         ? large
-                         : divide_up(size.least, fn->gpu.wave_size);
+    unsigned small =
+        version_of(fn) < FIRST_WITH_SIZE_RANGES ? large : divide_up(size.least, fn->gpu.wave_size);
     unsigned few = groups_that_fit(unit, large, lds), many = groups_that_fit(unit, small, lds);
     if (!few)
         return (WaveRange){1, 1};
@@ -204,7 +204,8 @@ unsigned occupancy_least_vectors(Function *fn, unsigned waves)
     waves = MAX(waves, waves_by_vectors(&fn->gpu, granule, addressable));
     if (waves >= fn->gpu.max_waves)
         return 0;
-    return MIN(MIN(vector_share(fn, waves) - granule, vector_share(fn, waves + 1)) + 1, addressable);
+    return MIN(MIN(vector_share(fn, waves) - granule, vector_share(fn, waves + 1)) + 1,
+               addressable);
 }
 
 /* SGPRs. From gfx10 on each wave has its own, so they never limit occupancy. */
@@ -274,8 +275,9 @@ const char *limiter_name(Limiter limiter)
 
 unsigned occupancy_by_registers(const Gpu *gpu, unsigned sgprs, unsigned vgprs, unsigned agprs)
 {
-    return MIN(waves_by_sgprs(gpu, sgprs),
-               waves_by_vectors(gpu, gpu->vgpr_granule, occupancy_vector_registers(gpu, vgprs, agprs)));
+    return MIN(
+        waves_by_sgprs(gpu, sgprs),
+        waves_by_vectors(gpu, gpu->vgpr_granule, occupancy_vector_registers(gpu, vgprs, agprs)));
 }
 
 Occupancy occupancy_of(Function *fn, unsigned sgprs, unsigned vgprs, unsigned agprs)

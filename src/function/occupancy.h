@@ -10,7 +10,7 @@ typedef struct WaveRange {
 /* What bounds a function's occupancy before any register is counted. */
 typedef struct WaveLimits {
     WorkGroupSize work_group;
-    unsigned lds;       /* bytes for each work-group */
+    unsigned lds;        /* bytes for each work-group */
     WaveRange by_groups; /* the emptiest and the fullest SIMD, given the size and the LDS */
     WaveRange requested; /* amdgpu-waves-per-eu as written, or zeros */
     bool is_granted;     /* LLVM passes over a request that a work-group could not run under */
@@ -39,7 +39,7 @@ const char *limiter_name(Limiter limiter);
 
 typedef struct Occupancy {
     unsigned waves;
-    Limiter limiter;                /* the first that allows no more */
+    Limiter limiter;                 /* the first that allows no more */
     unsigned allowed[LIMITER_COUNT]; /* what each would allow by itself */
 } Occupancy;
 

@@ -144,6 +144,11 @@ static void add_if_live(Tracker *tracker, Reg reg, Range *range, Point point, GA
 
 void live_at(Function *fn, Point point, GArray *live)
 {
+    live_at_most(fn, point, UINT_MAX, live);
+}
+
+void live_at_most(Function *fn, Point point, unsigned most, GArray *live)
+{
     Tracker *tracker = tracker_of(fn);
     tracker_profile(tracker, COUNT_ALL);
     g_array_set_size(live, 0);
@@ -153,7 +158,8 @@ void live_at(Function *fn, Point point, GArray *live)
             add_if_live(tracker, REG_OF_DWORDS(dword, 1), range, point, live);
     }
     const GArray *nearby = tracker_nearby(tracker, point);
-    for (unsigned i = 0; i < nearby->len; i++) {
+    for (unsigned i = 0, physical = live->len; i < nearby->len && live->len - physical < most;
+         i++) {
         Reg reg = g_array_index(nearby, Reg, i);
         add_if_live(tracker, reg, tracker->virtuals->pdata[reg_index(reg)], point, live);
     }

@@ -44,6 +44,8 @@ typedef struct LiveReg {
  * by index. Special registers such as exec are left out, but for scc, vcc and m0, and so are
  * callee-saved registers that the function never names. */
 void live_at(Function *fn, Point point, GArray *live);
+/* The same, but it stops after so many virtual registers. */
+void live_at_most(Function *fn, Point point, unsigned most, GArray *live);
 
 /* Some parts of a register as MIR would name them: "%5", "%5.sub1", "%5.sub0+sub2", "$vgpr1". */
 Label live_label(const Function *fn, Reg reg, PartMask parts);

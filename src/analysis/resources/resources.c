@@ -152,7 +152,8 @@ Resources resources_of(Function *fn)
     if (input_vgprs)
         resources.vgprs =
             MAX(occupancy_vector_registers(&fn->gpu, needs.vgprs, needs.agprs), input_vgprs);
-    resources.sgprs = MAX(needs.sgprs, info_number(fn, "numWaveDispatchSGPRs")) + resources.extra_sgprs;
+    resources.sgprs =
+        MAX(needs.sgprs, info_number(fn, "numWaveDispatchSGPRs")) + resources.extra_sgprs;
     if (gpu_has(&fn->gpu, FEATURE_SGPR_INIT_BUG) && is_entry(fn))
         resources.sgprs = fn->gpu.addressable_sgprs;
     resources.occupancy = occupancy_of(fn, resources.sgprs, resources.vgprs, resources.agprs);
@@ -161,7 +162,8 @@ Resources resources_of(Function *fn)
     return resources;
 }
 
-static void find_vector_goals(NextWave *next, Function *fn, const Resources *resources, unsigned most)
+static void find_vector_goals(NextWave *next, Function *fn, const Resources *resources,
+                              unsigned most)
 {
     const Gpu *gpu = &fn->gpu;
     unsigned vgprs = resources->vgprs, agprs = resources->agprs;

@@ -24,8 +24,8 @@ static void add_value(GArray *values, Reg reg, PartMask parts)
 static bool must_be_in(const Function *fn, Reg reg, Bank bank)
 {
     Bank banks = reg_banks(fn, reg);
-    return banks == bank || (banks == BANK_VECTOR && bank == BANK_VGPR &&
-                             !gpu_has(&fn->gpu, FEATURE_MAI_INSTS));
+    return banks == bank ||
+           (banks == BANK_VECTOR && bank == BANK_VGPR && !gpu_has(&fn->gpu, FEATURE_MAI_INSTS));
 }
 
 /* Before it runs, its sources and early clobbers need registers; after, all of its results do. */
@@ -34,7 +34,8 @@ static unsigned collect_operands(GArray *values, const Function *fn, const Instr
 {
     g_array_set_size(values, 0);
     FOR_OPERANDS (op, mi) {
-        bool counts = after ? operand_is_def(op) : operand_reads(op) || op->flags & REG_EARLY_CLOBBER;
+        bool counts =
+            after ? operand_is_def(op) : operand_reads(op) || op->flags & REG_EARLY_CLOBBER;
         if (counts && operand_is_virtual(op) && must_be_in(fn, op->reg, bank))
             add_value(values, op->reg, operand_parts(fn, op));
     }

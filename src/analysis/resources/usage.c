@@ -1,5 +1,5 @@
-/* Every total is a sum over instructions, so an instruction adds its share as it enters the function
- * and takes it back as it leaves. */
+/* Every total is a sum over instructions, so an instruction adds its share as it enters the
+ * function and takes it back as it leaves. */
 #include "analysis/resources/usage.h"
 
 #include "function/frame.h"
@@ -162,8 +162,8 @@ static unsigned used_below(const UsageTotals *totals, unsigned first, unsigned e
     return end - first;
 }
 
-/* Until the frame is lowered, the VGPRs for spilled SGPRs wait at the top of the file. They are then
- * moved down to just above the others. */
+/* Until the frame is lowered, the VGPRs for spilled SGPRs wait at the top of the file. They are
+ * then moved down to just above the others. */
 static unsigned vgprs_once_packed(const UsageTotals *totals)
 {
     unsigned end = DWORD_AGPR0, waiting = 0;
@@ -195,16 +195,16 @@ RegisterUsage usage_of(Function *fn)
     bool is_lowered = frame_is_lowered(fn);
     unsigned flat_scratch = phys_first_dword(REG_FLAT_SCR), vcc = phys_first_dword(REG_VCC);
     RegisterUsage usage = {
-        .sgprs = is_lowered ? used_below(totals, DWORD_SGPR0, DWORD_TTMP0)
-                            : sgprs_once_packed(totals),
-        .vgprs = is_lowered ? used_below(totals, DWORD_VGPR0, DWORD_AGPR0)
-                            : vgprs_once_packed(totals),
+        .sgprs =
+            is_lowered ? used_below(totals, DWORD_SGPR0, DWORD_TTMP0) : sgprs_once_packed(totals),
+        .vgprs =
+            is_lowered ? used_below(totals, DWORD_VGPR0, DWORD_AGPR0) : vgprs_once_packed(totals),
         .agprs = used_below(totals, DWORD_AGPR0, DWORD_COUNT),
         .uses_vcc = dwords[vcc].operands || dwords[vcc + 1].operands,
         /* Every flat instruction names it, but it is not set up for those alone. */
-        .uses_flat_scratch = totals->flat_scratch_operands ||
-                             (dwords[flat_scratch].operands &&
-                              occupancy_limits(fn)->has_flat_scratch_init),
+        .uses_flat_scratch =
+            totals->flat_scratch_operands ||
+            (dwords[flat_scratch].operands && occupancy_limits(fn)->has_flat_scratch_init),
         .has_virtual = totals->virtual_operands,
         .spilled_sgprs = totals->spilled_sgprs,
         .spilled_vgprs = totals->spilled_vgprs,
