@@ -64,14 +64,34 @@ t.case("a tuple is marked where it is partly live, and opens into dwords", funct
   t.equal({ column(page, "%0"), column(page, ".1") }, { "^:v  ", "^:::v" })
 end)
 
-t.case("each physical register has a column of its own, in order", function()
-  local page = t.ask(t.mir { [[
+t.case("each physical register or tuple has a column of its own, in order, until it is opened", function()
+  local file = t.mir { [[
     $vgpr2_vgpr3 = IMPLICIT_DEF
     $vgpr1 = COPY $vgpr3
     $sgpr0 = S_MOV_B32 0
-    S_ENDPGM 0, implicit $vgpr1, implicit $vgpr2]] }, "list").pages[1]
-  t.equal(t.tidy(page.heading[1]), "s0 v1 v2 v3")
-  t.equal({ column(page, "v1"), column(page, "v2"), column(page, "v3") }, { " ^:v", "^::v", "^v  " })
+    S_ENDPGM 0, implicit $vgpr1, implicit $vgpr2]] }
+  local page = t.ask(file, "list").pages[1]
+  t.equal(t.tidy(page.heading[1]), "s0 v1 v2:3")
+  t.equal({ column(page, "v1"), column(page, "v2:3") }, { " ^:v", "^v.v" })
+  page = t.ask(file, "list --parts=$vgpr2_vgpr3").pages[1]
+  t.equal({ column(page, "v2"), column(page, "v3") }, { "^::v", "^v  " })
+end)
+
+t.case("in a crowd, physical registers that only pass by share a column", function()
+  local defs, uses = {}, {}
+  for i = 0, 99 do
+    defs[i + 1], uses[i + 1] = ("$vgpr%d = IMPLICIT_DEF"):format(i), "implicit $vgpr" .. i
+  end
+  local body = "%s\nbb.1:\n$vgpr40 = V_NOT_B32_e32 $vgpr40, implicit $exec\nbb.2:\nS_ENDPGM 0, %s"
+  local page = t.ask(t.mir { body:format(table.concat(defs, "\n"), table.concat(uses, ", ")) }, "list bb.1").pages[1]
+  t.equal({ page.columns, page.hidden }, { { { "v0:39" }, { "v40" }, { "v41:99" } }, 0 })
+end)
+
+t.case("a number that is no line of the file has a #, and is a place with or without it", function()
+  local file = t.mir { "S_NOP 1\nS_ENDPGM 0" }
+  local text = listed(file, "insert bb.0:1 S_NOP 2", "list")
+  assert(text:find "\n +7 [^\n]*S_NOP 1\n *#%d+ [^\n]*S_NOP 2", text)
+  t.equal(t.body_after(file, "insert bb.0:1 S_NOP 2", "erase " .. text:match "#%d+"), "S_NOP 1\nS_ENDPGM 0")
 end)
 
 t.case("liveness follows the edges, not the layout", function()
@@ -126,7 +146,8 @@ t.case("columns are reused, narrowed and counted as room runs out", function()
   t.equal({ t.tidy(page.heading[1]), page.hidden }, { "%0  %1", 0 })
   t.contains(page.lines[14].live, "^12")
   page = t.ask(chain, "list --width=3").pages[1]
-  t.equal({ page.heading, page.hidden }, { { "01" }, 0 })
+  t.equal({ page.heading, page.hidden }, { { "ab" }, 0 })
+  t.contains(listed(chain, "list --width=3"), " a=%0,%2,%4,")
   t.contains(listed(chain, "list --width=1"), "15 more not shown")
   t.equal(t.ask(chain, "list --bank=vgpr").pages[1].heading, {})
 end)

@@ -184,12 +184,12 @@ t.case("noise is hidden until asked for, and blocks fold", function()
 end)
 
 t.case("with 300 live registers, columns are counted, scrolled, pinned and filtered", function()
-  local screen = terminal.open { crowded(300), cols = 100, rows = 30 }
-  -- The names of the narrow columns, read downwards.
+  local screen = terminal.open { crowded(300), cols = 120, rows = 30 }
+  -- The names in the key to the narrow columns.
   local function names(text)
-    local rows, found = { text:match "\n([^\n]*)\n([^\n]*)\n([^\n]*)\n" }, " "
-    for x = 6, 30 do
-      found = found .. (rows[1]:sub(x, x) .. rows[2]:sub(x, x) .. rows[3]:sub(x, x)):gsub("%D", "") .. " "
+    local found = " "
+    for name in text:gmatch " %a=%%(%d+)" do
+      found = found .. name .. " "
     end
     return found
   end
@@ -207,12 +207,37 @@ t.case("with 300 live registers, columns are counted, scrolled, pinned and filte
   t.contains(text, "╋")
   t.lacks(names(text), " 150 ")
   screen:command "pin %150"
-  t.equal(names(wait_names " 150 "):match "%d+", "150")
+  t.contains(wait_names " 150 ", " a=%150")
   screen:type "10>"
   t.contains(names(wait_names " 75 76 "), " 300 ")
   screen:command "view bank sgpr"
   t.lacks(names(screen:wait_gone " more"), " 300 ")
   screen:quit()
+end)
+
+t.case("at 80x24 the code has two thirds of the width, and the key names the cursor's tuples", function()
+  local function tuple(first, count)
+    local names = {}
+    for i = 1, count do
+      names[i] = "vgpr" .. first + i - 1
+    end
+    return "renamable $" .. table.concat(names, "_")
+  end
+  local lines = {}
+  for first = 0, 112, 16 do
+    lines[#lines + 1] = tuple(first, 16) .. " = IMPLICIT_DEF"
+  end
+  lines[#lines + 1] = ("%s = V_MFMA_F32_32X32X8F16_vgprcd_e64 killed %s, killed %s, %s, 0, 0, 0")
+    :format(tuple(128, 16), tuple(0, 2), tuple(16, 2), tuple(32, 16))
+  lines[#lines + 1] = ("S_ENDPGM 0, implicit %s, implicit %s"):format(tuple(112, 16), tuple(128, 16))
+  local screen = terminal.open { t.mir { cpu = "gfx942", table.concat(lines, "\n") }, cols = 80, rows = 24 }
+  screen:type "Gk"
+  local text = screen:wait_cursor "V_MFMA"
+  local gutter = text:match "\n(▸[^\n]-)v%[128:143%] = V_MFMA_F32_32X32X8F16_vgprcd_e64 v%[0:1%]"
+  assert(gutter and utf8.len(gutter) <= 80 // 3, text)
+  for _, name in ipairs { "v128:143", "v0:15", "v16:31", "v32:47" } do
+    assert(text:find(" %a=" .. name), text)
+  end
 end)
 
 t.case("a tuple opens into its parts, and whole-wave data is marked", function()

@@ -12,7 +12,7 @@ enum {
     MOST_WIDTH = 10000,
 };
 
-typedef struct Request {
+typedef struct ListRequest {
     Session *session;
     Listing listing;
     Columns columns;
@@ -20,35 +20,47 @@ typedef struct Request {
     Row next, focus;
     Block *only; /* the one block to list, or NULL */
     uint64_t left;
-} Request;
+} ListRequest;
 
-/* The name of each column, across or downwards. */
+/* The name or the letter of each column. */
 static json_t *heading_lines(const Columns *columns, unsigned focus)
 {
-    unsigned height = columns->shown->len ? 1 : 0;
-    g_autofree Label *names = g_new0(Label, columns->shown->len + 1);
+    g_autoptr(GString) line = g_string_new(NULL);
     for (unsigned i = 0; i < columns->shown->len; i++) {
-        const Track *track = column_track(&g_array_index(columns->shown, Column, i), focus);
-        if (track)
-            names[i] = columns_name(columns, track);
+        const Column *column = &g_array_index(columns->shown, Column, i);
+        const LiveTrack *track = column_track(column, focus);
         if (columns->narrow)
-            height = MAX(height, strlen(names[i].text));
+            g_string_append_c(line, columns_letter(i));
+        else
+            g_string_append_printf(line, "%-*s", column->width,
+                                   track ? columns_name(columns, track).text : "");
     }
-    json_t *lines = json_array();
-    for (unsigned left = height; left > 0; left--) {
-        g_autoptr(GString) line = g_string_new(NULL);
-        for (unsigned i = 0; i < columns->shown->len; i++) {
-            size_t length = strlen(names[i].text);
-            int width = g_array_index(columns->shown, Column, i).width;
-            if (columns->narrow)
-                g_string_append_c(line, left <= length ? names[i].text[length - left] : ' ');
-            else
-                g_string_append_printf(line, "%-*s", width, names[i].text);
-        }
-        g_string_append(line, columns->narrow ? "" : " ");
-        json_array_append_new(lines, result_string(line->str));
+    g_string_append(line, columns->narrow ? "" : " ");
+    return columns->shown->len ? json_pack("[o]", result_string(line->str)) : json_array();
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+    return (int)(*(LiveTrack *const *)a)->first - (int)(*(LiveTrack *const *)b)->first;
+}
+
+/* For each column, the registers that have it in turn. */
+static json_t *describe_owners(const Columns *columns)
+{
+    json_t *owners = json_array();
+    g_autoptr(GPtrArray) tracks = g_ptr_array_new();
+    for (unsigned i = 0; i < columns->shown->len; i++) {
+        json_t *names = json_array();
+        g_ptr_array_set_size(tracks, 0);
+        for (LiveTrack *track = g_array_index(columns->shown, Column, i).tracks; track;
+             track = track->next_in_column)
+            g_ptr_array_add(tracks, track);
+        g_ptr_array_sort(tracks, compare_starts);
+        for (unsigned n = 0; n < tracks->len; n++)
+            json_array_append_new(names, result_string(columns_name(columns, tracks->pdata[n]).text));
+        json_array_append_new(owners, names);
     }
-    return lines;
+    return owners;
 }
 
 static json_t *marks_of_row(const Columns *columns, unsigned row, GString *marks)
@@ -57,7 +69,7 @@ static json_t *marks_of_row(const Columns *columns, unsigned row, GString *marks
     memset(g_string_set_size(marks, x + columns->width)->str, ' ', x + columns->width);
     for (unsigned i = 0; i < columns->shown->len; i++) {
         const Column *column = &g_array_index(columns->shown, Column, i);
-        const Track *track = column_track(column, row);
+        const LiveTrack *track = column_track(column, row);
         marks->str[x] = track ? track->marks[row] : MARK_NONE;
         if (marks->str[x] == MARK_WRITTEN)
             g_string_overwrite(marks, x + 1, columns_tag(columns, column, row).text);
@@ -77,7 +89,7 @@ static void add_extra_cells(Session *session, Function *fn, Instr *mi, json_t *l
         json_object_set_new(line, "extra", cells);
 }
 
-static json_t *describe_row(const Request *request, Row row, unsigned index, GString *scratch)
+static json_t *describe_row(const ListRequest *request, Row row, unsigned index, GString *scratch)
 {
     Function *fn = request->listing.fn;
     json_t *line = json_object();
@@ -89,6 +101,8 @@ static json_t *describe_row(const Request *request, Row row, unsigned index, GSt
     json_object_set_new(line, "change", json_stringn(&change, change != ' '));
     if (row.kind == ROW_INSTR) {
         json_object_set_new(line, "line", json_integer(row_line(row)));
+        if (!listing_has_file_line(fn, row.instr))
+            json_object_set_new(line, "is_id", json_true());
         json_object_set_new(line, "after",
                             result_pressure(pressure_at(fn, point_after(row.instr), COUNT_ALL)));
         add_extra_cells(request->session, fn, row.instr, line);
@@ -96,13 +110,13 @@ static json_t *describe_row(const Request *request, Row row, unsigned index, GSt
     return line;
 }
 
-static bool has_more(const Request *request)
+static bool has_more(const ListRequest *request)
 {
     return request->next.kind && request->left > 0 &&
            (!request->only || request->next.block == request->only);
 }
 
-static json_t *describe_page(Request *request)
+static json_t *describe_page(ListRequest *request)
 {
     Row rows[PAGE_ROWS];
     unsigned count = 0, focus = 0;
@@ -116,11 +130,12 @@ static json_t *describe_page(Request *request)
     g_autoptr(GString) scratch = g_string_new(NULL);
     for (unsigned i = 0; i < count; i++)
         json_array_append_new(lines, describe_row(request, rows[i], i, scratch));
-    return json_pack("{s:o, s:i, s:o}", "heading", heading_lines(&request->columns, focus),
+    return json_pack("{so so sb si so}", "heading", heading_lines(&request->columns, focus),
+                     "columns", describe_owners(&request->columns), "narrow", request->columns.narrow,
                      "hidden", request->columns.hidden, "lines", lines);
 }
 
-static bool read_options(Request *request, const Call *call, GError **error)
+static bool read_options(ListRequest *request, const Call *call, GError **error)
 {
     unsigned style = COLUMNS_AUTO, bank = 0;
     uint64_t width = USUAL_WIDTH;
@@ -144,7 +159,7 @@ static bool read_options(Request *request, const Call *call, GError **error)
     return true;
 }
 
-static bool read_range(Request *request, const Call *call, GError **error)
+static bool read_range(ListRequest *request, const Call *call, GError **error)
 {
     const char *place = call->words[0];
     request->left = UINT64_MAX;
@@ -183,7 +198,7 @@ static Widths measure(const json_t *lines)
     size_t i, bank;
     const json_t *line, *count;
     json_array_foreach (lines, i, line) {
-        widths.line = MAX(widths.line, listing_digits(result_number(line, "line")));
+        widths.line = MAX(widths.line, listing_digits(result_number(line, "line")) + json_is_true(json_object_get(line, "is_id")));
         json_array_foreach (json_object_get(line, "after"), bank, count) {
             widths.count = MAX(widths.count, listing_digits(json_integer_value(count)));
             if (json_integer_value(count))
@@ -209,15 +224,32 @@ static void end_line(GString *out)
     g_string_append_c(out, '\n');
 }
 
+/* What the letters above narrow columns stand for. */
+static void show_key(const json_t *owners, int indent, GString *out)
+{
+    enum { KEY_WIDTH = 100 };
+    size_t column, index, start = out->len;
+    const json_t *names, *name;
+    json_array_foreach (owners, column, names) {
+        json_array_foreach (names, index, name) {
+            if (out->len > start + KEY_WIDTH - json_string_length(name))
+                start = g_string_append_c(out, '\n')->len;
+            if (out->len == start)
+                g_string_append_printf(out, "%*s", indent, "");
+            span_append(out, span_of(index ? "," : (char[]){' ', columns_letter(column), '=', '\0'}));
+            g_string_append(out, json_string_value(name));
+        }
+    }
+    if (out->len > start)
+        g_string_append_c(out, '\n');
+}
+
 static void show_heading(const json_t *page, const json_t *titles, Widths widths, GString *out)
 {
-    const json_t *heading = json_object_get(page, "heading");
-    for (size_t i = 0; i < MAX(json_array_size(heading), 1); i++) {
-        if (i > 0)
-            end_line(out);
-        g_string_append_printf(out, "%*s %s", widths.line, "",
-                               json_string_value(json_array_get(heading, i)) ?: "");
-    }
+    const json_t *heading = json_array_get(json_object_get(page, "heading"), 0);
+    if (json_is_true(json_object_get(page, "narrow")))
+        show_key(json_object_get(page, "columns"), widths.line, out);
+    g_string_append_printf(out, "%*s %s", widths.line, "", json_string_value(heading) ?: "");
     for (unsigned bank = 0; bank < widths.banks; bank++)
         g_string_append_printf(out, " %*c", widths.count, "SVA"[bank]);
     show_extra(titles, titles, out);
@@ -248,6 +280,8 @@ static void show_line(const json_t *line, const json_t *titles, Widths widths, G
 {
     const json_t *after = json_object_get(line, "after");
     show_number(json_object_get(line, "line"), widths.line, out);
+    if (json_object_get(line, "is_id"))
+        out->str[out->len - 1 - listing_digits(result_number(line, "line"))] = '#';
     show_marks(result_text(line, "live"), g_string_append_c(out, ' '));
     for (unsigned bank = 0; bank < widths.banks; bank++)
         show_number(json_array_get(after, bank), 1 + widths.count, out);
@@ -278,7 +312,7 @@ static void show_list(const json_t *result, GString *out)
 /* The command. */
 
 /* As JSON a line takes ten times the room of its text, so pages are kept only for a reader. */
-static json_t *describe_pages(Request *request, Purpose purpose, GError **error)
+static json_t *describe_pages(ListRequest *request, Purpose purpose, GError **error)
 {
     json_auto_t *pages = json_array(), *titles = json_array();
     g_autoptr(GString) text = g_string_new(NULL);
@@ -300,7 +334,7 @@ static json_t *describe_pages(Request *request, Purpose purpose, GError **error)
 
 static json_t *run_list(Call *call, GError **error)
 {
-    Request request = {.session = call->session};
+    ListRequest request = {.session = call->session};
     listing_init(&request.listing, call->fn);
     listing_compare(&request.listing, history_undo_target(call->fn));
     columns_init(&request.columns, call->fn);
@@ -322,8 +356,10 @@ const Command list_commands[] = {
             "column ^ is a write, v a read, x both, : live, . partly live and # live with "
             "whole-wave data. S, V and A count the registers that are live after the line. What "
             "the last command added, changed, moved and erased is marked +, ~, > and -.\n\n"
-            "The columns take at most --width characters (40), are reused as ranges end, and are "
-            "named afresh every 50 lines. STYLE is auto, wide, narrow or off, and BANK is all, "
+            "A number with # before it is no line of the file, but names an instruction that a pass "
+            "or llc made, in every state. The columns take at most --width characters (40), are reused as ranges end, and are "
+            "named afresh every 50 lines. A tuple has one column: v4:7 is $vgpr4 to $vgpr7. Narrow "
+            "columns have letters, and a key gives the registers that have each in turn. STYLE is auto, wide, narrow or off, and BANK is all, "
             "sgpr, vgpr or agpr. --parts=%5,%8 puts those registers first, with a column for each "
             "dword. --brief hides debug instructions, memory operands and implicit $exec.",
         .flags = NEEDS_FUNCTION,

@@ -95,8 +95,8 @@ Instr *place_find(const Call *call, const char *word, GError **error)
         return find_in_block(call->fn, word, error);
     if (*word == '%' || *word == '$')
         return find_definition(call->fn, word, error);
-    if (g_ascii_isdigit(*word))
-        return find_line(call, word, error);
+    if (g_ascii_isdigit(word[*word == '#']))
+        return find_line(call, word + (*word == '#'), error);
     diag_fail(error, "'%s' is not a place; give a line number, bb.2:5, a register, or '.'", word);
     return NULL;
 }

@@ -16,25 +16,26 @@ typedef enum Mark {
     MARK_WHOLE_WAVE = '#', /* live, with data in inactive lanes too */
 } Mark;
 
-/* Wide columns have their names across, and narrow ones downwards. */
+/* A wide column has its register's name above it. A narrow one has a letter, which a key explains. */
 typedef enum ColumnStyle { COLUMNS_AUTO, COLUMNS_WIDE, COLUMNS_NARROW, COLUMNS_OFF } ColumnStyle;
 
-/* The life of one register, or of one dword of an opened tuple, over the rows. */
-typedef struct Track {
+/* The life of one register, or of one dword of an opened tuple, over the rows. A physical one may
+ * be a tuple that the rows name, or a run of registers that only pass by. */
+typedef struct LiveTrack {
     Reg reg;
     int dword; /* -1 for all of it */
     unsigned first, last;
     bool touched; /* read or written on one of the rows */
     char *marks;  /* a Mark for each row */
-    struct Track *next_in_column;
+    struct LiveTrack *next_in_column;
 
     /* While the rows are read. */
     char state;
     unsigned since, seen;
-} Track;
+} LiveTrack;
 
 typedef struct Column {
-    Track *tracks;
+    LiveTrack *tracks;
     unsigned width;
     bool pinned;
     uint64_t busy[BITSET_WORDS(COLUMNS_MOST_ROWS)];
@@ -56,7 +57,7 @@ typedef struct Columns {
     GArray *shown; /* of Column */
     bool narrow;
     unsigned width;  /* of all that are shown */
-    unsigned hidden; /* how many tracks are in no column that is shown */
+    unsigned hidden; /* how many tracks are in no column that is shown; past some hundreds, dwords */
 
     Function *fn;
     GHashTable *places; /* where each register was last time, so that scrolling keeps it there */
@@ -76,9 +77,13 @@ void columns_toggle_pin(Columns *columns, Pin pin);
 void columns_forget(Columns *columns);
 
 /* The track that is in a column on a row, or else the one nearest to it. NULL if it has none. */
-const Track *column_track(const Column *column, unsigned row);
-/* "%5", "v12" or ".1"; a narrow name has no '%'. */
-Label columns_name(const Columns *columns, const Track *track);
+const LiveTrack *column_track(const Column *column, unsigned row);
+/* The letter above a narrow column. */
+char columns_letter(unsigned index);
+/* Whether the row reads or writes it. */
+bool track_is_accessed(const LiveTrack *track, unsigned row);
+/* "%5", "v12", "v4:7" or, in a wide column, ".1" for a later dword of an opened tuple. */
+Label columns_name(const Columns *columns, const LiveTrack *track);
 /* A wide column that is reused names each register where it starts: this gives the "12" of "^12".
  * It is empty anywhere else. */
 Label columns_tag(const Columns *columns, const Column *column, unsigned row);

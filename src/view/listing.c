@@ -1,6 +1,7 @@
 #include "view/listing.h"
 
 #include "analysis/cfg/cfg.h"
+#include "ir/module.h"
 
 /* Erased instructions that stood together are shown as a run, below an anchor that remains. */
 typedef struct Erased {
@@ -33,6 +34,11 @@ void listing_clear(Listing *listing)
     g_clear_pointer(&listing->erased, g_hash_table_unref);
     g_clear_pointer(&listing->runs, g_hash_table_unref);
     g_clear_pointer(&listing->touches, g_array_unref);
+}
+
+bool listing_has_file_line(const Function *fn, const Instr *mi)
+{
+    return mi->piece && fn->module && fn->module->keeps_text;
 }
 
 /* Order. */

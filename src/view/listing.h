@@ -86,6 +86,10 @@ static inline int listing_digits(uint64_t number)
     return digits;
 }
 
+/* Whether the instruction's number is its line in the open file. If not, it is only an identity,
+ * in no order, and is shown as #123. */
+bool listing_has_file_line(const Function *fn, const Instr *mi);
+
 /* The number to show beside a row, or 0. */
 static inline unsigned row_line(Row row)
 {

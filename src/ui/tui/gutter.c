@@ -4,10 +4,11 @@
 
 enum {
     LEAST_SCALE = 8,
-    LEAST_BAR = 4,
+    LEAST_BAR = 7,
     MOST_BAR = 16,
-    BAR_SHARE = 14, /* of the listing's width */
-    LEAST_HEADING_ROWS = 2,
+    BAR_SHARE = 4,     /* of the gutter */
+    LEAST_COLUMNS = 9, /* with less room than this, only one bank is counted */
+    MOST_KEY_ROWS = 3,
     MOST_OVERVIEW_ROWS = 2,
     EIGHTHS = 8,
 };
@@ -54,11 +55,6 @@ static void lay_out_columns(View *view, int room)
     columns_lay_out(columns, &view->listing, view->rows, view->row_count, view->cursor_y, room);
     int least = was_narrow == columns->narrow ? MIN(view->gutter_width, room) : 0;
     view->gutter_width = MAX(least, (int)columns->width);
-    view->heading_height = MAX(view->heading_height, LEAST_HEADING_ROWS);
-    for (unsigned i = 0; columns->narrow && i < columns->shown->len; i++)
-        for (const Track *track = column_at(view, i)->tracks; track; track = track->next_in_column)
-            view->heading_height =
-                MAX(view->heading_height, (int)strlen(columns_name(columns, track).text));
 }
 
 Gutter gutter_lay_out(Tui *tui, int room)
@@ -68,80 +64,130 @@ Gutter gutter_lay_out(Tui *tui, int room)
     unsigned most = MAX(peak.sgprs, MAX(peak.vgprs, peak.agprs));
     Gutter gutter = {
         .count_width = 1 + MAX(listing_digits(most), 2),
-        .bar_width = CLAMP(room / BAR_SHARE, LEAST_BAR, MOST_BAR),
-        .banks = peak.agprs ? 3 : 2,
+        .banks = BANK_SGPR | BANK_VGPR | (peak.agprs ? BANK_AGPR : 0),
         .bar_bank = view_bank(view),
     };
+    if (room - __builtin_popcount(gutter.banks) * gutter.count_width < LEAST_COLUMNS)
+        gutter.banks = gutter.bar_bank;
+    if (room / BAR_SHARE >= LEAST_BAR)
+        gutter.bar_width = MIN(room / BAR_SHARE, MOST_BAR);
     gutter.scale = MAX(count_of(peak, gutter.bar_bank), LEAST_SCALE);
     for (int cell = 0; cell < gutter.bar_width; cell++)
         if (waves_at(tui, gutter.bar_bank, cell_start(&gutter, cell)) !=
             waves_at(tui, gutter.bar_bank, cell_start(&gutter, cell + 1)))
             gutter.steps |= UINT64_C(1) << cell;
 
-    gutter.width = gutter.banks * gutter.count_width + 1 + gutter.bar_width;
+    gutter.width = __builtin_popcount(gutter.banks) * gutter.count_width +
+                   (gutter.bar_width ? 1 + gutter.bar_width : 0);
+    lay_out_columns(view, MAX(room - gutter.width, 0));
+    gutter.width += view->gutter_width;
     for (unsigned i = 0; session_column_title(tui->session, i); i++)
         gutter.width += extra_width(session_column_title(tui->session, i));
-    /* Text needs the larger share, unless the user has asked for wide columns. */
-    int share = view->columns.style == COLUMNS_WIDE ? 2 : 3;
-    lay_out_columns(view, MAX(room - gutter.width, 0) / share);
-    gutter.width += view->gutter_width;
     return gutter;
 }
 
-static bool is_in_spotlight(const View *view, const Track *track)
+static bool is_in_spotlight(const View *view, const LiveTrack *track)
 {
     return view_reg(view) && reg_overlaps(track->reg, view_reg(view));
 }
 
 /* In a crowd, those that only pass by stand back. */
-static Style track_style(const View *view, const Column *column, const Track *track)
+static Style track_style(const View *view, const Column *column, const LiveTrack *track)
 {
     bool stands_back = view->columns.narrow && !track->touched && !column->pinned;
     return gutter_bank_style(reg_banks(view->fn, track->reg)) | (stands_back ? A_DIM : 0);
 }
 
-static void draw_name(const View *view, const Column *column, Pen *pen, int rows_below)
+/* A narrow column is named only while it holds something on the cursor's row. */
+static const LiveTrack *present_owner(const View *view, const Column *column)
 {
-    const Track *track = column_track(column, view->cursor_y);
-    if (!track)
-        return;
-    Label name = columns_name(&view->columns, track);
-    int length = strlen(name.text);
+    const LiveTrack *track = column_track(column, view->cursor_y);
+    return track && (!view->columns.narrow || column->pinned || track->marks[view->cursor_y] != MARK_NONE)
+               ? track
+               : NULL;
+}
+
+static Style name_style(const View *view, const Column *column, const LiveTrack *track)
+{
     Style style = is_in_spotlight(view, track) ? STYLE_SPOTLIGHT : track_style(view, column, track);
-    style |= column->pinned ? A_UNDERLINE : 0;
-    if (!view->columns.narrow && rows_below == 0)
-        pen_put(pen, style, name.text);
-    else if (view->columns.narrow && rows_below < length)
-        pen_printf(pen, style, "%c", name.text[length - 1 - rows_below]);
+    return style | (column->pinned ? A_UNDERLINE : 0) |
+           (track_is_accessed(track, view->cursor_y) ? A_BOLD : 0);
 }
 
-/* Over each step stands the number of waves that fit past it. */
-static void draw_steps(const Tui *tui, const Gutter *gutter, Pen *pen)
+typedef struct KeyLayout {
+    Rect area;
+    int rows, used;
+} KeyLayout;
+
+/* A pen for the next entry of the key, on a new row if it would not fit on this one. */
+static Pen next_entry(KeyLayout *key, int width)
 {
-    for (int cell = 0; cell < gutter->bar_width; cell++) {
-        unsigned waves = waves_at(tui, gutter->bar_bank, cell_start(gutter, cell + 1));
-        char digit = waves < 10 ? '0' + waves : '+';
-        pen_printf(pen, STYLE_FAINT, "%c", gutter->steps >> cell & 1 ? digit : ' ');
+    if (key->rows == 0 || key->used + width > key->area.width) {
+        key->rows++;
+        key->used = 0;
     }
+    Pen pen = pen_at(key->area, key->rows - 1);
+    pen.x += key->used;
+    key->used += width;
+    return pen;
 }
 
-void gutter_draw_heading(Tui *tui, const Gutter *gutter, Pen *pen, int rows_below)
+/* The registers of the cursor's instruction come first, and so are never left out. */
+int gutter_draw_key(Tui *tui, Rect area)
+{
+    const View *view = &tui->view;
+    const Columns *columns = &view->columns;
+    KeyLayout key = {.area = area};
+    for (int accessed = 1; columns->narrow && accessed >= 0; accessed--) {
+        for (unsigned i = 0; i < columns->shown->len; i++) {
+            const LiveTrack *track = present_owner(view, column_at(view, i));
+            if (!track || track_is_accessed(track, view->cursor_y) != accessed)
+                continue;
+            Label name = columns_name(columns, track);
+            Pen pen = next_entry(&key, strlen(" a=") + strlen(name.text));
+            pen_printf(&pen, STYLE_FAINT, " %c=", columns_letter(i));
+            pen_printf(&pen, name_style(view, column_at(view, i), track), "%s", name.text);
+        }
+    }
+    if (columns->hidden) {
+        Label more = label_printf("  +%u more", columns->hidden);
+        Pen pen = next_entry(&key, strlen(more.text));
+        pen_put(&pen, STYLE_NOTE, more.text);
+    }
+    return MIN(key.rows, MOST_KEY_ROWS);
+}
+
+/* Above the bar: how many waves the registers allow at its two ends. */
+static void draw_waves(const Tui *tui, const Gutter *gutter, Pen *pen)
+{
+    unsigned most = waves_at(tui, gutter->bar_bank, 0);
+    unsigned least = waves_at(tui, gutter->bar_bank, gutter->scale);
+    Label range = most == least ? label_printf("%u", most) : label_printf("%u→%u", most, least);
+    Pen label = *pen;
+    label.x++;
+    label.right = MIN(pen->x += 1 + gutter->bar_width, pen->right);
+    pen_put(&label, STYLE_FAINT, range.text);
+    pen_put(&label, STYLE_FAINT, label.right - label.x >= (int)strlen(" waves") ? " waves" : "w");
+}
+
+void gutter_draw_heading(Tui *tui, const Gutter *gutter, Pen *pen)
 {
     const View *view = &tui->view;
     int left = pen->x, x = left;
     for (unsigned i = 0; i < view->columns.shown->len; x += column_at(view, i++)->width) {
+        const LiveTrack *track = present_owner(view, column_at(view, i));
         pen->x = x;
-        draw_name(view, column_at(view, i), pen, rows_below);
+        if (track)
+            pen_printf(pen, name_style(view, column_at(view, i), track), "%s",
+                       view->columns.narrow ? (char[]){columns_letter(i), '\0'}
+                                            : columns_name(&view->columns, track).text);
     }
     pen->x = left + view->gutter_width;
-    if (rows_below == 1 && view->columns.hidden)
-        pen_printf(pen, STYLE_NOTE, " +%u more", view->columns.hidden);
-    if (rows_below > 0)
-        return;
-    for (unsigned bank = 0; bank < gutter->banks; bank++)
-        pen_printf(pen, gutter_bank_style(1 << bank), "%*c", gutter->count_width, "SVA"[bank]);
-    pen->x++;
-    draw_steps(tui, gutter, pen);
+    for (unsigned bank = 0; bank < strlen("SVA"); bank++)
+        if (gutter->banks & 1 << bank)
+            pen_printf(pen, gutter_bank_style(1 << bank), "%*c", gutter->count_width, "SVA"[bank]);
+    if (gutter->bar_width)
+        draw_waves(tui, gutter, pen);
     for (unsigned i = 0; session_column_title(tui->session, i); i++)
         pen_printf(pen, STYLE_PLAIN, " %-*s",
                    extra_width(session_column_title(tui->session, i)) - 1,
@@ -150,7 +196,7 @@ void gutter_draw_heading(Tui *tui, const Gutter *gutter, Pen *pen, int rows_belo
 
 static void draw_mark(const View *view, const Column *column, Pen *pen, int y)
 {
-    const Track *track = column_track(column, y);
+    const LiveTrack *track = column_track(column, y);
     if (!track || track->marks[y] == MARK_NONE)
         return;
     const char *line = columns_glyph(track->marks[y]);
@@ -166,13 +212,20 @@ static void draw_mark(const View *view, const Column *column, Pen *pen, int y)
         pen_span(pen, style & ~A_BOLD, span_of(columns_tag(&view->columns, column, y).text));
 }
 
+/* Whether so many registers cost no wave, or as many as the peak does. */
+static Style pressure_style(const Tui *tui, const Gutter *gutter, unsigned count)
+{
+    unsigned waves = waves_at(tui, gutter->bar_bank, count);
+    return waves == waves_at(tui, gutter->bar_bank, 0)               ? STYLE_GOOD
+           : waves == waves_at(tui, gutter->bar_bank, gutter->scale) ? STYLE_BAD
+                                                                     : STYLE_NOTE;
+}
+
 static void draw_bar(const Tui *tui, const Gutter *gutter, Pen *pen, unsigned count)
 {
     int halves = (2 * count * gutter->bar_width + gutter->scale - 1) / gutter->scale;
-    unsigned waves = waves_at(tui, gutter->bar_bank, count);
-    Style style = waves == waves_at(tui, gutter->bar_bank, 0)               ? STYLE_GOOD
-                  : waves == waves_at(tui, gutter->bar_bank, gutter->scale) ? STYLE_BAD
-                                                                            : STYLE_NOTE;
+    Style style = pressure_style(tui, gutter, count);
+    pen->x += gutter->bar_width > 0;
     for (int cell = 0; cell < gutter->bar_width; cell++, halves -= 2) {
         bool is_step = gutter->steps >> cell & 1;
         if (halves > 0)
@@ -207,9 +260,13 @@ void gutter_draw_row(Tui *tui, const Gutter *gutter, Pen *pen, int y)
     if (row.kind == ROW_INSTR) {
         pen->x = left + view->gutter_width;
         Pressure pressure = pressure_at(view->fn, point_after(row.instr), COUNT_ALL);
-        for (unsigned bank = 0; bank < gutter->banks; bank++)
-            pen_printf(pen, STYLE_PLAIN, "%*u", gutter->count_width, count_of(pressure, 1 << bank));
-        pen->x++;
+        for (Bank bank = BANK_SGPR; bank <= BANK_AGPR; bank <<= 1) {
+            unsigned count = count_of(pressure, bank);
+            bool stands_for_bar = !gutter->bar_width && bank == gutter->bar_bank;
+            if (gutter->banks & bank)
+                pen_printf(pen, stands_for_bar ? pressure_style(tui, gutter, count) : STYLE_PLAIN,
+                           "%*u", gutter->count_width, count);
+        }
         draw_bar(tui, gutter, pen, count_of(pressure, gutter->bar_bank));
         draw_extras(tui, pen, row.instr);
     }
@@ -223,13 +280,13 @@ static void add_slice_spot(Tui *tui, const Pen *pen, unsigned slice, unsigned co
         point.before ? row_of_instr(point.before) : row_of_label(point.block);
 }
 
-/* The pressure along the whole function, with a mark under the cursor's place in it. */
+/* The pressure along the whole function, with the cursor's place in it picked out. */
 void gutter_draw_overview(Tui *tui, const Gutter *gutter, Rect area)
 {
     static const char *const levels[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     const View *view = &tui->view;
     int count = MIN(area.width, (int)MIN(view->fn->size, INT_MAX));
-    int rows = MIN(area.height - 1, MOST_OVERVIEW_ROWS), top = area.height - 1 - rows;
+    int rows = MIN(area.height, MOST_OVERVIEW_ROWS), top = area.height - rows;
     bool is_all_in_sight = view->row_count < view->height;
     if (count <= 0 || is_all_in_sight || !view->cursor.row.kind)
         return;
@@ -242,12 +299,9 @@ void gutter_draw_overview(Tui *tui, const Gutter *gutter, Rect area)
             unsigned pressure = count_of(slices[i], gutter->bar_bank);
             int level = (pressure * rows * EIGHTHS + gutter->scale - 1) / gutter->scale;
             level -= (rows - 1 - y) * EIGHTHS;
-            pen_put(&pen, i == here ? STYLE_NOTE : STYLE_FAINT, levels[CLAMP(level, 0, EIGHTHS)]);
+            pen_put(&pen, i == here ? STYLE_SPOTLIGHT : STYLE_FAINT, levels[CLAMP(level, 0, EIGHTHS)]);
             if (tui->is_clicked)
                 add_slice_spot(tui, &pen, i, count);
         }
     }
-    Pen pen = pen_at(area, area.height - 1);
-    pen.x += here;
-    pen_put(&pen, STYLE_NOTE, "▲");
 }

@@ -1,7 +1,13 @@
 /* The listing. */
 #include "ui/tui/tui.h"
 
-enum { LEAST_NUMBER_WIDTH = 3, OPERAND_MARGIN = 6, MOST_COMPARED = 64 };
+enum {
+    LEAST_NUMBER_WIDTH = 3,
+    OPERAND_MARGIN = 6,
+    MOST_COMPARED = 64,
+    TEXT_INDENT = 3,     /* with the change mark in it */
+    TALL_CHART_ROWS = 30 /* from this height, the chart has two rows */
+};
 
 /* A row's text, with a style for each byte. */
 typedef struct Painting {
@@ -32,7 +38,12 @@ static Extent core_of(const Painting *painting, int index)
     Extent extent = painting->extents[index];
     const char *text = painting->text->str;
     if (operand_is_reg(&painting->instr->operands[index]) && extent.start < extent.end) {
-        extent.start += strcspn(text + extent.start, "%$");
+        size_t flags = strcspn(text + extent.start, "%$");
+        /* A name that has lost its $ is the last word. */
+        const char *space = memrchr(text + extent.start, ' ', extent.end - extent.start);
+        extent.start = extent.start + flags < extent.end ? extent.start + flags
+                       : space                           ? (size_t)(space + 1 - text)
+                                                         : extent.start;
         extent.end = MIN(extent.end, extent.start + strcspn(text + extent.start, ":("));
     }
     return extent;
@@ -162,21 +173,44 @@ static void shorten_tuple(Painting *painting, Extent name, Reg reg)
     cut_out(painting, end, name.end - end);
 }
 
-/* A line that does not fit gives up what says least: classes, `renamable` and `nofpexcept`. */
-static void squeeze(Painting *painting)
+/* What a line gives up to fit, in this order. */
+typedef enum Squeeze {
+    SQUEEZE_TUPLES,   /* and `renamable` */
+    SQUEEZE_CLASSES,  /* and `nofpexcept` */
+    SQUEEZE_PHYSICAL, /* $vgpr[4:7] is v[4:7], and `killed` is left to the columns */
+} Squeeze;
+
+static void squeeze_operand(Painting *painting, int index, Squeeze level)
+{
+    const Operand *op = &painting->instr->operands[index];
+    Extent *extent = &painting->extents[index], core = core_of(painting, index);
+    const char *text = painting->text->str;
+    if (level == SQUEEZE_TUPLES) {
+        if (operand_is_physical(op))
+            shorten_tuple(painting, core, op->reg);
+        cut_word(painting, *extent, "renamable ");
+    } else if (level == SQUEEZE_CLASSES && core.end < extent->end && text[core.end] == ':') {
+        cut_out(painting, core.end, MIN(strcspn(text + core.end, "("), extent->end - core.end));
+    } else if (level == SQUEEZE_PHYSICAL && operand_is_physical(op)) {
+        if (core.start < core.end && g_str_has_prefix(text + core.start + 2, "gpr")) {
+            cut_out(painting, core.start + strlen("$v"), strlen("gpr"));
+            cut_out(painting, core.start, strlen("$"));
+        }
+        cut_word(painting, *extent, "killed ");
+    }
+}
+
+static void squeeze(Painting *painting, int width)
 {
     const Instr *mi = painting->instr;
-    cut_word(painting, (Extent){0, painting->extents[mi->count].start}, "nofpexcept ");
-    for (int i = 0; i < MIN(mi->count, MOST_COMPARED); i++) {
-        if (!operand_is_reg(&mi->operands[i]))
-            continue;
-        cut_word(painting, painting->extents[i], "renamable ");
-        size_t end = core_of(painting, i).end;
-        if (operand_is_physical(&mi->operands[i]))
-            shorten_tuple(painting, core_of(painting, i), mi->operands[i].reg);
-        else if (end < painting->extents[i].end && painting->text->str[end] == ':')
-            cut_out(painting, end,
-                    MIN(strcspn(painting->text->str + end, "("), painting->extents[i].end - end));
+    for (Squeeze level = SQUEEZE_TUPLES; level <= SQUEEZE_PHYSICAL; level++) {
+        if (level > SQUEEZE_TUPLES && (int)painting->text->len <= width)
+            return;
+        if (level == SQUEEZE_CLASSES)
+            cut_word(painting, (Extent){0, painting->extents[mi->count].start}, "nofpexcept ");
+        for (int i = 0; i < MIN(mi->count, MOST_COMPARED); i++)
+            if (operand_is_reg(&mi->operands[i]))
+                squeeze_operand(painting, i, level);
     }
 }
 
@@ -206,9 +240,8 @@ static void add_operand_spots(Tui *tui, const Painting *painting, Pen pen, Row r
 static void draw_text(Tui *tui, Pen pen, Row row)
 {
     g_auto(Painting) painting = paint_row(tui, row);
-    if (painting.instr && !tui->view.settings.shows_classes &&
-        pen.x + (int)painting.text->len > pen.right)
-        squeeze(&painting);
+    if (painting.instr && !tui->view.settings.shows_classes)
+        squeeze(&painting, pen.right - pen.x);
     bool is_cursors = painting.instr && row.instr == tui->view.cursor.row.instr;
     int slide = is_cursors ? slide_of(tui, &painting, pen.right - pen.x) : 0;
     if (slide) {
@@ -260,21 +293,37 @@ static void draw_number(const Tui *tui, Pen *pen, Row row, int width)
     Style style = !is_cursor                   ? STYLE_FAINT
                   : tui->focus == PANE_LISTING ? A_BOLD | A_REVERSE
                                                : A_BOLD;
-    pen_printf(pen, style, "%s%*.0u", is_cursor ? "▸" : " ", width, row_line(row));
+    bool is_id = row.kind == ROW_INSTR && !listing_has_file_line(tui->view.fn, row.instr);
+    Label number = label_printf("%s%.0u", is_id ? "#" : "", row_line(row));
+    Pen marker = *pen;
+    pen_printf(pen, style, "%*s", 1 + width, number.text);
+    if (is_cursor)
+        pen_put(&marker, style, "▸");
     pen_put(pen, STYLE_NOTE | A_BOLD,
             row.kind == ROW_INSTR && row.instr == lanes_next_instr(tui) ? "→" : " ");
 }
 
-/* The heading's height follows from the columns, which follow from the rows that fit below it. */
+static int chart_height(Rect area)
+{
+    return area.height >= TALL_CHART_ROWS ? 2 : 1;
+}
+
+static int heading_height(const View *view, Rect area)
+{
+    return MIN(view->key_height + chart_height(area), area.height / 2);
+}
+
+/* The key's height follows from the columns, which follow from the rows that fit below it. */
 static Gutter frame_rows(Tui *tui, Rect area, int room)
 {
     View *view = &tui->view;
     for (;;) {
-        int heading = view->heading_height;
-        view_frame(view, area.height - MIN(heading, area.height / 2));
+        view_frame(view, area.height - heading_height(view, area));
         Gutter gutter = gutter_lay_out(tui, room);
-        if (view->heading_height == heading)
+        int wanted = gutter_draw_key(tui, (Rect){area.top, area.left, 0, area.width});
+        if (wanted <= view->key_height)
             return gutter;
+        view->key_height = wanted;
     }
 }
 
@@ -283,16 +332,19 @@ static void draw(Tui *tui, Rect area)
     View *view = &tui->view;
     int number_width = MAX(listing_digits(view->fn->next_line), LEAST_NUMBER_WIDTH);
     int margin = number_width + 2;
-    Gutter gutter = frame_rows(tui, area, area.width - margin);
-    int heading = MIN(view->heading_height, area.height / 2);
-    for (int y = 0; y < heading; y++) {
-        Pen pen = pen_at(area, y);
-        pen.x += margin;
-        gutter_draw_heading(tui, &gutter, &pen, heading - 1 - y);
-    }
-    int text_left = margin + gutter.width + 3;
-    gutter_draw_overview(
-        tui, &gutter, (Rect){area.top, area.left + text_left, heading, area.width - text_left - 1});
+    /* The code has two thirds of the width, unless the user has asked for wide columns. */
+    int room = area.width / (view->columns.style == COLUMNS_WIDE ? 2 : 3) - margin - TEXT_INDENT;
+    Gutter gutter = frame_rows(tui, area, room);
+    int heading = heading_height(view, area), chart = MIN(chart_height(area), heading);
+    gutter_draw_key(tui, (Rect){area.top, area.left, heading - chart, area.width});
+    Pen titles = pen_at(area, heading - 1);
+    titles.x += margin;
+    if (heading > 0)
+        gutter_draw_heading(tui, &gutter, &titles);
+    int text_left = margin + gutter.width + TEXT_INDENT;
+    gutter_draw_overview(tui, &gutter,
+                         (Rect){area.top + heading - chart, area.left + text_left, chart,
+                                area.width - text_left - 1});
 
     for (int y = 0; y < view->row_count; y++) {
         Row row = view->rows[y];

@@ -168,16 +168,19 @@ extern const Command screen_commands[];
 
 /* gutter.c: all that stands between the line numbers and the text. */
 typedef struct Gutter {
-    int count_width, bar_width;
-    unsigned banks; /* how many are counted: AGPRs only where there are some */
+    int count_width, bar_width; /* there is no bar on a narrow screen */
+    Bank banks;                 /* those that are counted */
     Bank bar_bank;
     unsigned scale; /* the pressure that fills the bar */
     uint64_t steps; /* the bar's cells in which occupancy drops */
     int width;
 } Gutter;
 
+/* `room` is what it may take, beside any columns that a script adds. */
 Gutter gutter_lay_out(Tui *tui, int room);
-void gutter_draw_heading(Tui *tui, const Gutter *gutter, Pen *pen, int rows_below);
+void gutter_draw_heading(Tui *tui, const Gutter *gutter, Pen *pen);
+/* Says whose each narrow column is on the cursor's row, and returns how many rows it wants. */
+int gutter_draw_key(Tui *tui, Rect area);
 void gutter_draw_row(Tui *tui, const Gutter *gutter, Pen *pen, int y);
 void gutter_draw_overview(Tui *tui, const Gutter *gutter, Rect area);
 Style gutter_bank_style(Bank banks);

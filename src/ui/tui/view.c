@@ -177,7 +177,7 @@ void view_refresh(View *view)
     view->columns.style = settings->diff == DIFF_SIDE ? COLUMNS_OFF : settings->columns;
     view->columns.banks = column_banks[settings->bank];
     view->columns.narrow = false;
-    view->gutter_width = view->heading_height = 0;
+    view->gutter_width = view->key_height = 0;
     compare(view);
     view->cursor.row = relocate(view, view->cursor);
     tell_session(view);

@@ -45,7 +45,7 @@ typedef struct View {
     Row rows[COLUMNS_MOST_ROWS];
     int row_count, height;
     int cursor_y;
-    int gutter_width, heading_height; /* these only grow, so that the text stays still */
+    int gutter_width, key_height; /* these only grow, so that the text stays still */
 } View;
 
 void view_clear(View *view);
