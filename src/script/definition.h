@@ -27,7 +27,7 @@ typedef struct Definition {
     int spec;          /* a reference to a copy of the table that the script gave */
 
     Pass pass;               /* of a rule or a pass */
-    struct Pattern *pattern; /* of a rule */
+    struct RulePattern *pattern; /* of a rule */
     bool unsafe;             /* of a rule */
     bool has_failed;         /* of a column */
     Command command;

@@ -27,14 +27,14 @@ Instr *between_find_def(Function *fn, Reg reg, Instr *reader)
     return NULL;
 }
 
-typedef struct Search {
+typedef struct PathSearch {
     Function *fn;
     Reg reg;
     const Instr *from;
     int distance;
     GPtrArray *blocks; /* those to search from their ends; it stays short */
     Label *why;
-} Search;
+} PathSearch;
 
 static bool may_write(const Instr *mi, Reg reg)
 {
@@ -43,7 +43,7 @@ static bool may_write(const Instr *mi, Reg reg)
     return reg ? instr_writes(mi, reg) : instr_is(mi, IS_STORES | IS_SIDE_EFFECTS | IS_CALL);
 }
 
-static bool go_further(Search *search, int steps)
+static bool go_further(PathSearch *search, int steps)
 {
     search->distance += steps;
     if (search->distance > SEARCH_DISTANCE)
@@ -51,7 +51,7 @@ static bool go_further(Search *search, int steps)
     return search->distance <= SEARCH_DISTANCE;
 }
 
-static bool search_back(Search *search, const Block *block, const Instr *last)
+static bool search_back(PathSearch *search, const Block *block, const Instr *last)
 {
     for (const Instr *mi = last; mi; mi = mi->prev) {
         if (mi == search->from)
@@ -79,7 +79,7 @@ bool between_is_unwritten(Function *fn, Reg reg, const Instr *from, const Instr 
         (vreg_sole_def(fn, reg) == from || dominating_sole_def(fn, reg, from)))
         return true;
     g_autoptr(GPtrArray) blocks = g_ptr_array_new();
-    Search search = {fn, reg, from, 0, blocks, why};
+    PathSearch search = {fn, reg, from, 0, blocks, why};
     bool unwritten = search_back(&search, to->block, to->prev);
     for (unsigned i = 0; unwritten && i < blocks->len; i++) {
         const Block *block = blocks->pdata[i];

@@ -8,15 +8,15 @@ enum { SLOT_CAPTURES = 2, SLOT_NEW_REGS };
 
 typedef struct Consultation {
     const Definition *rule;
-    const Match *match;
+    const RuleMatch *match;
     GString *out;
     Label *refusal;
     bool agreed;
 } Consultation;
 
-static void push_captures(lua_State *lua, const Match *match)
+static void push_captures(lua_State *lua, const RuleMatch *match)
 {
-    const Pattern *pattern = match->pattern;
+    const RulePattern *pattern = match->pattern;
     lua_createtable(lua, pattern->line_count, pattern->capture_count + 2);
     lua_createtable(lua, pattern->line_count, 0);
     for (int line = 0; line < pattern->line_count; line++) {
@@ -170,7 +170,7 @@ static int consult(lua_State *lua)
     return 0;
 }
 
-bool consult_rule(const Definition *rule, const Match *match, GString *replacement, Label *refusal,
+bool consult_rule(const Definition *rule, const RuleMatch *match, GString *replacement, Label *refusal,
                   GError **error)
 {
     Consultation consultation = {rule, match, replacement, refusal, false};

@@ -4,23 +4,23 @@
 #include "script/rule/between.h"
 #include "text/print.h"
 
-typedef struct Search {
-    Match match;
+typedef struct MatchSearch {
+    RuleMatch match;
     MatchFound *found;
     void *data;
     Label *why;
     int progress, furthest; /* in parts of the pattern that fit */
-} Search;
+} MatchSearch;
 
 /* An instruction as one line sees it. */
-typedef struct View {
+typedef struct LineCandidate {
     const PatternLine *line;
     Instr *mi;
     const Instr *form; /* the instruction itself, or its commuted draft */
-} View;
+} LineCandidate;
 
 G_GNUC_PRINTF(3, 4)
-static bool word_mismatch(Search *search, const PatternLine *line, const char *format, ...)
+static bool word_mismatch(MatchSearch *search, const PatternLine *line, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -48,7 +48,7 @@ static bool is_in_class(const Function *fn, const Operand *op, RegClass rc)
                                   : operand_is_physical(op) && class_contains(rc, op->reg);
 }
 
-static bool has_form_of(const Match *match, const Term *term, const Operand *op, ValueType type)
+static bool has_form_of(const RuleMatch *match, const Term *term, const Operand *op, ValueType type)
 {
     switch (term->kind) {
     case TERM_LITERAL: return same_operand(op, &term->literal, type);
@@ -62,11 +62,11 @@ static bool has_form_of(const Match *match, const Term *term, const Operand *op,
     }
 }
 
-static bool match_term(Search *search, const View *view, const Term *term, int index)
+static bool match_term(MatchSearch *search, const LineCandidate *view, const Term *term, int index)
 {
     static const char *const wanted[] = {[TERM_REGISTER] = "a register",
                                          [TERM_IMMEDIATE] = "an immediate"};
-    Match *match = &search->match;
+    RuleMatch *match = &search->match;
     Operand value = view->form->operands[index];
     ValueType type = opcode_operand(view->form->opcode, index)->type;
     if (!has_form_of(match, term, &value, type)) {
@@ -117,7 +117,7 @@ static bool has_implicit(const Instr *mi, const Operand *wanted)
     return false;
 }
 
-static bool match_operands(Search *search, const View *view)
+static bool match_operands(MatchSearch *search, const LineCandidate *view)
 {
     const PatternLine *line = view->line;
     int count = instr_explicit_count(view->form), terms = line->terms->len;
@@ -140,13 +140,13 @@ static bool match_operands(Search *search, const View *view)
     return true;
 }
 
-static bool match_earlier_lines(Search *search, int number);
+static bool match_earlier_lines(MatchSearch *search, int number);
 
 /* On failure it takes back what it captured. */
-static bool match_form(Search *search, int number, Instr *mi, const Instr *form)
+static bool match_form(MatchSearch *search, int number, Instr *mi, const Instr *form)
 {
-    Match *match = &search->match;
-    View view = {&match->pattern->lines[number], mi, form};
+    RuleMatch *match = &search->match;
+    LineCandidate view = {&match->pattern->lines[number], mi, form};
     if (!has_opcode(view.line, form->opcode))
         return false;
     uint64_t bound = match->bound, compared = match->compared;
@@ -161,9 +161,9 @@ static bool match_form(Search *search, int number, Instr *mi, const Instr *form)
     return false;
 }
 
-static bool match_line(Search *search, int number, Instr *mi)
+static bool match_line(MatchSearch *search, int number, Instr *mi)
 {
-    const Match *match = &search->match;
+    const RuleMatch *match = &search->match;
     const PatternLine *line = &match->pattern->lines[number];
     if (match_form(search, number, mi, mi))
         return true;
@@ -178,23 +178,23 @@ static bool match_line(Search *search, int number, Instr *mi)
 }
 
 /* So that a rule fires whether or not fold-copies has reached the move first. */
-static bool match_folded_constant(Search *search, int number, const Capture *link)
+static bool match_folded_constant(MatchSearch *search, int number, const Capture *link)
 {
-    Match *match = &search->match;
+    RuleMatch *match = &search->match;
     const PatternLine *line = &match->pattern->lines[number];
     Operand operands[] = {[1] = link->value};
     Instr move = {
         .opcode = g_array_index(line->opcodes, Opcode, 0), .count = 2, .operands = operands};
     match->instrs[number] = NULL;
     match->opcodes[number] = move.opcode;
-    return match_term(search, &(View){line, link->instr, &move},
+    return match_term(search, &(LineCandidate){line, link->instr, &move},
                       &g_array_index(line->terms, Term, 1), 1) &&
            match_earlier_lines(search, number);
 }
 
-static bool match_earlier_lines(Search *search, int number)
+static bool match_earlier_lines(MatchSearch *search, int number)
 {
-    Match *match = &search->match;
+    RuleMatch *match = &search->match;
     if (number-- == 0) {
         if (search->why)
             search->why->text[0] = '\0';
@@ -215,11 +215,11 @@ static bool match_earlier_lines(Search *search, int number)
     return match_line(search, number, def);
 }
 
-bool match_search(Function *fn, const Pattern *pattern, Instr *mi, MatchFound *found, void *data,
+bool match_search(Function *fn, const RulePattern *pattern, Instr *mi, MatchFound *found, void *data,
                   Label *why)
 {
     /* Most searches end at once, so the captures are not cleared: `bound` tells which are set. */
-    Search search;
+    MatchSearch search;
     search.match.fn = fn;
     search.match.pattern = pattern;
     search.match.root = mi;

@@ -9,9 +9,9 @@ typedef struct Capture {
     int index;
 } Capture;
 
-typedef struct Match {
+typedef struct RuleMatch {
     Function *fn;
-    const Pattern *pattern;
+    const RulePattern *pattern;
     Instr *root; /* what the last line fits */
     /* By line. The instruction is NULL for a move whose constant is already in its user, and the
      * opcode is the one that the pattern saw, after any commuting. */
@@ -20,12 +20,12 @@ typedef struct Match {
     Capture captures[PATTERN_MAX_CAPTURES];
     uint64_t bound;
     uint64_t compared; /* the captures that two instructions must agree on */
-} Match;
+} RuleMatch;
 
 /* Returns true to end the search. */
-typedef bool MatchFound(const Match *match, void *data);
+typedef bool MatchFound(const RuleMatch *match, void *data);
 
 /* Returns whether `found` ended the search. `why`, which may be NULL, gets the mismatch of the
  * attempt that went furthest; it is left empty if `found` was called. */
-bool match_search(Function *fn, const Pattern *pattern, Instr *mi, MatchFound *found, void *data,
+bool match_search(Function *fn, const RulePattern *pattern, Instr *mi, MatchFound *found, void *data,
                   Label *why);

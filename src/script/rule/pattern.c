@@ -2,22 +2,22 @@
 
 #include <errno.h>
 
-typedef struct Parser {
-    Pattern *pattern;
+typedef struct PatternParser {
+    RulePattern *pattern;
     PatternLine *line;
     Span rest;
     GError **error;
-} Parser;
+} PatternParser;
 
 #define FAIL(parser, where, ...)                                                                   \
     diag_at((parser)->error, (parser)->line->source, where, __VA_ARGS__)
 
-Pattern *pattern_new(void)
+RulePattern *pattern_new(void)
 {
-    return g_new0(Pattern, 1);
+    return g_new0(RulePattern, 1);
 }
 
-void pattern_free(Pattern *pattern)
+void pattern_free(RulePattern *pattern)
 {
     for (int i = 0; pattern && i < pattern->line_count; i++) {
         PatternLine *line = &pattern->lines[i];
@@ -30,7 +30,7 @@ void pattern_free(Pattern *pattern)
 }
 
 /* The name has no sigil. */
-static int find_capture(const Pattern *pattern, Span name)
+static int find_capture(const RulePattern *pattern, Span name)
 {
     for (int i = 0; i < pattern->capture_count; i++) {
         if (span_equals((Span){pattern->captures[i].start + 1, pattern->captures[i].end}, name))
@@ -48,26 +48,26 @@ Span pattern_take_word(Span *rest)
     return word;
 }
 
-static void skip_blanks(Parser *parser)
+static void skip_blanks(PatternParser *parser)
 {
     while (span_length(parser->rest) && g_ascii_isspace(*parser->rest.start))
         parser->rest.start++;
 }
 
-static bool take(Parser *parser, const char *text)
+static bool take(PatternParser *parser, const char *text)
 {
     bool found = span_starts(parser->rest, text);
     parser->rest.start += found ? strlen(text) : 0;
     return found;
 }
 
-static bool take_token(Parser *parser, const char *text)
+static bool take_token(PatternParser *parser, const char *text)
 {
     skip_blanks(parser);
     return take(parser, text);
 }
 
-static bool take_keyword(Parser *parser, const char *word)
+static bool take_keyword(PatternParser *parser, const char *word)
 {
     Span before = parser->rest;
     if (take_token(parser, word) && take(parser, " "))
@@ -76,14 +76,14 @@ static bool take_keyword(Parser *parser, const char *word)
     return false;
 }
 
-static Span here(const Parser *parser)
+static Span here(const PatternParser *parser)
 {
     return (Span){parser->rest.start, parser->rest.start};
 }
 
-static bool parse_capture(Parser *parser, Term *term, TermKind kind)
+static bool parse_capture(PatternParser *parser, Term *term, TermKind kind)
 {
-    Pattern *pattern = parser->pattern;
+    RulePattern *pattern = parser->pattern;
     Span name = pattern_take_word(&parser->rest), whole = {name.start - 1, name.end};
     if (!span_length(name))
         return FAIL(parser, whole, "expected a name after '%c'", *whole.start);
@@ -101,14 +101,14 @@ static bool parse_capture(Parser *parser, Term *term, TermKind kind)
     return true;
 }
 
-static bool parse_subreg(Parser *parser, SubReg *subreg)
+static bool parse_subreg(PatternParser *parser, SubReg *subreg)
 {
     Span name = pattern_take_word(&parser->rest);
     *subreg = subreg_parse(name);
     return *subreg || FAIL(parser, name, "unknown subregister '%.*s'", SPAN_ARGS(name));
 }
 
-static bool parse_register_capture(Parser *parser, Term *term)
+static bool parse_register_capture(PatternParser *parser, Term *term)
 {
     if (!parse_capture(parser, term, TERM_REGISTER))
         return false;
@@ -122,7 +122,7 @@ static bool parse_register_capture(Parser *parser, Term *term)
            FAIL(parser, name, "unknown register class '%.*s'", SPAN_ARGS(name));
 }
 
-static bool parse_physical(Parser *parser, Term *term)
+static bool parse_physical(PatternParser *parser, Term *term)
 {
     Span name = pattern_take_word(&parser->rest);
     term->literal = operand_use(NO_REG);
@@ -130,7 +130,7 @@ static bool parse_physical(Parser *parser, Term *term)
            FAIL(parser, name, "unknown register '$%.*s'", SPAN_ARGS(name));
 }
 
-static bool parse_integer(Parser *parser, Term *term)
+static bool parse_integer(PatternParser *parser, Term *term)
 {
     enum { DECIMAL = 10, HEXADECIMAL = 16 };
     bool is_hexadecimal = span_starts(parser->rest, "0x");
@@ -148,7 +148,7 @@ static bool parse_integer(Parser *parser, Term *term)
     return !errno || FAIL(parser, number, "this number does not fit in 64 bits");
 }
 
-static bool parse_term(Parser *parser, Term *term)
+static bool parse_term(PatternParser *parser, Term *term)
 {
     if (take(parser, "%subreg.")) {
         term->literal = operand_subreg_index(0);
@@ -169,14 +169,14 @@ static bool parse_term(Parser *parser, Term *term)
 }
 
 /* A line pasted from a listing has these, and they say nothing of what it computes. */
-static void skip_liveness_flags(Parser *parser)
+static void skip_liveness_flags(PatternParser *parser)
 {
     while (take_keyword(parser, "killed") || take_keyword(parser, "dead") ||
            take_keyword(parser, "renamable") || take_keyword(parser, "early-clobber"))
         continue;
 }
 
-static bool parse_operand_term(Parser *parser)
+static bool parse_operand_term(PatternParser *parser)
 {
     unsigned flags = take_keyword(parser, "implicit-def") ? REG_IMPLICIT | REG_DEF
                      : take_keyword(parser, "implicit")   ? REG_IMPLICIT
@@ -194,7 +194,7 @@ static bool parse_operand_term(Parser *parser)
     return true;
 }
 
-static bool parse_defs(Parser *parser)
+static bool parse_defs(PatternParser *parser)
 {
     if (!span_find(parser->rest, "="))
         return true;
@@ -206,7 +206,7 @@ static bool parse_defs(Parser *parser)
     return take_token(parser, "=") || FAIL(parser, here(parser), "expected ',' or '='");
 }
 
-static void parse_flags(Parser *parser)
+static void parse_flags(PatternParser *parser)
 {
     static const struct {
         const char *word;
@@ -224,7 +224,7 @@ static void parse_flags(Parser *parser)
     } while (parser->rest.start != before);
 }
 
-static bool refuse_opcode(Parser *parser, Span name)
+static bool refuse_opcode(PatternParser *parser, Span name)
 {
     if (!span_length(name))
         return FAIL(parser, name, "expected an opcode");
@@ -235,7 +235,7 @@ static bool refuse_opcode(Parser *parser, Span name)
     return FAIL(parser, name, "unknown opcode '%s'%s", typed, diag_suggestion(best).text);
 }
 
-static bool parse_opcodes(Parser *parser)
+static bool parse_opcodes(PatternParser *parser)
 {
     PatternLine *line = parser->line;
     skip_blanks(parser);
@@ -252,7 +252,7 @@ static bool parse_opcodes(Parser *parser)
     return true;
 }
 
-static bool parse_uses(Parser *parser)
+static bool parse_uses(PatternParser *parser)
 {
     if (!span_length(parser->rest))
         return true;
@@ -275,7 +275,7 @@ static void append_operand_names(GString *out, Opcode opcode, int first, int end
     }
 }
 
-static bool refuse_shape(Parser *parser, Opcode opcode)
+static bool refuse_shape(PatternParser *parser, Opcode opcode)
 {
     g_autoptr(GString) shape = g_string_new(NULL);
     int defs = opcode_def_count(opcode);
@@ -287,7 +287,7 @@ static bool refuse_shape(Parser *parser, Opcode opcode)
 }
 
 /* A line of the wrong shape would never match, and never say so. */
-static bool check_shapes(Parser *parser)
+static bool check_shapes(PatternParser *parser)
 {
     const PatternLine *line = parser->line;
     for (unsigned i = 0; i < line->opcodes->len; i++) {
@@ -301,7 +301,7 @@ static bool check_shapes(Parser *parser)
     return true;
 }
 
-bool pattern_add_line(Pattern *pattern, Span text, GError **error)
+bool pattern_add_line(RulePattern *pattern, Span text, GError **error)
 {
     if (pattern->line_count == PATTERN_MAX_LINES)
         return diag_fail(error, "a pattern has at most %d lines", PATTERN_MAX_LINES);
@@ -314,7 +314,7 @@ bool pattern_add_line(Pattern *pattern, Span text, GError **error)
         .implicits = g_array_new(false, false, sizeof(Term)),
         .link = -1,
     };
-    Parser parser = {pattern, line, line->source->text, error};
+    PatternParser parser = {pattern, line, line->source->text, error};
     if (!parse_defs(&parser))
         return false;
     parse_flags(&parser);
@@ -334,7 +334,7 @@ static bool moves_an_immediate(const PatternLine *line)
            (source->kind == TERM_LITERAL && operand_is_imm(&source->literal));
 }
 
-bool pattern_finish(Pattern *pattern, GError **error)
+bool pattern_finish(RulePattern *pattern, GError **error)
 {
     if (!pattern->line_count)
         return diag_fail(error, "the pattern is empty");

@@ -40,19 +40,19 @@ typedef struct PatternLine {
     int link;     /* the capture by which a later line reads its result; -1 in the last line */
 } PatternLine;
 
-typedef struct Pattern {
+typedef struct RulePattern {
     int line_count, capture_count;
     PatternLine lines[PATTERN_MAX_LINES];
     Span captures[PATTERN_MAX_CAPTURES]; /* each with its sigil */
     uint64_t constants; /* the captures that a line defines by moving an immediate */
     bool commutes;
-} Pattern;
+} RulePattern;
 
-Pattern *pattern_new(void);
-void pattern_free(Pattern *pattern);
-bool pattern_add_line(Pattern *pattern, Span text, GError **error);
+RulePattern *pattern_new(void);
+void pattern_free(RulePattern *pattern);
+bool pattern_add_line(RulePattern *pattern, Span text, GError **error);
 /* Checks that the lines form a chain of definitions that leads to the last. */
-bool pattern_finish(Pattern *pattern, GError **error);
+bool pattern_finish(RulePattern *pattern, GError **error);
 
 /* Takes letters, digits and underscores off the front of *rest. */
 Span pattern_take_word(Span *rest);

@@ -7,7 +7,7 @@
 #include "script/rule/safety.h"
 
 /* The flags that the matched instructions give this register in the same role. */
-static unsigned inherited_flags(const Match *match, const Operand *op)
+static unsigned inherited_flags(const RuleMatch *match, const Operand *op)
 {
     unsigned kept = REG_UNDEF | REG_RENAMABLE;
     for (int line = match->pattern->line_count; line-- > 0;) {
@@ -22,8 +22,8 @@ static unsigned inherited_flags(const Match *match, const Operand *op)
     return 0;
 }
 
-/* Promises such as nsw were made of another operation, so they do not carry over. */
-static void inherit(Draft *draft, const Match *match)
+/* Flags such as nsw were made of another operation, so they do not carry over. */
+static void inherit(Draft *draft, const RuleMatch *match)
 {
     Instr *mi = &draft->instr;
     const Instr *root = match->root;
@@ -41,7 +41,7 @@ static void inherit(Draft *draft, const Match *match)
     }
 }
 
-bool rewrite_parse(Rewrite *rewrite, const Match *match, Span text, GError **error)
+bool rewrite_parse(RuleRewrite *rewrite, const RuleMatch *match, Span text, GError **error)
 {
     rewrite->match = match;
     rewrite->count = 0;
@@ -57,7 +57,7 @@ bool rewrite_parse(Rewrite *rewrite, const Match *match, Span text, GError **err
     return true;
 }
 
-bool rewrite_changes_nothing(const Rewrite *rewrite)
+bool rewrite_changes_nothing(const RuleRewrite *rewrite)
 {
     const Instr *old = rewrite->match->root, *mi = &rewrite->drafts[0].instr;
     if (rewrite->count != 1 || mi->opcode != old->opcode || mi->flags & ~old->flags ||
@@ -70,7 +70,7 @@ bool rewrite_changes_nothing(const Rewrite *rewrite)
     return true;
 }
 
-static bool is_read_by_later_line(const Rewrite *rewrite, int line, Reg reg)
+static bool is_read_by_later_line(const RuleRewrite *rewrite, int line, Reg reg)
 {
     while (++line < rewrite->count) {
         if (instr_reads(&rewrite->drafts[line].instr, reg))
@@ -79,9 +79,9 @@ static bool is_read_by_later_line(const Rewrite *rewrite, int line, Reg reg)
     return false;
 }
 
-static void mark_dead_results(Rewrite *rewrite)
+static void mark_dead_results(RuleRewrite *rewrite)
 {
-    const Match *match = rewrite->match;
+    const RuleMatch *match = rewrite->match;
     for (int line = 0; line < rewrite->count; line++) {
         Draft *draft = &rewrite->drafts[line];
         for (Operand *op = draft->operands; op < draft->operands + draft->instr.count; op++) {
@@ -102,9 +102,9 @@ static bool has_use_of(const Instr *mi, Reg reg)
     return false;
 }
 
-static void extend_lives(const Rewrite *rewrite)
+static void extend_lives(const RuleRewrite *rewrite)
 {
-    const Match *match = rewrite->match;
+    const RuleMatch *match = rewrite->match;
     for (int line = 0; line < rewrite->count; line++) {
         FOR_OPERANDS (op, &rewrite->drafts[line].instr) {
             if (operand_reads(op) && !has_use_of(match->root, op->reg))
@@ -140,9 +140,9 @@ static bool is_unused(Function *fn, Instr *mi)
     return true;
 }
 
-void rewrite_apply(Rewrite *rewrite)
+void rewrite_apply(RuleRewrite *rewrite)
 {
-    const Match *match = rewrite->match;
+    const RuleMatch *match = rewrite->match;
     Function *fn = match->fn;
     Instr *root = match->root, old = *root;
     mark_dead_results(rewrite);

@@ -6,16 +6,16 @@
 
 enum { REWRITE_MAX_LINES = 16 };
 
-typedef struct Rewrite {
-    const Match *match;
+typedef struct RuleRewrite {
+    const RuleMatch *match;
     int count;
     Draft drafts[REWRITE_MAX_LINES];
     /* Whether the line spells out an implicit-def, and so vouches for what it writes there. */
     bool vouches[REWRITE_MAX_LINES];
-} Rewrite;
+} RuleRewrite;
 
 /* From lines of MIR whose captures have been filled in. It may leave pending edits. */
-bool rewrite_parse(Rewrite *rewrite, const Match *match, Span text, GError **error);
-bool rewrite_changes_nothing(const Rewrite *rewrite);
+bool rewrite_parse(RuleRewrite *rewrite, const RuleMatch *match, Span text, GError **error);
+bool rewrite_changes_nothing(const RuleRewrite *rewrite);
 /* Makes the edits, and erases the matched definitions that they leave unused. */
-void rewrite_apply(Rewrite *rewrite);
+void rewrite_apply(RuleRewrite *rewrite);

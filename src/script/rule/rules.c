@@ -17,7 +17,7 @@ typedef struct Firing {
     bool fired;
 } Firing;
 
-static void word_step(PassRun *run, const Definition *rule, const Rewrite *rewrite)
+static void word_step(PassRun *run, const Definition *rule, const RuleRewrite *rewrite)
 {
     Function *fn = run->fn;
     Instr *root = rewrite->match->root;
@@ -36,7 +36,7 @@ static void word_step(PassRun *run, const Definition *rule, const Rewrite *rewri
                    rule->help ? ": " : "", rule->help ? rule->help : "");
 }
 
-static bool build(Firing *firing, const Match *match, Rewrite *rewrite, Label *refusal)
+static bool build(Firing *firing, const RuleMatch *match, RuleRewrite *rewrite, Label *refusal)
 {
     const Definition *rule = firing->rule;
     GError **error = &firing->run->error;
@@ -53,12 +53,12 @@ static bool build(Firing *firing, const Match *match, Rewrite *rewrite, Label *r
     return false;
 }
 
-static bool fire(const Match *match, void *data)
+static bool fire(const RuleMatch *match, void *data)
 {
     Firing *firing = data;
     PassRun *run = firing->run;
     EditMark mark = edit_mark(run->fn);
-    Rewrite rewrite;
+    RuleRewrite rewrite;
     Label refusal = {""};
     if (!build(firing, match, &rewrite, &refusal)) {
         edit_rollback(run->fn, mark);

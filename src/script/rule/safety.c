@@ -8,8 +8,8 @@
 #include "text/print.h"
 
 typedef struct Check {
-    const Rewrite *rewrite;
-    const Match *match;
+    const RuleRewrite *rewrite;
+    const RuleMatch *match;
     Function *fn;
     Instr *root;
     Label *why;
@@ -304,7 +304,7 @@ static bool check_earlier_line(const Check *check, const Instr *mi)
 
 static bool check_match(const Check *check)
 {
-    const Match *match = check->match;
+    const RuleMatch *match = check->match;
     for (int line = 0; line < match->pattern->line_count; line++) {
         const Instr *mi = match->instrs[line];
         if (mi &&
@@ -334,9 +334,9 @@ static bool check_new_instr(const Check *check, int line)
     return true;
 }
 
-bool safety_allows(const Rewrite *rewrite, Label *why)
+bool safety_allows(const RuleRewrite *rewrite, Label *why)
 {
-    const Match *match = rewrite->match;
+    const RuleMatch *match = rewrite->match;
     Check check = {rewrite, match, match->fn, match->root, why};
     for (int line = 0; line < rewrite->count; line++) {
         if (!check_new_instr(&check, line))

@@ -4,7 +4,7 @@
 #include "script/rule/rewrite.h"
 
 /* Whether the rewrite is legal, and changes only the results that it is there to compute. */
-bool safety_allows(const Rewrite *rewrite, Label *why);
+bool safety_allows(const RuleRewrite *rewrite, Label *why);
 
 /* Whether anything could notice a write to that operand by the instruction. */
 bool safety_is_needed_after(Function *fn, Instr *mi, const Operand *def);

@@ -53,15 +53,15 @@ static json_t *run(Call *call, GError **error)
     return json_object();
 }
 
-typedef struct Completion {
+typedef struct ScriptCompletion {
     const Definition *definition;
     const char *word;
     GPtrArray *matches; /* NULL if the command leaves completion to its usage */
-} Completion;
+} ScriptCompletion;
 
 static int call_complete(lua_State *lua)
 {
-    Completion *completion = lua_touserdata(lua, 1);
+    ScriptCompletion *completion = lua_touserdata(lua, 1);
     int type = definition_push_field(lua, completion->definition, "complete");
     if (type == LUA_TNIL)
         return 0;
@@ -84,7 +84,7 @@ char **script_complete(Session *session, const Command *command, const char *wor
 {
     if (command->run != run)
         return NULL;
-    Completion completion = {command->data, word, NULL};
+    ScriptCompletion completion = {command->data, word, NULL};
     g_autoptr(GError) error = NULL;
     if (!interpreter_call(interpreter_of(session), (Scope){.who = "a completion"}, call_complete,
                           &completion, &error))

@@ -8,10 +8,10 @@ enum { UP = 1, DOWN = 2, LEFT = 4, RIGHT = 8, MOST_LANES = 12, MOST_EDGES = 16, 
 
 enum { AHEAD, BACK };
 
-typedef struct Arc {
+typedef struct DrawnEdge {
     int from, to; /* rows, which may lie outside the pane */
     bool is_near; /* it leaves or enters the cursor's block */
-} Arc;
+} DrawnEdge;
 
 /* One row of the arcs on one side. Lane 0 is next to the names. */
 typedef struct Wiring {
@@ -20,35 +20,35 @@ typedef struct Wiring {
     bool leaves, enters;
 } Wiring;
 
-typedef struct Graph {
+typedef struct CfgDrawing {
     Function *fn;
     Block *top, *current;
     int rows, name_width;
     GArray *arcs;
     Wiring *sides[2];
     int lanes[2];
-} Graph;
+} CfgDrawing;
 
-static int row_of(const Graph *graph, const Block *block)
+static int row_of(const CfgDrawing *graph, const Block *block)
 {
     return (int)cfg_layout_position(graph->fn, block) -
            (int)cfg_layout_position(graph->fn, graph->top);
 }
 
-static bool is_in_pane(const Graph *graph, int y)
+static bool is_in_pane(const CfgDrawing *graph, int y)
 {
     return y >= 0 && y < graph->rows;
 }
 
-static void add_arc(Graph *graph, const Block *from, const Block *to)
+static void add_arc(CfgDrawing *graph, const Block *from, const Block *to)
 {
-    Arc arc = {row_of(graph, from), row_of(graph, to),
+    DrawnEdge arc = {row_of(graph, from), row_of(graph, to),
                from == graph->current || to == graph->current};
     if (arc.to != arc.from + 1 && from != to)
         g_array_append_val(graph->arcs, arc);
 }
 
-static void collect_arcs(Graph *graph, const Block *block)
+static void collect_arcs(CfgDrawing *graph, const Block *block)
 {
     BlockList out = cfg_successors(graph->fn, block), in = cfg_predecessors(graph->fn, block);
     for (unsigned i = 0; i < MIN(out.count, MOST_EDGES); i++)
@@ -60,7 +60,7 @@ static void collect_arcs(Graph *graph, const Block *block)
 
 static int compare_lengths(const void *a, const void *b)
 {
-    const Arc *x = a, *y = b;
+    const DrawnEdge *x = a, *y = b;
     return abs(x->to - x->from) - abs(y->to - y->from);
 }
 
@@ -72,7 +72,7 @@ static bool lane_is_free(const Wiring *side, int lane, int first, int last)
     return true;
 }
 
-static void wire_end(const Graph *graph, Wiring *side, int y, int lane, bool is_near)
+static void wire_end(const CfgDrawing *graph, Wiring *side, int y, int lane, bool is_near)
 {
     if (!is_in_pane(graph, y))
         return;
@@ -84,7 +84,7 @@ static void wire_end(const Graph *graph, Wiring *side, int y, int lane, bool is_
 
 /* Short arcs take the inner lanes. One that finds no lane runs off the pane's edge instead.
  * It returns the lane. */
-static int wire(const Graph *graph, Arc arc, Wiring *side, int lanes)
+static int wire(const CfgDrawing *graph, DrawnEdge arc, Wiring *side, int lanes)
 {
     int low = MIN(arc.from, arc.to), high = MAX(arc.from, arc.to);
     int first = MAX(low, 0), last = MIN(high, graph->rows - 1), lane = 0;
@@ -103,13 +103,13 @@ static int wire(const Graph *graph, Arc arc, Wiring *side, int lanes)
     return lane;
 }
 
-static void wire_side(Graph *graph, int side, int room)
+static void wire_side(CfgDrawing *graph, int side, int room)
 {
     room = CLAMP(room, 1, MOST_LANES - 1);
     /* The left keeps some width, so that the names stay still while the pane scrolls. */
     graph->lanes[side] = MIN(room, 2);
     for (unsigned i = 0; i < graph->arcs->len; i++) {
-        Arc arc = g_array_index(graph->arcs, Arc, i);
+        DrawnEdge arc = g_array_index(graph->arcs, DrawnEdge, i);
         int lane = (arc.to < arc.from) == side ? wire(graph, arc, graph->sides[side], room) : 0;
         graph->lanes[side] = MAX(graph->lanes[side], MIN(lane + 1, room));
     }
@@ -150,7 +150,7 @@ static int name_width(Function *fn, const Block *block)
            (loop ? MIN((int)loop->depth, MOST_INDENT) + (loop->header == block) : 0);
 }
 
-static void draw_block(Tui *tui, const Graph *graph, Pen *pen, Block *block, int y)
+static void draw_block(Tui *tui, const CfgDrawing *graph, Pen *pen, Block *block, int y)
 {
     for (int lane = graph->lanes[BACK]; lane-- > 0;)
         draw_lane(pen, &graph->sides[BACK][y], lane, true);
@@ -183,12 +183,12 @@ static void draw(Tui *tui, Rect area)
     if (!current || area.height == 0)
         return;
     int total = cfg_layout_position(fn, fn->last) + 1, position = cfg_layout_position(fn, current);
-    Graph graph = {fn, current, current, .rows = MIN(area.height, total)};
+    CfgDrawing graph = {fn, current, current, .rows = MIN(area.height, total)};
     for (int first = CLAMP(position - graph.rows / 2, 0, total - graph.rows); position > first;
          position--)
         graph.top = graph.top->prev;
 
-    g_autoptr(GArray) arcs = graph.arcs = g_array_new(false, false, sizeof(Arc));
+    g_autoptr(GArray) arcs = graph.arcs = g_array_new(false, false, sizeof(DrawnEdge));
     g_autofree Wiring *wirings = g_new0(Wiring, 2 * graph.rows);
     graph.sides[AHEAD] = wirings;
     graph.sides[BACK] = wirings + graph.rows;

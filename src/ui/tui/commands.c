@@ -177,7 +177,7 @@ static json_t *run_jump(Call *call, GError **error)
 static json_t *run_search(Call *call, GError **error)
 {
     Tui *tui = synced_tui(call);
-    Pattern *pattern = &tui->pattern;
+    SearchPattern *pattern = &tui->pattern;
     const char *text = call->count ? call->words[0] : pattern->text;
     if (!text)
         return quietly(diag_fail(error, "say what to search for"));

@@ -28,15 +28,15 @@ static bool parse_real(const char *text, double *value)
     return g_ascii_isdigit(text[*text == '-']) && !*end;
 }
 
-void pattern_clear(Pattern *pattern)
+void pattern_clear(SearchPattern *pattern)
 {
     g_free(pattern->text);
-    *pattern = (Pattern){0};
+    *pattern = (SearchPattern){0};
 }
 
-void pattern_set(Pattern *pattern, const Function *fn, const char *text)
+void pattern_set(SearchPattern *pattern, const Function *fn, const char *text)
 {
-    Pattern made = {.kind = PATTERN_TEXT, .text = g_strdup(text)};
+    SearchPattern made = {.kind = PATTERN_TEXT, .text = g_strdup(text)};
     g_autofree char *lower = g_ascii_strdown(text, -1);
     made.ignores_case = g_str_equal(lower, text);
     if (!fn)
@@ -49,14 +49,14 @@ void pattern_set(Pattern *pattern, const Function *fn, const char *text)
     *pattern = made;
 }
 
-const char *pattern_in_text(const Pattern *pattern, const char *text)
+const char *pattern_in_text(const SearchPattern *pattern, const char *text)
 {
     if (pattern->kind != PATTERN_TEXT || !*pattern->text)
         return NULL;
     return pattern->ignores_case ? strcasestr(text, pattern->text) : strstr(text, pattern->text);
 }
 
-bool pattern_matches_operand(const Pattern *pattern, const Instr *mi, int index)
+bool pattern_matches_operand(const SearchPattern *pattern, const Instr *mi, int index)
 {
     const Operand *op = &mi->operands[index];
     if (pattern->kind == PATTERN_REG)
@@ -75,7 +75,7 @@ bool pattern_matches_operand(const Pattern *pattern, const Instr *mi, int index)
 }
 
 /* The operand that matches on a row, or -1. */
-static int match_row(const View *view, const Pattern *pattern, Row row, GString *scratch)
+static int match_row(const View *view, const SearchPattern *pattern, Row row, GString *scratch)
 {
     if (row.kind == ROW_OLD || row.kind == ROW_ERASED)
         return -1;
@@ -89,7 +89,7 @@ static int match_row(const View *view, const Pattern *pattern, Row row, GString 
     return -1;
 }
 
-Found find_pattern(const View *view, const Pattern *pattern, bool backwards)
+Found find_pattern(const View *view, const SearchPattern *pattern, bool backwards)
 {
     /* It looks inside collapsed blocks too. */
     Listing whole = view->listing;

@@ -3,12 +3,12 @@
 #include "command/check.h"
 #include "ui/tui/tui.h"
 
-typedef enum EntryKind { ENTRY_HEADING, ENTRY_STATE, ENTRY_BRANCH } EntryKind;
+typedef enum HistoryRowKind { ENTRY_HEADING, ENTRY_STATE, ENTRY_BRANCH } HistoryRowKind;
 
-typedef struct Entry {
-    EntryKind kind;
+typedef struct HistoryRow {
+    HistoryRowKind kind;
     const Revision *revision;
-} Entry;
+} HistoryRow;
 
 /* Such a state needs no heading. */
 static bool stands_alone(const Revision *revision)
@@ -16,9 +16,9 @@ static bool stands_alone(const Revision *revision)
     return !revision->parent || view_is_whole_pass(revision);
 }
 
-static void add_entry(GArray *entries, EntryKind kind, const Revision *revision)
+static void add_entry(GArray *entries, HistoryRowKind kind, const Revision *revision)
 {
-    g_array_append_vals(entries, &(Entry){kind, revision}, 1);
+    g_array_append_vals(entries, &(HistoryRow){kind, revision}, 1);
 }
 
 /* The rows for `reach` states on either side of the present one, whose index is returned. */
@@ -53,7 +53,7 @@ static void draw_summary(Pen *pen, Style style, const Revision *revision)
         pen_printf(pen, style, "%u %s", revision->number, text->str);
 }
 
-static void draw_entry(Tui *tui, Pen *pen, Entry entry)
+static void draw_entry(Tui *tui, Pen *pen, HistoryRow entry)
 {
     const View *view = &tui->view;
     const Revision *revision = entry.revision;
@@ -80,11 +80,11 @@ static void draw_entry(Tui *tui, Pen *pen, Entry entry)
 
 static void draw(Tui *tui, Rect area)
 {
-    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(Entry));
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(HistoryRow));
     int current = collect(entries, tui->view.revision, area.height), count = entries->len;
     int first = MAX(MIN(current - area.height / 2, count - area.height), 0);
     for (int i = first; i < MIN(count, first + area.height); i++) {
-        Entry entry = g_array_index(entries, Entry, i);
+        HistoryRow entry = g_array_index(entries, HistoryRow, i);
         /* A run that began further up keeps its heading. */
         if (i == first && i != current && entry.kind == ENTRY_STATE &&
             !stands_alone(entry.revision))

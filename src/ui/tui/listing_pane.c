@@ -231,7 +231,7 @@ static void add_operand_spots(Tui *tui, const Painting *painting, Pen pen, Row r
     int left = pen.x;
     for (int i = 0; painting->instr && i < painting->instr->count; i++) {
         pen.x = left + painting->extents[i].end;
-        Spot *spot = mouse_add_spot(tui, &pen, left + painting->extents[i].start);
+        ClickArea *spot = mouse_add_spot(tui, &pen, left + painting->extents[i].start);
         spot->row = row;
         spot->operand = i;
     }

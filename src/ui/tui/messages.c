@@ -18,13 +18,13 @@ void messages_dismiss(Tui *tui)
 }
 
 /* Drawing into an area with no height only counts the rows. */
-typedef struct Flow {
+typedef struct MessageRows {
     const Tui *tui;
     Rect area;
     int rows, most;
-} Flow;
+} MessageRows;
 
-static void flow_text(Flow *flow, Style style, const char *text)
+static void flow_text(MessageRows *flow, Style style, const char *text)
 {
     Flowing flowing = {.rest = span_of(text)};
     for (; flow->rows <= flow->most && pen_flow(&flowing, flow->area.width - 2 * MARGIN);
@@ -35,7 +35,7 @@ static void flow_text(Flow *flow, Style style, const char *text)
     }
 }
 
-static void flow_messages(Flow *flow)
+static void flow_messages(MessageRows *flow)
 {
     static const Style styles[] = {STYLE_PLAIN, STYLE_NOTE, STYLE_BAD};
     const Tui *tui = flow->tui;
@@ -49,14 +49,14 @@ static void flow_messages(Flow *flow)
 
 int messages_height(Tui *tui, int width, int most)
 {
-    Flow flow = {tui, {.width = width}, 0, most};
+    MessageRows flow = {tui, {.width = width}, 0, most};
     flow_messages(&flow);
     return flow.rows;
 }
 
 void messages_draw(Tui *tui, Rect area)
 {
-    flow_messages(&(Flow){tui, area, 0, area.height});
+    flow_messages(&(MessageRows){tui, area, 0, area.height});
 }
 
 void messages_page(Tui *tui, unsigned first, bool from_end)

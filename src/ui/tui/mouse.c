@@ -15,16 +15,16 @@ Mouse mouse_read(void)
     return (Mouse){event.y, event.x, wheel, event.bstate & BUTTON1_PRESSED};
 }
 
-Spot *mouse_add_spot(Tui *tui, const Pen *pen, int left)
+ClickArea *mouse_add_spot(Tui *tui, const Pen *pen, int left)
 {
-    Spot spot = {.y = pen->y, .left = MAX(left, pen->left), .right = MIN(pen->x, pen->right)};
+    ClickArea spot = {.y = pen->y, .left = MAX(left, pen->left), .right = MIN(pen->x, pen->right)};
     g_array_append_val(tui->spots, spot);
-    return &g_array_index(tui->spots, Spot, tui->spots->len - 1);
+    return &g_array_index(tui->spots, ClickArea, tui->spots->len - 1);
 }
 
 void mouse_add_button(Tui *tui, const Pen *pen, int left, Label command)
 {
-    Spot *spot = mouse_add_spot(tui, pen, left);
+    ClickArea *spot = mouse_add_spot(tui, pen, left);
     g_strlcpy(spot->command, command.text, sizeof spot->command);
 }
 
@@ -43,7 +43,7 @@ static PaneId pane_at(const Tui *tui, int y, int x)
 static void click(Tui *tui, int y, int x)
 {
     for (unsigned i = 0; i < tui->spots->len; i++) {
-        Spot spot = g_array_index(tui->spots, Spot, i);
+        ClickArea spot = g_array_index(tui->spots, ClickArea, i);
         if (spot.y != y || x < spot.left || x >= spot.right)
             continue;
         if (*spot.command)

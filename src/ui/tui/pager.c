@@ -5,7 +5,7 @@ typedef struct Pager {
     const char *title, *text;
     GArray *lines; /* of Flowing, as wrapped to `width` */
     int width, top;
-    Pattern pattern;
+    SearchPattern pattern;
 } Pager;
 
 static int page_rows(void)

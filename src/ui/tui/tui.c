@@ -273,7 +273,7 @@ static void start(Tui *tui, Session *session)
 {
     tui->session = tui->view.session = session;
     line_init(&tui->line, session);
-    tui->spots = g_array_new(false, false, sizeof(Spot));
+    tui->spots = g_array_new(false, false, sizeof(ClickArea));
     tui->messages = g_array_new(false, false, sizeof(Message));
     g_array_set_clear_func(tui->messages, clear_message);
     tui->is_open[PANE_LISTING] = true;

@@ -42,12 +42,12 @@ extern const Pane *const tui_panes[PANE_COUNT];
 extern const char *const tui_pane_names[];
 
 /* A part of a row that answers to a click, with a command or else by taking the cursor. */
-typedef struct Spot {
+typedef struct ClickArea {
     int y, left, right;
     char command[32];
     Row row;
     int operand;
-} Spot;
+} ClickArea;
 
 typedef struct Message {
     Channel channel;
@@ -61,7 +61,7 @@ struct Tui {
     Session *session;
     Line line;
     View view;
-    Pattern pattern;
+    SearchPattern pattern;
     Label spotlight; /* the name of the register under the cursor */
 
     bool is_open[PANE_COUNT];
@@ -128,7 +128,7 @@ void mouse_listen(bool listens);
 Mouse mouse_read(void);
 void mouse_serve(Tui *tui);
 /* Makes what a pen drew since `left` answer to a click. */
-Spot *mouse_add_spot(Tui *tui, const Pen *pen, int left);
+ClickArea *mouse_add_spot(Tui *tui, const Pen *pen, int left);
 void mouse_add_button(Tui *tui, const Pen *pen, int left, Label command);
 
 /* status.c */
