@@ -150,6 +150,7 @@ debugger_sources = \
 	src/ui/tui/picker.c src/ui/tui/prompt.c src/ui/tui/screen.c src/ui/tui/status.c \
 	src/ui/tui/tui.c src/ui/tui/tui.h src/ui/tui/view.c src/ui/tui/view.h \
 	src/view/columns.c src/view/columns.h src/view/listing.c src/view/listing.h \
+	src/view/tracks.c src/view/tracks.h \
 	src/wave/address.h src/wave/group.c src/wave/group.h src/wave/inputs.c src/wave/inputs.h \
 	src/wave/interface.c src/wave/interface.h src/wave/lanes.c src/wave/lanes.h \
 	src/wave/machine.c src/wave/machine.h src/wave/memory.c src/wave/memory.h \

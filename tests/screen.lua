@@ -243,7 +243,7 @@ end)
 t.case("a tuple opens into its parts, and whole-wave data is marked", function()
   local screen = terminal.open { example "saddr-to-vaddr.mir", cols = 160 }
   screen:type "t"
-  screen:wait_for "%0 .1 "
+  screen:wait_for "a=%0.0 b=%0.1 "
   screen:command("open " .. example "pred-copy.mir")
   screen:wait_for("pred_copy", "║")
 end)

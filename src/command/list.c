@@ -57,7 +57,8 @@ static json_t *describe_owners(const Columns *columns)
             g_ptr_array_add(tracks, track);
         g_ptr_array_sort(tracks, compare_starts);
         for (unsigned n = 0; n < tracks->len; n++)
-            json_array_append_new(names, result_string(columns_name(columns, tracks->pdata[n]).text));
+            json_array_append_new(names,
+                                  result_string(columns_name(columns, tracks->pdata[n]).text));
         json_array_append_new(owners, names);
     }
     return owners;
@@ -131,8 +132,8 @@ static json_t *describe_page(ListRequest *request)
     for (unsigned i = 0; i < count; i++)
         json_array_append_new(lines, describe_row(request, rows[i], i, scratch));
     return json_pack("{so so sb si so}", "heading", heading_lines(&request->columns, focus),
-                     "columns", describe_owners(&request->columns), "narrow", request->columns.narrow,
-                     "hidden", request->columns.hidden, "lines", lines);
+                     "columns", describe_owners(&request->columns), "narrow",
+                     request->columns.narrow, "hidden", request->columns.hidden, "lines", lines);
 }
 
 static bool read_options(ListRequest *request, const Call *call, GError **error)
@@ -198,7 +199,8 @@ static Widths measure(const json_t *lines)
     size_t i, bank;
     const json_t *line, *count;
     json_array_foreach (lines, i, line) {
-        widths.line = MAX(widths.line, listing_digits(result_number(line, "line")) + json_is_true(json_object_get(line, "is_id")));
+        widths.line = MAX(widths.line, listing_digits(result_number(line, "line")) +
+                                           json_is_true(json_object_get(line, "is_id")));
         json_array_foreach (json_object_get(line, "after"), bank, count) {
             widths.count = MAX(widths.count, listing_digits(json_integer_value(count)));
             if (json_integer_value(count))
@@ -236,7 +238,8 @@ static void show_key(const json_t *owners, int indent, GString *out)
                 start = g_string_append_c(out, '\n')->len;
             if (out->len == start)
                 g_string_append_printf(out, "%*s", indent, "");
-            span_append(out, span_of(index ? "," : (char[]){' ', columns_letter(column), '=', '\0'}));
+            span_append(out,
+                        span_of(index ? "," : (char[]){' ', columns_letter(column), '=', '\0'}));
             g_string_append(out, json_string_value(name));
         }
     }
@@ -356,10 +359,13 @@ const Command list_commands[] = {
             "column ^ is a write, v a read, x both, : live, . partly live and # live with "
             "whole-wave data. S, V and A count the registers that are live after the line. What "
             "the last command added, changed, moved and erased is marked +, ~, > and -.\n\n"
-            "A number with # before it is no line of the file, but names an instruction that a pass "
-            "or llc made, in every state. The columns take at most --width characters (40), are reused as ranges end, and are "
+            "A number with # before it is no line of the file, but names an instruction that a "
+            "pass "
+            "or llc made, in every state. The columns take at most --width characters (40), are "
+            "reused as ranges end, and are "
             "named afresh every 50 lines. A tuple has one column: v4:7 is $vgpr4 to $vgpr7. Narrow "
-            "columns have letters, and a key gives the registers that have each in turn. STYLE is auto, wide, narrow or off, and BANK is all, "
+            "columns have letters, and a key gives the registers that have each in turn. STYLE is "
+            "auto, wide, narrow or off, and BANK is all, "
             "sgpr, vgpr or agpr. --parts=%5,%8 puts those registers first, with a column for each "
             "dword. --brief hides debug instructions, memory operands and implicit $exec.",
         .flags = NEEDS_FUNCTION,

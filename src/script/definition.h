@@ -26,10 +26,10 @@ typedef struct Definition {
     GQuark origin;     /* the file that was running; earlier files have lower numbers */
     int spec;          /* a reference to a copy of the table that the script gave */
 
-    Pass pass;               /* of a rule or a pass */
+    Pass pass;                   /* of a rule or a pass */
     struct RulePattern *pattern; /* of a rule */
-    bool unsafe;             /* of a rule */
-    bool has_failed;         /* of a column */
+    bool unsafe;                 /* of a rule */
+    bool has_failed;             /* of a column */
     Command command;
 } Definition;
 

@@ -291,7 +291,8 @@ static void remember_places(Columns *columns, GArray *list, unsigned width)
 {
     columns_forget(columns);
     for (unsigned i = 0; i < MIN(list->len, width); i++)
-        for (const LiveTrack *track = column_at(list, i)->tracks; track; track = track->next_in_column)
+        for (const LiveTrack *track = column_at(list, i)->tracks; track;
+             track = track->next_in_column)
             g_hash_table_insert(columns->places, GUINT_TO_POINTER(track->reg),
                                 GUINT_TO_POINTER(i + 1));
 }

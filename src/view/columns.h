@@ -16,7 +16,8 @@ typedef enum Mark {
     MARK_WHOLE_WAVE = '#', /* live, with data in inactive lanes too */
 } Mark;
 
-/* A wide column has its register's name above it. A narrow one has a letter, which a key explains. */
+/* A wide column has its register's name above it. A narrow one has a letter, which a key explains.
+ */
 typedef enum ColumnStyle { COLUMNS_AUTO, COLUMNS_WIDE, COLUMNS_NARROW, COLUMNS_OFF } ColumnStyle;
 
 /* The life of one register, or of one dword of an opened tuple, over the rows. A physical one may
@@ -56,8 +57,9 @@ typedef struct Columns {
     /* The layout. */
     GArray *shown; /* of Column */
     bool narrow;
-    unsigned width;  /* of all that are shown */
-    unsigned hidden; /* how many tracks are in no column that is shown; past some hundreds, dwords */
+    unsigned width; /* of all that are shown */
+    unsigned
+        hidden; /* how many tracks are in no column that is shown; past some hundreds, dwords */
 
     Function *fn;
     GHashTable *places; /* where each register was last time, so that scrolling keeps it there */

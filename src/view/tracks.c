@@ -88,7 +88,8 @@ static LiveTrack *track_of(Survey *survey, Reg reg, bool is_accessed)
     LiveTrack *track = g_hash_table_lookup(survey->by_reg, GUINT_TO_POINTER(reg));
     if (track || !is_of_chosen_bank(survey->columns, reg))
         return track;
-    bool has_room = is_accessed || !reg_is_virtual(reg) || survey->tracks->len < survey->most_tracks;
+    bool has_room =
+        is_accessed || !reg_is_virtual(reg) || survey->tracks->len < survey->most_tracks;
     return has_room ? add_tracks(survey, reg, 0) : NULL;
 }
 
@@ -142,7 +143,8 @@ static void note_live_set(Survey *survey, Point point)
         LiveReg live = g_array_index(survey->live, LiveReg, i);
         note(survey, live.reg, live.parts, 0, MARK_NONE);
     }
-    bool is_crowded = survey->live->len >= survey->most_tracks || survey->tracks->len >= survey->most_tracks;
+    bool is_crowded =
+        survey->live->len >= survey->most_tracks || survey->tracks->len >= survey->most_tracks;
     unsigned tracked = 0;
     for (unsigned i = 0; i < survey->tracks->len; i++) {
         LiveTrack *track = survey->tracks->pdata[i];
@@ -216,7 +218,8 @@ static char join_marks(char a, char b)
 }
 
 /* Whether a physical track goes on with the one before it. */
-typedef bool JoinTest(const Survey *survey, const LiveTrack *first, const LiveTrack *next, const void *data);
+typedef bool JoinTest(const Survey *survey, const LiveTrack *first, const LiveTrack *next,
+                      const void *data);
 
 static void join_tracks(Survey *survey, JoinTest *belongs, const void *data)
 {
@@ -240,8 +243,8 @@ static void join_tracks(Survey *survey, JoinTest *belongs, const void *data)
     g_ptr_array_set_size(survey->tracks, kept);
 }
 
-static bool is_same_tuple(const Survey *survey G_GNUC_UNUSED, const LiveTrack *first, const LiveTrack *next,
-                          const void *data)
+static bool is_same_tuple(const Survey *survey G_GNUC_UNUSED, const LiveTrack *first,
+                          const LiveTrack *next, const void *data)
 {
     const Reg *widest = data;
     Reg tuple = widest[phys_first_dword(next->reg)];
@@ -269,7 +272,8 @@ static void join_tuples(Survey *survey, const Row *rows)
 static bool passes_alike(const Survey *survey, const LiveTrack *first, const LiveTrack *next,
                          const void *data G_GNUC_UNUSED)
 {
-    bool is_numbered = phys_bank(next->reg) & BANK_VECTOR || phys_first_dword(next->reg) < DWORD_TTMP0;
+    bool is_numbered =
+        phys_bank(next->reg) & BANK_VECTOR || phys_first_dword(next->reg) < DWORD_TTMP0;
     return is_numbered && !first->touched && !next->touched &&
            memcmp(first->marks, next->marks, survey->count) == 0;
 }

@@ -4,8 +4,8 @@
 #include "view/columns.h"
 
 typedef struct Survey {
-    Columns *columns; /* gives the user's choices, and the arena for the tracks */
-    unsigned count;   /* of rows */
+    Columns *columns;  /* gives the user's choices, and the arena for the tracks */
+    unsigned count;    /* of rows */
     GPtrArray *tracks; /* the pinned ones first */
     unsigned pinned;
     bool has_virtual;

@@ -170,8 +170,8 @@ static int consult(lua_State *lua)
     return 0;
 }
 
-bool consult_rule(const Definition *rule, const RuleMatch *match, GString *replacement, Label *refusal,
-                  GError **error)
+bool consult_rule(const Definition *rule, const RuleMatch *match, GString *replacement,
+                  Label *refusal, GError **error)
 {
     Consultation consultation = {rule, match, replacement, refusal, false};
     Scope scope = {.who = "a rule", .fn = match->fn};

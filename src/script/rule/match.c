@@ -215,8 +215,8 @@ static bool match_earlier_lines(MatchSearch *search, int number)
     return match_line(search, number, def);
 }
 
-bool match_search(Function *fn, const RulePattern *pattern, Instr *mi, MatchFound *found, void *data,
-                  Label *why)
+bool match_search(Function *fn, const RulePattern *pattern, Instr *mi, MatchFound *found,
+                  void *data, Label *why)
 {
     /* Most searches end at once, so the captures are not cleared: `bound` tells which are set. */
     MatchSearch search;

@@ -27,5 +27,5 @@ typedef bool MatchFound(const RuleMatch *match, void *data);
 
 /* Returns whether `found` ended the search. `why`, which may be NULL, gets the mismatch of the
  * attempt that went furthest; it is left empty if `found` was called. */
-bool match_search(Function *fn, const RulePattern *pattern, Instr *mi, MatchFound *found, void *data,
-                  Label *why);
+bool match_search(Function *fn, const RulePattern *pattern, Instr *mi, MatchFound *found,
+                  void *data, Label *why);

@@ -1,6 +1,7 @@
 #include "script/rule/rewrite.h"
 
 #include "analysis/live/liveness.h"
+#include "ir/debug_loc.h"
 #include "pass/edits.h"
 #include "script/build.h"
 #include "script/rule/between.h"
@@ -30,7 +31,7 @@ static void inherit(Draft *draft, const RuleMatch *match)
     uint32_t kept = INSTR_FRAME_SETUP | INSTR_FRAME_DESTROY;
     mi->flags |= root->flags & (instr_is(mi, IS_FP_EXCEPTION) ? kept | INSTR_NOFPEXCEPT : kept);
     if (!mi->tail)
-        mi->tail = edits_debug_location(root);
+        mi->tail = debug_loc_tail(root);
     if (!mi->memory && instr_is(mi, IS_LOADS | IS_STORES) &&
         !((opcode_flags(mi->opcode) ^ opcode_flags(root->opcode)) & (IS_LOADS | IS_STORES)))
         mi->memory = root->memory;

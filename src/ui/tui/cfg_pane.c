@@ -43,7 +43,7 @@ static bool is_in_pane(const CfgDrawing *graph, int y)
 static void add_arc(CfgDrawing *graph, const Block *from, const Block *to)
 {
     DrawnEdge arc = {row_of(graph, from), row_of(graph, to),
-               from == graph->current || to == graph->current};
+                     from == graph->current || to == graph->current};
     if (arc.to != arc.from + 1 && from != to)
         g_array_append_val(graph->arcs, arc);
 }

@@ -102,7 +102,8 @@ static Style track_style(const View *view, const Column *column, const LiveTrack
 static const LiveTrack *present_owner(const View *view, const Column *column)
 {
     const LiveTrack *track = column_track(column, view->cursor_y);
-    return track && (!view->columns.narrow || column->pinned || track->marks[view->cursor_y] != MARK_NONE)
+    return track && (!view->columns.narrow || column->pinned ||
+                     track->marks[view->cursor_y] != MARK_NONE)
                ? track
                : NULL;
 }
@@ -299,7 +300,8 @@ void gutter_draw_overview(Tui *tui, const Gutter *gutter, Rect area)
             unsigned pressure = count_of(slices[i], gutter->bar_bank);
             int level = (pressure * rows * EIGHTHS + gutter->scale - 1) / gutter->scale;
             level -= (rows - 1 - y) * EIGHTHS;
-            pen_put(&pen, i == here ? STYLE_SPOTLIGHT : STYLE_FAINT, levels[CLAMP(level, 0, EIGHTHS)]);
+            pen_put(&pen, i == here ? STYLE_SPOTLIGHT : STYLE_FAINT,
+                    levels[CLAMP(level, 0, EIGHTHS)]);
             if (tui->is_clicked)
                 add_slice_spot(tui, &pen, i, count);
         }

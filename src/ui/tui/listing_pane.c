@@ -38,13 +38,14 @@ static Extent core_of(const Painting *painting, int index)
     Extent extent = painting->extents[index];
     const char *text = painting->text->str;
     if (operand_is_reg(&painting->instr->operands[index]) && extent.start < extent.end) {
+        const char *ends = operand_is_virtual(&painting->instr->operands[index]) ? ":(" : "(";
         size_t flags = strcspn(text + extent.start, "%$");
         /* A name that has lost its $ is the last word. */
         const char *space = memrchr(text + extent.start, ' ', extent.end - extent.start);
         extent.start = extent.start + flags < extent.end ? extent.start + flags
                        : space                           ? (size_t)(space + 1 - text)
                                                          : extent.start;
-        extent.end = MIN(extent.end, extent.start + strcspn(text + extent.start, ":("));
+        extent.end = MIN(extent.end, extent.start + strcspn(text + extent.start, ends));
     }
     return extent;
 }
