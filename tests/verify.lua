@@ -75,6 +75,24 @@ local rows = {
     header = "frameInfo:\n  adjustsStack: true",
   },
   { "an undefined vcc in wave32", "S_NOP 0, implicit $vcc", "undefined-read", cpu = "gfx1030" },
+  {
+    "a terminator after a branch that is always taken",
+    "bb.0:\nS_BRANCH %bb.1\nS_CBRANCH_EXECZ %bb.1, implicit $exec\nbb.1:",
+    "misplaced",
+    "can never run",
+    beyond = true,
+  },
+  {
+    "the mark that llc leaves for an illegal copy",
+    "liveins: $vgpr0\n$sgpr0 = SI_ILLEGAL_COPY $vgpr0, implicit $exec",
+    "illegal-copy",
+    beyond = true,
+  },
+  { "a negative 64-bit literal", "$sgpr0_sgpr1 = S_MOV_B64 -100", "wide-literal", "as 0xffffff9c", beyond = true },
+  { "a literal of more than 32 bits", "$sgpr0_sgpr1 = S_MOV_B64 4294967297", "wide-literal", beyond = true },
+  { "an unsigned 64-bit literal", "$sgpr0_sgpr1 = S_MOV_B64 4294967196", "" },
+  { "a negative literal of a signed opcode", "$sgpr0_sgpr1 = S_ASHR_I64 -100, 1, implicit-def $scc", "" },
+  { "a negative literal where literals have 64 bits", "$sgpr0_sgpr1 = S_MOV_B64 -100", "", cpu = "gfx1250" },
   { "code after a terminator", "S_ENDPGM 0\nS_NOP 0", "misplaced" },
   {
     "a branch to no successor",
@@ -305,6 +323,19 @@ t.case("a kill takes effect at the end of its bundle, wherever an edit has left 
   t.equal(kinds_of(t.ask(file, "verify").faults), "")
   local after = t.ask(file, "verify", "erase bb.0:3", "insert bb.0:3 S_NOP 2, implicit %0", "verify")
   t.equal(kinds_of(after.faults), "wrong-kill")
+end)
+
+t.case("every pattern of the traits names an opcode", function()
+  t.equal(t.ask(t.mir { "S_NOP 0" }, "opcode").traits.SAVEEXEC, "sets exec and returns the old mask")
+end)
+
+t.case("opcode gives the family, the size of the access and the traits", function()
+  local file = t.mir { "S_NOP 0" }
+  local pair = t.ask(file, "opcode DS_READ2ST64_B64_gfx9")
+  t.equal({ pair.family, pair.bytes, pair.traits.STRIDE64 ~= nil }, { "DS_READ2ST64_B64", 8, true })
+  t.equal(t.ask(file, "opcode S_MOV_B64_IMM_PSEUDO").family, "S_MOV_B64")
+  t.equal(t.ask(file, "opcode V_MFMA_LD_SCALE_B32").traits.MFMA, nil)
+  t.contains(t.batch(file, "opcode V_NONE").err, "has no opcode V_NONE")
 end)
 
 t.done()

@@ -11,8 +11,6 @@ bool dwords_is_ordinary(unsigned dword);
 /* The physical register that an operand really touches. In wave32 an
  * implicit $vcc means $vcc_lo. */
 Reg dwords_of_operand(const Gpu *gpu, Opcode opcode, const Operand *op);
-/* The same, for an operand of an instruction of a function. */
-#define dwords_touched(fn, mi, op) dwords_of_operand(&(fn)->gpu, (mi)->opcode, op)
 /* The parts of one dword that a physical register covers. */
 PartMask dwords_covered_parts(Reg physical, unsigned dword);
 /* Moves some parts of a dword to where they lie in a physical register. */

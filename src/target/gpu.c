@@ -56,6 +56,7 @@ bool gpu_init(Gpu *gpu, const char *name)
         .addressable_sgprs = row->addressable_sgprs,
     };
     memcpy(gpu->features, row->features, sizeof gpu->features);
+    gpu->xnack = gpu_has(gpu, FEATURE_XNACK_SUPPORT);
     set_wave_size(gpu, row->wave_size);
     return named || !name;
 }
@@ -65,6 +66,8 @@ static void apply_feature(Gpu *gpu, const char *name, bool on)
     for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
         if (*name != *feature_names[feature] || !g_str_equal(name, feature_names[feature]))
             continue;
+        if (feature == FEATURE_XNACK)
+            gpu->xnack = on && gpu_has(gpu, FEATURE_XNACK_SUPPORT);
         if (feature != FEATURE_WAVEFRONTSIZE32 && feature != FEATURE_WAVEFRONTSIZE64)
             set_feature(gpu, feature, on);
         else if (on)

@@ -19,6 +19,7 @@ typedef struct Gpu {
     unsigned total_vgprs, vgpr_granule;
     unsigned family; /* of encodings */
     unsigned mode;   /* which column of operand classes applies */
+    bool xnack;      /* a faulting access may be replayed: XNACK is supported and not turned off */
     uint64_t features[BITSET_WORDS(FEATURE_COUNT)];
 } Gpu;
 

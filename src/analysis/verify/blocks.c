@@ -80,6 +80,11 @@ void verify_position(Verifier *verifier, Instr *mi)
         verifier_report(verifier, mi, NULL, "misplaced",
                         "%s is no terminator, but follows the one on line %u",
                         opcode_name(mi->opcode), mi->prev->line);
+    else if (mi->prev && instr_is(mi->prev, IS_BRANCH) && instr_is(mi->prev, IS_BARRIER) &&
+             !instr_is(mi, IS_META))
+        verifier_report(verifier, mi, NULL, "misplaced",
+                        "%s can never run, as the branch on line %u is always taken",
+                        opcode_name(mi->opcode), mi->prev->line);
 }
 
 /* Edges. */

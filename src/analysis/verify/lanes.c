@@ -117,6 +117,13 @@ static bool is_masked_copy(const Instr *mi)
            mi->count >= 2 && operand_is_reg(&mi->operands[0]) && operand_reads(&mi->operands[1]);
 }
 
+/* A lane that is worked out, as in a loop over exec's bits, may well be an active one. */
+static bool reads_fixed_lane(const Instr *mi)
+{
+    const Operand *lane = instr_operand(mi, OPND_SRC1);
+    return opcode_has(mi->opcode, TRAIT_READS_LANE) && lane && operand_is_imm(lane);
+}
+
 /* Copying the active lanes out is how a whole-wave computation hands over its result, so a copy is
  * wrong only if what it writes is meant to be whole too. */
 static bool wants_all_lanes(Function *fn, Instr *copy)
@@ -125,9 +132,7 @@ static bool wants_all_lanes(Function *fn, Instr *copy)
     if (!to || reg_banks(fn, to) == BANK_SGPR)
         return false;
     const Instr *use = live_cause(fn, to, point_after(copy)).use;
-    return use &&
-           (whole_wave_reason(fn, to) || use->opcode == OP_SI_RESTORE_S32_FROM_VGPR ||
-            use->opcode == OP_V_READLANE_B32 || (copy->opcode == OP_COPY && reg_is_virtual(to)));
+    return use && (whole_wave_reason(fn, to) || reads_fixed_lane(use) || (copy->opcode == OP_COPY && reg_is_virtual(to)));
 }
 
 void verify_lanes(Verifier *verifier, Instr *mi)

@@ -1,7 +1,10 @@
 /* What can be wrong with an instruction whatever surrounds it. */
 #include "analysis/cfg/cfg.h"
 #include "analysis/verify/verifier.h"
+#include "ir/memory_operand.h"
 #include "text/print.h"
+
+#include <inttypes.h>
 
 static void check_encoding(Verifier *verifier, Instr *mi)
 {
@@ -196,26 +199,36 @@ static void check_flags(Verifier *verifier, Instr *mi, const Operand *op)
                         "a physical register takes no subregister index");
 }
 
-/* Whether a memory operand has that word among those before its size. */
-static bool mentions_access(const char *memory, const char *word)
-{
-    size_t length = strlen(word);
-    for (const char *at = memory; (at = strstr(at + 1, word));)
-        if (strchr("( ", at[-1]) && at[length] == ' ')
-            return true;
-    return false;
-}
-
 static void check_memory(Verifier *verifier, Instr *mi)
 {
-    if (!opcode_is_known(mi->opcode) || mi->opcode == OP_BUNDLE || mi->opcode == OP_INLINEASM ||
-        !mi->memory[0] || strchr(mi->memory, '`') || strstr(mi->memory, ".\""))
-        return; /* quoted IR may hold any word */
-    bool loads = !instr_is(mi, IS_LOADS) && mentions_access(mi->memory, "load");
-    if (loads || (!instr_is(mi, IS_STORES) && mentions_access(mi->memory, "store")))
+    if (!opcode_is_known(mi->opcode) || mi->opcode == OP_BUNDLE || mi->opcode == OP_INLINEASM)
+        return;
+    unsigned flags = memory_operand_flags(mi);
+    bool loads = !instr_is(mi, IS_LOADS) && flags & MEM_LOAD;
+    if (loads || (!instr_is(mi, IS_STORES) && flags & MEM_STORE))
         verifier_report(verifier, mi, NULL, "bad-memory",
                         "its memory operand is a %s, which %s never does", loads ? "load" : "store",
                         opcode_name(mi->opcode));
+}
+
+/* LLVM's verifier takes any 64-bit integer, and the encoder then keeps its low half. The hardware
+ * extends that with zeros, unless the opcode is signed. */
+static void check_wide_literal(Verifier *verifier, Instr *mi, const Operand *op)
+{
+    const Gpu *gpu = &verifier->fn->gpu;
+    int index = (int)(op - mi->operands);
+    bool is_encoded = instr_is(mi, IS_SOP1 | IS_SOP2 | IS_SOPC | IS_VOPC) ||
+                      opcode_has(mi->opcode, TRAIT_TERMINATOR_MOVE);
+    if (!is_encoded || opcode_operand(mi->opcode, index)->type != TYPE_I64 ||
+        gpu_has(gpu, FEATURE_64_BIT_LITERALS) || legal_inline_constant(gpu, TYPE_I64, op->imm))
+        return;
+    int64_t read = (uint32_t)op->imm;
+    if (opcode_has(mi->opcode, TRAIT_SIGNED_64))
+        read = (int32_t)op->imm;
+    if (read != op->imm)
+        verifier_report(verifier, mi, op, "wide-literal",
+                        "a literal has 32 bits on %s, so %s reads %" PRId64 " as 0x%" PRIx64,
+                        gpu->name, opcode_name(mi->opcode), op->imm, read);
 }
 
 void verify_operands(Verifier *verifier, Instr *mi)
@@ -225,6 +238,8 @@ void verify_operands(Verifier *verifier, Instr *mi)
     FOR_OPERANDS (op, mi) {
         if (operand_is_virtual(op))
             check_virtual(verifier, mi, op);
+        if (operand_is_imm(op) && (op->imm < 0 || op->imm > INT32_MAX))
+            check_wide_literal(verifier, mi, op);
         check_flags(verifier, mi, op);
         if (!operand_is_def(op))
             check_tie(verifier, mi, op);
@@ -235,4 +250,7 @@ void verify_operands(Verifier *verifier, Instr *mi)
         check_generic_types(verifier, mi);
     if (mi->opcode == OP_COPY && mi->count >= 2)
         check_copy(verifier, mi);
+    if (mi->opcode == OP_SI_ILLEGAL_COPY)
+        verifier_report(verifier, mi, NULL, "illegal-copy",
+                        "SI_ILLEGAL_COPY stands for a copy that no instruction can make");
 }

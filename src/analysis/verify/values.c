@@ -145,7 +145,7 @@ static bool is_covered(const Function *fn, const Instr *mi, Reg reg)
 {
     FOR_OPERANDS (op, mi)
         if (operand_is_physical(op) && operand_is_use(op) && op->flags & REG_IMPLICIT &&
-            phys_parts(dwords_touched(fn, mi, op)) > phys_parts(reg) && reg_overlaps(op->reg, reg))
+            phys_parts(dwords_of_operand(&fn->gpu, mi->opcode, op)) > phys_parts(reg) && reg_overlaps(op->reg, reg))
             return true;
     return false;
 }
@@ -200,7 +200,7 @@ static void check_physical_read(Verifier *verifier, Instr *mi, const Operand *op
 {
     Function *fn = verifier->fn;
     const Conventions *conventions = conventions_of(fn);
-    Reg reg = dwords_touched(fn, mi, op);
+    Reg reg = dwords_of_operand(&fn->gpu, mi->opcode, op);
     if (op->subreg || conventions_include(conventions->reserved, reg) || instr_is_phi(mi) ||
         mi->opcode == OP_BUNDLE)
         return;
