@@ -80,11 +80,10 @@ local rows = {
     "bb.0:\nS_BRANCH %bb.1\nS_CBRANCH_EXECZ %bb.1, implicit $exec\nbb.1:",
     "misplaced",
     "can never run",
-    beyond = true,
   },
   {
     "the mark that llc leaves for an illegal copy",
-    "liveins: $vgpr0\n$sgpr0 = SI_ILLEGAL_COPY $vgpr0, implicit $exec",
+    "liveins: $vgpr0\n$sgpr0 = SI_ILLEGAL_COPY $vgpr0, implicit-def $exec, implicit-def $vcc, implicit $exec",
     "illegal-copy",
     beyond = true,
   },

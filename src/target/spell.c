@@ -42,10 +42,10 @@ static Label spell_dependency_counters(uint64_t bits)
 }
 
 /* LLVM 20 and later write these fields as .id0_VALU_DEP_1_skip_NEXT_id1_SALU_CYCLE_1. */
-static const char *const delays[] = {"NO_DEP",        "VALU_DEP_1",        "VALU_DEP_2",
-                                     "VALU_DEP_3",    "VALU_DEP_4",        "TRANS32_DEP_1",
-                                     "TRANS32_DEP_2", "TRANS32_DEP_3",     "FMA_ACCUM_CYCLE_1",
-                                     "SALU_CYCLE_1",  "SALU_CYCLE_2",      "SALU_CYCLE_3"};
+static const char *const delays[] = {"NO_DEP",        "VALU_DEP_1",    "VALU_DEP_2",
+                                     "VALU_DEP_3",    "VALU_DEP_4",    "TRANS32_DEP_1",
+                                     "TRANS32_DEP_2", "TRANS32_DEP_3", "FMA_ACCUM_CYCLE_1",
+                                     "SALU_CYCLE_1",  "SALU_CYCLE_2",  "SALU_CYCLE_3"};
 static const char *const skips[] = {"SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"};
 enum { DELAY_SKIP_SHIFT = 4, DELAY_SECOND_SHIFT = 7 };
 
@@ -164,7 +164,8 @@ static bool spell_named(const Candidate *candidate, int index, uint64_t value, L
 {
     static const char *const selects[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3",
                                           "WORD_0", "WORD_1", ""};
-    static const char *const unused[] = {"", "dst_unused:UNUSED_SEXT", "dst_unused:UNUSED_PRESERVE"};
+    static const char *const unused[] = {"", "dst_unused:UNUSED_SEXT",
+                                         "dst_unused:UNUSED_PRESERVE"};
     static const char *const scales[] = {"", "mul:2", "mul:4", "div:2"};
     OperandName name = opcode_operand(candidate->opcode, index)->name;
     const char *text = operand_name_text(name);

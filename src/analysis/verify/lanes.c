@@ -3,6 +3,8 @@
 #include "analysis/exec/whole_wave.h"
 #include "analysis/live/tracker.h"
 #include "analysis/verify/verifier.h"
+#include "text/header.h"
+#include "text/producer.h"
 
 static bool fills_exec(const Instr *mi)
 {
@@ -120,8 +122,8 @@ static bool is_masked_copy(const Instr *mi)
 /* A lane that is worked out, as in a loop over exec's bits, may well be an active one. */
 static bool reads_fixed_lane(const Instr *mi)
 {
-    const Operand *lane = instr_operand(mi, OPND_SRC1);
-    return opcode_has(mi->opcode, TRAIT_READS_LANE) && lane && operand_is_imm(lane);
+    return opcode_has(mi->opcode, TRAIT_READS_LANE) && mi->count > 2 &&
+           operand_is_imm(&mi->operands[2]);
 }
 
 /* Copying the active lanes out is how a whole-wave computation hands over its result, so a copy is
@@ -132,7 +134,60 @@ static bool wants_all_lanes(Function *fn, Instr *copy)
     if (!to || reg_banks(fn, to) == BANK_SGPR)
         return false;
     const Instr *use = live_cause(fn, to, point_after(copy)).use;
-    return use && (whole_wave_reason(fn, to) || reads_fixed_lane(use) || (copy->opcode == OP_COPY && reg_is_virtual(to)));
+    return use && (whole_wave_reason(fn, to) || reads_fixed_lane(use) ||
+                   (copy->opcode == OP_COPY && reg_is_virtual(to)));
+}
+
+/* Registers that llc has reserved for the whole wave. */
+
+static void add_vector_operands(uint64_t *set, const Instr *mi)
+{
+    FOR_OPERANDS (op, mi)
+        if (operand_is_physical(op) && phys_bank(op->reg) != BANK_SGPR)
+            FOR_DWORDS (dword, op->reg)
+                bitset_add(set, dword);
+}
+
+/* A prologue saves the inactive lanes alone, by turning exec over. */
+static bool opens_whole_wave(const Instr *mi)
+{
+    return fills_exec(mi) || mi->opcode == OP_ENTER_STRICT_WQM ||
+           (opcode_has(mi->opcode, TRAIT_SAVEEXEC) && mi->count > 1 &&
+            operand_is_imm(&mi->operands[1]) && mi->operands[1].imm == -1);
+}
+
+static uint64_t *find_whole_wave_use(Function *fn)
+{
+    uint64_t *set = g_new0(uint64_t, BITSET_WORDS(DWORD_COUNT));
+    FOR_BLOCKS (block, fn) {
+        bool is_open = false;
+        FOR_INSTRS (mi, block) {
+            if (is_open || opcode_has(mi->opcode, TRAIT_WRITES_LANE) || reads_fixed_lane(mi) ||
+                opcode_has(mi->opcode, TRAIT_WWM_SPILL) || mi->opcode == OP_WWM_COPY ||
+                mi->opcode == OP_V_SET_INACTIVE_B32)
+                add_vector_operands(set, mi);
+            if (instr_writes(mi, REG_EXEC) || opens_whole_wave(mi))
+                is_open = opens_whole_wave(mi) && mi->opcode != OP_SI_INIT_EXEC;
+        }
+    }
+    return set;
+}
+
+static bool is_dumped(const Function *fn)
+{
+    const char *pass = fn->history ? history_root(fn)->pass : NULL;
+    return pass && g_str_has_prefix(pass, "llc:");
+}
+
+bool verifier_may_be_reserved(Verifier *verifier, Reg reg)
+{
+    Function *fn = verifier->fn;
+    bool is_from_dump = producer_version(fn) || is_dumped(fn);
+    if (!is_from_dump || header_member(fn, "machineFunctionInfo", "wwmReservedRegs"))
+        return false;
+    if (!verifier->whole_wave_use)
+        verifier->whole_wave_use = find_whole_wave_use(fn);
+    return conventions_include(verifier->whole_wave_use, reg);
 }
 
 void verify_lanes(Verifier *verifier, Instr *mi)

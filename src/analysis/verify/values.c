@@ -145,7 +145,8 @@ static bool is_covered(const Function *fn, const Instr *mi, Reg reg)
 {
     FOR_OPERANDS (op, mi)
         if (operand_is_physical(op) && operand_is_use(op) && op->flags & REG_IMPLICIT &&
-            phys_parts(dwords_of_operand(&fn->gpu, mi->opcode, op)) > phys_parts(reg) && reg_overlaps(op->reg, reg))
+            phys_parts(dwords_of_operand(&fn->gpu, mi->opcode, op)) > phys_parts(reg) &&
+            reg_overlaps(op->reg, reg))
             return true;
     return false;
 }
@@ -208,6 +209,8 @@ static void check_physical_read(Verifier *verifier, Instr *mi, const Operand *op
     PartMask declared = live_declared_parts(fn, reg, point_before(mi));
     /* What a def or a live-in list declares is defined. A callee-saved register needs neither. */
     if (declared == all && !conventions_include(conventions->callee_saved, reg))
+        return;
+    if (declared != all && verifier_may_be_reserved(verifier, reg))
         return;
     if (declared || op->flags & REG_INTERNAL ||
         live_declared_parts(fn, reg, point_before(bundle_of(fn, mi).first)) ||

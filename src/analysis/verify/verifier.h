@@ -14,6 +14,7 @@ typedef struct Verifier {
     bool allows_phis;              /* it says so, or it is known to have one */
     struct KnownFill *known_fills; /* for verify_lanes; NULL until needed */
     struct KnownDrop *known_drops; /* for verify_value, likewise */
+    uint64_t *whole_wave_use;      /* for verifier_may_be_reserved, likewise */
 } Verifier;
 
 /* The operand may be NULL. */
@@ -32,5 +33,8 @@ void verify_edges(Verifier *verifier, Block *block);
 void verify_call_frames(Verifier *verifier);
 /* Whether a register operand has the value, and the flags, that it should. */
 void verify_value(Verifier *verifier, Instr *mi, const Operand *op);
+/* llc reserves the registers of whole-wave code, which then need no def or live-in, but its dumps
+ * do not say which they are. This is whether the code of a dump uses the register in that way. */
+bool verifier_may_be_reserved(Verifier *verifier, Reg reg);
 /* Whether it copies whole-wave data and loses lanes. */
 void verify_lanes(Verifier *verifier, Instr *mi);

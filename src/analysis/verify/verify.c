@@ -81,6 +81,7 @@ static GArray *finish_verifier(Verifier *verifier)
 {
     g_free(verifier->known_fills);
     g_free(verifier->known_drops);
+    g_free(verifier->whole_wave_use);
     g_array_sort_with_data(verifier->faults, compare_faults, verifier->fn);
     return verifier->faults;
 }
