@@ -60,9 +60,11 @@ debugger_sources = \
 	src/ir/memory_operand.c src/ir/memory_operand.h src/ir/module.c src/ir/module.h \
 	src/ir/tokens.c src/ir/tokens.h src/ir/vreg.c \
 	src/llc/assembly.c src/llc/assembly.h src/llc/capture.c src/llc/capture.h \
-	src/llc/handover.c src/llc/handover.h src/llc/load.c src/llc/load.h src/llc/process.c \
-	src/llc/process.h src/llc/program.c src/llc/program.h src/llc/round_trip.c \
-	src/llc/round_trip.h src/llc/snapshot.c src/llc/snapshot.h src/llc/timeline.c \
+	src/llc/handover.c src/llc/handover.h src/llc/load.c src/llc/load.h src/llc/log.c \
+	src/llc/log.h src/llc/parts.c src/llc/parts.h src/llc/process.c src/llc/process.h \
+	src/llc/program.c src/llc/program.h src/llc/record.c src/llc/record.h src/llc/respell.c \
+	src/llc/respell.h src/llc/round_trip.c src/llc/round_trip.h src/llc/selection.c \
+	src/llc/selection.h src/llc/snapshot.c src/llc/snapshot.h src/llc/timeline.c \
 	src/llc/timeline.h \
 	src/llvmir/attributes.c src/llvmir/attributes.h src/llvmir/metadata.c \
 	src/llvmir/metadata.h src/llvmir/module.c src/llvmir/module.h src/llvmir/signature.c \
@@ -133,13 +135,15 @@ debugger_sources = \
 	src/target/legal/legal.c src/target/legal/legal.h \
 	src/text/detach.c src/text/detach.h src/text/document.c src/text/document.h \
 	src/text/dump.c src/text/dump.h src/text/dump_entry.c src/text/header.c \
-	src/text/header.h src/text/parse_instr.c src/text/parse_mask.c src/text/parse_operand.c \
-	src/text/parser.c src/text/parser.h src/text/print.c src/text/print.h \
-	src/text/producer.c src/text/producer.h src/text/read.c src/text/read.h \
-	src/text/read_body.c src/text/registers.c src/text/registers.h src/text/renumber.c \
-	src/text/renumber.h src/text/repair.c src/text/repair.h src/text/target_flags.c \
-	src/text/write.c src/text/write.h src/text/write_body.c src/text/write_body.h \
-	src/text/yaml.c src/text/yaml.h \
+	src/text/header.h src/text/ir_stub.c src/text/ir_stub.h src/text/kind.c src/text/kind.h \
+	src/text/margin.c src/text/margin.h src/text/parse_instr.c src/text/parse_mask.c \
+	src/text/parse_operand.c src/text/parser.c src/text/parser.h src/text/paste.c \
+	src/text/paste.h src/text/print.c src/text/print.h src/text/producer.c \
+	src/text/producer.h src/text/read.c src/text/read.h src/text/read_body.c \
+	src/text/registers.c src/text/registers.h src/text/renumber.c src/text/renumber.h \
+	src/text/repair.c src/text/repair.h src/text/target_flags.c src/text/unnamed.c \
+	src/text/unnamed.h src/text/write.c src/text/write.h src/text/write_body.c \
+	src/text/write_body.h src/text/yaml.c src/text/yaml.h \
 	src/ui/complete.c src/ui/complete.h src/ui/editor.c src/ui/editor.h src/ui/line.c \
 	src/ui/line.h src/ui/ui.h src/ui/wait.c src/ui/wait.h \
 	src/ui/repl/repl.c \

@@ -200,6 +200,7 @@ for _, way in ipairs {
   { "llc-22", "-print-after-all" },
   { "llc-22", "-print-before-all" },
   { "llc-22", "-print-changed=diff" },
+  { "llc-22", "-print-changed=cdiff" },
 } do
   t.case(table.concat(way, " ") .. " opens whole", function()
     t.needs(way[1])
@@ -208,13 +209,100 @@ for _, way in ipairs {
     t.equal(result.err, "")
     t.contains(result.out, "llc:amdgpu-isel")
     t.contains(result.out, "llc:si-insert-waitcnts")
+    if way[1] ~= "llc-22" and not way[2]:find "quiet" then
+      t.contains(t.batch(t.write("real.log", log), "write -").out, "# Compiled by LLVM " .. way[1]:match "%d+")
+    end
   end)
 end
+
+local function each_line(text, edit)
+  local number = 0
+  return (text:gsub("([^\n]*)\n", function(line)
+    number = number + 1
+    return edit(line, number) .. "\n"
+  end))
+end
+
+t.case("what stands before each line is passed over", function()
+  for _, margin in ipairs {
+    "2027-01-02T10:00:%02d.1234567Z ",
+    "build\tRun llc\t2027-01-02T10:00:%02d.1Z ",
+    "[%4d.250] ",
+    "Jan 02 10:00:%02d ",
+    "#12 %d.345 ",
+    "\27_bk;t=17%d\7",
+    "> ",
+    "    ",
+  } do
+    local log = each_line(LOG, function(line, number)
+      return ((margin:format(number * 7) .. line):gsub(" +$", ""))
+    end)
+    t.equal({ margin, passes(log, "--all") }, { margin, passes(LOG, "--all") })
+    t.equal(ask(log, "write -").text, ask(LOG, "write -").text)
+  end
+end)
+
+t.case("a CHECK line that quotes a dump does not make a test a log", function()
+  local text = "# GFX9: # Machine code for function f: IsSSA\n" .. t.read(t.mir { "S_NOP 3" })
+  t.equal(t.ask(t.write("quoting.mir", text), "function").instructions, 1)
+end)
+
+t.case("gzip is undone, and write does not put plain text over it", function()
+  t.needs "gzip"
+  local half = #LOG // 2
+  local packed = t.spawn({ "gzip", input = LOG:sub(1, half) }).out .. t.spawn({ "gzip", input = LOG:sub(half + 1) }).out
+  t.equal(passes(packed), passes(LOG))
+  local mir = t.write("f.mir.gz", t.spawn({ "gzip", input = t.read(t.mir { "S_NOP 3" }) }).out)
+  t.contains(t.batch(mir, "list").out, "S_NOP 3")
+  t.contains(t.batch(mir, "write").err, "name one")
+end)
+
+t.case("MIR in Markdown opens, with the lines of the whole file", function()
+  local mir = t.read(t.mir { cpu = "gfx1030", "S_NOP 3" })
+  local quoted = each_line("```\n" .. mir .. "```\n", function(line)
+    return "> " .. line
+  end)
+  for _, text in ipairs { "Run:\n```sh\nllc a.mir\n```\n\n```mir\n" .. mir .. "```\nThanks.\n", quoted } do
+    local file = t.write("issue.md", text)
+    t.equal(t.ask(file, "function").gpu, "gfx1030")
+    t.equal(t.ask(file, "cursor").line, select(2, text:match("^.*S_NOP"):gsub("\n", "")) + 1)
+    t.contains(t.batch(file, "write").err, "name one")
+  end
+  t.contains(t.batch(t.write("issue.md", "```sh\nls\n```\n")).err, "none of the code blocks")
+end)
+
+t.case("a body with slot indexes opens, and is written without them", function()
+  local file = t.write("pasted", "Function Live Ins: $vgpr0\n0B\tbb.0:\n\t  liveins: $vgpr0\n16B    S_NOP 3\n")
+  t.equal(t.body_after(file), "liveins: $vgpr0\nS_NOP 3")
+end)
+
+local function module_dump(triple, cpu)
+  local text = '*** IR Dump After X (x) ***\n; ModuleID = \'a\'\ntarget triple = "%s"\n'
+    .. "define amdgpu_kernel void @f(i32 %%n) #3 !dbg !1 {\n  ret void\n}\n"
+    .. 'attributes #3 = { "target-cpu"="%s" }\n'
+  return text:format(triple, cpu)
+end
+
+t.case("each compile in a log has its own GPU, and host code is passed over", function()
+  local log = module_dump("amdgcn-amd-amdhsa", "gfx90a")
+    .. LOG
+    .. module_dump("amdgcn-amd-amdhsa", "gfx1100")
+    .. LOG
+    .. module_dump("x86_64-linux-gnu", "x86-64")
+    .. dump("x86-isel", "$eax = MOV32ri 1")
+  local file, written = t.write("clang.log", log), t.path()
+  t.equal(t.batch(file, "write " .. written).err, "")
+  for _, path in ipairs { file, written } do
+    local functions = t.ask(path, "functions").functions
+    t.equal({ #functions, functions[1].gpu, functions[2].gpu }, { 2, "gfx90a", "gfx1100" })
+  end
+  t.contains(t.read(written), "define amdgpu_kernel void @f.1(i32 %n) #1 {")
+end)
 
 t.case("other kinds of file are named", function()
   for content, cause in pairs {
     ["\127ELF\2\1\1"] = "is an ELF object",
-    ["\31\139\8"] = "is compressed with gzip",
+    ["\31\139\8"] = "is a gzip file that was cut short",
     ["abc\0def"] = "is a binary file",
     ['\t.amdgcn_target "amdgcn-amd-amdhsa--gfx900"\n'] = "is assembly",
     ["*** IR Dump After X ***\ndefine void @f() {\n"] = "no machine code in it",

@@ -57,6 +57,64 @@ case("IR opens on its first kernel, also as bitcode and from a pipe", function()
   t.contains(result.out, "gfx900")
 end)
 
+-- Each kernel has metadata of its own and calls the helper. The last two share LDS through a function, so
+-- they do not compile alike when the module is cut between them.
+local function many_kernels(count)
+  local lines = {
+    'target triple = "amdgcn-amd-amdhsa"\n@a = addrspace(3) global i32 poison\n@b = addrspace(3) global i32 poison',
+    "define internal void @helper(ptr addrspace(1) %p) noinline {\nstore i32 1, ptr addrspace(1) %p\nret void\n}",
+  }
+  for _, name in ipairs { "a", "b" } do
+    local text = "define void @uses_N() noinline {\nstore i32 1, ptr addrspace(3) @N\nret void\n}\n"
+      .. "define amdgpu_kernel void @with_N() {\ncall void @uses_N()\nret void\n}"
+    lines[#lines + 1] = text:gsub("N", name)
+    for number = name == "a" and 1 or count + 1, count do
+      text = "define amdgpu_kernel void @kN(ptr addrspace(1) %p) {\nstore i32 N, ptr addrspace(1) %p, !tbaa !N1\n"
+        .. (number % 50 == 0 and "call void @helper(ptr addrspace(1) %p)\n" or "")
+        .. 'ret void\n}\n!N0 = !{!"tN", !0}\n!N1 = !{!N0, !N0, i64 0}'
+      lines[#lines + 1] = text:gsub("N", number)
+    end
+  end
+  return t.write("many.ll", table.concat(lines, "\n") .. '\n!0 = !{!"root"}\n')
+end
+
+case("a module of many functions is compiled in parts, and gives the code of the whole", function()
+  local ir, record = many_kernels(160), t.path()
+  local llc = script("counting", ('echo "$*" >>%s; exec llc-22 "$@"'):format(record))
+  local whole = t.spawn({ "llc-22", "-mcpu=gfx900", ir, "-stop-after=branch-relaxation", "-o", "-" }).out
+  local ours = t.ask(ir, "--llc=" .. llc, "-mcpu=gfx900", "write -").text
+  local function essence(text)
+    local found = {}
+    for line in text:gmatch "[^\n]+" do
+      found[#found + 1] = line:match '^name: +"?([%w_]+)' or line:match "GLOBAL_STORE.*" or line:match "DS_WRITE.*"
+    end
+    return found
+  end
+  t.equal(essence(ours), essence(whole))
+  local _, parts = t.read(record):gsub("%-print%-changed[^\n]*filter%-print", "")
+  assert(parts > 3, "the module was not cut")
+end)
+
+case("--function compiles only that function", function()
+  local ir = many_kernels(12)
+  local functions = t.ask(ir, LLC, "-mcpu=gfx900", "--function=with_b", "functions").functions
+  t.equal({ #functions, functions[1]["function"] }, { 1, "with_b" })
+  t.contains(t.batch(ir, LLC, "--function=with_").err, "2 functions start with 'with_'")
+end)
+
+case("a call has its register mask, and functions with no name go back to llc", function()
+  local ir = t.write(
+    "unnamed.ll",
+    "define amdgpu_kernel void @0() {\ncall void @1()\nret void\n}\ndefine void @1() noinline {\nret void\n}\n"
+  )
+  local out = t.path "named.mir"
+  t.ask(ir, LLC, "-mcpu=gfx900", "all goto finalize-isel", "write --for-llc " .. out)
+  t.contains(t.read(out):match "name: __unnamed_0.*", "@__unnamed_1, csr_amdgpu,")
+  t.llc_accepts(out)
+  local stopped = t.spawn { "llc-22", "-mtriple=amdgcn--amdhsa", "-mcpu=gfx900", ir, "-stop-after=machine-cse", "-o=-" }
+  t.llc_accepts(t.write("stopped.mir", stopped.out))
+end)
+
 case("extra flags reach llc", function()
   t.contains(t.batch(CLAMP, LLC, "-O0", "timeline").out, "regallocfast")
   t.contains(t.batch(CLAMP, LLC, "-no-such-flag").err, "Unknown command line argument '-no-such-flag'")

@@ -136,3 +136,30 @@ unsigned version_of(const Function *fn)
     unsigned stated = producer_version(fn);
     return stated ? stated : *(unsigned *)cache_get((Function *)fn, &kind);
 }
+
+/* A pass is missing only from a log that lists those which do nothing, and gets as far as `later`.
+ * That also runs at just the same levels of optimisation. */
+unsigned version_of_pipeline(bool has_run(const void *log, const char *pass), const void *log)
+{
+    static const struct {
+        Landmark pass;
+        const char *later;
+    } passes[] = {
+        {{"gcn-create-vopd", 15}, "si-pre-emit-peephole"},
+        {{"machine-latecleanup", 16}, "block-placement"},
+        {{"si-lower-wwm-copies", 17}, "prologepilog"},
+        {{"amdgpu-mark-last-scratch-load", 18}, "block-placement"},
+        {{"init-undef", 19}, "block-placement"},
+        {{"amdgpu-reserve-wwm-regs", 20}, "prologepilog"},
+        {{"amdgpu-wait-sgpr-hazards", 21}, "branch-relaxation"},
+        {{"amdgpu-lower-vgpr-encoding", 22}, "branch-relaxation"},
+    };
+    bool lists_all = has_run(log, "fixup-statepoint-caller-saved");
+    unsigned newest = version_current();
+    for (size_t i = 0; lists_all && i < G_N_ELEMENTS(passes); i++)
+        if (has_run(log, passes[i].pass.text))
+            newest = version_current();
+        else if (has_run(log, passes[i].later))
+            newest = MIN(newest, passes[i].pass.since - 1);
+    return has_run(log, "simple-register-coalescing") ? MIN(newest, 16) : newest;
+}

@@ -1,4 +1,4 @@
-/* Compiling LLVM IR with llc, and keeping every state on the way. */
+/* One compile of LLVM IR by llc, which a module keeps so that it can be run again. */
 #pragma once
 
 #include "llc/process.h"
@@ -10,18 +10,37 @@ typedef struct Llc {
     char *const *flags; /* the user's own, or NULL */
 } Llc;
 
-/* The input is IR as text or bitcode. If llc fails after some states, they open with a warning. */
-Module *capture_open(const Llc *llc, Source *input, const TargetFlags *flags, GError **error);
+typedef struct Capture {
+    Source *input;      /* IR as text or bitcode */
+    GPtrArray *command; /* llc and all of its flags */
+    char **flags;       /* those of them that are not for the target, or NULL */
+    unsigned version;   /* of LLVM, or 0 */
+    Source *ir;         /* holds the text of module->ir */
+    GError *failure;    /* how llc gave up, or NULL */
 
-/* Whether the function came from capture_open. */
+    GHashTable *outputs; /* of later runs, by their flags */
+    void *attachment;
+    GDestroyNotify free_attachment;
+} Capture;
+
+/* It is for the target in module->flags, and belongs to the module. */
+Capture *capture_new(Module *module, const Llc *llc);
+/* NULL unless the module was compiled from IR. */
+Capture *capture_of(Module *module);
+
+/* Starts the command on this or other input. The extra flags end with NULL. */
+Process *capture_start(const Capture *capture, const Source *input, const char *const *flags,
+                       GError **error);
+
+/* Whether the function is of such a module. The next four need that. */
 bool capture_made(const Function *fn);
-/* The whole of the IR that it was compiled from, and llc with its flags. */
 Source *capture_input(const Function *fn);
 const GPtrArray *capture_command(const Function *fn);
 /* One pointer that all functions of the compile share. It starts as NULL. */
 void **capture_attachment(const Function *fn, GDestroyNotify free);
-/* Runs that compile again with one more flag, and lends what it writes until the next call. */
-Source *capture_again(const Function *fn, const char *flag, GError **error);
+/* Runs the compile again with more flags, which have spaces between them, and lends what it writes
+ * until the next call. */
+Source *capture_again(const Function *fn, const char *flags, GError **error);
 
 /* The IR and one function, out of the MIR that llc wrote. */
 Source *capture_extract(Source *output, const char *function);

@@ -1,29 +1,39 @@
 #include "llc/handover.h"
 
 #include "llc/snapshot.h"
-#include "llvmir/module.h"
-#include "text/header.h"
+#include "llvmir/attributes.h"
+#include "text/unnamed.h"
 #include "text/write.h"
 
-/* llc generates no code for a function that is available_externally. */
-static void write_ir(GString *out, const Function *fn)
+/* llc generates no code for a function that is available_externally. `only` may be NULL. */
+static void write_ir(GString *out, Module *module, const Function *only, unsigned options)
 {
     g_autoptr(GRegex) linkage = g_regex_new(
-        "^(\\s*define) "
-        "+(?:(?:private|internal|linkonce\\w*|weak\\w*|external|available_externally) )?"
+        "^define +(?:(?:private|internal|linkonce\\w*|weak\\w*|external|available_externally) )?"
         "(.*?)(?: comdat(?:\\([^)]*\\))?(?= )(.*))?$",
-        G_REGEX_RAW, 0, NULL);
-    g_string_append(out, "--- |\n");
-    for (Span rest = fn->module->ir; span_length(rest);) {
-        Span line = span_take_line(&rest), content = span_trim(line);
-        g_autofree char *changed = NULL;
-        if (span_starts(content, "define ") && content.start != fn->ir_definition.start)
-            changed = g_regex_replace(linkage, line.start, (gssize)span_length(line), 0,
-                                      "\\1 available_externally \\2\\3", 0, NULL);
-        line = changed ? span_of(changed) : line;
-        g_string_append_len(out, line.start, (gssize)span_length(line));
+        G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    const GPtrArray *functions = ir_functions(ir_module_in(module));
+    g_autoptr(GString) text = g_string_new("--- |\n");
+    Span rest = module->ir;
+    for (unsigned i = 0; i < functions->len; i++) {
+        const IrFunction *function = functions->pdata[i];
+        Span definition = function->definition;
+        if (function->is_declaration ||
+            (only ? definition.start == only->ir_definition.start
+                  : module_find(module, function->name) || g_ascii_isdigit(*function->name)))
+            continue;
+        g_autofree char *changed =
+            g_regex_replace(linkage, definition.start, (gssize)span_length(definition), 0,
+                            "define available_externally \\1\\2", 0, NULL);
+        g_string_append(span_append(text, (Span){rest.start, definition.start}), changed);
+        rest.start = definition.end;
     }
-    g_string_append(out, out->str[out->len - 1] == '\n' ? "...\n" : "\n...\n");
+    span_append(text, rest);
+    g_string_append(text, text->str[text->len - 1] == '\n' ? "...\n" : "\n...\n");
+    if (options & WRITE_FOR_LLC)
+        unnamed_append_named(out, module, (Span){text->str, text->str + text->len});
+    else
+        g_string_append(out, text->str);
 }
 
 /* From a snapshot if there is one to be had. */
@@ -48,7 +58,7 @@ bool handover_write_module(GString *out, Module *module, unsigned options, GErro
     if (!(options & WRITE_FOR_LLC) || !module->functions->len ||
         !capture_made(module->functions->pdata[0]))
         return write_module(out, module, options, error);
-    g_string_append_printf(out, "--- |\n%.*s...\n", SPAN_ARGS(module->ir));
+    write_ir(out, module, NULL, options);
     for (unsigned i = 0; i < module->functions->len; i++)
         if (!write_state(out, module->functions->pdata[i], options, error))
             return false;
@@ -59,12 +69,11 @@ bool handover_write_module(GString *out, Module *module, unsigned options, GErro
 static TargetFlags target_of(const Function *fn)
 {
     const TargetFlags *flags = &fn->module->flags;
-    char *cpu = header_attribute(fn, "target-cpu");
-    g_auto(EmbeddedIr) ir = {0};
-    embedded_ir_scan(&ir, fn->module->ir);
-    Span triple = span_length(ir.triple) ? ir.triple : span_of(DEFAULT_TRIPLE);
+    Span cpu, triple = ir_triple(ir_module_of(fn));
+    bool has_cpu = ir_attribute(ir_function_of(fn), "target-cpu", &cpu);
+    triple = span_length(triple) ? triple : span_of(DEFAULT_TRIPLE);
     return (TargetFlags){
-        .cpu = cpu ? cpu : g_strdup(flags->cpu),
+        .cpu = has_cpu ? g_strndup(cpu.start, span_length(cpu)) : g_strdup(flags->cpu),
         .attributes = g_strdup(flags->attributes),
         .triple = flags->triple || flags->arch ? g_strdup(flags->triple)
                                                : g_strndup(triple.start, span_length(triple)),
@@ -82,7 +91,7 @@ bool handover_prepare(Handover *handover, Function *fn, unsigned options, GError
 {
     g_autoptr(GString) out = g_string_new(NULL);
     if (span_length(fn->module->ir))
-        write_ir(out, fn);
+        write_ir(out, fn->module, fn, options);
     if (!write_state(out, fn, options, error))
         return false;
     settle(handover, fn, out);

@@ -3,8 +3,8 @@
 #include "base/interrupt.h"
 #include "compare/adopt.h"
 #include "ir/cache.h"
+#include "ir/debug_loc.h"
 #include "text/header.h"
-#include "text/read.h"
 
 enum { WARNINGS_SHOWN = 5 };
 
@@ -182,7 +182,7 @@ static void begin_function(Timeline *timeline, Track *track, const Function *sta
     for (unsigned copy = timeline->module->functions->len; module_find(timeline->module, name);
          copy++) {
         g_free(name);
-        name = g_strdup_printf("%s.%u", state->name, copy);
+        name = g_strdup_printf("%s.%u", *state->name ? state->name : "unnamed", copy);
     }
     Function *fn = track->fn = function_new(span_of(name));
     module_add(timeline->module, fn);
@@ -269,7 +269,12 @@ static bool starts_again(const Track *track, const DumpEntry *entry)
 {
     const PassRecord *first = track->fn ? &g_array_index(track->records, PassRecord, 0) : NULL;
     return first && entry->kind == DUMP_AFTER && g_str_equal(first->name, entry->pass) &&
-           header_flag(track->fn, "noVRegs", false) && strstr(entry->pass, "isel");
+           header_flag(track->fn, "noVRegs", false) && timeline_pass_selects(entry->pass);
+}
+
+void timeline_end_function(Timeline *timeline, const char *name)
+{
+    g_hash_table_remove(timeline->tracks, name);
 }
 
 bool timeline_listen(const DumpEntry *entry, void *data, GError **error)
@@ -298,68 +303,11 @@ bool timeline_listen(const DumpEntry *entry, void *data, GError **error)
         g_autofree uint32_t *tags = dump_read_tags(entry, state);
         add_state(timeline, track, state, tags, entry, record);
         adopt_tags(track, state, tags);
+        if (record->outcome == OUTCOME_CHANGED)
+            debug_loc_keep_comments(track->fn, entry->text);
     }
     /* That was the state between two passes, and it showed nothing new. */
     if (follows_after && record->outcome != OUTCOME_CHANGED)
         g_array_set_size(track->records, track->records->len - 1);
     return interrupt_check(error);
-}
-
-/* Saved logs. */
-
-static bool ends_program(const Function *fn)
-{
-    FOR_BLOCKS (block, fn)
-        if (block->last && block->last->opcode == OP_S_ENDPGM)
-            return true;
-    return false;
-}
-
-/* That much of machineFunctionInfo shows in the code. */
-static void describe_logged(Function *fn, void *data G_GNUC_UNUSED)
-{
-    if (ends_program(fn))
-        header_set(fn, "machineFunctionInfo", "machineFunctionInfo:\n  isEntryFunction: true\n");
-}
-
-static void choose_gpus(Module *module, const TargetFlags *given, const TargetFlags *found)
-{
-    TargetFlags flags = *given;
-    if (!given->cpu) {
-        flags.cpu = found->cpu;
-        flags.attributes = given->attributes ? given->attributes : found->attributes;
-    }
-    read_target_flags(module, &flags);
-    if (!flags.cpu)
-        g_ptr_array_add(module->warnings,
-                        g_strdup_printf("%s does not say which GPU it is for; name it with -mcpu",
-                                        module->source->name));
-    for (unsigned i = 0; i < module->functions->len; i++) {
-        Function *fn = module->functions->pdata[i];
-        read_choose_gpu(fn, false);
-        fn->gpu_origin = flags.cpu && !given->cpu ? "log" : fn->gpu_origin;
-    }
-}
-
-Module *timeline_read_log(const char *name, const TargetFlags *flags, TimelineFeed *feed,
-                          void *data, GError **error)
-{
-    g_autoptr(Source) source = source_from_text(name, "");
-    g_autoptr(Module) module = module_new(source);
-    g_autoptr(Timeline) timeline = timeline_new(module, describe_logged, NULL);
-    g_autoptr(DumpReader) reader = dump_reader_new(name, timeline_listen, timeline);
-    if (!feed(reader, data, error) || !dump_reader_finish(reader, error))
-        return NULL;
-    if (!module->functions->len) {
-        diag_fail(error, "%s holds no dump of an AMDGPU function that can be read%s%s", name,
-                  module->warnings->len ? ":\n" : "",
-                  module->warnings->len ? (char *)module->warnings->pdata[0] : "");
-        return NULL;
-    }
-    choose_gpus(module, flags, dump_reader_target(reader));
-    if (*dump_reader_complaints(reader))
-        g_ptr_array_add(
-            module->warnings,
-            g_strchomp(g_strconcat("the log also says:\n", dump_reader_complaints(reader), NULL)));
-    return g_steal_pointer(&module);
 }

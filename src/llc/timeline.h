@@ -12,6 +12,13 @@ static inline const char *timeline_bare_name(const char *pass)
     return g_str_has_prefix(pass, LLC_PREFIX) ? pass + strlen(LLC_PREFIX) : pass;
 }
 
+/* Whether it is a pass that makes machine code out of IR. */
+static inline bool timeline_pass_selects(const char *pass)
+{
+    pass = timeline_bare_name(pass);
+    return g_str_equal(pass, "amdgpu-isel") || g_str_equal(pass, "irtranslator");
+}
+
 typedef enum __attribute__((packed)) PassOutcome {
     OUTCOME_CHANGED,
     OUTCOME_UNCHANGED,
@@ -53,8 +60,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 
 /* Its data is the Timeline. */
 DumpListener timeline_listen;
-
-/* A saved log. `feed` pours all of it into the reader. */
-typedef bool TimelineFeed(DumpReader *reader, void *data, GError **error);
-Module *timeline_read_log(const char *name, const TargetFlags *flags, TimelineFeed *feed,
-                          void *data, GError **error);
+/* Any later dump of that name is of another function. */
+void timeline_end_function(Timeline *timeline, const char *name);

@@ -14,21 +14,26 @@ LoadOptions session_load_options(const Session *session)
 }
 
 typedef struct FoundLlc {
-    char *program;
+    char *chosen, *program;
     Llc llc;
 } FoundLlc;
 
-static void clear_found(void *found)
+static void clear_found(void *data)
 {
-    g_free(((FoundLlc *)found)->program);
+    FoundLlc *found = data;
+    g_free(found->chosen);
+    g_free(found->program);
 }
 
 const Llc *session_llc(Session *session, GError **error)
 {
     static const SessionPart part = {.size = sizeof(FoundLlc), .clear = clear_found};
     FoundLlc *found = session_part(session, &part);
-    if (!found->program)
+    if (!found->program || g_strcmp0(found->chosen, session->llc) != 0) {
+        clear_found(found);
+        found->chosen = g_strdup(session->llc);
         found->program = program_find(session->llc, error);
+    }
     found->llc = (Llc){found->program, session_load_options(session).llc_flags};
     return found->program ? &found->llc : NULL;
 }
@@ -59,11 +64,13 @@ bool open_into(Session *session, const char *path, const FunctionSink *sink, GEr
 {
     LoadOptions options = session_load_options(session);
     options.sink = sink;
+    options.function = session->only_function;
     Module *module = load_file(path, &options, error);
     if (!module)
         return false;
     bool is_timeline = module->functions->len && timeline_records(module->functions->pdata[0]);
-    session_set_module(session, module, g_str_equal(path, "-") || is_timeline ? NULL : path);
+    session_set_module(session, module,
+                       !g_str_equal(path, "-") && load_can_write_back(module) ? path : NULL);
     if (is_timeline)
         select_first_kernel(session);
     return true;

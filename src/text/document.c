@@ -101,3 +101,11 @@ const Document *document_next(DocumentReader *reader)
     }
     return NULL;
 }
+
+const Section *document_section(const Document *document, const char *key)
+{
+    for (unsigned i = 0; i < document->sections->len; i++)
+        if (span_is(g_array_index(document->sections, Section, i).key, key))
+            return &g_array_index(document->sections, Section, i);
+    return NULL;
+}

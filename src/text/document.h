@@ -26,3 +26,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DocumentReader, document_reader_clear)
 
 /* Lent until the next call. NULL at the end. Documents with nothing in them are passed over. */
 const Document *document_next(DocumentReader *reader);
+/* NULL if it lacks the key. */
+const Section *document_section(const Document *document, const char *key);

@@ -2,6 +2,8 @@
 #include "text/dump.h"
 
 #include "base/limits.h"
+#include "text/margin.h"
+#include "text/paste.h"
 
 enum { COMPLAINT_BYTES = 4000 };
 
@@ -12,6 +14,8 @@ struct DumpReader {
 
     GString *partial; /* a line whose end has not yet arrived */
     unsigned line;
+    GString *margin; /* an example of what stands before each line, or empty */
+    GString *uncoloured;
 
     GString *pass, *title; /* of the banner that waits for its function; empty if none does */
     DumpKind kind;
@@ -21,6 +25,10 @@ struct DumpReader {
     GString *previous_text;
     unsigned first_line;
     bool is_diff; /* -print-changed=diff puts ' ', '+' or '-' before each line */
+
+    GString *ir_text; /* the last dump of a module, or else the last `define` line */
+    IrModule *ir;     /* its index, once an entry has needed it */
+    bool has_module, is_in_module;
 
     TargetFlags target;
     GString *complaints;
@@ -34,6 +42,9 @@ DumpReader *dump_reader_new(const char *log, DumpListener *listener, void *data)
         .listener = listener,
         .data = data,
         .partial = g_string_new(NULL),
+        .margin = g_string_new(NULL),
+        .uncoloured = g_string_new(NULL),
+        .ir_text = g_string_new(NULL),
         .pass = g_string_new(NULL),
         .title = g_string_new(NULL),
         .function = g_string_new(NULL),
@@ -46,11 +57,13 @@ DumpReader *dump_reader_new(const char *log, DumpListener *listener, void *data)
 
 void dump_reader_free(DumpReader *reader)
 {
-    GString *strings[] = {reader->partial,   reader->pass, reader->title,
-                          reader->function,  reader->text, reader->previous_text,
-                          reader->complaints};
+    GString *strings[] = {reader->partial,    reader->pass,   reader->title,
+                          reader->function,   reader->text,   reader->previous_text,
+                          reader->complaints, reader->margin, reader->uncoloured,
+                          reader->ir_text};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_string_free(strings[i], true);
+    ir_module_free(reader->ir);
     target_flags_clear(&reader->target);
     g_free(reader->log);
     g_free(reader);
@@ -71,6 +84,11 @@ static void assign(GString *string, Span text)
     span_append(g_string_truncate(string, 0), text);
 }
 
+static Span text_of(const GString *string)
+{
+    return (Span){string->str, string->str + string->len};
+}
+
 static const char *find_last(Span text, const char *wanted)
 {
     return g_strrstr_len(text.start, (gssize)span_length(text), wanted);
@@ -80,6 +98,8 @@ static bool deliver(DumpReader *reader, DumpKind kind, GError **error)
 {
     /* Under -debug, passes print the function halfway through their work. */
     bool is_stray = !reader->pass->len && reader->has_seen_banner;
+    if (!reader->ir && reader->ir_text->len)
+        reader->ir = ir_module_new(text_of(reader->ir_text));
     DumpEntry entry = {
         .kind = kind,
         .function = reader->function->str,
@@ -87,7 +107,8 @@ static bool deliver(DumpReader *reader, DumpKind kind, GError **error)
         .title = reader->title->str,
         .log = reader->log,
         .line = reader->first_line,
-        .text = {reader->text->str, reader->text->str + reader->text->len},
+        .text = text_of(reader->text),
+        .ir = reader->ir,
         .repeats = kind != DUMP_CUT_SHORT && g_string_equal(reader->text, reader->previous_text),
     };
     bool ok = is_stray || reader->listener(&entry, reader->data, error);
@@ -181,44 +202,111 @@ static void note_complaint(GString *complaints, Span line)
 static void open_function(DumpReader *reader, Span line)
 {
     const char *colon = find_last(line, ":"), *name = line.start + strlen(DUMP_OPENING);
-    assign(reader->function, (Span){name, colon && colon > name ? colon : line.end});
+    assign(reader->function, (Span){name, colon && colon >= name ? colon : line.end});
     reader->first_line = reader->line;
     span_append(reader->text, line);
     g_string_append_c(reader->text, '\n');
 }
 
-static bool read_outside(DumpReader *reader, Span line, GError **error)
+/* What stands before the opening of a function, less the mark of a diff. */
+static Span margin_of_opening(Span line, const char *opening)
+{
+    Span before = {line.start, opening};
+    span_take_prefix(&before, "\xef\xbb\xbf");
+    if (span_length(before) == 1 || span_ends(before, "+"))
+        before.end--;
+    return before;
+}
+
+bool dump_opens_function(Span line)
+{
+    if (!span_find(line, DUMP_OPENING))
+        return false;
+    g_autoptr(GString) room = g_string_new(NULL);
+    line = margin_strip_colours(line, room);
+    const char *opening = span_find(line, DUMP_OPENING);
+    Span before = opening ? margin_of_opening(line, opening) : line;
+    return opening && (!span_length(before) || margin_is_plausible(before));
+}
+
+static void learn_margin(DumpReader *reader, Span before)
+{
+    assign(reader->margin, margin_is_plausible(before) ? before : span_of(""));
+}
+
+static Span without_margin(const DumpReader *reader, Span line)
+{
+    return reader->margin->len ? margin_strip(text_of(reader->margin), line) : line;
+}
+
+/* A banner shows the margin best, since no mark of a diff stands before it. */
+static void read_opening(DumpReader *reader, Span whole, const char *opening)
+{
+    ptrdiff_t offset = opening - without_margin(reader, whole).start;
+    if (offset < 0 || offset > 1)
+        learn_margin(reader, margin_of_opening(whole, opening));
+    int mark = opening - without_margin(reader, whole).start == 1 ? opening[-1] : 0;
+    reader->is_diff = mark == ' ' || mark == '+';
+    if (mark != '-')
+        open_function(reader, (Span){opening, whole.end});
+}
+
+/* Only the lines that define things are kept. A dump of one IR function may number its attribute
+ * groups otherwise than the module's did, so it counts only in a log that has no module. */
+static void note_ir(DumpReader *reader, Span line)
+{
+    bool opens_module = span_starts(line, "; ModuleID"), defines = span_starts(line, "define ");
+    if (opens_module || defines)
+        g_string_truncate(reader->pass, 0); /* the banner was an IR pass's */
+    reader->has_module |= opens_module;
+    reader->is_in_module |= opens_module;
+    if (reader->is_in_module ? span_starts(line, " ") || span_starts(line, "!")
+                             : !defines || reader->has_module)
+        return;
+    g_clear_pointer(&reader->ir, ir_module_free);
+    if (opens_module || !reader->has_module)
+        g_string_truncate(reader->ir_text, 0);
+    g_string_append_c(span_append(reader->ir_text, line), '\n');
+}
+
+static bool read_outside(DumpReader *reader, Span whole, GError **error)
 {
     static const char banner[] = "*** IR Dump ";
-    const char *found = span_find(line, DUMP_OPENING);
+    Span line = without_margin(reader, whole);
+    const char *found = span_find(whole, banner);
     if (found) {
-        int mark = found == line.start + 1 ? *line.start : 0;
-        reader->is_diff = mark == ' ' || mark == '+';
-        if (mark != '-')
-            open_function(reader, (Span){found, line.end});
-    } else if ((found = span_find(line, banner))) {
-        return read_banner(reader, (Span){found + strlen(banner), line.end}, error);
+        Span before = {whole.start, found};
+        if (!span_take_suffix(&before, "# "))
+            span_take_suffix(&before, "; ");
+        learn_margin(reader, before);
+        reader->is_in_module = false;
+        return read_banner(reader, (Span){found + strlen(banner), whole.end}, error);
+    }
+    if ((found = span_find(whole, DUMP_OPENING))) {
+        reader->is_in_module = false;
+        read_opening(reader, whole, found);
     } else if (span_take_prefix(&line,
                                 "# After ")) { /* the verifier's way, when it finds a fault */
         name_pass(reader, line);
-    } else if (span_starts(line, "define ") || span_starts(line, "; ModuleID")) {
-        g_string_truncate(reader->pass, 0); /* the banner was an IR pass's */
     } else {
+        note_ir(reader, line);
+        if (span_starts(line, "  %") || span_starts(line, "@") || span_starts(line, "!"))
+            return true; /* IR, which is most of a log, and whose strings may say anything */
         note_target(&reader->target, line);
         note_complaint(reader->complaints, line);
     }
     return true;
 }
 
-static bool read_inside(DumpReader *reader, Span line, GError **error)
+static bool read_inside(DumpReader *reader, Span whole, GError **error)
 {
-    Span whole = line;
+    Span line = without_margin(reader, whole);
     if (reader->is_diff && span_take_prefix(&line, "-"))
         line.end = line.start;
     else if (reader->is_diff && !span_take_prefix(&line, "+"))
         span_take_prefix(&line, " ");
 
-    if (span_length(line) && !g_ascii_isspace(*line.start) && !dump_slot_length(line)) {
+    if (span_length(line) && !g_ascii_isspace(*line.start) && !paste_slot_length(line)) {
         if (span_starts(line, "# End machine code"))
             return deliver(reader, reader->kind, error);
         if (span_find(line, "*** IR Dump ") || span_find(line, DUMP_OPENING) ||
@@ -233,6 +321,7 @@ static bool read_inside(DumpReader *reader, Span line, GError **error)
 
 static bool read_line(DumpReader *reader, Span line, GError **error)
 {
+    line = margin_strip_colours(line, reader->uncoloured);
     span_take_suffix(&line, "\r");
     reader->line++;
     return reader->text->len ? read_inside(reader, line, error) : read_outside(reader, line, error);
@@ -240,9 +329,8 @@ static bool read_line(DumpReader *reader, Span line, GError **error)
 
 static bool read_partial(DumpReader *reader, GError **error)
 {
-    GString *partial = reader->partial;
-    bool ok = read_line(reader, (Span){partial->str, partial->str + partial->len}, error);
-    g_string_truncate(partial, 0);
+    bool ok = read_line(reader, text_of(reader->partial), error);
+    g_string_truncate(reader->partial, 0);
     return ok;
 }
 

@@ -1,10 +1,13 @@
 /* Reading what llc prints under -print-after-all, -print-before-all and -print-changed. */
 #pragma once
 
-#include "ir/module.h"
+#include "llvmir/module.h"
 
 /* The line that opens a function in a dump. */
 #define DUMP_OPENING "# Machine code for function "
+
+/* Whether a line of a log does, whatever was put before it. */
+bool dump_opens_function(Span line);
 
 typedef enum DumpKind {
     DUMP_AFTER,
@@ -22,6 +25,7 @@ typedef struct DumpEntry {
     const char *log;   /* the name of the file */
     unsigned line;     /* where the text starts there */
     Span text;         /* from DUMP_OPENING on */
+    IrModule *ir;      /* the last dump of IR before it, or NULL */
     bool repeats;      /* whether the entry before it had the same text */
 } DumpEntry;
 
@@ -45,8 +49,6 @@ const char *dump_reader_complaints(const DumpReader *reader);
 
 /* Making sense of an entry. */
 
-/* The length of the slot index that starts a line, as in "1232B\t", or 0. */
-size_t dump_slot_length(Span line);
 /* By the id of each instruction that dump_read_body gave: part of its address if -print-mi-addrs
  * showed that, else its slot index, else 0. The caller frees them. */
 uint32_t *dump_read_tags(const DumpEntry *entry, const Function *fn);

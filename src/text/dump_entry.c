@@ -2,21 +2,14 @@
 #include "text/dump.h"
 
 #include "text/header.h"
+#include "text/paste.h"
 #include "text/read.h"
 
 #include <stdlib.h>
 
-size_t dump_slot_length(Span line)
-{
-    const char *at = line.start;
-    while (at < line.end && g_ascii_isdigit(*at))
-        at++;
-    return at > line.start && span_starts((Span){at, line.end}, "B\t") ? at + 1 - line.start : 0;
-}
-
 static bool opens_block(Span line)
 {
-    line.start += dump_slot_length(line);
+    line.start += paste_slot_length(line);
     return span_starts(span_trim(line), "bb.");
 }
 
@@ -49,7 +42,7 @@ static Source *body_source(const DumpEntry *entry, unsigned blank_lines)
     for (Span rest = entry->text; span_length(rest);) {
         Span line = span_take_line(&rest);
         in_body = in_body || opens_block(line);
-        size_t start = text->len, slot = dump_slot_length(line);
+        size_t start = text->len, slot = paste_slot_length(line);
         if (!in_body || !(slot || g_ascii_isspace(*line.start) || opens_block(line))) {
             g_string_append_c(text, '\n');
             continue;
@@ -90,7 +83,7 @@ static uint32_t tag_of(Span line)
     const char *comment = memrchr(line.start, ';', span_length(line));
     if (comment && span_starts((Span){comment, line.end}, "; 0x"))
         return g_ascii_strtoull(comment + 1, NULL, 16);
-    return dump_slot_length(line) ? strtoul(line.start, NULL, 10) : 0;
+    return paste_slot_length(line) ? strtoul(line.start, NULL, 10) : 0;
 }
 
 uint32_t *dump_read_tags(const DumpEntry *entry, const Function *fn)

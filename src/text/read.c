@@ -2,27 +2,19 @@
 
 #include "base/interrupt.h"
 #include "ir/history.h"
-#include "llvmir/module.h"
 #include "text/document.h"
 #include "text/header.h"
 #include "text/registers.h"
+#include "text/unnamed.h"
 #include "text/yaml.h"
 
 typedef struct ModuleReader {
     Module *module;
-    EmbeddedIr *ir;
     bool cpu_from_run_line;
     const FunctionSink *sink; /* or NULL */
     GHashTable *names;        /* of the functions so far */
+    unsigned unnamed_count;
 } ModuleReader;
-
-static const Section *find_section(const Document *document, const char *key)
-{
-    for (unsigned i = 0; i < document->sections->len; i++)
-        if (span_is(g_array_index(document->sections, Section, i).key, key))
-            return &g_array_index(document->sections, Section, i);
-    return NULL;
-}
 
 /* This is what two functions look like when the line between them is lost. */
 static bool check_single_function(const Module *module, const Document *document, GError **error)
@@ -45,7 +37,7 @@ static Function *new_named_function(const ModuleReader *reader, const Document *
                                     GError **error)
 {
     const Module *module = reader->module;
-    const Section *section = find_section(document, "name");
+    const Section *section = document_section(document, "name");
     if (document->stray.start)
         return diag_at(error, module->source, document->stray, "expected a key such as 'name:'"),
                NULL;
@@ -60,8 +52,7 @@ static Function *new_named_function(const ModuleReader *reader, const Document *
     /* llc writes '' for each function that has no name, and always in the same order. */
     bool is_taken = g_hash_table_contains(reader->names, json_string_value(name));
     if (is_taken && !json_string_length(name))
-        return function_new(
-            span_of(label_printf("unnamed.%u", g_hash_table_size(reader->names)).text));
+        return function_new(span_of(unnamed_label(g_hash_table_size(reader->names)).text));
     if (is_taken)
         return diag_at(error, module->source, section->key, "there is already a function '%s'",
                        json_string_value(name)),
@@ -69,17 +60,12 @@ static Function *new_named_function(const ModuleReader *reader, const Document *
     return function_new(span_of(json_string_value(name)));
 }
 
-static bool is_unnamed(const Function *fn)
-{
-    return !*fn->name || g_str_has_prefix(fn->name, "unnamed.");
-}
-
 static void finish_function(ModuleReader *reader, Function *fn)
 {
     g_hash_table_add(reader->names, g_strdup(fn->name));
     fn->module = reader->module;
-    embedded_ir_describe(reader->ir, fn);
-    if (!fn->ir_definition.start && span_length(span_trim(reader->module->ir)) && !is_unnamed(fn))
+    unnamed_describe(fn, &reader->unnamed_count);
+    if (!fn->ir_definition.start && span_length(span_trim(reader->module->ir)) && !unnamed_is(fn))
         g_ptr_array_add(
             reader->module->warnings,
             g_strdup_printf("the IR module does not define '%s', so its attributes are unknown",
@@ -145,7 +131,7 @@ static bool check_target(const ModuleReader *reader, GError **error)
 {
     const TargetFlags *flags = &reader->module->flags;
     const char *flag = flags->arch ? flags->arch : flags->triple;
-    Span target = flag ? span_of(flag) : reader->ir->triple;
+    Span target = flag ? span_of(flag) : ir_triple(ir_module_in(reader->module));
     if (!span_length(target) || span_starts(target, "amdgcn") || span_starts(target, "unknown"))
         return true;
     return diag_fail(error, "%s is for the target %.*s; mirdbg reads only AMDGPU (amdgcn)",
@@ -156,11 +142,11 @@ static bool check_target(const ModuleReader *reader, GError **error)
 static void explain_open_end(Module *module, const Document *document, GError *fault)
 {
     const char *suspicion = "ends in the middle of a document; it may have been cut off";
-    bool by_llc = document->literal.start || find_section(document, "exposesReturnsTwice");
+    bool by_llc = document->literal.start || document_section(document, "exposesReturnsTwice");
     if (fault) {
         g_autofree char *cause = fault->message;
         fault->message = g_strdup_printf("%s\nnote: the file %s", cause, suspicion);
-    } else if (by_llc || !find_section(document, "body")) {
+    } else if (by_llc || !document_section(document, "body")) {
         g_ptr_array_add(module->warnings,
                         g_strdup_printf("%s %s", module->source->name, suspicion));
     }
@@ -169,7 +155,7 @@ static void explain_open_end(Module *module, const Document *document, GError *f
 static bool is_bare_body(const Document *first)
 {
     return !first || (!first->is_closed && !span_starts(first->text, "---") &&
-                      !find_section(first, "name") && !find_section(first, "body"));
+                      !document_section(first, "name") && !document_section(first, "body"));
 }
 
 static bool read_documents(ModuleReader *reader, GError **error)
@@ -178,10 +164,8 @@ static bool read_documents(ModuleReader *reader, GError **error)
     g_auto(DocumentReader) documents;
     document_reader_init(&documents, module->source);
     const Document *document = document_next(&documents);
-    if (document && document->literal.start) {
+    if (document && document->literal.start)
         module->ir = document->literal;
-        embedded_ir_scan(reader->ir, module->ir);
-    }
     if (!check_target(reader, error))
         return false;
     if (is_bare_body(document))
@@ -218,9 +202,8 @@ Module *read_module_into(Source *source, const TargetFlags *flags, const Functio
                          source->name),
                NULL;
     g_autoptr(Module) module = module_new(source);
-    g_auto(EmbeddedIr) ir = {0};
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    ModuleReader reader = {module, &ir, !flags->cpu, sink, names};
+    ModuleReader reader = {module, !flags->cpu, sink, names, 0};
     module->keeps_text = true;
     read_target_flags(module, flags);
     return read_documents(&reader, error) ? g_steal_pointer(&module) : NULL;

@@ -4,6 +4,7 @@
 #include "ir/module.h"
 #include "text/detach.h"
 #include "text/header.h"
+#include "text/ir_stub.h"
 #include "text/renumber.h"
 
 #include <stdlib.h>
@@ -251,14 +252,15 @@ static void forget_lost_vregs(Function *fn)
         header_set(fn, "liveins", text);
 }
 
-/* A dump numbers metadata in its own way, and a saved one comes with no IR at all. */
+/* A dump numbers metadata in its own way, and a saved one has at most the outline of its IR. */
 static bool repair_dumped(Function *fn, GError **error)
 {
-    if (span_length(fn->module->ir)) {
+    bool has_ir = span_length(fn->module->ir);
+    if (has_ir && !ir_stub_is(fn)) {
         detach_from_metadata(fn);
         return true;
     }
-    const Instr *user = detach_find_global(fn);
+    const Instr *user = has_ir ? NULL : detach_find_global(fn);
     if (user)
         return diag_fail(
             error,

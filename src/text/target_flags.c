@@ -1,5 +1,5 @@
 /* Which GPU a function is for. */
-#include "text/header.h"
+#include "llvmir/attributes.h"
 #include "text/read.h"
 
 /* The first "RUN:" line that runs llc, with the lines that continue it. */
@@ -51,13 +51,21 @@ static void warn_once(Module *module, char *warning)
         g_ptr_array_add(module->warnings, warning);
 }
 
+static char *attribute_of(const Function *fn, const char *name)
+{
+    Span value;
+    return ir_attribute(ir_function_of(fn), name, &value)
+               ? g_strndup(value.start, span_length(value))
+               : NULL;
+}
+
 static void work_out_gpu(Function *fn, bool cpu_from_run_line)
 {
     Module *module = fn->module;
     const TargetFlags *flags = &module->flags;
     const char *flag_origin = cpu_from_run_line ? "RUN line" : "-mcpu";
-    g_autofree char *own = header_attribute(fn, "target-cpu");
-    g_autofree char *features = header_attribute(fn, "target-features");
+    g_autofree char *own = attribute_of(fn, "target-cpu");
+    g_autofree char *features = attribute_of(fn, "target-features");
     const char *cpu = own && *own ? own : flags->cpu;
     bool is_hsa = flags->triple && strstr(flags->triple, "amdhsa");
 
@@ -80,16 +88,16 @@ typedef struct Choice {
 } Choice;
 
 /* Most functions share an attribute group, which is long to read, so each group's choice is kept.
- * A function with no name cannot be found in the IR, and takes the latest choice, kept under NULL.
+ * A function that the IR does not define takes the latest choice, kept under NULL.
  */
 void read_choose_gpu(Function *fn, bool cpu_from_run_line)
 {
     GHashTable *choices = fn->module->gpu_choices;
     char *group = (char *)fn->ir_attributes.start;
-    bool is_unnamed = !fn->ir_definition.start && span_length(fn->module->ir);
+    bool is_undefined = !fn->ir_definition.start && span_length(fn->module->ir);
     bool can_share = !span_find(fn->ir_definition, "\"target-");
     const Choice *known =
-        can_share && (group || is_unnamed) ? g_hash_table_lookup(choices, group) : NULL;
+        can_share && (group || is_undefined) ? g_hash_table_lookup(choices, group) : NULL;
     if (!known)
         work_out_gpu(fn, cpu_from_run_line);
     Choice choice = known ? *known : (Choice){fn->gpu, fn->gpu_origin};

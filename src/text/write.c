@@ -6,6 +6,7 @@
 #include "text/producer.h"
 #include "text/registers.h"
 #include "text/repair.h"
+#include "text/unnamed.h"
 #include "text/write_body.h"
 
 static const char *newline_of(Span text)
@@ -112,11 +113,28 @@ static void write_document(Patchwork *out, const Function *fn, unsigned options)
     patchwork_append(out, closing);
 }
 
+static bool needs_names(Module *module, unsigned options)
+{
+    return options & WRITE_FOR_LLC && module && unnamed_any(module);
+}
+
+static void write_named(GString *out, Function *fn, unsigned options)
+{
+    g_autofree char *name = unnamed_new_name(fn);
+    if (name)
+        header_set(fn, "name", label_printf("name: %s\n", name).text);
+    g_autoptr(GString) text = g_string_new(NULL);
+    write_document(&(Patchwork){.text = text}, fn, options);
+    unnamed_append_named(out, fn->module, (Span){text->str, text->str + text->len});
+}
+
 static bool write_repaired(Patchwork *out, Function *fn, unsigned options, GError **error)
 {
     EditMark mark = edit_mark(fn);
     bool repaired = !(options & WRITE_FOR_LLC) || repair_for_llc(fn, error);
-    if (repaired)
+    if (repaired && needs_names(fn->module, options))
+        write_named(out->text, fn, options);
+    else if (repaired)
         write_document(out, fn, options);
     edit_rollback(fn, mark);
     return repaired;
@@ -129,11 +147,19 @@ bool write_function(GString *out, Function *fn, unsigned options, GError **error
     return write_repaired(&(Patchwork){.text = out}, fn, options, error);
 }
 
+static void append_shared(ModuleWriter *writer, Module *module, Span text)
+{
+    if (needs_names(module, writer->options))
+        unnamed_append_named(writer->out.text, module, text);
+    else
+        patchwork_append(&writer->out, text);
+}
+
 /* Copies what lies between functions: comments, the IR, and functions that could not be read. */
-static void copy_up_to(ModuleWriter *writer, const Module *module, const char *end)
+static void copy_up_to(ModuleWriter *writer, Module *module, const char *end)
 {
     Span whole = writer->out.lasting = module->source->text;
-    patchwork_append(&writer->out, (Span){whole.start + writer->copied, end});
+    append_shared(writer, module, (Span){whole.start + writer->copied, end});
 }
 
 bool write_next_function(ModuleWriter *writer, Function *fn, GError **error)
@@ -148,7 +174,8 @@ bool write_next_function(ModuleWriter *writer, Function *fn, GError **error)
 bool write_rest_of_module(ModuleWriter *writer, Module *module, GError **error)
 {
     if (!module->keeps_text && span_length(module->ir)) {
-        span_append(g_string_append(writer->out.text, "--- |\n"), module->ir);
+        g_string_append(writer->out.text, "--- |\n");
+        append_shared(writer, module, module->ir);
         patchwork_end_line(&writer->out, "\n");
         g_string_append(writer->out.text, "...\n");
     }
