@@ -207,16 +207,17 @@ TESTS = \
 	tests/wave.lua tests/write.lua
 
 test_support = \
-	tests/bench/README.md tests/bench/check.lua tests/bench/commands.lua \
-	tests/bench/filter.lua tests/bench/lua.lua tests/bench/pipeline.lua \
-	tests/bench/pressure.lua tests/bench/scale.lua tests/bench/screen.lua \
+	tests/bench/README.md tests/bench/agreement.lua tests/bench/bisect.lua \
+	tests/bench/check.lua tests/bench/commands.lua tests/bench/filter.lua \
+	tests/bench/lua.lua tests/bench/pipeline.lua tests/bench/pressure.lua \
+	tests/bench/scale.lua tests/bench/screen.lua tests/bench/verdicts.lua \
 	tests/data/copies.ll tests/data/loop-exit-copy.mir tests/data/lost-lanes.bad.mir \
 	tests/data/lost-lanes.good.mir tests/data/or-all-ones.mir \
 	tests/data/overlapping-copy.bad.mir tests/data/overlapping-copy.good.mir \
 	tests/data/signal-midway.c tests/data/syntax.mir tests/data/wave-kernels.c \
 	tests/fuzz/commands.seed tests/fuzz/rule.seed tests/fuzz/run \
-	tests/harness/bench.lua tests/harness/init.lua tests/harness/manual.lua \
-	tests/harness/shapes.lua \
+	tests/harness/bench.lua tests/harness/init.lua tests/harness/llvm_tests.lua \
+	tests/harness/manual.lua tests/harness/shapes.lua \
 	tests/property/generate.lua tests/property/walk.lua \
 	tests/terminal/init.lua
 
@@ -232,7 +233,7 @@ installcheck-local:
 	    -l mirdbg/rules.lua -e 'run fold-copies' -e verify -e check
 	test -s $(DESTDIR)$(mandir)/man1/mirdbg.1
 
-# make bench [ONLY=filter] [FOLDER=path/to/mir/files]
+# make bench [ONLY=filter] [FOLDER=DIR] [LLVM_TESTS=DIR] [SAMPLE=N]: see tests/bench/README.md.
 bench: all
 	$(AM_V_at)$(AM_TESTS_ENVIRONMENT) for script in $(srcdir)/tests/bench/$(ONLY)*.lua; do \
 	    $(LUA) $$script $(FOLDER) || exit; done

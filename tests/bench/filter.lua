@@ -3,13 +3,7 @@
 local bench = require "harness.bench"
 local t = require "harness"
 
-local contests = {
-  { "fold-copies", "si-fold-operands", "ssa" },
-  { "saddr-to-vaddr", "si-fix-sgpr-copies", "isel" },
-  { "expand-copies", "postrapseudos", "postra" },
-}
-
-for _, contest in ipairs(contests) do
+for _, contest in ipairs(bench.contests) do
   local ours, theirs, stage = table.unpack(contest)
   local row = bench.table(
     ("Read, %s and write, beside %s"):format(ours, theirs),

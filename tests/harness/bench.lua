@@ -46,6 +46,28 @@ function bench.batch(file, commands)
   return { bench.binary, table.unpack(t.batch_arguments(file, table.unpack(commands))) }
 end
 
+-- What mirdbg says of each function of an input, given those arguments.
+function bench.answers(input, ...)
+  local argv = { bench.binary, "--batch", "--json", "--llc=llc-22", input.path, ... }
+  local answers = {}
+  for line in t.spawn(table.move(input.flags, 1, #input.flags, #argv + 1, argv)).out:gmatch "[^\n]+" do
+    local answer = json.decode(line)
+    answers[#answers + 1] = answer and answer["function"] and answer or nil
+  end
+  return answers
+end
+
+function bench.share(part, whole)
+  return ("%d of %d (%.1f%%)"):format(part, whole, 100 * part / math.max(whole, 1))
+end
+
+-- Each pass that LLVM has too: its name there, and the stage of its input.
+bench.contests = {
+  { "fold-copies", "si-fold-operands", "ssa" },
+  { "saddr-to-vaddr", "si-fix-sgpr-copies", "isel" },
+  { "expand-copies", "postrapseudos", "postra" },
+}
+
 function bench.size(path)
   local file <close> = assert(io.open(path))
   return file:seek "end"
@@ -117,13 +139,13 @@ function bench.inputs(stage)
   return inputs
 end
 
--- Starts a Markdown table, and gives the function that prints each row. Numbers get three digits.
+-- Starts a Markdown table, and gives the function that prints each row. Timings get two digits.
 function bench.table(title, columns)
   print(("\n## %s\n\n| %s |\n|%s"):format(title, table.concat(columns, " | "), ("---|"):rep(#columns)))
   return function(...)
     local cells = { ... }
     for index, cell in ipairs(cells) do
-      cells[index] = math.type(cell) == "float" and (cell >= 100 and "%.0f" or "%.3g"):format(cell) or tostring(cell)
+      cells[index] = math.type(cell) == "float" and ("%.7g"):format(tonumber(("%.2g"):format(cell))) or tostring(cell)
     end
     print("| " .. table.concat(cells, " | ") .. " |")
     io.stdout:flush()
