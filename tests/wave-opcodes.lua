@@ -4,6 +4,13 @@
 local t = require "harness"
 
 local UNDEFINED = false
+local FLUSHES = "fp32-input-denormals: false, fp32-output-denormals: false"
+
+local function mode(keys)
+  return ("machineFunctionInfo:\n  mode: { %s }"):format(keys)
+end
+
+local APPLIES_OMOD = mode("ieee: false, " .. FLUSHES)
 
 -- The cases leave out the implicit operands that an opcode always has.
 local function run(spec)
@@ -29,6 +36,228 @@ local function case(name, spec)
     run(spec)
   end)
 end
+
+-- Each line is "INSTRUCTION -> BITS", where the bits are those of lane 0, in dwords from the lowest,
+-- and ? is undefined. %u is undefined, and %p has only its low half, 0x0102. Hex is for constants.
+local function values(name, spec)
+  local lines = { "%u:vgpr_32 = IMPLICIT_DEF", "%p:vgpr_32 = V_LSHL_OR_B32_e64 %u, 16, 258" }
+  local expect = {}
+  for instruction, results in spec[1]:gmatch "%s*([^\n]-) %-> ([^\n]+)" do
+    local dwords, reg = {}, "%r" .. #lines
+    for word in results:gmatch "%S+" do
+      dwords[#dwords + 1] = word ~= "?" and tonumber(word, 16)
+    end
+    for index, dword in ipairs(dwords) do
+      expect[#dwords > 1 and reg .. ".sub" .. index - 1 or reg] = dword
+    end
+    local is_scalar = instruction:find "^S_" or instruction:find "^V_S_" or instruction:find "^WAVE"
+    local class = is_scalar and "sreg_" .. 32 * #dwords or #dwords > 1 and "vreg_" .. 32 * #dwords or "vgpr_32"
+    local carry, rest = instruction:match "^(%+?)(.*)"
+    rest = rest:gsub("0x%x+", function(hex)
+      return tonumber(hex)
+    end)
+    lines[#lines + 1] = ("%s:%s%s = %s"):format(reg, class, carry == "+" and ", $vcc" or "", rest)
+  end
+  spec[1], spec.expect = table.concat(lines, "\n"), expect
+  case(name, spec)
+end
+
+values("the clamp bit saturates integers", {
+  [[V_MUL_U32_U24_e64 0xffffff, 0xffffff, 1 -> ffffffff
+    V_MUL_I32_I24_e64 0x800000, 0x7fffff, 1 -> 80000000
+    V_SAD_U32_e64 -16, 0, 32, 1 -> ffffffff
+    V_SAD_U32_e64 -16, 0, 32, 0 -> 10
+    V_SAD_U8_e64 0xff, 0, -2, 1 -> ffffffff
+    V_SAD_HI_U8_e64 0xff, 0, -2, 1 -> ffffffff
+    V_SAD_U16_e64 0xffff, 0, -2, 1 -> ffffffff
+    V_MSAD_U8_e64 0xffff, 1, -2, 1 -> ffffffff
+    V_MAD_U32_U16_e64 0, 0xffff, 0, 0xffff, 0, -16, 1, 0 -> ffffffff
+    V_MAD_I32_I16_e64 0, 0x8000, 0, 2, 0, 0x80000000, 1, 0 -> 80000000
+    +V_ADDC_U32_e64 -1, 0, -1, 1 -> ffffffff
+    +V_SUBB_U32_e64 5, 5, -1, 1 -> 0
+    +V_SUBBREV_U32_e64 6, 5, 0, 1 -> 0
+    +V_MAD_U64_U32_e64 2, 2, -1, 1 -> ffffffff ffffffff
+    +V_MAD_I64_I32_e64 2, 2, 0x7fffffffffffffff, 1 -> ffffffff 7fffffff]],
+})
+
+values("a 64-bit operand extends a literal by its type, and a pseudo takes it whole", {
+  [[S_MOV_B64 -100 -> ffffff9c 0
+    S_MOV_B64 -16 -> fffffff0 ffffffff
+    S_MOV_B64_IMM_PSEUDO -100 -> ffffff9c ffffffff
+    S_OR_B64 -100, 0 -> ffffff9c 0
+    S_ASHR_I64 0x80000000, 1 -> c0000000 ffffffff
+    V_LSHL_ADD_U64_e64 3, 9, 1 -> 7 0]],
+  cpu = "gfx942",
+})
+
+values("bytes that an operation never looks at may be undefined", {
+  [[V_CVT_F32_UBYTE1_e32 %p -> 3f800000
+    V_CVT_F32_UBYTE2_e32 %p -> ?
+    V_BFE_U32_e64 0xff, %p, %p -> 3
+    V_LSHL_ADD_U32_e64 1, %p, 1 -> 5
+    V_CVT_PK_BF16_F32_e64 0, 0x3f800000, 0, %u, 0, 0 -> ?
+    V_AND_B32_e32 0xffff, %r6 -> 3f80
+    V_CVT_PKRTZ_F16_F32_e64 0, %u, 0, 0x7f000000, 0, 0 -> ?
+    V_LSHRREV_B32_e32 16, %r8 -> 7bff
+    V_CVT_PK_U16_U32_e64 0x12345, %u -> ?
+    V_AND_B32_e32 0xffff, %r10 -> ffff]],
+  cpu = "gfx950",
+})
+
+values("sext is bit 0 of an integer's SDWA modifiers in older LLVMs", {
+  [[V_ADD_U32_sdwa 1, $vgpr0, 0, 0, 0, 6, 0, 5, 6 -> ffff8001
+    V_ADD_U32_sdwa 16, $vgpr0, 0, 0, 0, 6, 0, 5, 6 -> ffff8001
+    V_ADD_F16_sdwa 1, $vgpr0, 0, 0, 0, 0, 6, 0, 4, 6 -> bc00]],
+  start = "$vgpr0=0x80013c00",
+})
+
+local DOUBLED = "V_ADD_F32_e64 0, 0x3f800000, 0, 0, 0, 1 -> "
+values("omod is ignored in IEEE mode", { DOUBLED .. "3f800000", header = mode(FLUSHES) })
+values("omod is ignored with denormal results", { DOUBLED .. "3f800000", header = mode "ieee: false" })
+values("omod needs no IEEE bit on gfx12", { DOUBLED .. "40000000", header = mode(FLUSHES), cpu = "gfx1200" })
+
+local PICKS = "V_MAX_F32_e32 5, 5 -> X\nV_MIN3_F32_e64 0, 5, 0, 6, 0, 7, 0, 0 -> X\nV_ADD_F32_e32 5, 0 -> 0"
+values("min and max do not flush on gfx8", { (PICKS:gsub("X\n", "5\n")), header = mode(FLUSHES), cpu = "gfx803" })
+values("min and max flush on gfx9", { (PICKS:gsub("X\n", "0\n")), header = mode(FLUSHES) })
+
+values("a signalling NaN gets through min and max in IEEE mode", {
+  [[V_MAX_F32_e32 0x7f800001, 0x3f800000 -> 7fc00000
+    V_MAX_F32_e32 0x7fc00001, 0x3f800000 -> 3f800000
+    V_MIN_F16_e32 0x3c00, 0x7c01 -> 7e00
+    V_MAX3_F32_e64 0, 0x7f800001, 0, 9, 0, 7, 0, 0 -> 7
+    V_MIN_F32_e32 0, 0x80000000 -> 80000000
+    V_MAX_F32_e32 0x80000000, 0 -> 0]],
+})
+values("and does not otherwise", { "V_MAX_F32_e32 0x7f800001, 7 -> 7", header = mode "ieee: false" })
+
+values("halves round at the ends of their range", {
+  [[V_CVT_F16_F32_e32 0x477fefff -> 7bff
+    V_CVT_F16_F32_e32 0x477ff000 -> 7c00
+    V_CVT_F16_F32_e32 0x33000000 -> 0
+    V_CVT_F16_F32_e32 0xb3000001 -> 8001
+    V_CVT_F16_F32_e32 0x387fe000 -> 400
+    V_CVT_F32_F16_e32 0x83ff -> b87fc000
+    V_CVT_RPI_I32_F32_e32 0x3effffff -> 1
+    V_CVT_NORM_I16_F16_e32 0xc000 -> 8001
+    V_CVT_NORM_U16_F16_e32 0x3800 -> 8000]],
+})
+
+case("multiply-adds, LDEXP and halves follow the rounding mode", {
+  [[S_ROUND_MODE 13
+    %0:vgpr_32 = V_MAD_F32_e64 0, 1065353216, 0, 1065353216, 0, 813694976, 0, 0
+    %1:vgpr_32 = V_LDEXP_F32_e64 0, 1065353216, 0, -200, 0, 0
+    $vgpr0 = V_CVT_F16_F32_e32 2130706432]],
+  cpu = "gfx1010",
+  start = "$vgpr0=0",
+  expect = { ["%0"] = 0x3f800001, ["%1"] = 1, ["$vgpr0"] = 0x7bff },
+})
+
+values("estimates of singles take denormals as zero", {
+  "V_RCP_F32_e32 0x400000 -> 7f800000\nV_EXP_F32_e32 0xc3020000 -> 0\nV_SQRT_F32_e32 0x400000 -> 0",
+})
+
+case("a tie sets SCC in S_MAX and not in S_MIN", {
+  [[%0:sreg_32 = S_MAX_I32 5, 5
+    %1:sreg_32 = S_CSELECT_B32 1, 0
+    %2:sreg_32 = S_MIN_U32 5, 5
+    %3:sreg_32 = S_CSELECT_B32 1, 0]],
+  expect = { ["%1"] = 1, ["%3"] = 0 },
+})
+
+values("cube maps, range reduction and sliding differences", {
+  [[V_CUBEID_F32_e64 0, 0x3f800000, 0, 0xc0400000, 0, 0x40000000, 0, 0 -> 40400000
+    V_CUBESC_F32_e64 0, 0x3f800000, 0, 0xc0400000, 0, 0x40000000, 0, 0 -> 3f800000
+    V_CUBETC_F32_e64 0, 0x3f800000, 0, 0xc0400000, 0, 0x40000000, 0, 0 -> c0000000
+    V_CUBEMA_F32_e64 0, 0x3f800000, 0, 0xc0400000, 0, 0x40000000, 0, 0 -> c0c00000
+    V_TRIG_PREOP_F64_e64 0, 0x3ff0000000000000, 0, 0, 0, 0 -> 6dc9c882 3fe45f30
+    V_TRIG_PREOP_F64_e64 0, 0x3ff0000000000000, 0, 1, 0, 0 -> 9d5f47d4 3c94a7f0
+    V_QSAD_PK_U16_U8_e64 $vgpr0_vgpr1, 0x01010100, 1, 0 -> b0008 13000f
+    V_MQSAD_PK_U16_U8_e64 $vgpr0_vgpr1, 0x01010100, 1, 0 -> 90007 f000c
+    V_MQSAD_U32_U8_e64 $vgpr0_vgpr1, 0x01010100, $vgpr2_vgpr3_vgpr4_vgpr5, 0 -> 6 9 c 10f
+    V_SAT_PK_U8_I16_e32 0x0100ffff -> ff00]],
+  start = "$vgpr0=0x04030201 $vgpr1=0x08070605 $vgpr2=0 $vgpr3=0 $vgpr4=0 $vgpr5=0x100",
+})
+
+values("dot products select, negate and take signs", {
+  [[V_DOT2_F32_F16 9, 0x40003c00, 4, 0x44004200, 0, 0, 0, 0, 0, 0, 0 -> 40000000
+    V_DOT4_I32_IU8 9, 0xff, 8, 0xff, 8, 0, 0, 0, 0 -> ffffff01
+    V_DOT8_I32_IU4 8, 0xff, 9, 0x1f, 8, 1, 0, 0, 0 -> 1
+    V_DOT4_F32_FP8_BF8 0x4038, 0x3c40, 9, 0x3f800000, 0, 0 -> 40400000
+    V_S_RCP_F16_e64 0, 0x4000, 0, 0 -> 3800
+    V_CVT_PK_I16_F32_e64 0, 0xc0000000, 0, 0x7f000000, 0 -> 7ffffffe]],
+  cpu = "gfx1200",
+})
+
+values("gfx942's 8-bit floats have their own bias", {
+  [[V_CVT_F32_FP8_e32 0x40 -> 3f800000
+    V_CVT_F32_FP8_e32 0x80 -> 7fc00000
+    V_CVT_F32_BF8_sdwa 0, 0xc000, 0, 0, 1 -> bf800000
+    V_CVT_PK_FP8_F32_e64 8, 0x3f800000, 0, 0x80000000, 0x11112222, 0 -> 00402222]],
+  cpu = "gfx942",
+})
+
+values("small floats are rounded, scaled and packed", {
+  [[V_CVT_F32_FP8_e32 0x7e -> 43e00000
+    V_CVT_F32_BF8_e32 0xfc -> ff800000
+    V_CVT_PK_F32_FP8_sdwa 0, 0xb8010000, 0, 0, 5 -> 3b000000 bf800000
+    V_CVT_PK_FP8_F32_e64 0, 0x3f880000, 0, 0x44000000, 0x11112222, 0 -> 11117f38
+    V_CVT_SR_FP8_F32_e64 8, 0x3f880000, 0, 0x80000000, 4, %r5, 0 -> 39117f38
+    V_CVT_SCALEF32_PK_FP4_F32_e64 0, 0x40c00000, 0, 0xc2000000, 4, 0x40000000, 0, 0 -> f500
+    V_CVT_SCALEF32_PK_F16_FP4_e64 0, 0x910000, 4, 0x40800000, 0 -> c0004000
+    V_CVT_SCALEF32_F16_FP8_e64 12, 0x3800, 0, 0x3f000000, 0x1234, 0 -> 38001234
+    V_ASHR_PK_I8_I32_e64 0, -1024, 0, 20, 0, 2, 0 -> ?
+    V_AND_B32_e32 0xffff, %r10 -> 580
+    V_PRNG_B32_e32 0x80000001 -> c7]],
+  cpu = "gfx950",
+})
+
+case("a stand-in for an unknown operation depends on the order of its sources", {
+  [[%0:vgpr_32 = V_PERMLANE_IDX_GEN_B32_e64 1, 2
+    %1:vgpr_32 = V_PERMLANE_IDX_GEN_B32_e64 2, 1
+    %2:sreg_32 = V_CMP_EQ_U32_e64 %0, %1]],
+  cpu = "gfx1250",
+  expect = { ["%2"] = 0 },
+})
+
+for cpu, far in pairs { gfx900 = 40, gfx1030 = 8, gfx1100 = 8, gfx1200 = 40 } do
+  case(("a wave64 on %s permutes %s"):format(cpu, far > 31 and "across its halves" or "within each half"), {
+    "%0:vgpr_32 = DS_BPERMUTE_B32 $vgpr1, $vgpr0, 0\n%1:vgpr_32 = DS_PERMUTE_B32 $vgpr1, $vgpr0, 0",
+    cpu = cpu,
+    attr = "+wavefrontsize64",
+    start = "$vgpr0=0..63 $vgpr1=160",
+    expect = { ["%0"] = { [0] = far, [33] = 40 }, ["%1"] = { [8] = far > 31 and 0 or 31, [40] = 63 } },
+  })
+end
+
+case("a swizzle may rotate or reverse, and a reduction subtract", {
+  [[%0:vgpr_32 = DS_SWIZZLE_B32 $vgpr0, -16352, 0
+    %1:vgpr_32 = DS_SWIZZLE_B32 $vgpr0, 50208, 0
+    %2:vgpr_32 = DS_SWIZZLE_B32 $vgpr0, 57344, 0
+    %3:sreg_32 = WAVE_REDUCE_SUB_PSEUDO_I32 $vgpr0, 0]],
+  start = "$vgpr0=0..63",
+  expect = {
+    ["%0"] = { [0] = 1, [31] = 0, [63] = 32 },
+    ["%1"] = { [0] = 31, [33] = 32 },
+    ["%2"] = { [1] = 16, [35] = 56 },
+    ["%3 --as=i32"] = -2016,
+  },
+})
+
+case("a swap of rows leaves a lane alone if its source is off", {
+  "$vgpr0, $vgpr1 = V_PERMLANE32_SWAP_B32_e64 $vgpr0, $vgpr1, 0, 0",
+  cpu = "gfx950",
+  start = "--exec=0x300000001 $vgpr0=0..63 $vgpr1=100..163",
+  expect = { ["$vgpr0"] = { [32] = 100, [33] = 33 } },
+})
+
+case("M0 indexes both ends of a move, and only its low byte in index mode", {
+  [[$m0 = S_MOV_B32 131073
+    V_MOVRELSD_2_B32_e32 $vgpr4, $vgpr0
+    S_SET_GPR_IDX_ON 258, 1
+    $vgpr7 = V_MOV_B32_indirect_read $vgpr0, implicit $vgpr0_vgpr1_vgpr2]],
+  start = "$vgpr1=11 $vgpr2=12",
+  expect = { ["$vgpr6"] = 11, ["$vgpr7"] = 12, ["$m0"] = 0x21002 },
+})
 
 case("a vector copy obeys exec, and a whole-wave copy does not", {
   "%0:vgpr_32 = COPY $vgpr0\n%1:vgpr_32 = WWM_COPY $vgpr0\n%2:sreg_32 = COPY $sgpr0",
@@ -115,11 +344,13 @@ case("a 16-bit result clears the high half on gfx9", {
   expect = { ["%0"] = 0 },
 })
 
-case("and leaves it undefined on gfx10", {
-  "%0:vgpr_32 = V_ADD_NC_U16_e64 0, 2, 4, $vgpr0, 0, 0\n%1:vgpr_32 = V_AND_B32_e32 65535, %0",
+case("and keeps it on gfx10, where a virtual register has none to keep", {
+  [[%0:vgpr_32 = V_ADD_NC_U16_e64 0, 2, 4, $vgpr0, 0, 0
+    %1:vgpr_32 = V_AND_B32_e32 65535, %0
+    $vgpr0 = V_ADD_F16_e32 15360, 15360]],
   cpu = "gfx1030",
   start = "$vgpr0=0x1234ffff",
-  expect = { ["%0"] = UNDEFINED, ["%1"] = 0x1236 },
+  expect = { ["%0"] = UNDEFINED, ["%1"] = 0x1236, ["$vgpr0"] = 0x12344000 },
 })
 
 case("the halves of a register are registers with true16", {
@@ -142,6 +373,7 @@ case("abs comes before neg, and omod before clamp", {
     %1:vgpr_32 = V_MUL_F32_e64 0, $vgpr0, 0, $vgpr0, 1, 3
     %2:vgpr_32 = V_SUB_U32_e64 1, 2, 1
     %3:vgpr_32 = V_ADD_I32_e64 $vgpr1, 2, 1]],
+  header = APPLIES_OMOD,
   start = "$vgpr0=-0.5,3.0,nan $vgpr1=0x7ffffffe",
   expect = {
     ["%0 --as=f32"] = { [0] = 2.0, -8.0, "nan" },

@@ -30,5 +30,7 @@ Step *compile_operation(Compiler *compiler, const char *family, Ref out, const R
                         unsigned count);
 /* The same for "AND" and the like, on masks of the wave's size. */
 Step *compile_mask_operation(Compiler *compiler, const char *stem, Ref out, Ref a, Ref b);
+/* For an opcode with no meaning here: a hash of its operands, in order, stands in. */
+CompileInstr compile_hashed;
 /* With its neg and abs bits, if there are any. */
 Ref compile_modified(Compiler *compiler, OperandName source, OperandName modifiers);

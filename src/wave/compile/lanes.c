@@ -1,4 +1,5 @@
 /* Instructions that cross lanes, or that pick a register by an index. */
+#include "target/traits.h"
 #include "wave/compile/compile.h"
 
 enum { ALL_ROWS = 0xf };
@@ -26,106 +27,116 @@ Permutation permutation_of(Shuffle shuffle, unsigned control)
 void compile_shuffle(Compiler *compiler, Permutation permutation, Ref out, const Ref *in,
                      unsigned count)
 {
+    const Gpu *gpu = &compiler->fn->gpu;
+    /* gfx10 and gfx11 run a wave64 as two halves, and gfx8 has only the simple swizzles. */
+    permutation.span = gpu->generation == 10 || gpu->generation == 11 ? HALF_WAVE : gpu->wave_size;
+    if (permutation.shuffle == SHUFFLE_SWIZZLE && gpu->generation < 9 && permutation.control >> 15)
+        permutation.control &= 0x80ff;
     compile_step(compiler, run_shuffle, out, in, count)->permutation = permutation;
-}
-
-static Permutation *emit_shuffle(Compiler *compiler, Shuffle shuffle, Ref out, const Ref *in,
-                                 unsigned count)
-{
-    Step *step = compile_step(compiler, run_shuffle, out, in, count);
-    step->permutation = permutation_of(shuffle, compile_field(compiler, OPND_OFFSET, 0));
-    return &step->permutation;
 }
 
 Ref compile_dpp(Compiler *compiler, Ref source)
 {
     Ref shuffled = compile_temporary(compiler, REF_VECTOR, MIN(source.dwords, 2));
-    *emit_shuffle(compiler, SHUFFLE_DPP, shuffled, REFS(source)) = (Permutation){
+    Permutation permutation = {
         .shuffle = SHUFFLE_DPP,
         .control = compile_field(compiler, OPND_DPP_CTRL, 0),
         .row_mask = compile_field(compiler, OPND_ROW_MASK, ALL_ROWS),
         .bank_mask = compile_field(compiler, OPND_BANK_MASK, ALL_ROWS),
         .zero_fills = compile_field(compiler, OPND_BOUND_CTRL, 0),
     };
-    return shuffled;
+    compile_shuffle(compiler, permutation, shuffled, REFS(source));
+    return source.bytes ? ref_field(shuffled, 0, source.bytes) : shuffled;
 }
 
 static void compile_permute(Compiler *compiler)
 {
-    Span family = compiler->decoded->family;
-    emit_shuffle(compiler, span_find(family, "BPERMUTE") ? SHUFFLE_GATHER : SHUFFLE_SCATTER,
-                 compile_operand(compiler, 0),
-                 REFS(compile_named(compiler, OPND_DATA0), compile_named(compiler, OPND_ADDR)))
-        ->reads_inactive = span_find(family, "_FI_");
+    Opcode opcode = compiler->mi->opcode;
+    Permutation permutation = permutation_of(opcode == OP_DS_PERMUTE_B32 ? SHUFFLE_SCATTER : SHUFFLE_GATHER,
+                                             compile_field(compiler, OPND_OFFSET, 0));
+    permutation.reads_inactive = opcode_has(opcode, TRAIT_FETCHES_INACTIVE);
+    compile_shuffle(compiler, permutation, compile_operand(compiler, 0),
+                    REFS(compile_named(compiler, OPND_DATA0), compile_named(compiler, OPND_ADDR)));
 }
 
 static void compile_swizzle(Compiler *compiler)
 {
-    enum { FIRST_ROTATION = 0xc000 };
-    if (compile_field(compiler, OPND_OFFSET, 0) >= FIRST_ROTATION)
-        compile_refuse(compiler, "has a pattern that is not modelled");
-    emit_shuffle(compiler, SHUFFLE_SWIZZLE, compile_operand(compiler, 0),
-                 REFS(compile_named(compiler, OPND_ADDR)));
+    compile_shuffle(compiler, permutation_of(SHUFFLE_SWIZZLE, compile_field(compiler, OPND_OFFSET, 0)),
+                    compile_operand(compiler, 0), REFS(compile_named(compiler, OPND_ADDR)));
 }
 
-static void compile_permute_rows(Compiler *compiler)
+/* The two bits of op_sel are fi and bound_ctrl. */
+static void permute_rows(Compiler *compiler, Shuffle shuffle)
 {
-    Span family = compiler->decoded->family;
-    bool halves = span_find(family, "64");
     Ref out = compile_operand(compiler, 0);
     Ref in[] = {compile_named(compiler, OPND_SRC0), compile_named(compiler, OPND_SRC1),
                 compile_named(compiler, OPND_SRC2)};
+    Permutation permutation = permutation_of(shuffle, 0);
+    permutation.reads_inactive = compile_field(compiler, OPND_SRC0_MODIFIERS, MODIFIER_OP_SEL) & MODIFIER_OP_SEL;
+    permutation.zero_fills = compile_field(compiler, OPND_SRC1_MODIFIERS, 0) & MODIFIER_OP_SEL;
     compile_keep(compiler, out, compile_tied(compiler));
-    Permutation *permutation =
-        emit_shuffle(compiler,
-                     halves                     ? SHUFFLE_HALVES
-                     : span_find(family, "X16") ? SHUFFLE_ACROSS_ROWS
-                                                : SHUFFLE_ROW,
-                     out, in, instr_operand(compiler->mi, OPND_SRC2) ? 3 : 2);
-    permutation->reads_inactive =
-        halves || compile_field(compiler, OPND_SRC0_MODIFIERS, 0) & MODIFIER_OP_SEL;
-    permutation->zero_fills = compile_field(compiler, OPND_SRC1_MODIFIERS, 0) & MODIFIER_OP_SEL;
+    compile_shuffle(compiler, permutation, out, in, instr_operand(compiler->mi, OPND_SRC2) ? 3 : 2);
 }
 
-void compile_row_swap(Compiler *compiler, unsigned row, const Ref out[2], const Ref in[2])
+static void compile_within_rows(Compiler *compiler)
+{
+    permute_rows(compiler, SHUFFLE_ROW);
+}
+
+static void compile_across_rows(Compiler *compiler)
+{
+    permute_rows(compiler, SHUFFLE_ACROSS_ROWS);
+}
+
+static void compile_across_halves(Compiler *compiler)
+{
+    permute_rows(compiler, SHUFFLE_HALVES);
+}
+
+void compile_row_swap(Compiler *compiler, RowSwap swap, const Ref out[2], const Ref in[2])
 {
     enum { COLUMNS_0_TO_7 = 0x76543210, UPPER_HALF = 0xc, ODD_ROWS = 0xa };
-    bool halves = row == HALF_WAVE;
+    bool halves = swap.row == HALF_WAVE;
     Ref old[2];
     for (int i = 0; i < 2; i++) {
         old[i] = compile_temporary(compiler, REF_VECTOR, 1);
-        compile_copy(compiler, old[i], in[i]);
+        compile_step(compiler, run_move, old[i], &in[i], 1)->whole_wave = true;
     }
     for (int i = 0; i < 2; i++) {
         Permutation permutation = permutation_of(halves ? SHUFFLE_HALVES : SHUFFLE_ACROSS_ROWS, 0);
         permutation.row_mask = (halves ? UPPER_HALF : ODD_ROWS) ^ (i ? ALL_ROWS : 0);
+        permutation.reads_inactive = swap.reads_inactive;
+        permutation.zero_fills = swap.zero_fills;
         compile_copy(compiler, out[i], old[i]);
-        compile_shuffle(
-            compiler, permutation, out[i],
+        compile_shuffle(compiler, permutation, out[i],
             REFS(old[!i], ref_constant(COLUMNS_0_TO_7), ref_constant(COLUMNS_0_TO_7 | 0x88888888)));
     }
 }
 
 static void compile_swap_rows(Compiler *compiler)
 {
-    compile_row_swap(compiler, span_find(compiler->decoded->family, "LANE32") ? 32 : 16,
-                     (Ref[]){compile_operand(compiler, 0), compile_operand(compiler, 1)},
+    bool has_fields = instr_operand(compiler->mi, OPND_BOUND_CTRL);
+    RowSwap swap = {opcode_matches(compiler->mi->opcode, "V_PERMLANE32_SWAP_B32") ? HALF_WAVE : 16,
+                    has_fields && compile_operand(compiler, 4).constant,
+                    compile_field(compiler, OPND_BOUND_CTRL, 0)};
+    compile_row_swap(compiler, swap, (Ref[]){compile_operand(compiler, 0), compile_operand(compiler, 1)},
                      (Ref[]){compile_operand(compiler, 2), compile_operand(compiler, 3)});
 }
 
 void compile_reduction(Compiler *compiler, const char *family, Ref out, Ref value)
 {
-    compile_operation(compiler, family, out, REFS(value))->run = run_reduce;
+    /* A difference takes every lane from zero. */
+    compile_operation(compiler, family, out, (Ref[]){value, ref_constant(0)},
+                      1 + g_str_has_prefix(family, "SUB_"))->run = run_reduce;
 }
 
-/* WAVE_REDUCE_UMIN_PSEUDO_U32 folds the lanes with MIN_U32. */
+/* WAVE_REDUCE_UMIN_PSEUDO_U32 folds the lanes with MIN_U32, and FADD_PSEUDO_F32 with ADD_F32. */
 static void compile_reduce(Compiler *compiler)
 {
     const char *stem = opcode_name(compiler->mi->opcode) + strlen("WAVE_REDUCE_");
-    stem += *stem == 'U';
+    stem += *stem == 'U' || *stem == 'F';
     Label family = label_printf("%.*s%s", (int)strcspn(stem, "_"), stem, strrchr(stem, '_'));
-    compile_reduction(compiler, family.text, compile_operand(compiler, 0),
-                      compile_operand(compiler, 1));
+    compile_reduction(compiler, family.text, compile_operand(compiler, 0), compile_operand(compiler, 1));
 }
 
 /* The last operand of the pseudos names the element that the index counts from. */
@@ -146,49 +157,95 @@ static void compile_indirect_read(Compiler *compiler)
         REFS(compile_operand(compiler, 1), compile_operand(compiler, 2), first_element(compiler)));
 }
 
-static void compile_indirect_write(Compiler *compiler)
+static void write_indexed(Compiler *compiler, Ref value, Ref index)
 {
-    Span family = compiler->decoded->family;
-    bool early = span_starts(family, "SI_");
-    Ref tuple = compile_operand(compiler, 0), value = compile_operand(compiler, early ? 4 : 2);
-    Ref index = span_find(family, "MOVREL") ? compile_physical(REG_M0)
-                                            : compile_operand(compiler, early ? 2 : 3);
+    Ref tuple = compile_operand(compiler, 0);
+    unsigned dwords = opcode_matches(compiler->mi->opcode, "*_B64_*") ? 2 : 1;
     compile_keep(compiler, tuple, compile_operand(compiler, 1));
-    compile_step(compiler, run_indexed_write, tuple,
-                 REFS(ref_dwords(value, 0, span_find(family, "B64") ? 2 : 1), index,
-                      first_element(compiler)));
+    compile_step(compiler, run_indexed_write, tuple, REFS(ref_dwords(value, 0, dwords), index, first_element(compiler)));
 }
 
-/* The tuple that M0 indexes is among the implicit operands. */
+static void compile_indirect_write(Compiler *compiler)
+{
+    write_indexed(compiler, compile_named(compiler, OPND_VAL), compile_named(compiler, OPND_IDX));
+}
+
+static void compile_write_by_m0(Compiler *compiler)
+{
+    write_indexed(compiler, compile_operand(compiler, 2), compile_physical(REG_M0));
+}
+
+static void compile_write_by_operand(Compiler *compiler)
+{
+    write_indexed(compiler, compile_operand(compiler, 2), compile_operand(compiler, 3));
+}
+
+/* The tuple that M0 indexes is among the implicit operands. If it is not, a physical register may
+ * lead to any that follows it. */
 static Ref tuple_around(Compiler *compiler, Ref element)
 {
     FOR_OPERANDS (op, compiler->mi) {
-        Ref tuple =
-            operand_is_reg(op) && op->flags & REG_IMPLICIT ? compile_ref(compiler, op) : (Ref){0};
+        Ref tuple = operand_is_reg(op) && op->flags & REG_IMPLICIT ? compile_ref(compiler, op) : (Ref){0};
         if (tuple.kind == element.kind && element.slot - tuple.slot < tuple.dwords)
             return tuple;
     }
-    compile_refuse(compiler, "does not say which registers it may reach");
+    unsigned end = element.kind == REF_VECTOR ? PHYSICAL_VECTORS : DWORD_TTMP0;
+    if (element.slot >= end)
+        compile_refuse(compiler, "does not say which registers it may reach");
+    else
+        element.dwords = end - element.slot;
     return element;
+}
+
+static void read_relative(Compiler *compiler, Ref out, Ref element, Ref index)
+{
+    Ref tuple = tuple_around(compiler, element);
+    compile_step(compiler, run_indexed_read, out, REFS(tuple, index, ref_constant(element.slot - tuple.slot)));
+}
+
+static void write_relative(Compiler *compiler, Ref element, Ref value, Ref index)
+{
+    Ref tuple = tuple_around(compiler, element);
+    compile_step(compiler, run_indexed_write, tuple,
+                 REFS(ref_dwords(value, 0, element.dwords), index, ref_constant(element.slot - tuple.slot)));
+}
+
+/* In the mode that S_SET_GPR_IDX_ON sets, the index is the low byte of M0. */
+static Ref relative_index(const Compiler *compiler)
+{
+    Opcode opcode = compiler->mi->opcode;
+    bool by_mode = opcode == OP_V_MOV_B32_indirect_read || opcode == OP_V_MOV_B32_indirect_write;
+    return by_mode ? ref_field(compile_physical(REG_M0), 0, 1) : compile_physical(REG_M0);
 }
 
 static void compile_relative_read(Compiler *compiler)
 {
-    Ref element = instr_operand(compiler->mi, OPND_SRC0) ? compile_named(compiler, OPND_SRC0)
-                                                         : compile_operand(compiler, 1);
-    Ref tuple = tuple_around(compiler, element);
-    compile_step(compiler, run_indexed_read, compile_operand(compiler, 0),
-                 REFS(tuple, compile_physical(REG_M0), ref_constant(element.slot - tuple.slot)));
+    read_relative(compiler, compile_operand(compiler, 0), compile_operand(compiler, 1), relative_index(compiler));
 }
 
 static void compile_relative_write(Compiler *compiler)
 {
-    Ref element = compile_operand(compiler, 0), tuple = tuple_around(compiler, element);
-    Ref value = instr_operand(compiler->mi, OPND_SRC0) ? compile_named(compiler, OPND_SRC0)
-                                                       : compile_operand(compiler, 1);
-    compile_step(compiler, run_indexed_write, tuple,
-                 REFS(ref_dwords(value, 0, element.dwords), compile_physical(REG_M0),
-                      ref_constant(element.slot - tuple.slot)));
+    write_relative(compiler, compile_operand(compiler, 0), compile_operand(compiler, 1), relative_index(compiler));
+}
+
+/* M0 may hold two indices of ten bits, for the source and for the result. */
+static void compile_relative_move(Compiler *compiler)
+{
+    Opcode opcode = compiler->mi->opcode;
+    Ref m0 = compile_physical(REG_M0), indices[] = {m0, m0}, moved[2];
+    bool swaps = opcode == OP_V_SWAPREL_B32;
+    Ref places[] = {compile_operand(compiler, 1), compile_operand(compiler, 0)};
+    for (unsigned i = 0; i < 2; i++) {
+        if (!opcode_matches(opcode, "V_MOVRELSD_B32")) {
+            indices[i] = compile_temporary(compiler, REF_SCALAR, 1);
+            compile_operation(compiler, "V_BFE_U32", indices[i], REFS(m0, ref_constant(i ? 16 : 0), ref_constant(10)));
+        }
+        moved[i] = compile_temporary(compiler, places[i].kind, 1);
+        if (!i || swaps)
+            read_relative(compiler, moved[i], places[i], indices[i]);
+    }
+    for (unsigned i = 0; i <= swaps; i++)
+        write_relative(compiler, places[!i], moved[i], indices[!i]);
 }
 
 static void compile_set_m0(Compiler *compiler)
@@ -196,25 +253,43 @@ static void compile_set_m0(Compiler *compiler)
     compile_copy(compiler, compile_physical(REG_M0), compile_operand(compiler, 0));
 }
 
+static void insert_in_m0(Compiler *compiler, uint32_t mask, Ref bits)
+{
+    Ref m0 = compile_physical(REG_M0);
+    compile_operation(compiler, "V_BFI_B32", m0, REFS(ref_constant(mask), bits, m0));
+}
+
+/* M0 has the index in bits 0 to 7, and the operands that it applies to in bits 12 to 15. */
+static void compile_index_mode(Compiler *compiler)
+{
+    Opcode opcode = compiler->mi->opcode;
+    if (opcode != OP_S_SET_GPR_IDX_MODE)
+        insert_in_m0(compiler, 0xff, compile_operand(compiler, 0));
+    if (opcode != OP_S_SET_GPR_IDX_IDX)
+        insert_in_m0(compiler, 0xf000,
+                     ref_constant((compile_operand(compiler, opcode == OP_S_SET_GPR_IDX_ON).constant & 0xf) << 12));
+}
+
 static const OpcodeRow rows[] = {
     {"V_READLANE_B32 V_READFIRSTLANE_B32 SI_RESTORE_S32_FROM_VGPR", compile_read_lane, false},
     {"V_WRITELANE_B32 SI_SPILL_S32_TO_VGPR", compile_write_lane, false},
     {"DS_PERMUTE_B32 DS_BPERMUTE_*", compile_permute, false},
-    {"V_PERMLANE16_SWAP_B32 V_PERMLANE32_SWAP_B32", compile_swap_rows, false},
     {"DS_SWIZZLE_B32", compile_swizzle, false},
-    {"V_PERMLANE16_B32 V_PERMLANEX16_* V_PERMLANE16_VAR_B32 V_PERMLANE64_B32", compile_permute_rows,
-     false},
-    {"WAVE_REDUCE_ADD* WAVE_REDUCE_AND* WAVE_REDUCE_M* WAVE_REDUCE_OR* WAVE_REDUCE_U* "
-     "WAVE_REDUCE_XOR*",
-     compile_reduce, false},
+    {"V_PERMLANE16_SWAP_B32 V_PERMLANE32_SWAP_B32", compile_swap_rows, false},
+    {"V_PERMLANE16_B32 V_PERMLANE16_VAR_B32", compile_within_rows, false},
+    {"V_PERMLANEX16_*", compile_across_rows, false},
+    {"V_PERMLANE64_B32", compile_across_halves, false},
+    {"WAVE_REDUCE_FADD* WAVE_REDUCE_FSUB*", compile_reduce, true},
+    {"WAVE_REDUCE_*", compile_reduce, false},
     {"SI_INDIRECT_SRC_* V_INDIRECT_REG_READ_*", compile_indirect_read, false},
-    {"SI_INDIRECT_DST_* V_INDIRECT_REG_WRITE_* S_INDIRECT_REG_WRITE_*", compile_indirect_write,
-     false},
-    {"V_MOVRELS_B32_e32 V_MOVRELS_B32_e64 S_MOVRELS_B* V_MOV_B32_indirect_read",
-     compile_relative_read, false},
-    {"V_MOVRELD_B32_e32 V_MOVRELD_B32_e64 S_MOVRELD_B* V_MOV_B32_indirect_write",
-     compile_relative_write, false},
-    {"SI_INIT_M0 S_SET_GPR_IDX_ON S_SET_GPR_IDX_IDX", compile_set_m0, false},
+    {"SI_INDIRECT_DST_*", compile_indirect_write, false},
+    {"*_INDIRECT_REG_WRITE_MOVREL_*", compile_write_by_m0, false},
+    {"V_INDIRECT_REG_WRITE_GPR_IDX_*", compile_write_by_operand, false},
+    {"V_MOVRELS_B32_e32 V_MOVRELS_B32_e64 S_MOVRELS_B* V_MOV_B32_indirect_read", compile_relative_read, false},
+    {"V_MOVRELD_B32_e32 V_MOVRELD_B32_e64 S_MOVRELD_B* V_MOV_B32_indirect_write", compile_relative_write, false},
+    {"V_MOVRELSD_*_e32 V_MOVRELSD_*_e64 S_MOVRELSD_2_B32 V_SWAPREL_B32", compile_relative_move, false},
+    {"SI_INIT_M0", compile_set_m0, false},
+    {"S_SET_GPR_IDX_ON S_SET_GPR_IDX_IDX S_SET_GPR_IDX_MODE", compile_index_mode, false},
     {0},
 };
 

@@ -11,8 +11,12 @@ Permutation permutation_of(Shuffle shuffle, unsigned control);
  * either two scalars or one vector. Lanes that are not served keep what `out` had. */
 void compile_shuffle(Compiler *compiler, Permutation permutation, Ref out, const Ref *in,
                      unsigned count);
-/* The upper rows of 16 or 32 lanes of one value change places with the lower rows of the other. */
-void compile_row_swap(Compiler *compiler, unsigned row, const Ref out[2], const Ref in[2]);
+/* The upper rows of one value change places with the lower rows of the other. */
+typedef struct RowSwap {
+    unsigned row;                    /* 16 or 32 lanes */
+    bool reads_inactive, zero_fills; /* fi and bound_ctrl */
+} RowSwap;
+void compile_row_swap(Compiler *compiler, RowSwap swap, const Ref out[2], const Ref in[2]);
 /* Folds the active lanes with an operation such as "MIN_U32". */
 void compile_reduction(Compiler *compiler, const char *family, Ref out, Ref value);
 /* Shuffles a DPP instruction's first source. What follows is to be gated. */

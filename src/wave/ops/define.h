@@ -7,6 +7,7 @@
 
 #include "wave/ops/operation.h"
 
+#include <float.h>
 #include <glib.h>
 #include <math.h>
 
@@ -52,21 +53,54 @@ INTEGER_FORMAT(I64, int64_t, uint64_t, uint64_t)
 NATIVE_FORMAT(F32, float, uint32_t, 0x7fc00000U)
 NATIVE_FORMAT(F64, double, uint64_t, 0x7ff8000000000000U)
 
-/* These are computed in double, and rounded once. */
-#define NARROW_FORMAT(FORMAT)                                                                      \
-    typedef double Value##FORMAT;                                                                  \
-    typedef uint32_t Wrapping##FORMAT;                                                             \
-    static inline double from_##FORMAT(uint64_t bits)                                              \
-    {                                                                                              \
-        return float_value(AS_##FORMAT, bits);                                                     \
-    }                                                                                              \
-    static inline uint32_t to_##FORMAT(double value)                                               \
-    {                                                                                              \
-        return float_bits(AS_##FORMAT, value);                                                     \
-    }
+static inline double power_of_two(int exponent)
+{
+    return from_F64((uint64_t)(exponent + DBL_MAX_EXP - 1) << (DBL_MANT_DIG - 1));
+}
 
-NARROW_FORMAT(F16)
-NARROW_FORMAT(BF16)
+/* Rounds to a format's precision, in the host's rounding mode. Adding a number whose last place is
+ * the format's makes the host drop the bits below it. */
+static inline double round_to(double value, int fraction_bits, int least_exponent)
+{
+    int exponent = (int)(to_F64(value) >> (DBL_MANT_DIG - 1) & 0x7ff) - (DBL_MAX_EXP - 1);
+    exponent = CLAMP(exponent, least_exponent, FLT_MAX_EXP) - fraction_bits + DBL_MANT_DIG - 1;
+    double shifter = copysign(power_of_two(exponent), value);
+    return copysign(value + shifter - shifter, value);
+}
+
+/* The 16-bit floats are computed in double, and rounded once. */
+typedef double ValueF16, ValueBF16;
+typedef uint32_t WrappingF16, WrappingBF16;
+
+static inline double from_F16(uint32_t bits)
+{
+    uint64_t shifted = (uint64_t)(bits & 0x7fff) << 42, exponent = bits & 0x7c00;
+    uint64_t normal = shifted + ((uint64_t)(exponent == 0x7c00 ? 0x7ff - 31 : 1023 - 15) << 52);
+    uint64_t denormal = to_F64((int)(bits & 0x3ff) * 0x1p-24), is_denormal = -(uint64_t)!exponent;
+    return from_F64((uint64_t)(bits & 0x8000) << 48 | (normal & ~is_denormal) |
+                    (denormal & is_denormal));
+}
+
+/* Scaled so that its range ends where a float's does, it overflows as the rounding mode says. */
+static inline uint32_t to_F16(double value)
+{
+    double rounded = round_to(value, 10, -14);
+    uint32_t scaled = to_F32(rounded * 0x1p112), magnitude = scaled & INT32_MAX;
+    uint32_t denormal = to_F64(fabs(rounded) + 0x1p28) & 0x3ff;
+    uint32_t is_denormal = -(uint32_t)(magnitude < (112U - 14 + 127) << 23);
+    return (scaled >> 16 & 0x8000) | (magnitude >> 13 & 0x7fff & ~is_denormal) |
+           (denormal & is_denormal);
+}
+
+static inline double from_BF16(uint32_t bits)
+{
+    return from_F32(bits << 16);
+}
+
+static inline uint32_t to_BF16(double value)
+{
+    return to_F32(round_to(value, 7, FLT_MIN_EXP - 1)) >> 16;
+}
 
 #define SOURCE(FORMAT, index)                                                                      \
     from_##FORMAT(AS_##FORMAT == AS_NONE          ? 0                                              \

@@ -1,32 +1,26 @@
 /* The floating-point operations. The caller flushes denormals and sets the rounding mode. */
 #include "wave/ops/define.h"
+#include "wave/ops/element.h"
 
-#include <fenv.h>
-#include <float.h>
 #include <tgmath.h>
 
-typedef struct Layout {
+typedef struct FloatLayout {
     int fraction_bits, exponent_bits;
-} Layout;
+} FloatLayout;
 
-static Layout layout_of(Format format)
+static FloatLayout layout_of(Format format)
 {
     switch (format) {
-    case AS_F16: return (Layout){10, 5};
-    case AS_BF16: return (Layout){7, 8};
-    case AS_F32: return (Layout){23, 8};
-    default: return (Layout){52, 11};
+    case AS_F16: return (FloatLayout){10, 5};
+    case AS_BF16: return (FloatLayout){7, 8};
+    case AS_F32: return (FloatLayout){23, 8};
+    default: return (FloatLayout){52, 11};
     }
 }
 
-static int bias_of(Layout layout)
+static int bias_of(FloatLayout layout)
 {
     return (1 << (layout.exponent_bits - 1)) - 1;
-}
-
-static double power_of_two(int exponent)
-{
-    return from_F64((uint64_t)(exponent + DBL_MAX_EXP - 1) << (DBL_MANT_DIG - 1));
 }
 
 double float_value(Format format, uint64_t bits)
@@ -34,39 +28,19 @@ double float_value(Format format, uint64_t bits)
     switch (format) {
     case AS_F64: return from_F64(bits);
     case AS_F32: return from_F32(bits);
-    case AS_BF16: return from_F32(bits << 16);
-    default: break;
+    case AS_BF16: return from_BF16(bits);
+    default: return from_F16(bits);
     }
-    int exponent = bits >> 10 & 0x1f, fraction = bits & 0x3ff;
-    double magnitude = exponent == 0x1f ? (fraction ? NAN : INFINITY)
-                       : exponent       ? (fraction | 0x400) * power_of_two(exponent - 25)
-                                        : fraction * power_of_two(-24);
-    return bits & 0x8000 ? -magnitude : magnitude;
-}
-
-static uint64_t narrow(Layout layout, double value)
-{
-    uint64_t infinity = low_bits(layout.exponent_bits) << layout.fraction_bits;
-    uint64_t sign = (uint64_t)!!signbit(value) << (layout.fraction_bits + layout.exponent_bits);
-    if (isnan(value))
-        return infinity | 1U << (layout.fraction_bits - 1);
-    if (isinf(value))
-        return sign | infinity;
-    int bias = bias_of(layout), exponent = value == 0 ? 1 - bias : MAX(ilogb(value), 1 - bias);
-    uint64_t digits = fabs(rint(value * power_of_two(layout.fraction_bits - exponent)));
-    uint64_t bits = ((uint64_t)(exponent + bias - 1) << layout.fraction_bits) + digits;
-    if (bits < infinity)
-        return sign | bits;
-    int mode = fegetround();
-    bool stops_short = mode == FE_TOWARDZERO || mode == (sign ? FE_UPWARD : FE_DOWNWARD);
-    return sign | (infinity - stops_short);
 }
 
 uint64_t float_bits(Format format, double value)
 {
-    return format == AS_F64   ? to_F64(value)
-           : format == AS_F32 ? to_F32(value)
-                              : narrow(layout_of(format), value);
+    switch (format) {
+    case AS_F64: return to_F64(value);
+    case AS_F32: return to_F32(value);
+    case AS_BF16: return to_BF16(value);
+    default: return to_F16(value);
+    }
 }
 
 static uint32_t half_toward_zero(float value)
@@ -78,7 +52,7 @@ static uint32_t half_toward_zero(float value)
 /* Bits 0 to 9: signalling and quiet NaN, then from minus infinity to plus infinity. */
 static uint32_t class_of(Format format, uint64_t bits)
 {
-    Layout layout = layout_of(format);
+    FloatLayout layout = layout_of(format);
     uint64_t fraction = bits & low_bits(layout.fraction_bits);
     uint64_t exponent = bits >> layout.fraction_bits & low_bits(layout.exponent_bits);
     bool special = exponent == low_bits(layout.exponent_bits);
@@ -88,32 +62,46 @@ static uint32_t class_of(Format format, uint64_t bits)
     return 1U << (bits >> (layout.fraction_bits + layout.exponent_bits) ? 5 - size : 6 + size);
 }
 
-/* These pass over a NaN, and take minus zero to be less than zero. */
-static inline double least_number(double a, double b)
-{
-    return isnan(b) || a < b || (a == b && signbit(a)) ? a : b;
-}
+/* The least number passes over a NaN, and takes minus zero to be less than zero. In IEEE mode a
+ * signalling NaN comes out quiet instead. */
+#define ORDERINGS(Type, Bits, quiet_bit)                                                           \
+    static inline Type least_number_##Type(Type a, Type b)                                         \
+    {                                                                                              \
+        return (b != b) | isless(a, b) | ((a == b) & (copysign((Type)1, a) == -1)) ? a : b;        \
+    }                                                                                              \
+    static inline bool signals_##Type(Type value)                                                  \
+    {                                                                                              \
+        Bits bits;                                                                                 \
+        memcpy(&bits, &value, sizeof bits);                                                        \
+        return (value != value) & !(bits >> (quiet_bit) & 1);                                      \
+    }                                                                                              \
+    static inline Type least_ieee_##Type(Type a, Type b)                                           \
+    {                                                                                              \
+        Type least = least_number_##Type(a, b);                                                    \
+        return signals_##Type(a) | signals_##Type(b) ? NAN : least;                                \
+    }                                                                                              \
+    static inline Type least_or_nan_##Type(Type a, Type b)                                         \
+    {                                                                                              \
+        Type least = least_number_##Type(a, b);                                                    \
+        return isunordered(a, b) ? NAN : least;                                                    \
+    }
+ORDERINGS(float, uint32_t, FLT_MANT_DIG - 2)
+ORDERINGS(double, uint64_t, DBL_MANT_DIG - 2)
 
-static inline double most_number(double a, double b)
-{
-    return -least_number(-a, -b);
-}
-
-static inline double least_or_nan(double a, double b)
-{
-    return isunordered(a, b) ? NAN : least_number(a, b);
-}
-
-static inline double most_or_nan(double a, double b)
-{
-    return -least_or_nan(-a, -b);
-}
+#define OF_TYPE(name, a, b) _Generic(a, float: name##_float, default: name##_double)(a, b)
+#define least_number(a, b) OF_TYPE(least_number, a, b)
+#define least_ieee(a, b) OF_TYPE(least_ieee, a, b)
+#define least_or_nan(a, b) OF_TYPE(least_or_nan, a, b)
+#define most_number(a, b) (-least_number(-(a), -(b)))
+#define most_ieee(a, b) (-least_ieee(-(a), -(b)))
+#define most_or_nan(a, b) (-least_or_nan(-(a), -(b)))
 
 static double median_of(double a, double b, double c)
 {
     if (isunordered(a, b) || isnan(c))
         return least_number(least_number(a, b), c);
-    return most_number(least_number(a, b), least_number(most_number(a, b), c));
+    double low = least_number(a, b), high = most_number(a, b), capped = least_number(high, c);
+    return most_number(low, capped);
 }
 
 static inline int64_t to_integer(double value, double lowest, double highest)
@@ -121,7 +109,7 @@ static inline int64_t to_integer(double value, double lowest, double highest)
     return isnan(value) ? 0 : (int64_t)CLAMP(value, lowest, highest);
 }
 
-static uint32_t normalised(double value, bool is_signed)
+static inline uint32_t normalised(double value, bool is_signed)
 {
     double scale = is_signed ? INT16_MAX : UINT16_MAX;
     return to_integer(rint(value * scale), is_signed ? -scale : 0, scale) & 0xffff;
@@ -161,6 +149,13 @@ static double rounded_product(Format format, double a, double b)
     return denormal ? copysign(0.0, product) : product;
 }
 
+/* Where a double loses all of the addend, its sign must still decide how a product rounds. */
+static inline double fused_narrow(double a, double b, double c)
+{
+    double sum = fma(a, b, c);
+    return sum == a * b && c != 0 && sum != 0 && isfinite(sum) ? nextafter(sum, c * INFINITY) : sum;
+}
+
 /* Division scales its operands so that the steps between neither overflow nor lose bits. */
 typedef struct Scaling {
     int denominator, numerator; /* powers of two */
@@ -175,7 +170,7 @@ static Scaling scaling_for(Format format, double denominator, double numerator)
 {
     if (!isfinite(denominator) || !isfinite(numerator) || denominator == 0 || numerator == 0)
         return (Scaling){0, 0};
-    Layout layout = layout_of(format);
+    FloatLayout layout = layout_of(format);
     int scale = division_scale(format), least = 1 - bias_of(layout);
     int below = ilogb(denominator), above = ilogb(numerator);
     bool tiny_reciprocal = fabs(denominator) > power_of_two(-least);
@@ -218,7 +213,7 @@ static long double unscaled_sum(Format format, double a, double b, double c)
 static double fix_quotient(Format format, double quotient, double denominator, double numerator)
 {
     double exact = numerator / denominator;
-    Layout layout = layout_of(format);
+    FloatLayout layout = layout_of(format);
     if (!isfinite(denominator) || !isfinite(numerator) || denominator == 0 || numerator == 0)
         return exact;
     if (ilogb(numerator) - ilogb(denominator) < -bias_of(layout) - layout.fraction_bits)
@@ -232,6 +227,43 @@ static double dot2(Format format, uint32_t a, uint32_t b)
            float_value(format, a >> 16) * float_value(format, b >> 16);
 }
 
+static double dot4(Element first, Element second, uint32_t a, uint32_t b)
+{
+    double sum = 0;
+    for (unsigned shift = 0; shift < 32; shift += 8)
+        sum += element_value(first, a >> shift & 0xff) * element_value(second, b >> shift & 0xff);
+    return sum;
+}
+
+/* The face of a cube map that a direction points at, and where on it. */
+typedef struct CubePoint {
+    float face, s, t, major;
+} CubePoint;
+
+static CubePoint cube_point(float x, float y, float z)
+{
+    if (fabs(z) >= fabs(x) && fabs(z) >= fabs(y))
+        return z < 0 ? (CubePoint){5, -x, -y, z} : (CubePoint){4, x, -y, z};
+    if (fabs(y) >= fabs(x))
+        return y < 0 ? (CubePoint){3, x, -z, y} : (CubePoint){2, x, z, y};
+    return x < 0 ? (CubePoint){1, z, -y, x} : (CubePoint){0, -z, -y, x};
+}
+
+/* A segment of 53 bits of 2/pi. Those that only add whole turns to a large angle are skipped. */
+static double reduction_segment(uint64_t angle, unsigned segment)
+{
+    static const uint64_t two_over_pi[] = {
+        0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000, 0};
+    enum { LARGE = 1077, HUGE_ANGLE = 1968, HUGE_SCALE = 128 };
+    int exponent = angle >> 52 & 0x7ff, shift = (int)segment * DBL_MANT_DIG + MAX(exponent - LARGE, 0);
+    size_t word = shift / 64;
+    if (word + 1 >= G_N_ELEMENTS(two_over_pi))
+        return 0;
+    uint64_t bits = two_over_pi[word] << shift % 64 | two_over_pi[word + 1] >> 1 >> (63 - shift % 64);
+    return ldexp((double)(bits >> (64 - DBL_MANT_DIG)),
+                 (exponent >= HUGE_ANGLE ? HUGE_SCALE : 0) - DBL_MANT_DIG - shift);
+}
+
 static uint32_t add_pairs(Format format, uint32_t a, uint32_t b)
 {
     return float_bits(format, float_value(format, a & 0xffff) + float_value(format, b & 0xffff)) |
@@ -242,6 +274,9 @@ TYPED(FLOATS, HOT, add, BINARY, MIXES, a + b);
 TYPED(FLOATS, HOT, subtract, BINARY, MIXES, a - b);
 TYPED(FLOATS, HOT, multiply, BINARY, MIXES, a *b);
 TYPED(FLOATS, HOT, fused, TERNARY, MIXES, fma(a, b, c));
+OPERATION3(COLD, fused_bf16, BF16, BF16, BF16, BF16, MIXES, fused_narrow(a, b, c));
+OPERATION3(COLD, multiply_lit, F32, F32, F32, F32, MIXES,
+ b > -FLT_MAX && c > 0 ? a * b : -FLT_MAX);
 TYPED(FLOATS, COLD, multiply_legacy, BINARY, MIXES, a == 0 || b == 0 ? 0 : a * b);
 TYPED(FLOATS, COLD, fused_legacy, TERNARY, MIXES, a == 0 || b == 0 ? c : fma(a, b, c));
 OPERATION3(COLD, unfused16, F16, F16, F16, F16, MIXES, rounded_product(AS_F16, a, b) + c);
@@ -253,15 +288,21 @@ TYPED(FLOATS, HOT, compare, COMPARISON, MIXES,
         isgreater(a, b) * RELATION_GREATER | isunordered(a, b) * RELATION_UNORDERED) &
        c) != 0);
 OPERATION2(COLD, in_class16, BIT, U16, U16, MIXES, (class_of(AS_F16, a) & b) != 0);
-OPERATION2(COLD, in_class32, BIT, U32, U32, MIXES, (class_of(AS_F32, a) & b) != 0);
-OPERATION2(COLD, in_class64, BIT, U64, U32, MIXES, (class_of(AS_F64, a) & b) != 0);
+OPERATION2(COLD, in_class32, BIT, U32, U16, MIXES, (class_of(AS_F32, a) & b) != 0);
+OPERATION2(COLD, in_class64, BIT, U64, U16, MIXES, (class_of(AS_F64, a) & b) != 0);
 
-TYPED(FLOATS, COLD, least, BINARY, MIXES, least_number(a, b));
-TYPED(FLOATS, COLD, most, BINARY, MIXES, most_number(a, b));
+TYPED(FLOATS, HOT, least, BINARY, MIXES, least_number(a, b));
+TYPED(FLOATS, HOT, most, BINARY, MIXES, most_number(a, b));
 TYPED(FLOATS, COLD, least3, TERNARY, MIXES, least_number(least_number(a, b), c));
 TYPED(FLOATS, COLD, most3, TERNARY, MIXES, most_number(most_number(a, b), c));
 TYPED(FLOATS, COLD, least_most, TERNARY, MIXES, most_number(least_number(a, b), c));
 TYPED(FLOATS, COLD, most_least, TERNARY, MIXES, least_number(most_number(a, b), c));
+TYPED(FLOATS, HOT, ieee_least, BINARY, MIXES, least_ieee(a, b));
+TYPED(FLOATS, HOT, ieee_most, BINARY, MIXES, most_ieee(a, b));
+TYPED(FLOATS, COLD, ieee_least3, TERNARY, MIXES, least_ieee(least_ieee(a, b), c));
+TYPED(FLOATS, COLD, ieee_most3, TERNARY, MIXES, most_ieee(most_ieee(a, b), c));
+TYPED(FLOATS, COLD, ieee_least_most, TERNARY, MIXES, most_ieee(least_ieee(a, b), c));
+TYPED(FLOATS, COLD, ieee_most_least, TERNARY, MIXES, least_ieee(most_ieee(a, b), c));
 TYPED(FLOATS, COLD, median, TERNARY, MIXES, median_of(a, b, c));
 TYPED(FLOATS, COLD, minimum, BINARY, MIXES, least_or_nan(a, b));
 TYPED(FLOATS, COLD, maximum, BINARY, MIXES, most_or_nan(a, b));
@@ -286,6 +327,11 @@ OPERATION1(COLD, fraction64, F64, F64, MIXES, fraction_of(AS_F64, a));
 OPERATION2(COLD, scale16, F16, F16, I16, MIXES, ldexp(a, CLAMP(b, -64, 64)));
 OPERATION2(COLD, scale32, F32, F32, I32, MIXES, a *power_of_two(CLAMP(b, -512, 512)));
 OPERATION2(COLD, scale64, F64, F64, I32, MIXES, ldexp(a, b));
+OPERATION2(COLD, reduction, F64, U64, U32, ONE_BYTE(1, 0), reduction_segment(a, b % 32));
+OPERATION3(COLD, cube_face, F32, F32, F32, F32, MIXES, cube_point(a, b, c).face);
+OPERATION3(COLD, cube_s, F32, F32, F32, F32, MIXES, cube_point(a, b, c).s);
+OPERATION3(COLD, cube_t, F32, F32, F32, F32, MIXES, cube_point(a, b, c).t);
+OPERATION3(COLD, cube_major, F32, F32, F32, F32, MIXES, 2 * cube_point(a, b, c).major);
 
 #define ESTIMATED(exact) (sizeof(T) == sizeof(float) ? estimate(exact) : (exact))
 TYPED(FLOATS, HOT, reciprocal, UNARY, MIXES, ESTIMATED(1.0 / a));
@@ -323,55 +369,71 @@ TYPED(FLOATS, COLD, as_u16, TO_U16, MIXES, to_integer(a, 0, UINT16_MAX));
 TYPED(FLOATS, COLD, as_i16, TO_I16, MIXES, to_integer(a, INT16_MIN, INT16_MAX));
 TYPED(FLOATS, COLD, as_u32, TO_U32, MIXES, to_integer(a, 0, UINT32_MAX));
 TYPED(FLOATS, COLD, as_i32, TO_I32, MIXES, to_integer(a, INT32_MIN, INT32_MAX));
-TYPED(FLOATS, COLD, as_unorm_pair, TO_PAIR, MIXES,
+TYPED(FLOATS, COLD, as_unorm_pair, TO_PAIR, PAIRS,
       normalised(a, false) | normalised(b, false) << 16);
-TYPED(FLOATS, COLD, as_snorm_pair, TO_PAIR, MIXES, normalised(a, true) | normalised(b, true) << 16);
+TYPED(FLOATS, COLD, as_snorm_pair, TO_PAIR, PAIRS, normalised(a, true) | normalised(b, true) << 16);
+OPERATION1(COLD, as_unorm, U16, F16, MIXES, normalised(a, false));
+OPERATION1(COLD, as_snorm, U16, F16, MIXES, normalised(a, true));
+OPERATION2(COLD, as_u16_pair, U32, F32, F32, PAIRS, to_integer(a, 0, UINT16_MAX) | to_integer(b, 0, UINT16_MAX) << 16);
+OPERATION2(COLD, as_i16_pair, U32, F32, F32, PAIRS, (uint16_t)to_integer(a, INT16_MIN, INT16_MAX) | (uint32_t)to_integer(b, INT16_MIN, INT16_MAX) << 16);
 OPERATION1(COLD, as_bf16, BF16, F32, MIXES, a);
 OPERATION1(COLD, floor_as_i32, I32, F32, MIXES, to_integer(floor(a), INT32_MIN, INT32_MAX));
-OPERATION1(COLD, half_up_as_i32, I32, F32, MIXES, to_integer(floor(a + 0.5), INT32_MIN, INT32_MAX));
-OPERATION1(COLD, high_as_f32, F32, U32, MIXES, from_F16(a >> 16));
-OPERATION1(HOT, byte0_as_f32, F32, U32, MIXES, a & 0xff);
-OPERATION1(COLD, byte1_as_f32, F32, U32, MIXES, a >> 8 & 0xff);
-OPERATION1(COLD, byte2_as_f32, F32, U32, MIXES, a >> 16 & 0xff);
-OPERATION1(COLD, byte3_as_f32, F32, U32, MIXES, a >> 24);
-OPERATION1(COLD, sixteenths, F32, U32, MIXES, ((int)((a & 0xf) ^ 8) - 8) / 16.0F);
-OPERATION2(COLD, as_f16_pair, U32, F32, F32, MIXES, to_F16(a) | to_F16(b) << 16);
-OPERATION2(COLD, as_bf16_pair, U32, F32, F32, MIXES, to_BF16(a) | to_BF16(b) << 16);
-OPERATION2(COLD, as_f16_pair_inward, U32, F32, F32, MIXES,
+OPERATION1(COLD, half_up_as_i32, I32, F32, MIXES, to_integer(floor(a + 0.5F), INT32_MIN, INT32_MAX));
+OPERATION1(COLD, high_as_f32, F32, U32, IGNORES(0, 3), from_F16(a >> 16));
+OPERATION1(HOT, byte0_as_f32, F32, U32, ONE_BYTE(0, 0), a & 0xff);
+OPERATION1(COLD, byte1_as_f32, F32, U32, ONE_BYTE(0, 1), a >> 8 & 0xff);
+OPERATION1(COLD, byte2_as_f32, F32, U32, ONE_BYTE(0, 2), a >> 16 & 0xff);
+OPERATION1(COLD, byte3_as_f32, F32, U32, ONE_BYTE(0, 3), a >> 24);
+OPERATION1(COLD, sixteenths, F32, U32, ONE_BYTE(0, 0), ((int)((a & 0xf) ^ 8) - 8) / 16.0F);
+OPERATION2(COLD, as_f16_pair, U32, F32, F32, PAIRS, to_F16(a) | to_F16(b) << 16);
+OPERATION2(COLD, as_bf16_pair, U32, F32, F32, PAIRS, to_BF16(a) | to_BF16(b) << 16);
+OPERATION2(COLD, as_f16_pair_inward, U32, F32, F32, PAIRS,
            half_toward_zero(a) | half_toward_zero(b) << 16);
-OPERATION3(COLD, into_byte, U32, F32, U32, U32, MIXES,
+OPERATION3(COLD, into_byte, U32, F32, U32, U32, ROUTES(4) | ONE_BYTE(1, 0),
            (c & ~(0xffU << b % 4 * 8)) | (uint32_t)to_integer(rint(a), 0, UINT8_MAX) << b % 4 * 8);
 OPERATION3(COLD, dot_f16, F32, U32, U32, F32, MIXES, dot2(AS_F16, a, b) + c);
 OPERATION3(COLD, dot_bf16, F32, U32, U32, F32, MIXES, dot2(AS_BF16, a, b) + c);
+OPERATION3(COLD, dot_to_f16, F16, U32, U32, F16, MIXES, dot2(AS_F16, a, b) + c);
+OPERATION3(COLD, dot_to_bf16, BF16, U32, U32, BF16, MIXES, dot2(AS_BF16, a, b) + c);
+#define DOT4(A, B) OPERATION3(COLD, dot_##A##_##B, F32, U32, U32, F32, MIXES, dot4(ELEMENT_##A, ELEMENT_##B, a, b) + c)
+DOT4(FP8, FP8);
+DOT4(FP8, BF8);
+DOT4(BF8, FP8);
+DOT4(BF8, BF8);
 OPERATION2(COLD, add_f16_pairs, U32, U32, U32, MIXES, add_pairs(AS_F16, a, b));
 OPERATION2(COLD, add_bf16_pairs, U32, U32, U32, MIXES, add_pairs(AS_BF16, a, b));
 
 #define EACH MEANING_TYPED
 #define ROUGH MEANING_APPROXIMATE
 #define ROUNDS MEANING_ROUNDS
+#define FLUSHES MEANING_FLUSHES
+#define PICKS MEANING_PICKS
+#define KEEPS_INPUTS MEANING_KEEPS_INPUTS
 
 const Meaning float_meanings[] = {
     {"ADD", EACH | ROUNDS, .value = add},
     {"SUB", EACH | ROUNDS, .value = subtract},
     {"SUBREV", EACH | ROUNDS | MEANING_REVERSED, .value = subtract},
     {"MUL", EACH | ROUNDS, .value = multiply},
+    {"FMA_BF16", ROUNDS, .value = fused_bf16},
     {"FMA FMAC FMAAK FMAMK", EACH | ROUNDS, .value = fused},
-    {"MUL_LEGACY", EACH, .value = multiply_legacy},
-    {"FMA_LEGACY FMAC_LEGACY", EACH, .value = fused_legacy},
-    {"MAD_F16 MAC_F16 MADAK_F16 MADMK_F16", MEANING_FLUSHES, .value = unfused16},
-    {"MAD_F32 MAC_F32 MADAK_F32 MADMK_F32", MEANING_FLUSHES, .value = unfused32},
-    {"MAD_LEGACY_F32 MAC_LEGACY_F32", MEANING_FLUSHES, .value = unfused_legacy},
+    {"MUL_LEGACY", EACH | ROUNDS, .value = multiply_legacy},
+    {"MULLIT_F32", ROUNDS, .value = multiply_lit},
+    {"FMA_LEGACY FMAC_LEGACY", EACH | ROUNDS, .value = fused_legacy},
+    {"MAD_F16 MAC_F16 MADAK_F16 MADMK_F16", FLUSHES | ROUNDS, .value = unfused16},
+    {"MAD_F32 MAC_F32 MADAK_F32 MADMK_F32", FLUSHES | ROUNDS, .value = unfused32},
+    {"MAD_LEGACY_F32 MAC_LEGACY_F32", FLUSHES | ROUNDS, .value = unfused_legacy},
     {"CMP", EACH | MEANING_COMPARES, .flag = compare},
     {"CLASS_F16", .flag = in_class16},
     {"CLASS_F32", .flag = in_class32},
     {"CLASS_F64", .flag = in_class64},
-    {"MIN MIN_NUM", EACH, .value = least},
-    {"MAX MAX_NUM", EACH, .value = most},
-    {"MIN3 MIN3_NUM", EACH, .value = least3},
-    {"MAX3 MAX3_NUM", EACH, .value = most3},
-    {"MINMAX", EACH, .value = least_most},
-    {"MAXMIN", EACH, .value = most_least},
-    {"MED3", EACH, .value = median},
+    {"MIN MIN_NUM", EACH | PICKS, .value = least, .ieee = ieee_least},
+    {"MAX MAX_NUM", EACH | PICKS, .value = most, .ieee = ieee_most},
+    {"MIN3 MIN3_NUM", EACH | PICKS, .value = least3, .ieee = ieee_least3},
+    {"MAX3 MAX3_NUM", EACH | PICKS, .value = most3, .ieee = ieee_most3},
+    {"MINMAX", EACH | PICKS, .value = least_most, .ieee = ieee_least_most},
+    {"MAXMIN", EACH | PICKS, .value = most_least, .ieee = ieee_most_least},
+    {"MED3", EACH | PICKS, .value = median},
     {"MINIMUM", EACH, .value = minimum},
     {"MAXIMUM", EACH, .value = maximum},
     {"MINIMUM3", EACH, .value = minimum3},
@@ -391,10 +453,20 @@ const Meaning float_meanings[] = {
     {"FRACT_F16", .value = fraction16},
     {"FRACT_F32", .value = fraction32},
     {"FRACT_F64", .value = fraction64},
-    {"LDEXP_F16", .value = scale16},
-    {"LDEXP_F32", .value = scale32},
-    {"LDEXP_F64", .value = scale64},
-    {"RCP RCP_IFLAG", EACH | ROUGH, .value = reciprocal},
+    {"LDEXP_F16", ROUNDS, .value = scale16},
+    {"LDEXP_F32", ROUNDS, .value = scale32},
+    {"LDEXP_F64", ROUNDS, .value = scale64},
+    {"TRIG_PREOP_F64", .value = reduction},
+    {"CUBEID_F32", .value = cube_face},
+    {"CUBESC_F32", .value = cube_s},
+    {"CUBETC_F32", .value = cube_t},
+    {"CUBEMA_F32", .value = cube_major},
+    {"RCP_F32 RCP_IFLAG_F32", ROUGH | FLUSHES, .value = &reciprocal[AS_F32]},
+    {"SQRT_F32", ROUGH | FLUSHES, .value = &root[AS_F32]},
+    {"RSQ_F32", ROUGH | FLUSHES, .value = &reciprocal_root[AS_F32]},
+    {"EXP_F32 EXP_LEGACY_F32", ROUGH | FLUSHES, .value = &power[AS_F32]},
+    {"LOG_F32 LOG_LEGACY_F32", ROUGH | FLUSHES, .value = &logarithm[AS_F32]},
+    {"RCP", EACH | ROUGH, .value = reciprocal},
     {"SQRT", EACH | ROUGH, .value = root},
     {"RSQ", EACH | ROUGH, .value = reciprocal_root},
     {"EXP", EACH | ROUGH, .value = power},
@@ -404,11 +476,12 @@ const Meaning float_meanings[] = {
     {"TANH", EACH | ROUGH, .value = hyperbolic_tangent},
     {"DIV_SCALE_F32", ROUGH, .value = divide_scale_F32, divide_scales_F32},
     {"DIV_SCALE_F64", ROUGH, .value = divide_scale_F64, divide_scales_F64},
-    {"DIV_FMAS_F32", ROUGH, .value = divide_sum_F32},
-    {"DIV_FMAS_F64", ROUGH, .value = divide_sum_F64},
+    {"DIV_FMAS_F32", ROUGH | ROUNDS | KEEPS_INPUTS, .value = divide_sum_F32},
+    {"DIV_FMAS_F64", ROUGH | ROUNDS | KEEPS_INPUTS, .value = divide_sum_F64},
     {"DIV_FIXUP_F16", ROUGH, .value = divide_fix_F16},
     {"DIV_FIXUP_F32", ROUGH, .value = divide_fix_F32},
     {"DIV_FIXUP_F64", ROUGH, .value = divide_fix_F64},
+    {"CVT_F32_BF16", MEANING_KEEPS_OUTPUTS, .value = &as_f32[AS_BF16]},
     {"CVT_F16 FPTRUNC_ROUND_F16", EACH | ROUNDS, .value = as_f16},
     {"CVT_F32 FPTRUNC_ROUND_F32", EACH | ROUNDS, .value = as_f32},
     {"CVT_F64", EACH, .value = as_f64},
@@ -418,6 +491,10 @@ const Meaning float_meanings[] = {
     {"CVT_I32", EACH, .value = as_i32},
     {"CVT_PKNORM_U16", EACH, .value = as_unorm_pair},
     {"CVT_PKNORM_I16", EACH, .value = as_snorm_pair},
+    {"CVT_NORM_U16_F16", .value = as_unorm},
+    {"CVT_NORM_I16_F16", .value = as_snorm},
+    {"CVT_PK_U16_F32", .value = as_u16_pair},
+    {"CVT_PK_I16_F32", .value = as_i16_pair},
     {"CVT_BF16_F32", .value = as_bf16},
     {"CVT_FLR_I32_F32", .value = floor_as_i32},
     {"CVT_RPI_I32_F32", .value = half_up_as_i32},
@@ -430,9 +507,15 @@ const Meaning float_meanings[] = {
     {"CVT_PK_F16_F32", .value = as_f16_pair},
     {"CVT_PK_BF16_F32", .value = as_bf16_pair},
     {"CVT_PKRTZ_F16_F32 CVT_PK_RTZ_F16_F32", .value = as_f16_pair_inward},
-    {"CVT_PK_U8_F32", ROUGH, .value = into_byte},
+    {"CVT_PK_U8_F32 CVT_PKACCUM_U8_F32", ROUGH, .value = into_byte},
     {"DOT2_F32_F16 DOT2C_F32_F16", ROUGH, .value = dot_f16},
     {"DOT2_F32_BF16 DOT2C_F32_BF16", ROUGH, .value = dot_bf16},
+    {"DOT2_F16_F16", ROUGH, .value = dot_to_f16},
+    {"DOT2_BF16_BF16", ROUGH, .value = dot_to_bf16},
+    {"DOT4_F32_FP8_FP8", ROUGH, .value = dot_FP8_FP8},
+    {"DOT4_F32_FP8_BF8", ROUGH, .value = dot_FP8_BF8},
+    {"DOT4_F32_BF8_FP8", ROUGH, .value = dot_BF8_FP8},
+    {"DOT4_F32_BF8_BF8", ROUGH, .value = dot_BF8_BF8},
     {"PK_ADD_F16", .value = add_f16_pairs},
     {"PK_ADD_BF16", .value = add_bf16_pairs},
     {0},

@@ -1,5 +1,6 @@
 /* The integer and bitwise operations. */
 #include "wave/ops/define.h"
+#include "wave/ops/element.h"
 
 enum { A = 1, B = 2, C = 4 }; /* the sources, for ROUTES and RISES */
 
@@ -14,7 +15,6 @@ enum { A = 1, B = 2, C = 4 }; /* the sources, for ROUTES and RISES */
 #define COUNTING(F) U32, F, NONE, NONE, NONE
 #define SELECTION(F) F, F, F, BIT, NONE
 #define WITH_TABLE(F) F, F, F, F, U32
-#define SHIFT_ADD(F) F, F, U32, F, NONE
 #define SET_BIT(F) F, U32, F, NONE, NONE
 
 typedef __int128 Exact;
@@ -117,11 +117,36 @@ static uint32_t differences(uint32_t a, uint32_t b, unsigned bits, bool skip_zer
     return sum;
 }
 
-static int64_t dot(uint32_t a, uint32_t b, unsigned bits, bool is_signed)
+/* Sums of differences, each with the window on `a` one byte further on. */
+static uint64_t sliding_differences(uint64_t a, uint32_t b, uint64_t sums, unsigned bits,
+                                    bool skip_zeros, bool clamps)
+{
+    uint64_t result = 0;
+    for (unsigned first = 0; first < 64; first += bits, a >>= 8) {
+        uint64_t sum = differences(a, b, 8, skip_zeros) + field(sums, first, bits, false);
+        result |= (clamps ? MIN(sum, low_bits(bits)) : sum & low_bits(bits)) << first;
+    }
+    return result;
+}
+
+/* Each field is saturated to half its width. */
+static uint32_t halve_fields(uint32_t value, unsigned bits, bool from_signed, bool to_signed)
+{
+    uint32_t result = 0;
+    int64_t highest = low_bits(bits / 2 - to_signed);
+    for (unsigned first = 0; first < 32; first += bits) {
+        int64_t each = field(value, first, bits, from_signed);
+        result |= (saturate(each, to_signed ? ~highest : 0, highest) & low_bits(bits / 2)) << first / 2;
+    }
+    return result;
+}
+
+/* `signs` has a bit for each source whose fields are signed. */
+static int64_t dot(uint32_t a, uint32_t b, unsigned bits, unsigned signs)
 {
     int64_t sum = 0;
     for (unsigned first = 0; first < 32; first += bits)
-        sum += field(a, first, bits, is_signed) * field(b, first, bits, is_signed);
+        sum += field(a, first, bits, signs & A) * field(b, first, bits, signs & B);
     return sum;
 }
 
@@ -158,27 +183,29 @@ TYPED(UNSIGNED, HOT, by_table, WITH_TABLE, ROUTES(A | B | C),
 OPERATION3(HOT, by_table2, U32, U32, U32, U32, ROUTES(A | B),
            choose_bits(a, table_row(b, 0, c >> 4), table_row(b, 0, c)));
 
-/* A count is taken as 16 bits wide, so that it does not matter what lies above it. */
+/* Only a count's low byte matters. It is 16 bits wide where op_sel may pick a half for it. */
+#define COUNT(source) ONE_BYTE(source, 0)
 #define SHIFT(F) F, F, U16, NONE, NONE
-TYPED(UNSIGNED, HOT, shift_left, SHIFT, ROUTES(A), (U)a << b % BITS);
-TYPED(INTEGERS, HOT, shift_right, SHIFT, ROUTES(A), a >> b % BITS);
-OPERATION3(HOT, shift_or, U32, U32, U32, U32, ROUTES(A | C), a << b % BITS | c);
-TYPED(UNSIGNED, HOT, shift_add, SHIFT_ADD, RISES(A | C), ((U)a << b % BITS) + c);
-OPERATION3(HOT, add_shift, U32, U32, U32, U32, RISES(A | B), (a + b) << c % BITS);
-OPERATION3(HOT, align_bits, U32, U32, U32, U16, ROUTES(A | B), funnel(a, b, c % BITS));
-OPERATION3(HOT, align_bytes, U32, U32, U32, U16, ROUTES(A | B), funnel(a, b, 8 * c % BITS));
+TYPED(UNSIGNED, HOT, shift_left, SHIFT, ROUTES(A) | COUNT(1), (U)a << b % BITS);
+TYPED(INTEGERS, HOT, shift_right, SHIFT, ROUTES(A) | COUNT(1), a >> b % BITS);
+OPERATION3(HOT, shift_or, U32, U32, U32, U32, ROUTES(A | C) | COUNT(1), a << b % BITS | c);
+OPERATION3(HOT, shift_add32, U32, U32, U32, U32, RISES(A | C) | COUNT(1), (a << b % BITS) + c);
+OPERATION3(HOT, shift_add64, U64, U64, U32, U64, RISES(A | C) | COUNT(1), (a << b % 8) + c);
+OPERATION3(HOT, add_shift, U32, U32, U32, U32, RISES(A | B) | COUNT(2), (a + b) << c % BITS);
+OPERATION3(HOT, align_bits, U32, U32, U32, U16, ROUTES(A | B) | COUNT(2), funnel(a, b, c % BITS));
+OPERATION3(HOT, align_bytes, U32, U32, U32, U16, ROUTES(A | B) | COUNT(2), funnel(a, b, 8 * c % BITS));
 OPERATION3(HOT, permute, U32, U32, U32, U32, ROUTES(A | B), permute_bytes(a, b, c));
-OPERATION3(HOT, unsigned_field, U32, U32, U32, U32, ROUTES(A),
+OPERATION3(HOT, unsigned_field, U32, U32, U32, U32, ROUTES(A) | COUNT(1) | COUNT(2),
            a >> b % BITS & ((1U << c % BITS) - 1));
-OPERATION3(COLD, signed_field, I32, I32, U32, U32, ROUTES(A), field(a, b % BITS, c % BITS, true));
-TYPED(INTEGERS, COLD, scalar_field, WITH_COUNT, ROUTES(A),
+OPERATION3(COLD, signed_field, I32, I32, U32, U32, ROUTES(A) | COUNT(1) | COUNT(2), field(a, b % BITS, c % BITS, true));
+TYPED(INTEGERS, COLD, scalar_field, WITH_COUNT, ROUTES(A) | IGNORES(1, 0xa),
       field(a, b % BITS, b >> 16 & 0x7f, IS_SIGNED));
-OPERATION2(COLD, field_mask32, U32, U32, U32, MIXES, low_bits(a % 32) << b % 32);
-OPERATION2(COLD, field_mask64, U64, U32, U32, MIXES, low_bits(a % 64) << b % 64);
-TYPED(UNSIGNED, COLD, set_bit, SET_BIT, ROUTES(B), b | UINT64_C(1) << a % (8 * sizeof b));
-TYPED(UNSIGNED, COLD, clear_bit, SET_BIT, ROUTES(B), b & ~(UINT64_C(1) << a % (8 * sizeof b)));
-TYPED(UNSIGNED, COLD, bit_is_set, TEST_WITH_COUNT, ROUTES(A), a >> b % BITS & 1);
-TYPED(UNSIGNED, COLD, bit_is_clear, TEST_WITH_COUNT, ROUTES(A), !(a >> b % BITS & 1));
+OPERATION2(COLD, field_mask32, U32, U32, U32, COUNT(0) | COUNT(1), low_bits(a % 32) << b % 32);
+OPERATION2(COLD, field_mask64, U64, U32, U32, COUNT(0) | COUNT(1), low_bits(a % 64) << b % 64);
+TYPED(UNSIGNED, COLD, set_bit, SET_BIT, ROUTES(B) | COUNT(0), b | UINT64_C(1) << a % (8 * sizeof b));
+TYPED(UNSIGNED, COLD, clear_bit, SET_BIT, ROUTES(B) | COUNT(0), b & ~(UINT64_C(1) << a % (8 * sizeof b)));
+TYPED(UNSIGNED, COLD, bit_is_set, TEST_WITH_COUNT, ROUTES(A) | COUNT(1), a >> b % BITS & 1);
+TYPED(UNSIGNED, COLD, bit_is_clear, TEST_WITH_COUNT, ROUTES(A) | COUNT(1), !(a >> b % BITS & 1));
 TYPED(UNSIGNED, COLD, reverse, UNARY, ROUTES(A), reverse_bits(a, BITS));
 TYPED(UNSIGNED, COLD, whole_quads, UNARY, MIXES, regroup(a, 4, 4));
 TYPED(UNSIGNED, COLD, quad_mask, UNARY, MIXES, regroup(a, 4, 1));
@@ -191,9 +218,15 @@ OPERATION2(COLD, pack_low_high, U32, U32, U32, ROUTES(A | B), pack(a, b >> 16));
 OPERATION2(COLD, pack_high_low, U32, U32, U32, ROUTES(A | B), pack(a >> 16, b));
 OPERATION2(COLD, pack_high_high, U32, U32, U32, ROUTES(A | B), pack(a >> 16, b >> 16));
 OPERATION2(COLD, pack_halves, U32, U16, U16, ROUTES(A | B), pack(a, b));
-OPERATION2(COLD, pack_unsigned, U32, U32, U32, MIXES, pack(MIN(a, 0xffff), MIN(b, 0xffff)));
-OPERATION2(COLD, pack_signed, U32, I32, I32, MIXES,
+OPERATION2(COLD, pack_unsigned, U32, U32, U32, PAIRS, pack(MIN(a, 0xffff), MIN(b, 0xffff)));
+OPERATION2(COLD, pack_signed, U32, I32, I32, PAIRS,
            pack(saturate(a, INT16_MIN, INT16_MAX), saturate(b, INT16_MIN, INT16_MAX)));
+OPERATION3(COLD, shift_to_u8, U16, I32, I32, U32, COUNT(2), saturate(a >> c % BITS, 0, UINT8_MAX) | saturate(b >> c % BITS, 0, UINT8_MAX) << 8);
+OPERATION3(COLD, shift_to_i8, U16, I32, I32, U32, COUNT(2), (uint8_t)saturate(a >> c % BITS, INT8_MIN, INT8_MAX) | (uint8_t)saturate(b >> c % BITS, INT8_MIN, INT8_MAX) << 8);
+OPERATION1(COLD, halves_to_u8, U16, U32, MIXES, halve_fields(a, 16, true, false));
+OPERATION1(COLD, bytes_to_u4, U16, U32, MIXES, halve_fields(a, 8, false, false));
+OPERATION1(COLD, bytes_to_i4, U16, U32, MIXES, halve_fields(a, 8, true, true));
+OPERATION1(COLD, next_random, U32, U32, MIXES, random_successor(a));
 
 TYPED(UNSIGNED, COLD, count_ones, COUNTING, MIXES, __builtin_popcountll(a));
 TYPED(UNSIGNED, COLD, count_zeros, COUNTING, MIXES, BITS - __builtin_popcountll(a));
@@ -222,19 +255,28 @@ OPERATION3(HOT, add_carry, U32, U32, U32, BIT, RISES(A | B), a + b + c);
 OPERATION3(HOT, add_carries, BIT, U32, U32, BIT, MIXES, (a + b < a) | (a + b + c < c));
 OPERATION3(HOT, subtract_borrow, U32, U32, U32, BIT, RISES(A | B), a - b - c);
 OPERATION3(HOT, subtract_borrows, BIT, U32, U32, BIT, MIXES, (a < b) | (a - b < c));
+OPERATION3(COLD, add_carry_clamped, U32, U32, U32, BIT, MIXES, SATURATED((Exact)a + b + c));
+OPERATION3(COLD, subtract_borrow_clamped, U32, U32, U32, BIT, MIXES, SATURATED((Exact)a - b - c));
 OPERATION3(HOT, add3, U32, U32, U32, U32, RISES(A | B | C), a + b + c);
 OPERATION3(HOT, xor_add, U32, U32, U32, U32, RISES(A | B | C), (a ^ b) + c);
 TYPED(INTEGERS, COLD, multiply_high, BINARY, MIXES, (unsigned __int128)a *b >> BITS);
-OPERATION2(HOT, multiply_u24, U32, U32, U32, RISES(A | B), u24(a) * u24(b));
-OPERATION2(HOT, multiply_i24, U32, U32, U32, RISES(A | B), (U)i24(a) * i24(b));
-OPERATION2(COLD, multiply_high_u24, U32, U32, U32, MIXES, (uint64_t)u24(a) * u24(b) >> 32);
-OPERATION2(COLD, multiply_high_i24, U32, U32, U32, MIXES, (int64_t)i24(a) * i24(b) >> 32);
-OPERATION3(HOT, mad_u24, U32, U32, U32, U32, RISES(A | B | C), u24(a) * u24(b) + c);
-OPERATION3(HOT, mad_i24, U32, U32, U32, U32, RISES(A | B | C), (U)i24(a) * i24(b) + c);
-OPERATION3(COLD, mad_u24_clamped, U32, U32, U32, U32, MIXES, SATURATED((Exact)u24(a) * u24(b) + c));
-OPERATION3(COLD, mad_i24_clamped, I32, I32, I32, I32, MIXES, SATURATED((Exact)i24(a) * i24(b) + c));
-OPERATION3(COLD, mad_u16, U32, U16, U16, U32, MIXES, (U)a *b + c);
-OPERATION3(COLD, mad_i16, U32, I16, I16, U32, MIXES, (U)a *b + c);
+#define BITS_24 (IGNORES(0, 8) | IGNORES(1, 8))
+OPERATION2(HOT, multiply_u24, U32, U32, U32, RISES(A | B) | BITS_24, u24(a) * u24(b));
+OPERATION2(HOT, multiply_i24, U32, U32, U32, RISES(A | B) | BITS_24, (U)i24(a) * i24(b));
+OPERATION2(COLD, multiply_u24_clamped, U32, U32, U32, BITS_24, SATURATED((Exact)u24(a) * u24(b)));
+OPERATION2(COLD, multiply_i24_clamped, I32, I32, I32, BITS_24, SATURATED((Exact)i24(a) * i24(b)));
+OPERATION2(COLD, multiply_high_u24, U32, U32, U32, BITS_24, (uint64_t)u24(a) * u24(b) >> 32);
+OPERATION2(COLD, multiply_high_i24, U32, U32, U32, BITS_24, (int64_t)i24(a) * i24(b) >> 32);
+OPERATION3(HOT, mad_u24, U32, U32, U32, U32, RISES(A | B | C) | BITS_24, u24(a) * u24(b) + c);
+OPERATION3(HOT, mad_i24, U32, U32, U32, U32, RISES(A | B | C) | BITS_24, (U)i24(a) * i24(b) + c);
+OPERATION3(COLD, mad_u24_clamped, U32, U32, U32, U32, BITS_24, SATURATED((Exact)u24(a) * u24(b) + c));
+OPERATION3(COLD, mad_i24_clamped, I32, I32, I32, I32, BITS_24, SATURATED((Exact)i24(a) * i24(b) + c));
+OPERATION3(COLD, mad_u16, U32, U16, U16, U32, RISES(A | B | C), (U)a *b + c);
+OPERATION3(COLD, mad_i16, U32, I16, I16, U32, RISES(A | B | C), (U)a *b + c);
+OPERATION3(COLD, mad_u16_clamped, U32, U16, U16, U32, MIXES, saturate((Exact)a * b + c, 0, UINT32_MAX));
+OPERATION3(COLD, mad_i16_clamped, I32, I16, I16, I32, MIXES, saturate((Exact)a * b + c, INT32_MIN, INT32_MAX));
+OPERATION3(COLD, mad_u64_clamped, U64, U32, U32, U64, MIXES, saturate((Exact)a * b + c, 0, UINT64_MAX));
+OPERATION3(COLD, mad_i64_clamped, I64, I32, I32, I64, MIXES, saturate((Exact)a * b + c, INT64_MIN, INT64_MAX));
 OPERATION3(HOT, mad_u64, U64, U32, U32, U64, RISES(A | B | C), (uint64_t)a *b + c);
 OPERATION3(HOT, mad_i64, U64, I32, I32, U64, RISES(A | B | C), (int64_t)a *b + c);
 OPERATION3(HOT, mad_u64_carries, BIT, U32, U32, U64, MIXES, (uint64_t)a *b + c < c);
@@ -255,7 +297,7 @@ TYPED(INTEGERS, HOT, compare, COMPARISON, MIXES,
                  : RELATION_GREATER) &
        c) != 0);
 TYPED(INTEGERS, COLD, is_less, TEST, MIXES, a < b);
-TYPED(INTEGERS, COLD, is_greater, TEST, MIXES, a > b);
+TYPED(INTEGERS, COLD, is_not_less, TEST, MIXES, a >= b);
 TYPED(INTEGERS, HOT, least, BINARY, MIXES, LEAST(a, b));
 TYPED(INTEGERS, HOT, most, BINARY, MIXES, MOST(a, b));
 TYPED(INTEGERS, COLD, least3, TERNARY, MIXES, LEAST(LEAST(a, b), c));
@@ -267,23 +309,38 @@ TYPED(INTEGERS, COLD, add_most, TERNARY, MIXES, MOST(SATURATED((Exact)a + b), c)
 TYPED(INTEGERS, COLD, add_least, TERNARY, MIXES, LEAST(SATURATED((Exact)a + b), c));
 OPERATION1(COLD, magnitude, I32, I32, MIXES, a < 0 ? -(U)a : (U)a);
 OPERATION2(COLD, distance, I32, U32, U32, MIXES, SIGN_OF(a - b) ? b - a : a - b);
-OPERATION3(COLD, sad_u8, U32, U32, U32, U32, MIXES, differences(a, b, 8, false) + c);
-OPERATION3(COLD, sad_high, U32, U32, U32, U32, MIXES, (differences(a, b, 8, false) << 16) + c);
-OPERATION3(COLD, sad_masked, U32, U32, U32, U32, MIXES, differences(a, b, 8, true) + c);
-OPERATION3(COLD, sad_u16, U32, U32, U32, U32, MIXES, differences(a, b, 16, false) + c);
-OPERATION3(COLD, sad_u32, U32, U32, U32, U32, MIXES, differences(a, b, 32, false) + c);
+#define SUM_OF_DIFFERENCES(name, sum) \
+    OPERATION3(COLD, name, U32, U32, U32, U32, MIXES, (sum) + c); \
+    OPERATION3(COLD, name##_clamped, U32, U32, U32, U32, MIXES, SATURATED((Exact)(sum) + c))
+SUM_OF_DIFFERENCES(sad_u8, differences(a, b, 8, false));
+SUM_OF_DIFFERENCES(sad_high, differences(a, b, 8, false) << 16);
+SUM_OF_DIFFERENCES(sad_masked, differences(a, b, 8, true));
+SUM_OF_DIFFERENCES(sad_u16, differences(a, b, 16, false));
+SUM_OF_DIFFERENCES(sad_u32, differences(a, b, 32, false));
+/* Sums of 32 bits come two at a time, and the fourth source says which two. */
+#define SLIDING(name, bits, skip_zeros) \
+    OPERATION4(COLD, name, U64, U64, U32, U64, U32, MIXES, sliding_differences(a >> d % 2 * 16, b, c, bits, skip_zeros, false)); \
+    OPERATION4(COLD, name##_clamped, U64, U64, U32, U64, U32, MIXES, sliding_differences(a >> d % 2 * 16, b, c, bits, skip_zeros, true))
+SLIDING(qsad, 16, false);
+SLIDING(mqsad, 16, true);
+SLIDING(mqsad_wide, 32, true);
 OPERATION3(COLD, lerp, U32, U32, U32, U32, MIXES, average_bytes(a, b, c));
 
 #define DOT(name, FORMAT, bits)                                                                    \
-    OPERATION3(COLD, name, FORMAT, FORMAT, U32, FORMAT, MIXES, dot(a, b, bits, IS_SIGNED) + c);    \
+    OPERATION3(COLD, name, FORMAT, FORMAT, U32, FORMAT, MIXES, dot(a, b, bits, IS_SIGNED ? A | B : 0) + c);    \
     OPERATION3(COLD, name##_clamped, FORMAT, FORMAT, U32, FORMAT, MIXES,                           \
-               SATURATED(dot(a, b, bits, IS_SIGNED) + c))
+               SATURATED(dot(a, b, bits, IS_SIGNED ? A | B : 0) + c))
 DOT(dot_u16, U32, 16);
 DOT(dot_i16, I32, 16);
 DOT(dot_u8, U32, 8);
 DOT(dot_i8, I32, 8);
 DOT(dot_u4, U32, 4);
 DOT(dot_i4, I32, 4);
+#define MIXED_DOT(name, bits) \
+    OPERATION4(COLD, name, I32, U32, U32, I32, U32, MIXES, dot(a, b, bits, d) + c); \
+    OPERATION4(COLD, name##_clamped, I32, U32, U32, I32, U32, MIXES, saturate(dot(a, b, bits, d) + c, INT32_MIN, INT32_MAX))
+MIXED_DOT(dot_iu8, 8);
+MIXED_DOT(dot_iu4, 4);
 
 /* What is left unspecified by sources that break an assumption. */
 #define HIGH_DWORD (~UINT64_C(0) << 32)
@@ -332,7 +389,8 @@ const Meaning integer_meanings[] = {
     {"LSHR ASHR", EACH, .value = shift_right},
     {"LSHRREV ASHRREV", EACH | REVERSED, .value = shift_right},
     {"LSHL_OR_B32", .value = shift_or},
-    {"LSHL_ADD", EACH, .value = shift_add},
+    {"LSHL_ADD_U32", .value = shift_add32},
+    {"LSHL_ADD_U64", .value = shift_add64},
     {"ADD_LSHL_U32", .value = add_shift},
     {"ALIGNBIT_B32", .value = align_bits},
     {"ALIGNBYTE_B32", .value = align_bytes},
@@ -360,6 +418,12 @@ const Meaning integer_meanings[] = {
     {"PACK_B32_F16", .value = pack_halves},
     {"CVT_PK_U16_U32", .value = pack_unsigned},
     {"CVT_PK_I16_I32", .value = pack_signed},
+    {"ASHR_PK_U8_I32", .value = shift_to_u8},
+    {"ASHR_PK_I8_I32", .value = shift_to_i8},
+    {"SAT_PK_U8_I16", .value = halves_to_u8},
+    {"SAT_PK4_U4_U8", .value = bytes_to_u4},
+    {"SAT_PK4_I4_I8", .value = bytes_to_i4},
+    {"PRNG_B32", .value = next_random},
     {"BCNT1_I32", EACH, .value = count_ones},
     {"BCNT0_I32", EACH, .value = count_zeros},
     {"FF1_I32 FFBL", EACH, .value = lowest_one},
@@ -372,9 +436,9 @@ const Meaning integer_meanings[] = {
     {"SUBREV SUBREV_CO", EACH | REVERSED, .value = subtract, subtract_overflows, subtract_clamped},
     {"S_UADDO", .value = &add[AS_U32], &add_overflows[AS_U32]},
     {"S_USUBO", .value = &subtract[AS_U32], &subtract_overflows[AS_U32]},
-    {"ADDC_U32 S_ADD_CO", .value = add_carry, add_carries},
-    {"SUBB_U32 S_SUB_CO", .value = subtract_borrow, subtract_borrows},
-    {"SUBBREV_U32", REVERSED, .value = subtract_borrow, subtract_borrows},
+    {"ADDC_U32 S_ADD_CO", .value = add_carry, add_carries, add_carry_clamped},
+    {"SUBB_U32 S_SUB_CO", .value = subtract_borrow, subtract_borrows, subtract_borrow_clamped},
+    {"SUBBREV_U32", REVERSED, .value = subtract_borrow, subtract_borrows, subtract_borrow_clamped},
     {"ADD3_U32", .value = add3},
     {"XAD_U32", .value = xor_add},
     {"LSHL1_ADD_U32", .value = add_scaled1, add_scaled1_carries},
@@ -386,19 +450,19 @@ const Meaning integer_meanings[] = {
     {"S_MUL_I64_I32", .value = &multiply[AS_U64], .unspecified = unless_sign_extended},
     {"MUL_HI", EACH, .value = multiply_high},
     {"MAD", EACH, .value = multiply_add, .clamped = multiply_add_clamped},
-    {"MUL_U32_U24", .value = multiply_u24},
-    {"MUL_I32_I24", .value = multiply_i24},
+    {"MUL_U32_U24", .value = multiply_u24, .clamped = multiply_u24_clamped},
+    {"MUL_I32_I24", .value = multiply_i24, .clamped = multiply_i24_clamped},
     {"MUL_HI_U32_U24", .value = multiply_high_u24},
     {"MUL_HI_I32_I24", .value = multiply_high_i24},
     {"MAD_U32_U24", .value = mad_u24, .clamped = mad_u24_clamped},
     {"MAD_I32_I24", .value = mad_i24, .clamped = mad_i24_clamped},
-    {"MAD_U32_U16", .value = mad_u16},
-    {"MAD_I32_I16", .value = mad_i16},
-    {"MAD_U64_U32 MAD_NC_U64_U32", .value = mad_u64, mad_u64_carries},
-    {"MAD_I64_I32 MAD_NC_I64_I32", .value = mad_i64, mad_i64_carries},
+    {"MAD_U32_U16", .value = mad_u16, .clamped = mad_u16_clamped},
+    {"MAD_I32_I16", .value = mad_i16, .clamped = mad_i16_clamped},
+    {"MAD_U64_U32 MAD_NC_U64_U32", .value = mad_u64, mad_u64_carries, mad_u64_clamped},
+    {"MAD_I64_I32 MAD_NC_I64_I32", .value = mad_i64, mad_i64_carries, mad_i64_clamped},
     {"CMP", EACH | MEANING_COMPARES, .flag = compare},
     {"MIN", EACH, .value = least, is_less},
-    {"MAX", EACH, .value = most, is_greater},
+    {"MAX", EACH, .value = most, is_not_less},
     {"MIN3", EACH, .value = least3},
     {"MAX3", EACH, .value = most3},
     {"MED3", EACH, .value = median},
@@ -408,11 +472,14 @@ const Meaning integer_meanings[] = {
     {"ADD_MIN", EACH | MEANING_APPROXIMATE, .value = add_least},
     {"ABS_I32", .value = magnitude},
     {"ABSDIFF_I32", .value = distance},
-    {"SAD_U8", .value = sad_u8},
-    {"SAD_HI_U8", .value = sad_high},
-    {"MSAD_U8", .value = sad_masked},
-    {"SAD_U16", .value = sad_u16},
-    {"SAD_U32", .value = sad_u32},
+    {"SAD_U8", .value = sad_u8, .clamped = sad_u8_clamped},
+    {"SAD_HI_U8", .value = sad_high, .clamped = sad_high_clamped},
+    {"MSAD_U8", .value = sad_masked, .clamped = sad_masked_clamped},
+    {"SAD_U16", .value = sad_u16, .clamped = sad_u16_clamped},
+    {"SAD_U32", .value = sad_u32, .clamped = sad_u32_clamped},
+    {"QSAD_PK_U16_U8", .value = qsad, .clamped = qsad_clamped},
+    {"MQSAD_PK_U16_U8", .value = mqsad, .clamped = mqsad_clamped},
+    {"MQSAD_U32_U8", .value = mqsad_wide, .clamped = mqsad_wide_clamped},
     {"LERP_U8", .value = lerp},
     {"DOT2_U32_U16", .value = dot_u16, .clamped = dot_u16_clamped},
     {"DOT2_I32_I16 DOT2C_I32_I16", .value = dot_i16, .clamped = dot_i16_clamped},
@@ -420,6 +487,8 @@ const Meaning integer_meanings[] = {
     {"DOT4_I32_I8 DOT4C_I32_I8", .value = dot_i8, .clamped = dot_i8_clamped},
     {"DOT8_U32_U4", .value = dot_u4, .clamped = dot_u4_clamped},
     {"DOT8_I32_I4 DOT8C_I32_I4", .value = dot_i4, .clamped = dot_i4_clamped},
+    {"DOT4_I32_IU8", .value = dot_iu8, .clamped = dot_iu8_clamped},
+    {"DOT8_I32_IU4", .value = dot_iu4, .clamped = dot_iu4_clamped},
     {"SWAP WRXCHG", EACH, .value = exchange},
     {"CMPSWAP CMPSTORE", EACH, .value = exchange_if},
     {"CMPST", EACH, .value = if_exchange},

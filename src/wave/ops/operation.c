@@ -46,6 +46,7 @@ static bool find_in(const Meaning *row, Span name, Meaning *meaning)
         meaning->value = in_format(row->value, typed ? format : 0);
         meaning->flag = in_format(row->flag, typed ? format : 0);
         meaning->clamped = in_format(row->clamped, typed ? format : 0);
+        meaning->ieee = in_format(row->ieee, typed ? format : 0);
         if (meaning->value || meaning->flag)
             return true;
     }
@@ -117,6 +118,17 @@ static uint64_t format_mask(Format format)
     return format == AS_BIT ? 1 : low_bits(8 * format_bytes(format));
 }
 
+static unsigned ignored_bytes(const Operation *operation, unsigned source)
+{
+    return operation->spread / IGNORES(source, 1) & ALL_BYTES;
+}
+
+static uint64_t source_mask(const Operation *operation, unsigned source)
+{
+    return format_mask(operation->sources[source]) &
+           ~(uint64_t)bytes_to_bits(ignored_bytes(operation, source));
+}
+
 /* Each bit of the result depends on one bit of each source, so it is enough to try each source's
  * undefined bits as all zeros and as all ones. */
 static uint64_t routed_undefined(const Operation *operation, const uint64_t *in,
@@ -127,7 +139,7 @@ static uint64_t routed_undefined(const Operation *operation, const uint64_t *in,
         uint64_t tried[MAX_SOURCES];
         for (unsigned i = 0; i < MAX_SOURCES; i++)
             tried[i] = flipped >> i & 1
-                           ? in[i] ^ (undefined[i] & format_mask(operation->sources[i]))
+                           ? in[i] ^ (undefined[i] & source_mask(operation, i))
                            : in[i];
         varying |= operation->one(tried) ^ actual;
     }
@@ -140,12 +152,14 @@ uint64_t operation_undefined(const Operation *operation, const uint64_t *in,
     unsigned sources = 0;
     uint64_t any = 0;
     for (unsigned i = 0; i < MAX_SOURCES; i++) {
-        uint64_t bits = undefined[i] & format_mask(operation->sources[i]);
+        uint64_t bits = undefined[i] & source_mask(operation, i);
         sources |= (bits != 0) << i;
         any |= bits;
     }
     if (!sources)
         return 0;
+    if (operation->spread & PAIRS)
+        return (sources & 1 ? 0xffff : 0) | (sources & 2 ? 0xffff0000 : 0);
     if (!(ROUTES(sources) & ~operation->spread))
         return routed_undefined(operation, in, undefined, sources);
     if (!(RISES(sources) & ~operation->spread))
@@ -156,21 +170,17 @@ uint64_t operation_undefined(const Operation *operation, const uint64_t *in,
 static LaneMask undefined_byte(const Operation *operation, const Batch *batch, unsigned source,
                                unsigned byte)
 {
-    return byte < format_bytes(operation->sources[source])
+    return byte < format_bytes(operation->sources[source]) && !(ignored_bytes(operation, source) >> byte & 1)
                ? batch->in[source][byte / DWORD_BYTES]->undefined[byte % DWORD_BYTES]
                : 0;
 }
 
 static LaneMask undefined_source(const Operation *operation, const Batch *batch, unsigned source)
 {
-    const Lanes *low = batch->in[source][0];
-    switch (format_bytes(operation->sources[source])) {
-    case 0: return 0;
-    case 1:
-    case 2: return low->undefined[0] | low->undefined[1];
-    case 4: return lanes_undefined(low);
-    default: return lanes_undefined(low) | lanes_undefined(batch->in[source][1]);
-    }
+    LaneMask undefined = 0;
+    for (unsigned byte = 0; byte < format_bytes(operation->sources[source]); byte++)
+        undefined |= undefined_byte(operation, batch, source, byte);
+    return undefined;
 }
 
 /* All lanes at once, since LLVM often does a 32-bit sum in 64 bits with the high half undefined. */
@@ -197,15 +207,15 @@ static void mark_lane(const Operation *operation, Batch *batch, unsigned lane)
     lanes_mark(&batch->out[1], lane_bit(lane), result >> 32);
 }
 
-void operation_run(const Operation *operation, Batch *batch, LaneMask lanes)
+static void mark_undefined(const Operation *operation, Batch *batch, LaneMask lanes)
 {
-    compute_values(operation, batch, lanes);
-    lanes_mark_all(&batch->out[0], 0);
-    lanes_mark_all(&batch->out[1], 0);
     LaneMask routed = 0, rising = 0, mixed = 0;
     for (unsigned source = 0; source < MAX_SOURCES; source++) {
         LaneMask undefined = undefined_source(operation, batch, source) & lanes;
-        if (operation->spread & ROUTES(1 << source))
+        if (operation->spread & PAIRS && source < 2)
+            memcpy(&batch->out[0].undefined[(size_t)2 * source], (LaneMask[]){undefined, undefined},
+                   2 * sizeof undefined);
+        else if (operation->spread & ROUTES(1 << source))
             routed |= undefined;
         else if (operation->spread & RISES(1 << source))
             rising |= undefined;
@@ -218,4 +228,16 @@ void operation_run(const Operation *operation, Batch *batch, LaneMask lanes)
         mark_lane(operation, batch, lane);
     for (unsigned dword = 0; mixed && dword < 2; dword++)
         lanes_mark(&batch->out[dword], mixed, format_mask(operation->result) >> 32 * dword);
+}
+
+void operation_run(const Operation *operation, Batch *batch, LaneMask lanes)
+{
+    compute_values(operation, batch, lanes);
+    lanes_mark_all(&batch->out[0], 0);
+    lanes_mark_all(&batch->out[1], 0);
+    LaneMask undefined = 0;
+    for (unsigned source = 0; source < MAX_SOURCES && operation->sources[source]; source++)
+        undefined |= lanes_undefined(batch->in[source][0]) | lanes_undefined(batch->in[source][1]);
+    if (undefined & lanes)
+        mark_undefined(operation, batch, undefined & lanes);
 }

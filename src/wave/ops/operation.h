@@ -46,16 +46,20 @@ typedef struct Batch {
 } Batch;
 
 /* How far undefined bits spread. They make the whole result undefined, unless their source is one
- * whose bits are only moved and masked, or one that can affect only higher bits. */
+ * whose bits are only moved and masked, or one that can affect only higher bits, or one of two that
+ * each make a half of the result; or unless they are in bytes that are never looked at. */
 #define MIXES 0
 #define ROUTES(sources) (sources)
 #define RISES(sources) ((sources) << MAX_SOURCES)
+#define PAIRS (1 << 2 * MAX_SOURCES)
+#define IGNORES(source, bytes) ((uint32_t)(bytes) << (16 + DWORD_BYTES * (source)))
+#define ONE_BYTE(source, byte) IGNORES(source, ALL_BYTES ^ 1 << (byte))
 
 typedef struct Operation {
     uint64_t (*one)(const uint64_t *in);
     void (*half_wave)(Batch *batch, size_t first_lane); /* or NULL, for rare operations */
     Format result, sources[MAX_SOURCES];
-    uint8_t spread;
+    uint32_t spread;
 } Operation;
 
 enum {
@@ -65,6 +69,9 @@ enum {
     MEANING_APPROXIMATE = 1 << 3,
     MEANING_COMPARES = 1 << 4, /* its third source is `predicate` */
     MEANING_ROUNDS = 1 << 5,   /* as the mode register says */
+    MEANING_KEEPS_INPUTS = 1 << 6,  /* denormal sources count, whatever the mode */
+    MEANING_KEEPS_OUTPUTS = 1 << 7, /* and so do denormal results */
+    MEANING_PICKS = 1 << 8,         /* its result is one of its sources, which gfx8 does not flush */
 };
 
 /* A comparison's predicate is the set of these for which it holds. */
@@ -84,6 +91,7 @@ typedef struct Meaning {
     /* For a pseudo that assumes something of its sources: the dwords of the result that mean
      * nothing because they break the assumption. */
     const Operation *unspecified;
+    const Operation *ieee; /* its value in IEEE mode, where a signalling NaN is not passed over */
     uint8_t predicate;
 } Meaning;
 

@@ -9,8 +9,10 @@
 enum {
     KEEPS_INPUTS = 1,
     KEEPS_OUTPUTS = 2,
+    BOTH_FIELDS = 5,
     MODE_ORDINARY = 0xf0, /* to nearest, keeping denormals */
     MODE_DX10_CLAMP = 1 << 8,
+    MODE_IEEE = 1 << 9,
 };
 
 static const Operation *shape_of(const Arithmetic *arithmetic)
@@ -18,13 +20,20 @@ static const Operation *shape_of(const Arithmetic *arithmetic)
     return arithmetic->value ? arithmetic->value : arithmetic->flag;
 }
 
-static uint32_t mode_of(const Machine *machine, const Arithmetic *arithmetic)
+/* The mode as it applies to one operation. */
+static uint32_t step_mode(const Machine *machine, const Arithmetic *arithmetic)
 {
     uint32_t mode = machine->frame->scalars[SLOT_MODE].value;
     if (arithmetic->options & MEANING_FLUSHES)
         mode &= ~MODE_ORDINARY;
+    if (arithmetic->options & MEANING_KEEPS_INPUTS)
+        mode |= KEEPS_INPUTS * BOTH_FIELDS << MODE_DENORMALS;
+    if (arithmetic->options & MEANING_KEEPS_OUTPUTS)
+        mode |= KEEPS_OUTPUTS * BOTH_FIELDS << MODE_DENORMALS;
+    if (!arithmetic->has_ieee_bit)
+        mode = (mode & ~MODE_IEEE) | MODE_DX10_CLAMP;
     if (arithmetic->rounding)
-        mode = (mode & ~0xfU) | (arithmetic->rounding - 1) * 5;
+        mode = (mode & ~0xfU) | (arithmetic->rounding - 1) * BOTH_FIELDS;
     return mode;
 }
 
@@ -68,9 +77,10 @@ static uint64_t finish_float(const Arithmetic *arithmetic, uint32_t mode, uint64
     static const double factors[] = {1, 2, 4, 0.5};
     Format format = arithmetic->value->result;
     bool flushing = flushes(mode, format, KEEPS_OUTPUTS);
-    if (arithmetic->omod || arithmetic->clamps) {
-        double value =
-            float_value(format, flushing ? flush(format, bits) : bits) * factors[arithmetic->omod];
+    /* The hardware ignores omod in IEEE mode, and where results may be denormal. */
+    unsigned omod = flushing && !(mode & MODE_IEEE) ? arithmetic->omod : 0;
+    if (omod || arithmetic->clamps) {
+        double value = float_value(format, flushing ? flush(format, bits) : bits) * factors[omod];
         if (arithmetic->clamps && (!isnan(value) || mode & MODE_DX10_CLAMP))
             value = value > 1 ? 1 : value > 0 ? value : 0;
         bits = float_bits(format, value);
@@ -100,14 +110,31 @@ static void load_source(Machine *machine, const Ref *ref, Format format, const L
     }
 }
 
-static void flush_source(Format format, const Lanes **in, Lanes *room, LaneMask lanes)
+/* A denormal has no exponent, which is in the top dword of any format. */
+VECTORISED static void flush_lanes(Format format, Lanes *pair)
 {
-    for (unsigned dword = 0; dword < 2; dword++) {
-        room[dword] = *in[dword];
+    uint32_t *restrict low = pair[0].value, *restrict high = pair[1].value;
+    if (format == AS_F64) {
+        for (unsigned lane = 0; lane < LANES; lane++) {
+            uint32_t kept = -(uint32_t)((high[lane] & 0x7ff00000) != 0);
+            low[lane] &= kept;
+            high[lane] &= kept | 0x80000000;
+        }
+        return;
+    }
+    uint32_t exponent = format == AS_F32 ? 0x7f800000 : 0x7c00, sign = sign_of(format);
+    for (unsigned lane = 0; lane < LANES; lane++)
+        low[lane] &= low[lane] & exponent ? UINT32_MAX : sign;
+}
+
+static void flush_source(Format format, const Lanes **in, Lanes *room)
+{
+    for (unsigned dword = 0; dword <= (format == AS_F64); dword++) {
+        if (in[dword] != &room[dword])
+            room[dword] = *in[dword];
         in[dword] = &room[dword];
     }
-    FOR_LANES (lane, lanes)
-        pair_set(room, lane, flush(format, lanes_join(&room[0], &room[1], lane)));
+    flush_lanes(format, room);
 }
 
 static void mark_unspecified(const Operation *unspecified, Batch *batch, LaneMask lanes)
@@ -127,8 +154,9 @@ static void compute(const Arithmetic *arithmetic, uint32_t mode, Batch *batch, L
     if (arithmetic->unspecified)
         mark_unspecified(arithmetic->unspecified, batch, lanes);
     Format format = arithmetic->value->result;
-    if (format_is_float(format) &&
-        (arithmetic->omod || arithmetic->clamps || flushes(mode, format, KEEPS_OUTPUTS)))
+    if (flushes(mode, format, KEEPS_OUTPUTS))
+        flush_lanes(format, batch->out);
+    if (format_is_float(format) && (arithmetic->omod || arithmetic->clamps))
         FOR_LANES (lane, lanes) {
             uint64_t bits =
                 lanes_join(&batch->out[0], &batch->out[1], lane) & (2 * sign_of(format) - 1);
@@ -141,14 +169,14 @@ void run_vector(Machine *machine, const Step *step)
     const Arithmetic *arithmetic = &step->arithmetic;
     const Operation *shape = shape_of(arithmetic);
     LaneMask lanes = step_lanes(machine, step);
-    uint32_t mode = arithmetic->is_float ? mode_of(machine, arithmetic) : MODE_ORDINARY;
+    uint32_t mode = arithmetic->is_float ? step_mode(machine, arithmetic) : MODE_ORDINARY;
     Lanes room[MAX_SOURCES][2], flag;
     Batch batch;
     for (unsigned i = 0; i < MAX_SOURCES; i++) {
         Format format = i < step->count ? shape->sources[i] : AS_NONE;
         load_source(machine, &step->in[i], format, batch.in[i], room[i]);
         if (flushes(mode, format, KEEPS_INPUTS))
-            flush_source(format, batch.in[i], room[i], lanes);
+            flush_source(format, batch.in[i], room[i]);
     }
     if (arithmetic->options & MEANING_COMPARES)
         OBSERVE(machine, comparison, step, &batch, lanes);
@@ -199,7 +227,7 @@ void run_scalar(Machine *machine, const Step *step)
     }
     const Arithmetic *arithmetic = &step->arithmetic;
     const Operation *shape = shape_of(arithmetic);
-    uint32_t mode = arithmetic->is_float ? mode_of(machine, arithmetic) : MODE_ORDINARY;
+    uint32_t mode = arithmetic->is_float ? step_mode(machine, arithmetic) : MODE_ORDINARY;
     uint64_t in[MAX_SOURCES] = {0}, undefined[MAX_SOURCES] = {0}, any = 0;
     for (unsigned i = 0; i < step->count; i++) {
         Word low = machine_read_word(machine, &step->in[i], 0), high = {0, 0};
@@ -244,16 +272,12 @@ static void mix_in(Machine *machine, const Ref *ref, uint64_t *hashes, LaneMask 
     }
 }
 
-/* The first two inputs may change places, as a compiler may commute them. */
 void run_hash(Machine *machine, const Step *step)
 {
-    uint64_t hashes[LANES] = {0}, second[LANES] = {0};
+    uint64_t hashes[LANES] = {0};
     LaneMask undefined = 0;
-    for (unsigned i = 0; i < step->count; i++) {
-        mix_in(machine, &step->in[i], i == 1 ? second : hashes, &undefined);
-        for (unsigned lane = 0; i == 1 && lane < LANES; lane++)
-            hashes[lane] += second[lane];
-    }
+    for (unsigned i = 0; i < step->count; i++)
+        mix_in(machine, &step->in[i], hashes, &undefined);
     for (unsigned dword = 0; dword < step->out.dwords; dword++) {
         Lanes result;
         for (unsigned lane = 0; lane < LANES; lane++)

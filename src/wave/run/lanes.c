@@ -85,12 +85,23 @@ static int dpp_source(unsigned control, int lane, int wave_size)
     }
 }
 
+/* In its last two modes, the low bits of the pattern are those of a lane's number that stay. */
 static int swizzle_source(unsigned control, int lane)
 {
-    enum { BY_QUADS = 0x8000, FIELD = 5 };
-    if (control & BY_QUADS)
+    enum { BY_QUADS = 0x8000, ROTATES = 0xc000, REVERSES = 0xe000, FIELD = 5 };
+    unsigned mask = control % HALF_WAVE, column = 0;
+    if (control >= REVERSES) {
+        for (unsigned bit = 0; bit < FIELD; bit++)
+            column |= (lane >> bit & 1) << (FIELD - 1 - bit);
+        column = column >> __builtin_popcount(mask) | (lane & mask);
+    } else if (control >= ROTATES) {
+        unsigned count = control >> FIELD;
+        column = (lane & mask) | ((control >> 2 * FIELD & 1 ? lane - count : lane + count) & ~mask);
+    } else if (control >= BY_QUADS) {
         return quad_source(control, lane);
-    unsigned column = ((lane & control) | control >> FIELD) ^ control >> 2 * FIELD;
+    } else {
+        column = ((lane & control) | control >> FIELD) ^ control >> 2 * FIELD;
+    }
     return lane - lane % HALF_WAVE + column % HALF_WAVE;
 }
 
@@ -102,43 +113,71 @@ static int source_lane(const Machine *machine, const Step *step, const Lanes *co
     /* Two scalars hold four bits for each column; or one vector holds each lane's. */
     unsigned picked = step->count > 2 ? selectors[column / 8]->value[lane] >> 4 * (column % 8)
                                       : selectors[0]->value[lane];
+    unsigned within = permutation->span - 1;
     switch (permutation->shuffle) {
     case SHUFFLE_DPP: return dpp_source(permutation->control, lane, wave_size);
+    case SHUFFLE_DPP8: return lane - lane % 8 + (picked >> 3 * (lane % 8)) % 8;
     case SHUFFLE_SWIZZLE: return swizzle_source(permutation->control, lane);
     case SHUFFLE_ROW: return lane - column + picked % ROW;
     case SHUFFLE_ACROSS_ROWS: return ((lane - column) ^ ROW) + picked % ROW;
     case SHUFFLE_HALVES: return (lane ^ HALF_WAVE) % wave_size;
-    default: return (picked + permutation->control) / DWORD_BYTES % wave_size;
+    default: return (lane & ~within) | ((picked + permutation->control) / DWORD_BYTES & within);
     }
+}
+
+/* For each lane, the lane that it reads. Returns those that have one. */
+static LaneMask find_sources(const Machine *machine, const Step *step, const Lanes *const *selectors,
+                             uint8_t *sources)
+{
+    LaneMask lanes = step_lanes(machine, step), found = 0;
+    LaneMask readable = step->permutation.reads_inactive ? machine->all_lanes : lanes;
+    FOR_LANES (lane, lanes) {
+        int other = source_lane(machine, step, selectors, lane);
+        if (step->permutation.shuffle == SHUFFLE_SCATTER) {
+            sources[other] = lane;
+            found |= lane_bit(other);
+        } else if (other != NO_LANE && readable >> other & 1) {
+            sources[lane] = other;
+            found |= lane_bit(lane);
+        }
+    }
+    return found & lanes;
+}
+
+static LaneMask enabled_lanes(const Permutation *permutation)
+{
+    LaneMask rows = 0, banks = 0;
+    for (unsigned i = 0; i < QUAD; i++) {
+        rows |= permutation->row_mask >> i & 1 ? UINT64_C(0xffff) << ROW * i : 0;
+        banks |= permutation->bank_mask >> i & 1 ? UINT64_C(0x000f000f000f000f) << QUAD * i : 0;
+    }
+    return rows & banks;
 }
 
 void run_shuffle(Machine *machine, const Step *step)
 {
     const Permutation *permutation = &step->permutation;
-    LaneMask lanes = step_lanes(machine, step), served = 0;
-    LaneMask readable = permutation->reads_inactive ? machine->all_lanes : lanes;
     Lanes room[3], result;
     const Lanes *selectors[2];
     for (unsigned i = 0; i < 2; i++)
-        selectors[i] =
-            machine_read(machine, i + 1 < step->count ? &step->in[i + 1] : &(Ref){0}, 0, &room[i]);
+        selectors[i] = i + 1 < step->count ? machine_read(machine, &step->in[i + 1], 0, &room[i]) : &lanes_of_zeros;
+    uint8_t sources[LANES];
+    LaneMask lanes = step_lanes(machine, step), found = find_sources(machine, step, selectors, sources);
+    LaneMask served = (permutation->zero_fills ? lanes : found) & enabled_lanes(permutation);
+    /* An address or a lane's own selector has all that counts in its low byte. */
+    LaneMask unsure = lanes & (step->count > 2 || permutation->shuffle == SHUFFLE_DPP8
+                                   ? lanes_undefined(selectors[0]) | lanes_undefined(selectors[1])
+                                   : selectors[0]->undefined[0]);
     for (unsigned dword = 0; dword < step->out.dwords; dword++) {
         const Lanes *from = machine_read(machine, &step->in[0], dword, &room[2]);
-        lanes_fill(&result, (Word){0, 0});
-        FOR_LANES (lane, lanes) {
-            int other = source_lane(machine, step, selectors, lane);
-            bool valid = other != NO_LANE && readable >> other & 1;
-            if (permutation->shuffle == SHUFFLE_SCATTER)
-                lanes_set(&result, other, lanes_get(from, lane));
-            else if (valid)
-                lanes_set(&result, lane, lanes_get(from, other));
-            if ((valid || permutation->zero_fills) && permutation->row_mask >> lane / ROW & 1 &&
-                permutation->bank_mask >> lane / QUAD % QUAD & 1)
-                served |= lane_bit(lane);
-        }
-        LaneMask unsure = lanes & (lanes_undefined(selectors[0]) | lanes_undefined(selectors[1]));
-        lanes_mark(&result, unsure && permutation->shuffle == SHUFFLE_SCATTER ? lanes : unsure,
-                   UINT32_MAX);
+        LaneMask undefined = lanes_undefined(from);
+        result = lanes_of_zeros;
+        FOR_LANES (lane, found)
+            if (undefined >> sources[lane] & 1)
+                lanes_set(&result, lane, lanes_get(from, sources[lane]));
+            else
+                result.value[lane] = from->value[sources[lane]];
+        lanes_mark(&result, unsure && permutation->shuffle == SHUFFLE_SCATTER ? lanes : unsure, UINT32_MAX);
         machine_write(machine, &step->out, dword, &result, served);
     }
     machine->gate = served;
@@ -154,7 +193,7 @@ void run_reduce(Machine *machine, const Step *step)
     uint64_t in[MAX_SOURCES] = {0};
     FOR_LANES (lane, lanes) {
         in[1] = lanes_join(low, high, lane);
-        in[0] = lane == lanes_first(lanes) ? in[1] : step->arithmetic.value->one(in);
+        in[0] = lane == lanes_first(lanes) && step->count == 1 ? in[1] : step->arithmetic.value->one(in);
     }
     bool undefined = !lanes || (lanes_undefined(low) | lanes_undefined(high)) & lanes;
     for (unsigned dword = 0; dword < 2; dword++)
