@@ -166,7 +166,11 @@ debugger_sources = \
 	src/wave/compile/decode.c src/wave/compile/lanes.c src/wave/compile/lanes.h \
 	src/wave/compile/library.c src/wave/compile/memory.c src/wave/compile/refs.c \
 	src/wave/compile/rows.c \
-	src/wave/ops/define.h src/wave/ops/floats.c src/wave/ops/integers.c \
+	src/wave/matrix/compile.c src/wave/matrix/layout.c src/wave/matrix/layout.h \
+	src/wave/matrix/matrix.h src/wave/matrix/product.c src/wave/matrix/product.h \
+	src/wave/ops/convert.c src/wave/ops/convert.h src/wave/ops/define.h \
+	src/wave/ops/element.c src/wave/ops/element.h src/wave/ops/encoding.c \
+	src/wave/ops/encoding.h src/wave/ops/floats.c src/wave/ops/integers.c \
 	src/wave/ops/operation.c src/wave/ops/operation.h src/wave/ops/payload.h \
 	src/wave/run/arithmetic.c src/wave/run/control.c src/wave/run/lanes.c \
 	src/wave/run/memory.c src/wave/run/registers.c src/wave/run/stack.c src/wave/run/steps.h
@@ -203,8 +207,8 @@ TESTS = \
 	tests/replay.lua tests/rescue.lua tests/saddr-opcodes.lua tests/saddr.lua \
 	tests/screen-panes.lua tests/screen-terminal.lua tests/screen.lua tests/script-api.lua \
 	tests/script-library.lua tests/script-manual.lua tests/script-rules.lua tests/split.lua \
-	tests/tutorial.lua tests/verify.lua tests/wave-host.lua tests/wave-opcodes.lua \
-	tests/wave.lua tests/write.lua
+	tests/tutorial.lua tests/verify.lua tests/wave-host.lua tests/wave-matrix.lua \
+	tests/wave-opcodes.lua tests/wave.lua tests/write.lua
 
 test_support = \
 	tests/bench/README.md tests/bench/agreement.lua tests/bench/bisect.lua \

@@ -25,10 +25,13 @@ Step *compile_meaning(Compiler *compiler, const Meaning *meaning, Ref out, Ref f
         vector_source && is_plain_scalar(out) && (out.kind || is_plain_scalar(flag));
     Step *step = compile_step(compiler, scalar ? run_scalar : run_vector, out, ordered, count);
     step->flag = flag;
-    step->arithmetic = (Arithmetic){
-        meaning->value, meaning->flag, meaning->unspecified, meaning->options,
-        .is_float = format_is_float(shape->result) || format_is_float(shape->sources[0]),
-.has_ieee_bit = compiler->fn->gpu.generation < 12};
+    step->arithmetic = (Arithmetic){meaning->value,
+                                    meaning->flag,
+                                    meaning->unspecified,
+                                    meaning->options,
+                                    .is_float = format_is_float(shape->result) ||
+                                                format_is_float(shape->sources[0]),
+                                    .has_ieee_bit = compiler->fn->gpu.generation < 12};
     return step;
 }
 
@@ -74,7 +77,8 @@ static void note_sentinel(GArray *sentinels, const Ref *ref)
     g_array_append_val(sentinels, value);
 }
 
-/* Lanes that DPP does not serve, and the rest of a dword that SDWA preserves, keep the old value. */
+/* Lanes that DPP does not serve, and the rest of a dword that SDWA preserves, keep the old value.
+ */
 static Ref old_value(Compiler *compiler)
 {
     Ref tied = compile_tied(compiler);
@@ -89,7 +93,8 @@ static void compile_on(Compiler *compiler, const Meaning *meaning, const Sources
     if (meaning->value && (dpp || (out.bytes && instr_is(mi, IS_SDWA))))
         compile_keep(compiler, compile_operand(compiler, 0), old_value(compiler));
     compiler->whole_wave |= opcode_has(mi->opcode, TRAIT_PSEUDO_SCALAR);
-    Step *step = compile_meaning(compiler, meaning, out, sets_exec ? ref_as_mask(compile_exec(compiler)) : flag,
+    Step *step = compile_meaning(compiler, meaning, out,
+                                 sets_exec ? ref_as_mask(compile_exec(compiler)) : flag,
                                  sources->refs, sources->count);
     step->gated = dpp;
     encoding_finish(compiler, meaning, step);
@@ -129,14 +134,17 @@ static void compile_packed(Compiler *compiler)
     const Meaning *meaning = &compiler->decoded->meaning;
     Sources sources = encoding_sources(compiler, meaning);
     unsigned bytes = format_bytes(meaning->value->result);
-    bool dpp = encoding_shuffle(compiler, &sources.refs[0]), selects = instr_is(compiler->mi, IS_VOP3P);
+    bool dpp = encoding_shuffle(compiler, &sources.refs[0]),
+         selects = instr_is(compiler->mi, IS_VOP3P);
     Ref both = compile_temporary(compiler, REF_VECTOR, bytes / 2);
     for (unsigned high = 0; high < 2; high++) {
         Ref in[MAX_SOURCES];
         for (unsigned i = 0; i < sources.count; i++)
-            in[i] = packed_source(sources.refs[i], selects ? sources.modifiers[i] : MODIFIER_OP_SEL_HI, high, bytes);
+            in[i] = packed_source(sources.refs[i],
+                                  selects ? sources.modifiers[i] : MODIFIER_OP_SEL_HI, high, bytes);
         encoding_finish(compiler, meaning,
-                        compile_meaning(compiler, meaning, packed_half(both, high, bytes), (Ref){0}, in, sources.count));
+                        compile_meaning(compiler, meaning, packed_half(both, high, bytes), (Ref){0},
+                                        in, sources.count));
     }
     if (dpp)
         compile_keep(compiler, compile_operand(compiler, 0), old_value(compiler));
@@ -167,8 +175,9 @@ static void compile_mixed(Compiler *compiler)
     compile_keep(compiler, out, old_value(compiler));
     Step *step = compile_meaning(compiler, meaning, sum, (Ref){0}, sources.refs, sources.count);
     if (!single)
-        step = compile_operation(compiler, brain ? "CVT_BF16_F32" : "CVT_F16_F32",
-                                 packed_half(out, opcode_matches(opcode, "*_MIXHI_*"), 2), REFS(sum));
+        step =
+            compile_operation(compiler, brain ? "CVT_BF16_F32" : "CVT_F16_F32",
+                              packed_half(out, opcode_matches(opcode, "*_MIXHI_*"), 2), REFS(sum));
     step->gated = dpp;
     encoding_finish(compiler, meaning, step);
 }
@@ -184,7 +193,8 @@ static void compile_dual(Compiler *compiler)
         Sources sources = encoding_take_sources(compiler, meaning, &index);
         encoding_modify(compiler, meaning, &sources);
         encoding_finish(compiler, meaning,
-                        compile_meaning(compiler, meaning, half ? compile_operand(compiler, 1) : held, (Ref){0},
+                        compile_meaning(compiler, meaning,
+                                        half ? compile_operand(compiler, 1) : held, (Ref){0},
                                         sources.refs, sources.count));
     }
     compile_copy(compiler, first, held);
@@ -202,8 +212,9 @@ static void compile_dot(Compiler *compiler)
         Ref *ref = &sources.refs[i];
         if (instr_operand(compiler->mi, OPND_OP_SEL) && modifiers != MODIFIER_OP_SEL_HI) {
             Ref both = compile_temporary(compiler, REF_VECTOR, 1);
-            compile_operation(compiler, "PACK_B32_F16", both,
-                              REFS(packed_source(*ref, modifiers, 0, 2), packed_source(*ref, modifiers, 1, 2)));
+            compile_operation(
+                compiler, "PACK_B32_F16", both,
+                REFS(packed_source(*ref, modifiers, 0, 2), packed_source(*ref, modifiers, 1, 2)));
             *ref = both;
         }
         sources.refs[3].constant |= (modifiers & MODIFIER_NEG) << i;
@@ -219,9 +230,12 @@ static void compile_wide_sad(Compiler *compiler)
     const Meaning *meaning = &compiler->decoded->meaning;
     Sources sources = encoding_sources(compiler, meaning);
     for (unsigned half = 0; half < 2; half++)
-        encoding_finish(compiler, meaning,
-                        compile_meaning(compiler, meaning, ref_dwords(compile_operand(compiler, 0), 2 * half, 2), (Ref){0},
-                                        REFS(sources.refs[0], sources.refs[1], ref_dwords(sources.refs[2], 2 * half, 2), ref_constant(half))));
+        encoding_finish(
+            compiler, meaning,
+            compile_meaning(compiler, meaning,
+                            ref_dwords(compile_operand(compiler, 0), 2 * half, 2), (Ref){0},
+                            REFS(sources.refs[0], sources.refs[1],
+                                 ref_dwords(sources.refs[2], 2 * half, 2), ref_constant(half))));
 }
 
 static void compile_save_exec(Compiler *compiler)
@@ -268,13 +282,15 @@ void compile_hashed(Compiler *compiler)
             tag += scramble(mi->operands[i].imm, info->name ? info->name : -i);
         }
     }
-    compile_step(compiler, run_hash, compile_operand(compiler, 0), (Ref *)in->data, in->len)->tag = tag;
+    compile_step(compiler, run_hash, compile_operand(compiler, 0), (Ref *)in->data, in->len)->tag =
+        tag;
 }
 
 static bool can_be_hashed(Opcode opcode)
 {
     return opcode_is(opcode, IS_VALU) && opcode_def_count(opcode) == 1 &&
-           !opcode_is(opcode, IS_LOADS | IS_STORES | IS_SIDE_EFFECTS | IS_DPP | IS_SDWA | IS_TERMINATOR) &&
+           !opcode_is(opcode,
+                      IS_LOADS | IS_STORES | IS_SIDE_EFFECTS | IS_DPP | IS_SDWA | IS_TERMINATOR) &&
            (opcode_is(opcode, IS_MAI | IS_WMMA) || !opcode_is(opcode, IS_CONVERGENT)) &&
            opcode_matches(opcode, "V_*") && !opcode_has(opcode, TRAIT_RELATIVE);
 }

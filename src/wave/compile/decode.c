@@ -2,6 +2,7 @@
 #include "wave/compile/compile.h"
 
 #include "target/traits.h"
+#include "wave/matrix/matrix.h"
 
 /* Encodings are spelled in lower case: _e64, _sdwa, _gfx9, _term. */
 Span decode_family(Span name)
@@ -32,7 +33,8 @@ bool decode_row(Decoded *decoded, Opcode opcode, const OpcodeRow *rows)
 void decode(Decoded *decoded, Opcode opcode)
 {
     *decoded = (Decoded){.support = SUPPORT_EXACT, .family = opcode_family(opcode)};
-    if (decode_lanes(decoded, opcode) || decode_row(decoded, opcode, machine_rows))
+    if (decode_lanes(decoded, opcode) || decode_matrix(decoded, opcode) ||
+        decode_row(decoded, opcode, machine_rows))
         return;
     if (!opcode_is_known(opcode) || opcode_is(opcode, IS_GENERIC) ||
         !(decode_memory(decoded, opcode) || decode_arithmetic(decoded, opcode)))

@@ -52,8 +52,9 @@ Ref compile_dpp(Compiler *compiler, Ref source)
 static void compile_permute(Compiler *compiler)
 {
     Opcode opcode = compiler->mi->opcode;
-    Permutation permutation = permutation_of(opcode == OP_DS_PERMUTE_B32 ? SHUFFLE_SCATTER : SHUFFLE_GATHER,
-                                             compile_field(compiler, OPND_OFFSET, 0));
+    Permutation permutation =
+        permutation_of(opcode == OP_DS_PERMUTE_B32 ? SHUFFLE_SCATTER : SHUFFLE_GATHER,
+                       compile_field(compiler, OPND_OFFSET, 0));
     permutation.reads_inactive = opcode_has(opcode, TRAIT_FETCHES_INACTIVE);
     compile_shuffle(compiler, permutation, compile_operand(compiler, 0),
                     REFS(compile_named(compiler, OPND_DATA0), compile_named(compiler, OPND_ADDR)));
@@ -61,7 +62,8 @@ static void compile_permute(Compiler *compiler)
 
 static void compile_swizzle(Compiler *compiler)
 {
-    compile_shuffle(compiler, permutation_of(SHUFFLE_SWIZZLE, compile_field(compiler, OPND_OFFSET, 0)),
+    compile_shuffle(compiler,
+                    permutation_of(SHUFFLE_SWIZZLE, compile_field(compiler, OPND_OFFSET, 0)),
                     compile_operand(compiler, 0), REFS(compile_named(compiler, OPND_ADDR)));
 }
 
@@ -72,7 +74,8 @@ static void permute_rows(Compiler *compiler, Shuffle shuffle)
     Ref in[] = {compile_named(compiler, OPND_SRC0), compile_named(compiler, OPND_SRC1),
                 compile_named(compiler, OPND_SRC2)};
     Permutation permutation = permutation_of(shuffle, 0);
-    permutation.reads_inactive = compile_field(compiler, OPND_SRC0_MODIFIERS, MODIFIER_OP_SEL) & MODIFIER_OP_SEL;
+    permutation.reads_inactive =
+        compile_field(compiler, OPND_SRC0_MODIFIERS, MODIFIER_OP_SEL) & MODIFIER_OP_SEL;
     permutation.zero_fills = compile_field(compiler, OPND_SRC1_MODIFIERS, 0) & MODIFIER_OP_SEL;
     compile_keep(compiler, out, compile_tied(compiler));
     compile_shuffle(compiler, permutation, out, in, instr_operand(compiler->mi, OPND_SRC2) ? 3 : 2);
@@ -108,7 +111,8 @@ void compile_row_swap(Compiler *compiler, RowSwap swap, const Ref out[2], const 
         permutation.reads_inactive = swap.reads_inactive;
         permutation.zero_fills = swap.zero_fills;
         compile_copy(compiler, out[i], old[i]);
-        compile_shuffle(compiler, permutation, out[i],
+        compile_shuffle(
+            compiler, permutation, out[i],
             REFS(old[!i], ref_constant(COLUMNS_0_TO_7), ref_constant(COLUMNS_0_TO_7 | 0x88888888)));
     }
 }
@@ -119,7 +123,8 @@ static void compile_swap_rows(Compiler *compiler)
     RowSwap swap = {opcode_matches(compiler->mi->opcode, "V_PERMLANE32_SWAP_B32") ? HALF_WAVE : 16,
                     has_fields && compile_operand(compiler, 4).constant,
                     compile_field(compiler, OPND_BOUND_CTRL, 0)};
-    compile_row_swap(compiler, swap, (Ref[]){compile_operand(compiler, 0), compile_operand(compiler, 1)},
+    compile_row_swap(compiler, swap,
+                     (Ref[]){compile_operand(compiler, 0), compile_operand(compiler, 1)},
                      (Ref[]){compile_operand(compiler, 2), compile_operand(compiler, 3)});
 }
 
@@ -127,7 +132,8 @@ void compile_reduction(Compiler *compiler, const char *family, Ref out, Ref valu
 {
     /* A difference takes every lane from zero. */
     compile_operation(compiler, family, out, (Ref[]){value, ref_constant(0)},
-                      1 + g_str_has_prefix(family, "SUB_"))->run = run_reduce;
+                      1 + g_str_has_prefix(family, "SUB_"))
+        ->run = run_reduce;
 }
 
 /* WAVE_REDUCE_UMIN_PSEUDO_U32 folds the lanes with MIN_U32, and FADD_PSEUDO_F32 with ADD_F32. */
@@ -136,7 +142,8 @@ static void compile_reduce(Compiler *compiler)
     const char *stem = opcode_name(compiler->mi->opcode) + strlen("WAVE_REDUCE_");
     stem += *stem == 'U' || *stem == 'F';
     Label family = label_printf("%.*s%s", (int)strcspn(stem, "_"), stem, strrchr(stem, '_'));
-    compile_reduction(compiler, family.text, compile_operand(compiler, 0), compile_operand(compiler, 1));
+    compile_reduction(compiler, family.text, compile_operand(compiler, 0),
+                      compile_operand(compiler, 1));
 }
 
 /* The last operand of the pseudos names the element that the index counts from. */
@@ -162,7 +169,8 @@ static void write_indexed(Compiler *compiler, Ref value, Ref index)
     Ref tuple = compile_operand(compiler, 0);
     unsigned dwords = opcode_matches(compiler->mi->opcode, "*_B64_*") ? 2 : 1;
     compile_keep(compiler, tuple, compile_operand(compiler, 1));
-    compile_step(compiler, run_indexed_write, tuple, REFS(ref_dwords(value, 0, dwords), index, first_element(compiler)));
+    compile_step(compiler, run_indexed_write, tuple,
+                 REFS(ref_dwords(value, 0, dwords), index, first_element(compiler)));
 }
 
 static void compile_indirect_write(Compiler *compiler)
@@ -185,7 +193,8 @@ static void compile_write_by_operand(Compiler *compiler)
 static Ref tuple_around(Compiler *compiler, Ref element)
 {
     FOR_OPERANDS (op, compiler->mi) {
-        Ref tuple = operand_is_reg(op) && op->flags & REG_IMPLICIT ? compile_ref(compiler, op) : (Ref){0};
+        Ref tuple =
+            operand_is_reg(op) && op->flags & REG_IMPLICIT ? compile_ref(compiler, op) : (Ref){0};
         if (tuple.kind == element.kind && element.slot - tuple.slot < tuple.dwords)
             return tuple;
     }
@@ -200,14 +209,16 @@ static Ref tuple_around(Compiler *compiler, Ref element)
 static void read_relative(Compiler *compiler, Ref out, Ref element, Ref index)
 {
     Ref tuple = tuple_around(compiler, element);
-    compile_step(compiler, run_indexed_read, out, REFS(tuple, index, ref_constant(element.slot - tuple.slot)));
+    compile_step(compiler, run_indexed_read, out,
+                 REFS(tuple, index, ref_constant(element.slot - tuple.slot)));
 }
 
 static void write_relative(Compiler *compiler, Ref element, Ref value, Ref index)
 {
     Ref tuple = tuple_around(compiler, element);
-    compile_step(compiler, run_indexed_write, tuple,
-                 REFS(ref_dwords(value, 0, element.dwords), index, ref_constant(element.slot - tuple.slot)));
+    compile_step(
+        compiler, run_indexed_write, tuple,
+        REFS(ref_dwords(value, 0, element.dwords), index, ref_constant(element.slot - tuple.slot)));
 }
 
 /* In the mode that S_SET_GPR_IDX_ON sets, the index is the low byte of M0. */
@@ -220,12 +231,14 @@ static Ref relative_index(const Compiler *compiler)
 
 static void compile_relative_read(Compiler *compiler)
 {
-    read_relative(compiler, compile_operand(compiler, 0), compile_operand(compiler, 1), relative_index(compiler));
+    read_relative(compiler, compile_operand(compiler, 0), compile_operand(compiler, 1),
+                  relative_index(compiler));
 }
 
 static void compile_relative_write(Compiler *compiler)
 {
-    write_relative(compiler, compile_operand(compiler, 0), compile_operand(compiler, 1), relative_index(compiler));
+    write_relative(compiler, compile_operand(compiler, 0), compile_operand(compiler, 1),
+                   relative_index(compiler));
 }
 
 /* M0 may hold two indices of ten bits, for the source and for the result. */
@@ -238,7 +251,8 @@ static void compile_relative_move(Compiler *compiler)
     for (unsigned i = 0; i < 2; i++) {
         if (!opcode_matches(opcode, "V_MOVRELSD_B32")) {
             indices[i] = compile_temporary(compiler, REF_SCALAR, 1);
-            compile_operation(compiler, "V_BFE_U32", indices[i], REFS(m0, ref_constant(i ? 16 : 0), ref_constant(10)));
+            compile_operation(compiler, "V_BFE_U32", indices[i],
+                              REFS(m0, ref_constant(i ? 16 : 0), ref_constant(10)));
         }
         moved[i] = compile_temporary(compiler, places[i].kind, 1);
         if (!i || swaps)
@@ -266,8 +280,10 @@ static void compile_index_mode(Compiler *compiler)
     if (opcode != OP_S_SET_GPR_IDX_MODE)
         insert_in_m0(compiler, 0xff, compile_operand(compiler, 0));
     if (opcode != OP_S_SET_GPR_IDX_IDX)
-        insert_in_m0(compiler, 0xf000,
-                     ref_constant((compile_operand(compiler, opcode == OP_S_SET_GPR_IDX_ON).constant & 0xf) << 12));
+        insert_in_m0(
+            compiler, 0xf000,
+            ref_constant((compile_operand(compiler, opcode == OP_S_SET_GPR_IDX_ON).constant & 0xf)
+                         << 12));
 }
 
 static const OpcodeRow rows[] = {
@@ -285,9 +301,12 @@ static const OpcodeRow rows[] = {
     {"SI_INDIRECT_DST_*", compile_indirect_write, false},
     {"*_INDIRECT_REG_WRITE_MOVREL_*", compile_write_by_m0, false},
     {"V_INDIRECT_REG_WRITE_GPR_IDX_*", compile_write_by_operand, false},
-    {"V_MOVRELS_B32_e32 V_MOVRELS_B32_e64 S_MOVRELS_B* V_MOV_B32_indirect_read", compile_relative_read, false},
-    {"V_MOVRELD_B32_e32 V_MOVRELD_B32_e64 S_MOVRELD_B* V_MOV_B32_indirect_write", compile_relative_write, false},
-    {"V_MOVRELSD_*_e32 V_MOVRELSD_*_e64 S_MOVRELSD_2_B32 V_SWAPREL_B32", compile_relative_move, false},
+    {"V_MOVRELS_B32_e32 V_MOVRELS_B32_e64 S_MOVRELS_B* V_MOV_B32_indirect_read",
+     compile_relative_read, false},
+    {"V_MOVRELD_B32_e32 V_MOVRELD_B32_e64 S_MOVRELD_B* V_MOV_B32_indirect_write",
+     compile_relative_write, false},
+    {"V_MOVRELSD_*_e32 V_MOVRELSD_*_e64 S_MOVRELSD_2_B32 V_SWAPREL_B32", compile_relative_move,
+     false},
     {"SI_INIT_M0", compile_set_m0, false},
     {"S_SET_GPR_IDX_ON S_SET_GPR_IDX_IDX S_SET_GPR_IDX_MODE", compile_index_mode, false},
     {0},

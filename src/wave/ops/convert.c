@@ -48,7 +48,8 @@ enum { IN_RANDOM = 2, IN_SCALE };
 static double scaled(const Conversion *conversion, double value, uint32_t scale)
 {
     int exponent = (int)(scale >> 23 & 0xff) - 127;
-    return exponent == 128 ? NAN : ldexp(value, conversion->to < conversion->from ? -exponent : exponent);
+    return exponent == 128 ? NAN
+                           : ldexp(value, conversion->to < conversion->from ? -exponent : exponent);
 }
 
 static void run_conversion(Machine *machine, const Step *step)
@@ -59,7 +60,8 @@ static void run_conversion(Machine *machine, const Step *step)
     Lanes room, random = *machine_read(machine, &step->in[IN_RANDOM], 0, &room);
     const Lanes *scale = machine_read(machine, &step->in[IN_SCALE], 0, &room);
     for (unsigned way = 0; way < ways; way++)
-        elements_load(&sources[way], machine, &step->in[way], conversion->from, conversion->count / ways);
+        elements_load(&sources[way], machine, &step->in[way], conversion->from,
+                      conversion->count / ways);
     unsigned dwords = elements_clear(&result, conversion->to, conversion->count);
     for (unsigned i = 0; i < conversion->count; i++) {
         double values[LANES];
@@ -83,14 +85,16 @@ static void run_conversion(Machine *machine, const Step *step)
     machine->work += conversion->count;
 }
 
-Step *compile_conversion(Compiler *compiler, Conversion conversion, const ConversionOperands *operands)
+Step *compile_conversion(Compiler *compiler, Conversion conversion,
+                         const ConversionOperands *operands)
 {
     Conversion *payload = COMPILE_PAYLOAD(compiler, Conversion);
     *payload = conversion;
     payload->from = element_on(conversion.from, &compiler->fn->gpu);
     payload->to = element_on(conversion.to, &compiler->fn->gpu);
-    Step *step = compile_step(compiler, run_conversion, operands->out,
-                              REFS(operands->sources[0], operands->sources[1], operands->random, operands->scale));
+    Step *step = compile_step(
+        compiler, run_conversion, operands->out,
+        REFS(operands->sources[0], operands->sources[1], operands->random, operands->scale));
     step->payload = payload;
     return step;
 }
@@ -103,7 +107,8 @@ static unsigned modifier_bit(const Compiler *compiler, unsigned source, unsigned
 /* A byte is picked by byte_sel or by two bits of op_sel, and a half by one. */
 static Ref selected_source(Compiler *compiler, Ref source, unsigned bits)
 {
-    unsigned low = modifier_bit(compiler, 0, MODIFIER_OP_SEL), high = modifier_bit(compiler, 1, MODIFIER_OP_SEL);
+    unsigned low = modifier_bit(compiler, 0, MODIFIER_OP_SEL),
+             high = modifier_bit(compiler, 1, MODIFIER_OP_SEL);
     if (instr_is(compiler->mi, IS_SDWA))
         return encoding_sdwa_source(compiler, source, 0);
     if (bits == 8)
@@ -114,7 +119,8 @@ static Ref selected_source(Compiler *compiler, Ref source, unsigned bits)
 static Ref selected_result(Compiler *compiler, unsigned bits, Ref old)
 {
     Ref out = compile_operand(compiler, 0);
-    unsigned low = modifier_bit(compiler, 2, MODIFIER_OP_SEL), high = modifier_bit(compiler, 0, MODIFIER_DST_OP_SEL);
+    unsigned low = modifier_bit(compiler, 2, MODIFIER_OP_SEL),
+             high = modifier_bit(compiler, 0, MODIFIER_DST_OP_SEL);
     if (bits == 8)
         return ref_field(out, compile_field(compiler, OPND_BYTE_SEL, low | high << 1) & 3, 1);
     if (bits != 16)
@@ -141,7 +147,8 @@ static void compile_converting(Compiler *compiler)
         operands.scale = compile_named(compiler, OPND_SRC0 + next);
     bool dpp = encoding_shuffle(compiler, &sources[0]);
     sources[0] = selected_source(compiler, sources[0], from_bits);
-    Ref old = instr_operand(compiler->mi, OPND_VDST_IN) ? compile_named(compiler, OPND_VDST_IN) : compile_tied(compiler);
+    Ref old = instr_operand(compiler->mi, OPND_VDST_IN) ? compile_named(compiler, OPND_VDST_IN)
+                                                        : compile_tied(compiler);
     operands.out = selected_result(compiler, conversion.count * element_bits(conversion.to), old);
     compile_keep(compiler, compile_operand(compiler, 0), old);
     compile_conversion(compiler, conversion, &operands)->gated = dpp;

@@ -19,5 +19,6 @@ typedef struct ConversionOperands {
     Ref out, sources[2], random, scale;
 } ConversionOperands;
 
-Step *compile_conversion(Compiler *compiler, Conversion conversion, const ConversionOperands *operands);
+Step *compile_conversion(Compiler *compiler, Conversion conversion,
+                         const ConversionOperands *operands);
 bool decode_conversion(Decoded *decoded, Opcode opcode);

@@ -58,7 +58,8 @@ static double small_value(const ElementInfo *info, unsigned bits)
 {
     unsigned sign = 1U << (info->bits - 1), magnitude = bits & (sign - 1);
     int exponent = magnitude >> info->fraction_bits;
-    unsigned digits = (magnitude & low_bits(info->fraction_bits)) | !!exponent << info->fraction_bits;
+    unsigned digits = (magnitude & low_bits(info->fraction_bits)) | !!exponent
+                                                                        << info->fraction_bits;
     double value = digits * power_of_two(MAX(exponent, 1) - info->bias - info->fraction_bits);
     if (magnitude > info->largest || (bits == sign && info->nan == sign))
         value = magnitude == info->overflow && magnitude != info->nan ? INFINITY : NAN;
@@ -123,7 +124,8 @@ static unsigned dwords_for(Element type, unsigned count)
     return MIN((count * infos[type].bits + 31) / 32, TUPLE_DWORDS);
 }
 
-void elements_load(ElementTuple *tuple, Machine *machine, const Ref *ref, Element type, unsigned count)
+void elements_load(ElementTuple *tuple, Machine *machine, const Ref *ref, Element type,
+                   unsigned count)
 {
     for (unsigned dword = 0; dword < dwords_for(type, count); dword++)
         tuple->dwords[dword] = machine_read(machine, ref, dword, &tuple->room[dword]);
@@ -131,8 +133,8 @@ void elements_load(ElementTuple *tuple, Machine *machine, const Ref *ref, Elemen
 
 /* The common types have loops of their own, which the compiler vectorises. */
 VECTORISED static void decode_elements(Element type, const uint32_t *restrict low,
-                                    const uint32_t *restrict high, unsigned shift,
-                                    double *restrict values)
+                                       const uint32_t *restrict high, unsigned shift,
+                                       double *restrict values)
 {
     if (type == ELEMENT_F32)
         for (unsigned lane = 0; lane < LANES; lane++)
@@ -152,8 +154,8 @@ VECTORISED static void decode_elements(Element type, const uint32_t *restrict lo
 LaneMask elements_get(const ElementTuple *tuple, Element type, unsigned index, double *values)
 {
     unsigned first = index * infos[type].bits, last = first + infos[type].bits - 1;
-    decode_elements(type, tuple->dwords[first / 32]->value, tuple->dwords[last / 32]->value, first % 32,
-                 values);
+    decode_elements(type, tuple->dwords[first / 32]->value, tuple->dwords[last / 32]->value,
+                    first % 32, values);
     LaneMask undefined = 0;
     for (unsigned byte = first / 8; byte <= last / 8; byte++)
         undefined |= tuple->dwords[byte / DWORD_BYTES]->undefined[byte % DWORD_BYTES];

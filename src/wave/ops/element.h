@@ -54,7 +54,8 @@ typedef struct ElementTuple {
 } ElementTuple;
 
 /* Reads enough of a register for that many elements. */
-void elements_load(ElementTuple *tuple, Machine *machine, const Ref *ref, Element type, unsigned count);
+void elements_load(ElementTuple *tuple, Machine *machine, const Ref *ref, Element type,
+                   unsigned count);
 /* One element of every lane. Returns the lanes in which it is undefined. */
 LaneMask elements_get(const ElementTuple *tuple, Element type, unsigned index, double *values);
 /* Empties the tuple's own room, for that many elements to be put in. Returns its dwords. */

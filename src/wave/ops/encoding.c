@@ -30,7 +30,8 @@ static bool is_source(OperandName name)
 static bool is_modifiers(Opcode opcode, const OperandInfo *info)
 {
     return (info->name >= OPND_SRC0_MODIFIERS && info->name <= OPND_SRC2_MODIFIERS) ||
-           (info->name == OPND_NONE && info->takes == TAKES_IMMEDIATE && opcode_has(opcode, TRAIT_DUAL));
+           (info->name == OPND_NONE && info->takes == TAKES_IMMEDIATE &&
+            opcode_has(opcode, TRAIT_DUAL));
 }
 
 /* An encoding has room for 16 or 32 bits of a constant, which the operation's type extends. */
@@ -41,8 +42,9 @@ static int64_t encoded_constant(const Compiler *compiler, const OperandInfo *inf
     const Gpu *gpu = &compiler->fn->gpu;
     if (info->name == OPND_SIMM16)
         return opcode_has(mi->opcode, TRAIT_UNSIGNED_SIMM16) ? (uint16_t)value : (int16_t)value;
-    bool is_encoded = instr_is(mi, IS_SOP1 | IS_SOP2 | IS_SOPC | IS_VOP1 | IS_VOP2 | IS_VOPC | IS_VOP3) &&
-                      mi->opcode != OP_V_CNDMASK_B64_PSEUDO;
+    bool is_encoded =
+        instr_is(mi, IS_SOP1 | IS_SOP2 | IS_SOPC | IS_VOP1 | IS_VOP2 | IS_VOPC | IS_VOP3) &&
+        mi->opcode != OP_V_CNDMASK_B64_PSEUDO;
     if (info->type != TYPE_I64 || !is_encoded || value < INT32_MIN || value > UINT32_MAX ||
         gpu_has(gpu, FEATURE_64_BIT_LITERALS) || legal_inline_constant(gpu, TYPE_I64, value))
         return value;
@@ -57,7 +59,8 @@ static unsigned arity(const Meaning *meaning)
     return count;
 }
 
-static Sources take_explicit(Compiler *compiler, const Meaning *meaning, int *index, unsigned wanted)
+static Sources take_explicit(Compiler *compiler, const Meaning *meaning, int *index,
+                             unsigned wanted)
 {
     const Instr *mi = compiler->mi;
     Sources sources = {0};
@@ -70,7 +73,8 @@ static Sources take_explicit(Compiler *compiler, const Meaning *meaning, int *in
         } else if (is_source(info->name)) {
             Ref ref = compile_ref(compiler, operand);
             if (operand_is_imm(operand))
-                ref.constant = encoded_constant(compiler, info, meaning_shape(meaning)->sources[sources.count], ref.constant);
+                ref.constant = encoded_constant(
+                    compiler, info, meaning_shape(meaning)->sources[sources.count], ref.constant);
             sources.refs[sources.count++] = ref;
         }
     }
@@ -81,7 +85,8 @@ static Ref implied_source(Compiler *compiler, const Meaning *meaning, unsigned s
 {
     Opcode opcode = compiler->mi->opcode;
     if (meaning_shape(meaning)->sources[source] == AS_BIT)
-        return opcode_is(opcode, IS_SALU) ? compile_physical(REG_SCC) : ref_as_mask(compile_vcc(compiler));
+        return opcode_is(opcode, IS_SALU) ? compile_physical(REG_SCC)
+                                          : ref_as_mask(compile_vcc(compiler));
     if (meaning->options & MEANING_COMPARES)
         return ref_constant(meaning->predicate);
     if (opcode_has(opcode, TRAIT_MBCNT))
@@ -117,7 +122,8 @@ bool encoding_shuffle(Compiler *compiler, Ref *source)
 {
     bool dpp = instr_operand(compiler->mi, OPND_DPP_CTRL);
     if (dpp)
-        *source = ref_with(compile_dpp(compiler, *source), source->flags & (REF_NEGATE | REF_ABSOLUTE));
+        *source =
+            ref_with(compile_dpp(compiler, *source), source->flags & (REF_NEGATE | REF_ABSOLUTE));
     return dpp;
 }
 
@@ -152,7 +158,8 @@ void encoding_modify(Compiler *compiler, const Meaning *meaning, Sources *source
         if (opcode_is(opcode, IS_SDWA) && i < 2) {
             if (modifiers & MODIFIER_NEG && is_integer_source(opcode, shape, i))
                 modifiers = MODIFIER_EXTEND;
-            *ref = ref_with(encoding_sdwa_source(compiler, *ref, i), modifiers & MODIFIER_EXTEND ? REF_SIGNED : 0);
+            *ref = ref_with(encoding_sdwa_source(compiler, *ref, i),
+                            modifiers & MODIFIER_EXTEND ? REF_SIGNED : 0);
         } else if (selects && modifiers & MODIFIER_OP_SEL && format_bytes(shape->sources[i]) == 2) {
             *ref = ref_field(*ref, 2, 2);
         }
@@ -171,8 +178,10 @@ Ref encoding_half_result(Compiler *compiler, Ref out)
     if (out.bytes || opcode_has(mi->opcode, TRAIT_PSEUDO_SCALAR))
         return out;
     if (out.kind == REF_VECTOR && (generation > 9 || selects)) {
-        bool high = selects && compile_field(compiler, OPND_SRC0_MODIFIERS, 0) & MODIFIER_DST_OP_SEL;
-        return ref_with(ref_field(out, high ? 2 : 0, 2), out.slot < PHYSICAL_VECTORS ? 0 : REF_SPOILS);
+        bool high =
+            selects && compile_field(compiler, OPND_SRC0_MODIFIERS, 0) & MODIFIER_DST_OP_SEL;
+        return ref_with(ref_field(out, high ? 2 : 0, 2),
+                        out.slot < PHYSICAL_VECTORS ? 0 : REF_SPOILS);
     }
     if (out.kind != REF_VECTOR || (generation == 9 && opcode_has(mi->opcode, TRAIT_MULTIPLY_ADD)))
         return ref_with(ref_field(out, 0, 2), REF_SPOILS | REF_CLEARS);

@@ -253,13 +253,19 @@ static CubePoint cube_point(float x, float y, float z)
 static double reduction_segment(uint64_t angle, unsigned segment)
 {
     static const uint64_t two_over_pi[] = {
-        0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000, 0};
+        0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
+        0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
+        0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
+        0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
+        0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000, 0};
     enum { LARGE = 1077, HUGE_ANGLE = 1968, HUGE_SCALE = 128 };
-    int exponent = angle >> 52 & 0x7ff, shift = (int)segment * DBL_MANT_DIG + MAX(exponent - LARGE, 0);
+    int exponent = angle >> 52 & 0x7ff,
+        shift = (int)segment * DBL_MANT_DIG + MAX(exponent - LARGE, 0);
     size_t word = shift / 64;
     if (word + 1 >= G_N_ELEMENTS(two_over_pi))
         return 0;
-    uint64_t bits = two_over_pi[word] << shift % 64 | two_over_pi[word + 1] >> 1 >> (63 - shift % 64);
+    uint64_t bits =
+        two_over_pi[word] << shift % 64 | two_over_pi[word + 1] >> 1 >> (63 - shift % 64);
     return ldexp((double)(bits >> (64 - DBL_MANT_DIG)),
                  (exponent >= HUGE_ANGLE ? HUGE_SCALE : 0) - DBL_MANT_DIG - shift);
 }
@@ -275,8 +281,7 @@ TYPED(FLOATS, HOT, subtract, BINARY, MIXES, a - b);
 TYPED(FLOATS, HOT, multiply, BINARY, MIXES, a *b);
 TYPED(FLOATS, HOT, fused, TERNARY, MIXES, fma(a, b, c));
 OPERATION3(COLD, fused_bf16, BF16, BF16, BF16, BF16, MIXES, fused_narrow(a, b, c));
-OPERATION3(COLD, multiply_lit, F32, F32, F32, F32, MIXES,
- b > -FLT_MAX && c > 0 ? a * b : -FLT_MAX);
+OPERATION3(COLD, multiply_lit, F32, F32, F32, F32, MIXES, b > -FLT_MAX && c > 0 ? a * b : -FLT_MAX);
 TYPED(FLOATS, COLD, multiply_legacy, BINARY, MIXES, a == 0 || b == 0 ? 0 : a * b);
 TYPED(FLOATS, COLD, fused_legacy, TERNARY, MIXES, a == 0 || b == 0 ? c : fma(a, b, c));
 OPERATION3(COLD, unfused16, F16, F16, F16, F16, MIXES, rounded_product(AS_F16, a, b) + c);
@@ -374,11 +379,15 @@ TYPED(FLOATS, COLD, as_unorm_pair, TO_PAIR, PAIRS,
 TYPED(FLOATS, COLD, as_snorm_pair, TO_PAIR, PAIRS, normalised(a, true) | normalised(b, true) << 16);
 OPERATION1(COLD, as_unorm, U16, F16, MIXES, normalised(a, false));
 OPERATION1(COLD, as_snorm, U16, F16, MIXES, normalised(a, true));
-OPERATION2(COLD, as_u16_pair, U32, F32, F32, PAIRS, to_integer(a, 0, UINT16_MAX) | to_integer(b, 0, UINT16_MAX) << 16);
-OPERATION2(COLD, as_i16_pair, U32, F32, F32, PAIRS, (uint16_t)to_integer(a, INT16_MIN, INT16_MAX) | (uint32_t)to_integer(b, INT16_MIN, INT16_MAX) << 16);
+OPERATION2(COLD, as_u16_pair, U32, F32, F32, PAIRS,
+           to_integer(a, 0, UINT16_MAX) | to_integer(b, 0, UINT16_MAX) << 16);
+OPERATION2(COLD, as_i16_pair, U32, F32, F32, PAIRS,
+           (uint16_t)to_integer(a, INT16_MIN, INT16_MAX) |
+               (uint32_t)to_integer(b, INT16_MIN, INT16_MAX) << 16);
 OPERATION1(COLD, as_bf16, BF16, F32, MIXES, a);
 OPERATION1(COLD, floor_as_i32, I32, F32, MIXES, to_integer(floor(a), INT32_MIN, INT32_MAX));
-OPERATION1(COLD, half_up_as_i32, I32, F32, MIXES, to_integer(floor(a + 0.5F), INT32_MIN, INT32_MAX));
+OPERATION1(COLD, half_up_as_i32, I32, F32, MIXES,
+           to_integer(floor(a + 0.5F), INT32_MIN, INT32_MAX));
 OPERATION1(COLD, high_as_f32, F32, U32, IGNORES(0, 3), from_F16(a >> 16));
 OPERATION1(HOT, byte0_as_f32, F32, U32, ONE_BYTE(0, 0), a & 0xff);
 OPERATION1(COLD, byte1_as_f32, F32, U32, ONE_BYTE(0, 1), a >> 8 & 0xff);
@@ -395,7 +404,9 @@ OPERATION3(COLD, dot_f16, F32, U32, U32, F32, MIXES, dot2(AS_F16, a, b) + c);
 OPERATION3(COLD, dot_bf16, F32, U32, U32, F32, MIXES, dot2(AS_BF16, a, b) + c);
 OPERATION3(COLD, dot_to_f16, F16, U32, U32, F16, MIXES, dot2(AS_F16, a, b) + c);
 OPERATION3(COLD, dot_to_bf16, BF16, U32, U32, BF16, MIXES, dot2(AS_BF16, a, b) + c);
-#define DOT4(A, B) OPERATION3(COLD, dot_##A##_##B, F32, U32, U32, F32, MIXES, dot4(ELEMENT_##A, ELEMENT_##B, a, b) + c)
+#define DOT4(A, B)                                                                                 \
+    OPERATION3(COLD, dot_##A##_##B, F32, U32, U32, F32, MIXES,                                     \
+               dot4(ELEMENT_##A, ELEMENT_##B, a, b) + c)
 DOT4(FP8, FP8);
 DOT4(FP8, BF8);
 DOT4(BF8, FP8);

@@ -136,7 +136,8 @@ static uint32_t halve_fields(uint32_t value, unsigned bits, bool from_signed, bo
     int64_t highest = low_bits(bits / 2 - to_signed);
     for (unsigned first = 0; first < 32; first += bits) {
         int64_t each = field(value, first, bits, from_signed);
-        result |= (saturate(each, to_signed ? ~highest : 0, highest) & low_bits(bits / 2)) << first / 2;
+        result |= (saturate(each, to_signed ? ~highest : 0, highest) & low_bits(bits / 2))
+                  << first / 2;
     }
     return result;
 }
@@ -193,17 +194,21 @@ OPERATION3(HOT, shift_add32, U32, U32, U32, U32, RISES(A | C) | COUNT(1), (a << 
 OPERATION3(HOT, shift_add64, U64, U64, U32, U64, RISES(A | C) | COUNT(1), (a << b % 8) + c);
 OPERATION3(HOT, add_shift, U32, U32, U32, U32, RISES(A | B) | COUNT(2), (a + b) << c % BITS);
 OPERATION3(HOT, align_bits, U32, U32, U32, U16, ROUTES(A | B) | COUNT(2), funnel(a, b, c % BITS));
-OPERATION3(HOT, align_bytes, U32, U32, U32, U16, ROUTES(A | B) | COUNT(2), funnel(a, b, 8 * c % BITS));
+OPERATION3(HOT, align_bytes, U32, U32, U32, U16, ROUTES(A | B) | COUNT(2),
+           funnel(a, b, 8 * c % BITS));
 OPERATION3(HOT, permute, U32, U32, U32, U32, ROUTES(A | B), permute_bytes(a, b, c));
 OPERATION3(HOT, unsigned_field, U32, U32, U32, U32, ROUTES(A) | COUNT(1) | COUNT(2),
            a >> b % BITS & ((1U << c % BITS) - 1));
-OPERATION3(COLD, signed_field, I32, I32, U32, U32, ROUTES(A) | COUNT(1) | COUNT(2), field(a, b % BITS, c % BITS, true));
+OPERATION3(COLD, signed_field, I32, I32, U32, U32, ROUTES(A) | COUNT(1) | COUNT(2),
+           field(a, b % BITS, c % BITS, true));
 TYPED(INTEGERS, COLD, scalar_field, WITH_COUNT, ROUTES(A) | IGNORES(1, 0xa),
       field(a, b % BITS, b >> 16 & 0x7f, IS_SIGNED));
 OPERATION2(COLD, field_mask32, U32, U32, U32, COUNT(0) | COUNT(1), low_bits(a % 32) << b % 32);
 OPERATION2(COLD, field_mask64, U64, U32, U32, COUNT(0) | COUNT(1), low_bits(a % 64) << b % 64);
-TYPED(UNSIGNED, COLD, set_bit, SET_BIT, ROUTES(B) | COUNT(0), b | UINT64_C(1) << a % (8 * sizeof b));
-TYPED(UNSIGNED, COLD, clear_bit, SET_BIT, ROUTES(B) | COUNT(0), b & ~(UINT64_C(1) << a % (8 * sizeof b)));
+TYPED(UNSIGNED, COLD, set_bit, SET_BIT, ROUTES(B) | COUNT(0),
+      b | UINT64_C(1) << a % (8 * sizeof b));
+TYPED(UNSIGNED, COLD, clear_bit, SET_BIT, ROUTES(B) | COUNT(0),
+      b & ~(UINT64_C(1) << a % (8 * sizeof b)));
 TYPED(UNSIGNED, COLD, bit_is_set, TEST_WITH_COUNT, ROUTES(A) | COUNT(1), a >> b % BITS & 1);
 TYPED(UNSIGNED, COLD, bit_is_clear, TEST_WITH_COUNT, ROUTES(A) | COUNT(1), !(a >> b % BITS & 1));
 TYPED(UNSIGNED, COLD, reverse, UNARY, ROUTES(A), reverse_bits(a, BITS));
@@ -221,8 +226,11 @@ OPERATION2(COLD, pack_halves, U32, U16, U16, ROUTES(A | B), pack(a, b));
 OPERATION2(COLD, pack_unsigned, U32, U32, U32, PAIRS, pack(MIN(a, 0xffff), MIN(b, 0xffff)));
 OPERATION2(COLD, pack_signed, U32, I32, I32, PAIRS,
            pack(saturate(a, INT16_MIN, INT16_MAX), saturate(b, INT16_MIN, INT16_MAX)));
-OPERATION3(COLD, shift_to_u8, U16, I32, I32, U32, COUNT(2), saturate(a >> c % BITS, 0, UINT8_MAX) | saturate(b >> c % BITS, 0, UINT8_MAX) << 8);
-OPERATION3(COLD, shift_to_i8, U16, I32, I32, U32, COUNT(2), (uint8_t)saturate(a >> c % BITS, INT8_MIN, INT8_MAX) | (uint8_t)saturate(b >> c % BITS, INT8_MIN, INT8_MAX) << 8);
+OPERATION3(COLD, shift_to_u8, U16, I32, I32, U32, COUNT(2),
+           saturate(a >> c % BITS, 0, UINT8_MAX) | saturate(b >> c % BITS, 0, UINT8_MAX) << 8);
+OPERATION3(COLD, shift_to_i8, U16, I32, I32, U32, COUNT(2),
+           (uint8_t)saturate(a >> c % BITS, INT8_MIN, INT8_MAX) |
+               (uint8_t)saturate(b >> c % BITS, INT8_MIN, INT8_MAX) << 8);
 OPERATION1(COLD, halves_to_u8, U16, U32, MIXES, halve_fields(a, 16, true, false));
 OPERATION1(COLD, bytes_to_u4, U16, U32, MIXES, halve_fields(a, 8, false, false));
 OPERATION1(COLD, bytes_to_i4, U16, U32, MIXES, halve_fields(a, 8, true, true));
@@ -269,14 +277,20 @@ OPERATION2(COLD, multiply_high_u24, U32, U32, U32, BITS_24, (uint64_t)u24(a) * u
 OPERATION2(COLD, multiply_high_i24, U32, U32, U32, BITS_24, (int64_t)i24(a) * i24(b) >> 32);
 OPERATION3(HOT, mad_u24, U32, U32, U32, U32, RISES(A | B | C) | BITS_24, u24(a) * u24(b) + c);
 OPERATION3(HOT, mad_i24, U32, U32, U32, U32, RISES(A | B | C) | BITS_24, (U)i24(a) * i24(b) + c);
-OPERATION3(COLD, mad_u24_clamped, U32, U32, U32, U32, BITS_24, SATURATED((Exact)u24(a) * u24(b) + c));
-OPERATION3(COLD, mad_i24_clamped, I32, I32, I32, I32, BITS_24, SATURATED((Exact)i24(a) * i24(b) + c));
+OPERATION3(COLD, mad_u24_clamped, U32, U32, U32, U32, BITS_24,
+           SATURATED((Exact)u24(a) * u24(b) + c));
+OPERATION3(COLD, mad_i24_clamped, I32, I32, I32, I32, BITS_24,
+           SATURATED((Exact)i24(a) * i24(b) + c));
 OPERATION3(COLD, mad_u16, U32, U16, U16, U32, RISES(A | B | C), (U)a *b + c);
 OPERATION3(COLD, mad_i16, U32, I16, I16, U32, RISES(A | B | C), (U)a *b + c);
-OPERATION3(COLD, mad_u16_clamped, U32, U16, U16, U32, MIXES, saturate((Exact)a * b + c, 0, UINT32_MAX));
-OPERATION3(COLD, mad_i16_clamped, I32, I16, I16, I32, MIXES, saturate((Exact)a * b + c, INT32_MIN, INT32_MAX));
-OPERATION3(COLD, mad_u64_clamped, U64, U32, U32, U64, MIXES, saturate((Exact)a * b + c, 0, UINT64_MAX));
-OPERATION3(COLD, mad_i64_clamped, I64, I32, I32, I64, MIXES, saturate((Exact)a * b + c, INT64_MIN, INT64_MAX));
+OPERATION3(COLD, mad_u16_clamped, U32, U16, U16, U32, MIXES,
+           saturate((Exact)a *b + c, 0, UINT32_MAX));
+OPERATION3(COLD, mad_i16_clamped, I32, I16, I16, I32, MIXES,
+           saturate((Exact)a *b + c, INT32_MIN, INT32_MAX));
+OPERATION3(COLD, mad_u64_clamped, U64, U32, U32, U64, MIXES,
+           saturate((Exact)a *b + c, 0, UINT64_MAX));
+OPERATION3(COLD, mad_i64_clamped, I64, I32, I32, I64, MIXES,
+           saturate((Exact)a *b + c, INT64_MIN, INT64_MAX));
 OPERATION3(HOT, mad_u64, U64, U32, U32, U64, RISES(A | B | C), (uint64_t)a *b + c);
 OPERATION3(HOT, mad_i64, U64, I32, I32, U64, RISES(A | B | C), (int64_t)a *b + c);
 OPERATION3(HOT, mad_u64_carries, BIT, U32, U32, U64, MIXES, (uint64_t)a *b + c < c);
@@ -309,8 +323,8 @@ TYPED(INTEGERS, COLD, add_most, TERNARY, MIXES, MOST(SATURATED((Exact)a + b), c)
 TYPED(INTEGERS, COLD, add_least, TERNARY, MIXES, LEAST(SATURATED((Exact)a + b), c));
 OPERATION1(COLD, magnitude, I32, I32, MIXES, a < 0 ? -(U)a : (U)a);
 OPERATION2(COLD, distance, I32, U32, U32, MIXES, SIGN_OF(a - b) ? b - a : a - b);
-#define SUM_OF_DIFFERENCES(name, sum) \
-    OPERATION3(COLD, name, U32, U32, U32, U32, MIXES, (sum) + c); \
+#define SUM_OF_DIFFERENCES(name, sum)                                                              \
+    OPERATION3(COLD, name, U32, U32, U32, U32, MIXES, (sum) + c);                                  \
     OPERATION3(COLD, name##_clamped, U32, U32, U32, U32, MIXES, SATURATED((Exact)(sum) + c))
 SUM_OF_DIFFERENCES(sad_u8, differences(a, b, 8, false));
 SUM_OF_DIFFERENCES(sad_high, differences(a, b, 8, false) << 16);
@@ -318,16 +332,19 @@ SUM_OF_DIFFERENCES(sad_masked, differences(a, b, 8, true));
 SUM_OF_DIFFERENCES(sad_u16, differences(a, b, 16, false));
 SUM_OF_DIFFERENCES(sad_u32, differences(a, b, 32, false));
 /* Sums of 32 bits come two at a time, and the fourth source says which two. */
-#define SLIDING(name, bits, skip_zeros) \
-    OPERATION4(COLD, name, U64, U64, U32, U64, U32, MIXES, sliding_differences(a >> d % 2 * 16, b, c, bits, skip_zeros, false)); \
-    OPERATION4(COLD, name##_clamped, U64, U64, U32, U64, U32, MIXES, sliding_differences(a >> d % 2 * 16, b, c, bits, skip_zeros, true))
+#define SLIDING(name, bits, skip_zeros)                                                            \
+    OPERATION4(COLD, name, U64, U64, U32, U64, U32, MIXES,                                         \
+               sliding_differences(a >> d % 2 * 16, b, c, bits, skip_zeros, false));               \
+    OPERATION4(COLD, name##_clamped, U64, U64, U32, U64, U32, MIXES,                               \
+               sliding_differences(a >> d % 2 * 16, b, c, bits, skip_zeros, true))
 SLIDING(qsad, 16, false);
 SLIDING(mqsad, 16, true);
 SLIDING(mqsad_wide, 32, true);
 OPERATION3(COLD, lerp, U32, U32, U32, U32, MIXES, average_bytes(a, b, c));
 
 #define DOT(name, FORMAT, bits)                                                                    \
-    OPERATION3(COLD, name, FORMAT, FORMAT, U32, FORMAT, MIXES, dot(a, b, bits, IS_SIGNED ? A | B : 0) + c);    \
+    OPERATION3(COLD, name, FORMAT, FORMAT, U32, FORMAT, MIXES,                                     \
+               dot(a, b, bits, IS_SIGNED ? A | B : 0) + c);                                        \
     OPERATION3(COLD, name##_clamped, FORMAT, FORMAT, U32, FORMAT, MIXES,                           \
                SATURATED(dot(a, b, bits, IS_SIGNED ? A | B : 0) + c))
 DOT(dot_u16, U32, 16);
@@ -336,9 +353,10 @@ DOT(dot_u8, U32, 8);
 DOT(dot_i8, I32, 8);
 DOT(dot_u4, U32, 4);
 DOT(dot_i4, I32, 4);
-#define MIXED_DOT(name, bits) \
-    OPERATION4(COLD, name, I32, U32, U32, I32, U32, MIXES, dot(a, b, bits, d) + c); \
-    OPERATION4(COLD, name##_clamped, I32, U32, U32, I32, U32, MIXES, saturate(dot(a, b, bits, d) + c, INT32_MIN, INT32_MAX))
+#define MIXED_DOT(name, bits)                                                                      \
+    OPERATION4(COLD, name, I32, U32, U32, I32, U32, MIXES, dot(a, b, bits, d) + c);                \
+    OPERATION4(COLD, name##_clamped, I32, U32, U32, I32, U32, MIXES,                               \
+               saturate(dot(a, b, bits, d) + c, INT32_MIN, INT32_MAX))
 MIXED_DOT(dot_iu8, 8);
 MIXED_DOT(dot_iu4, 4);
 

@@ -138,9 +138,8 @@ static uint64_t routed_undefined(const Operation *operation, const uint64_t *in,
     for (unsigned flipped = sources; flipped; flipped = (flipped - 1) & sources) {
         uint64_t tried[MAX_SOURCES];
         for (unsigned i = 0; i < MAX_SOURCES; i++)
-            tried[i] = flipped >> i & 1
-                           ? in[i] ^ (undefined[i] & source_mask(operation, i))
-                           : in[i];
+            tried[i] =
+                flipped >> i & 1 ? in[i] ^ (undefined[i] & source_mask(operation, i)) : in[i];
         varying |= operation->one(tried) ^ actual;
     }
     return varying;
@@ -170,7 +169,8 @@ uint64_t operation_undefined(const Operation *operation, const uint64_t *in,
 static LaneMask undefined_byte(const Operation *operation, const Batch *batch, unsigned source,
                                unsigned byte)
 {
-    return byte < format_bytes(operation->sources[source]) && !(ignored_bytes(operation, source) >> byte & 1)
+    return byte < format_bytes(operation->sources[source]) &&
+                   !(ignored_bytes(operation, source) >> byte & 1)
                ? batch->in[source][byte / DWORD_BYTES]->undefined[byte % DWORD_BYTES]
                : 0;
 }

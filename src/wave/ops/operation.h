@@ -67,11 +67,11 @@ enum {
     MEANING_REVERSED = 1 << 1, /* the first two sources change places */
     MEANING_FLUSHES = 1 << 2,  /* denormals are zero, whatever the mode */
     MEANING_APPROXIMATE = 1 << 3,
-    MEANING_COMPARES = 1 << 4, /* its third source is `predicate` */
-    MEANING_ROUNDS = 1 << 5,   /* as the mode register says */
+    MEANING_COMPARES = 1 << 4,      /* its third source is `predicate` */
+    MEANING_ROUNDS = 1 << 5,        /* as the mode register says */
     MEANING_KEEPS_INPUTS = 1 << 6,  /* denormal sources count, whatever the mode */
     MEANING_KEEPS_OUTPUTS = 1 << 7, /* and so do denormal results */
-    MEANING_PICKS = 1 << 8,         /* its result is one of its sources, which gfx8 does not flush */
+    MEANING_PICKS = 1 << 8, /* its result is one of its sources, which gfx8 does not flush */
 };
 
 /* A comparison's predicate is the set of these for which it holds. */

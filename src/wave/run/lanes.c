@@ -126,8 +126,8 @@ static int source_lane(const Machine *machine, const Step *step, const Lanes *co
 }
 
 /* For each lane, the lane that it reads. Returns those that have one. */
-static LaneMask find_sources(const Machine *machine, const Step *step, const Lanes *const *selectors,
-                             uint8_t *sources)
+static LaneMask find_sources(const Machine *machine, const Step *step,
+                             const Lanes *const *selectors, uint8_t *sources)
 {
     LaneMask lanes = step_lanes(machine, step), found = 0;
     LaneMask readable = step->permutation.reads_inactive ? machine->all_lanes : lanes;
@@ -160,9 +160,11 @@ void run_shuffle(Machine *machine, const Step *step)
     Lanes room[3], result;
     const Lanes *selectors[2];
     for (unsigned i = 0; i < 2; i++)
-        selectors[i] = i + 1 < step->count ? machine_read(machine, &step->in[i + 1], 0, &room[i]) : &lanes_of_zeros;
+        selectors[i] = i + 1 < step->count ? machine_read(machine, &step->in[i + 1], 0, &room[i])
+                                           : &lanes_of_zeros;
     uint8_t sources[LANES];
-    LaneMask lanes = step_lanes(machine, step), found = find_sources(machine, step, selectors, sources);
+    LaneMask lanes = step_lanes(machine, step),
+             found = find_sources(machine, step, selectors, sources);
     LaneMask served = (permutation->zero_fills ? lanes : found) & enabled_lanes(permutation);
     /* An address or a lane's own selector has all that counts in its low byte. */
     LaneMask unsure = lanes & (step->count > 2 || permutation->shuffle == SHUFFLE_DPP8
@@ -177,7 +179,8 @@ void run_shuffle(Machine *machine, const Step *step)
                 lanes_set(&result, lane, lanes_get(from, sources[lane]));
             else
                 result.value[lane] = from->value[sources[lane]];
-        lanes_mark(&result, unsure && permutation->shuffle == SHUFFLE_SCATTER ? lanes : unsure, UINT32_MAX);
+        lanes_mark(&result, unsure && permutation->shuffle == SHUFFLE_SCATTER ? lanes : unsure,
+                   UINT32_MAX);
         machine_write(machine, &step->out, dword, &result, served);
     }
     machine->gate = served;
@@ -193,7 +196,8 @@ void run_reduce(Machine *machine, const Step *step)
     uint64_t in[MAX_SOURCES] = {0};
     FOR_LANES (lane, lanes) {
         in[1] = lanes_join(low, high, lane);
-        in[0] = lane == lanes_first(lanes) && step->count == 1 ? in[1] : step->arithmetic.value->one(in);
+        in[0] = lane == lanes_first(lanes) && step->count == 1 ? in[1]
+                                                               : step->arithmetic.value->one(in);
     }
     bool undefined = !lanes || (lanes_undefined(low) | lanes_undefined(high)) & lanes;
     for (unsigned dword = 0; dword < 2; dword++)
