@@ -1,8 +1,9 @@
-/* Checks each step while the user goes on. A forked child has a copy of the history to walk, so the
- * work cannot hold up a key or disturb the function; it sends its verdicts down a pipe. */
+/* A forked child has a copy of the history to walk, so its work cannot hold up a key or disturb the
+ * function. It sends its verdicts down a pipe, the latest step's first. */
+#include "check/background.h"
+
 #include "base/interrupt.h"
 #include "check/trial.h"
-#include "command/check.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,20 +17,20 @@
 enum { LONGEST_STRETCH = 32, NICENESS = 10 };
 
 /* It is smaller than PIPE_BUF, so it arrives whole. */
-typedef struct Report {
+typedef struct StepReport {
     unsigned first, last; /* among the steps that the child was given */
     StepVerdict verdict;
     Label words;
-} Report;
+} StepReport;
 
-typedef struct Background {
-    GHashTable *reports; /* Revision -> a counted Report */
+struct Background {
+    GHashTable *reports; /* Revision -> a counted StepReport */
     GPtrArray *steps;    /* those that the child has, oldest first; NULL if there is no child */
     pid_t child;
     int pipe;
     const Revision *idle_at; /* a state up to which all is checked */
     GArray *dying;           /* of pid_t */
-} Background;
+};
 
 static void dismiss_child(Background *background)
 {
@@ -48,62 +49,56 @@ static void reap(Background *background, int options)
             g_array_remove_index_fast(background->dying, i);
 }
 
-static void clear_background(void *part)
+Background *background_new(void)
 {
-    Background *background = part;
+    Background *background = g_new0(Background, 1);
+    background->reports = g_hash_table_new_full(NULL, NULL, NULL, g_rc_box_release);
+    background->dying = g_array_new(false, false, sizeof(pid_t));
+    return background;
+}
+
+void background_free(Background *background)
+{
     dismiss_child(background);
     reap(background, 0);
     g_array_unref(background->dying);
     g_hash_table_unref(background->reports);
+    g_free(background);
 }
 
-static Background *background_of(Session *session)
-{
-    static const SessionPart part = {
-        .size = sizeof(Background), .clear = clear_background, .per_module = true};
-    Background *background = session_part(session, &part);
-    if (!background->reports) {
-        background->reports = g_hash_table_new_full(NULL, NULL, NULL, g_rc_box_release);
-        background->dying = g_array_new(false, false, sizeof(pid_t));
-    }
-    return background;
-}
-
-typedef struct Job {
-    Session *session;
+typedef struct BackgroundJob {
     Function *fn;
     GPtrArray *steps;
     int pipe;
-} Job;
+} BackgroundJob;
 
-static Report judge_stretch(const Job *job, unsigned first, unsigned last)
+static StepReport judge_stretch(const BackgroundJob *job, unsigned first, unsigned last)
 {
     static const StepVerdict verdicts[] = {STEP_SAME, STEP_DIFFERS, STEP_UNDECIDED};
     const Revision *start = job->steps->pdata[first];
-    g_autoptr(Trial) trial =
-        check_states(job->session, job->fn, start->parent, job->steps->pdata[last], NULL);
+    g_autoptr(Trial) trial = trial_of_states(job->fn, start->parent, job->steps->pdata[last], NULL);
     if (!trial)
         _exit(EXIT_FAILURE);
-    Report report = {first, last, verdicts[trial->judgement.verdict], trial_summary(trial)};
+    StepReport report = {first, last, verdicts[trial->judgement.verdict], trial_summary(trial)};
     if (first < last)
         report.words = label_printf("%s, over %u steps", report.words.text, last - first + 1);
     return report;
 }
 
-static void send_report(const Job *job, Report report)
+static void send_report(const BackgroundJob *job, StepReport report)
 {
     if (write(job->pipe, &report, sizeof report) != sizeof report)
         _exit(EXIT_FAILURE);
 }
 
-static void check_stretch(const Job *job, unsigned first, unsigned end)
+static void check_stretch(const BackgroundJob *job, unsigned first, unsigned end)
 {
     if (end - first <= LONGEST_STRETCH) {
         for (unsigned step = first; step < end; step++)
             send_report(job, judge_stretch(job, step, step));
         return;
     }
-    Report whole = judge_stretch(job, first, end - 1);
+    StepReport whole = judge_stretch(job, first, end - 1);
     if (whole.verdict != STEP_DIFFERS) {
         send_report(job, whole);
         return;
@@ -113,7 +108,7 @@ static void check_stretch(const Job *job, unsigned first, unsigned end)
 }
 
 /* It must not touch the terminal, nor save the user's work a second time when it dies. */
-G_NORETURN static void be_child(const Job *job)
+G_NORETURN static void be_child(const BackgroundJob *job)
 {
     for (int number = 1; number < NSIG; number++)
         signal(number, number == SIGINT ? SIG_IGN : SIG_DFL);
@@ -126,9 +121,9 @@ G_NORETURN static void be_child(const Job *job)
     _exit(EXIT_SUCCESS);
 }
 
-static void record(Background *background, Report *report)
+static void record(Background *background, StepReport *report)
 {
-    Report *kept = g_rc_box_dup(sizeof *report, report);
+    StepReport *kept = g_rc_box_dup(sizeof *report, report);
     for (unsigned i = report->first; i <= report->last; i++)
         g_hash_table_insert(background->reports, background->steps->pdata[i],
                             g_rc_box_acquire(kept));
@@ -146,7 +141,8 @@ static bool give_up(Background *background, const char *why)
     bool any = false;
     for (unsigned i = 0; i < background->steps->len; i++)
         if (!is_checked(background, background->steps->pdata[i])) {
-            record(background, &(Report){i, i, STEP_UNDECIDED, label_printf("undecided: %s", why)});
+            record(background,
+                   &(StepReport){i, i, STEP_UNDECIDED, label_printf("undecided: %s", why)});
             any = true;
         }
     return any;
@@ -169,17 +165,17 @@ static GPtrArray *unchecked_steps(const Background *background, Revision *last)
     return steps;
 }
 
-static void start_child(Session *session, Background *background, bool *news)
+static void start_child(Function *fn, Background *background, bool *news)
 {
     int ends[2];
-    background->steps = unchecked_steps(background, history_current(session->fn));
+    background->steps = unchecked_steps(background, history_current(fn));
     if (!background->steps)
         return;
     bool piped = g_unix_open_pipe(ends, FD_CLOEXEC, NULL);
     background->child = piped ? fork() : -1;
     if (background->child == 0) {
         close(ends[0]);
-        be_child(&(Job){session, session->fn, background->steps, ends[1]});
+        be_child(&(BackgroundJob){fn, background->steps, ends[1]});
     }
     if (background->child < 0) {
         *news |= give_up(background, g_strerror(errno));
@@ -197,7 +193,7 @@ static void start_child(Session *session, Background *background, bool *news)
 
 static void collect(Background *background, bool *news)
 {
-    Report report;
+    StepReport report;
     ssize_t size;
     while ((size = read(background->pipe, &report, sizeof report)) == sizeof report) {
         record(background, &report);
@@ -209,38 +205,35 @@ static void collect(Background *background, bool *news)
     dismiss_child(background);
 }
 
-bool check_poll(Session *session, bool *news)
+bool background_poll(Background *background, Function *fn, bool *news)
 {
-    if (!session->fn)
-        return false;
-    Background *background = background_of(session);
-    const Revision *present = history_current(session->fn);
+    const Revision *present = history_current(fn);
     if (background->steps)
         collect(background, news);
     if (background->steps && !is_checked(background, present) &&
         !g_ptr_array_find(background->steps, present, NULL))
         dismiss_child(background);
-    if (!background->steps && background->idle_at != present && !history_has_pending(session->fn)) {
-        start_child(session, background, news);
+    if (!background->steps && background->idle_at != present && !history_has_pending(fn)) {
+        start_child(fn, background, news);
         background->idle_at = background->steps ? NULL : present;
     }
     reap(background, WNOHANG);
     return background->steps || background->dying->len;
 }
 
-StepVerdict check_verdict(Session *session, const Revision *revision, Label *words)
+StepVerdict background_verdict(const Background *background, const Revision *revision, Label *words)
 {
-    const Report *report = g_hash_table_lookup(background_of(session)->reports, revision);
+    const StepReport *report = g_hash_table_lookup(background->reports, revision);
     if (words)
         *words = report ? report->words : (Label){""};
     return report ? report->verdict : STEP_UNCHECKED;
 }
 
-Revision *check_first_failure(Session *session, Function *fn)
+Revision *background_first_failure(const Background *background, Function *fn)
 {
     Revision *first = NULL;
     for (Revision *revision = history_current(fn);
          revision && (!first || revision->command == first->command); revision = revision->parent)
-        first = check_verdict(session, revision, NULL) == STEP_DIFFERS ? revision : first;
+        first = background_verdict(background, revision, NULL) == STEP_DIFFERS ? revision : first;
     return first;
 }

@@ -1,9 +1,5 @@
 #include "check/trial.h"
 
-#include "session/result.h"
-
-#include <inttypes.h>
-
 Trial *trial_run(Version *first, Version *second, Effort effort, GError **error)
 {
     g_autoptr(Trial) trial = g_rc_box_new0(Trial);
@@ -13,6 +9,13 @@ Trial *trial_run(Version *first, Version *second, Effort effort, GError **error)
     return judge(programs, first->interface, effort, &trial->judgement, error)
                ? g_steal_pointer(&trial)
                : NULL;
+}
+
+Trial *trial_of_states(Function *fn, Revision *before, Revision *after, GError **error)
+{
+    g_autoptr(Version) first = version_new(fn, before, NULL);
+    g_autoptr(Version) second = version_new(fn, after, NULL);
+    return trial_run(first, second, (Effort){0}, error);
 }
 
 static void clear_trial(void *data)
@@ -28,19 +31,7 @@ void trial_release(Trial *trial)
     g_rc_box_release_full(trial, clear_trial);
 }
 
-static json_t *describe_word(Word word)
-{
-    return json_pack("{sI ss so*}", "value", (json_int_t)word.value, "hex",
-                     label_printf("0x%08x", word.value).text, "undefined",
-                     word.undefined ? json_true() : NULL);
-}
-
-static json_t *describe_moment(const Trial *trial, unsigned side, Moment moment)
-{
-    return version_instr(trial->versions[side], moment.program, moment.mi);
-}
-
-static Label register_label(const Side *side)
+Label trial_register(const Side *side)
 {
     Label name = reg_label(side->program->fn, side->reg);
     return reg_parts(side->program->fn, side->reg) > 2
@@ -48,61 +39,21 @@ static Label register_label(const Side *side)
                : name;
 }
 
-static json_t *describe_side(const Trial *trial, unsigned index)
-{
-    const Witness *witness = &trial->judgement.witness;
-    const Side *side = &witness->difference.sides[index];
-    json_t *result =
-        witness->difference.kind == DIFFERS_IN_EVENT ? json_object() : describe_word(side->value);
-    if (side->reg)
-        json_object_set_new(result, "register", result_string(register_label(side).text));
-    if (side->event)
-        json_object_set_new(result, "event", result_string(side->event));
-    if (side->step && side->step->mi)
-        json_object_set_new(result, "at",
-                            version_instr(trial->versions[index], side->program, side->step->mi));
-    if (witness->writers[index].mi)
-        json_object_set_new(result, "writer",
-                            describe_moment(trial, index, witness->writers[index]));
-    return result;
-}
-
-static Label subject_of(const Trial *trial)
+Label trial_subject(const Trial *trial)
 {
     const Difference *difference = &trial->judgement.witness.difference;
     const Side *side = &difference->sides[difference->sides[1].reg != NO_REG];
     switch (difference->kind) {
     case DIFFERS_IN_OPERAND:
-        return label_printf("%s at %s", side->reg ? register_label(side).text : "an operand",
+        return label_printf("%s at %s", side->reg ? trial_register(side).text : "an operand",
                             side->event);
     case DIFFERS_IN_MEMORY:
         return label_printf("memory at %s",
                             version_address(trial->versions[0], difference->address).text);
     case DIFFERS_IN_EXEC: return label_printf("exec at %s", side->event);
     case DIFFERS_IN_EVENT: return label_printf("what comes next");
-    default: return label_printf("%s, which the caller relies on", register_label(side).text);
+    default: return label_printf("%s, which the caller relies on", trial_register(side).text);
     }
-}
-
-json_t *trial_witness(const Trial *trial)
-{
-    static const char *const kinds[] = {"operand", "memory", "exec", "event", "saved-register"};
-    const Witness *witness = &trial->judgement.witness;
-    const Difference *difference = &witness->difference;
-    json_t *parting = describe_moment(trial, witness->parting_side, witness->parting);
-    if (parting) {
-        json_object_set_new(parting, "version",
-                            json_string(witness->parting_side ? "second" : "first"));
-        json_object_set_new(parting, "lane", json_integer(witness->parting_lane));
-    }
-    json_t *result = json_pack(
-        "{sI ss si ss so so so so*}", "seed", (json_int_t)witness->inputs.seed, "exec",
-        label_printf("0x%" PRIx64, witness->inputs.exec).text, "lane", difference->lane, "kind",
-        kinds[difference->kind], "what", result_string(subject_of(trial).text), "first",
-        describe_side(trial, 0), "second", describe_side(trial, 1), "parting", parting);
-    if (difference->kind == DIFFERS_IN_MEMORY)
-        json_object_set_new(result, "address", json_sprintf("0x%" PRIx64, difference->address));
-    return result;
 }
 
 Label trial_summary(const Trial *trial)
@@ -111,99 +62,31 @@ Label trial_summary(const Trial *trial)
     switch (judgement->verdict) {
     case VERDICT_SAME:
         return label_printf("same on %u wave%s%s", judgement->waves,
-                            result_plural(judgement->waves),
+                            judgement->waves == 1 ? "" : "s",
                             judgement->values ? "" : ", with no value to compare");
     case VERDICT_DIFFERS:
         return label_printf("differs in lane %u: %s", judgement->witness.difference.lane,
-                            subject_of(trial).text);
+                            trial_subject(trial).text);
     default: return label_printf("undecided: %s", judgement->cause.text);
     }
 }
 
-static json_t *describe_coverage(Coverage coverage)
+Label trial_signature(const Trial *trial)
 {
-    return json_pack("{si si}", "reached", coverage.reached, "blocks", coverage.total);
-}
-
-json_t *trial_result(const Trial *trial)
-{
-    static const char *const verdicts[] = {"same", "differs", "undecided"};
-    const Judgement *judgement = &trial->judgement;
-    json_t *result = json_pack("{ss so si sI s{so so}}", "verdict", verdicts[judgement->verdict],
-                               "summary", result_string(trial_summary(trial).text), "waves",
-                               judgement->waves, "values", (json_int_t)judgement->values,
-                               "coverage", "first", describe_coverage(judgement->coverage[0]),
-                               "second", describe_coverage(judgement->coverage[1]));
-    if (judgement->verdict == VERDICT_DIFFERS)
-        json_object_set_new(result, "witness", trial_witness(trial));
-    if (judgement->verdict == VERDICT_SAME && judgement->assumed_bits)
-        json_object_set_new(result, "assumed", result_string(judgement->cause.text));
-    if (judgement->verdict == VERDICT_UNDECIDED) {
-        json_object_set_new(result, "cause", result_string(judgement->cause.text));
-        if (judgement->culprit.mi)
-            json_object_set_new(
-                result, "at", describe_moment(trial, judgement->culprit_side, judgement->culprit));
+    static const char *const kinds[] = {"operand", "memory", "exec", "event", "saved-register"};
+    const Witness *witness = &trial->judgement.witness;
+    Label opcode = {""};
+    if (witness->parting.mi) {
+        const Version *version = trial->versions[witness->parting_side];
+        Revision *present = version_visit(version);
+        opcode = label_printf(", starting at %s", opcode_name(witness->parting.mi->opcode));
+        history_visit(version->fn, present);
     }
-    return result;
+    return label_printf("%s differs%s", kinds[witness->difference.kind], opcode.text);
 }
 
-static void show_side(const json_t *witness, const char *name, GString *out)
+const char *verdict_name(Verdict verdict)
 {
-    const json_t *side = json_object_get(witness, name), *instr = json_object_get(side, "writer");
-    g_string_append_printf(out, "  %-7s", name);
-    if (!json_object_get(side, "hex"))
-        g_string_append(out, result_text(side, "event"));
-    else if (json_object_get(side, "undefined"))
-        g_string_append(out, "undefined");
-    else
-        g_string_append_printf(out, "%s (%d)", result_text(side, "hex"),
-                               (int32_t)result_number(side, "value"));
-    if (instr)
-        g_string_append_printf(out, ", written at line %ld", result_number(instr, "line"));
-    if (json_object_get(instr, "in"))
-        g_string_append_printf(out, " in %s", result_text(instr, "in"));
-    g_string_append_c(out, '\n');
-}
-
-void trial_show_witness(const json_t *witness, GString *out)
-{
-    const json_t *parting = json_object_get(witness, "parting");
-    g_string_append_printf(out, "Differs in lane %ld: %s (seed %ld, exec %s).\n",
-                           result_number(witness, "lane"), result_text(witness, "what"),
-                           result_number(witness, "seed"), result_text(witness, "exec"));
-    show_side(witness, "first", out);
-    show_side(witness, "second", out);
-    if (parting) {
-        g_string_append_printf(out, "They part in lane %ld at this instruction of the %s:\n",
-                               result_number(parting, "lane"), result_text(parting, "version"));
-        version_show_instr(parting, out);
-    }
-}
-
-static void show_same(const json_t *result, GString *out)
-{
-    const json_t *coverage = json_object_get(json_object_get(result, "coverage"), "second");
-    long waves = result_number(result, "waves"), blocks = result_number(coverage, "blocks");
-    g_string_append_printf(out, "Same on %ld wave%s, which reached %ld of %ld block%s", waves,
-                           result_plural(waves), result_number(coverage, "reached"), blocks,
-                           result_plural(blocks));
-    g_string_append(
-        out, result_number(result, "values") ? ".\n" : " but gave no defined value to compare.\n");
-    if (json_object_get(result, "assumed"))
-        g_string_append_printf(out, "Undefined values were taken as inputs, since %s.\n",
-                               result_text(result, "assumed"));
-}
-
-void trial_show(const json_t *result, GString *out)
-{
-    if (json_object_get(result, "witness")) {
-        trial_show_witness(json_object_get(result, "witness"), out);
-        g_string_append(out, "'wave witness' replays it.\n");
-    } else if (json_object_get(result, "cause")) {
-        g_string_append_printf(out, "Undecided: %s.\n", result_text(result, "cause"));
-        if (json_object_get(result, "at"))
-            version_show_instr(json_object_get(result, "at"), out);
-    } else {
-        show_same(result, out);
-    }
+    static const char *const names[] = {"same", "differs", "undecided"};
+    return names[verdict];
 }

@@ -1,7 +1,5 @@
 #include "check/version.h"
 
-#include "session/command.h"
-
 #include <inttypes.h>
 
 Version *version_new(Function *fn, Revision *revision, Module **file)
@@ -47,35 +45,6 @@ Revision *version_visit(const Version *version)
     if (history_revision(version->fn, version->revision->number) == version->revision)
         history_visit(version->fn, version->revision);
     return present;
-}
-
-bool version_go_to(Session *session, const Version *version, GError **error)
-{
-    if (version->file || version->revision == history_current(version->fn))
-        return true;
-    json_t *moved =
-        command_run(session, label_printf("goto %u", version->revision->number).text, error);
-    json_decref(moved);
-    return moved;
-}
-
-json_t *version_instr(const Version *version, const Program *program, const Instr *mi)
-{
-    if (!program || !mi)
-        return NULL;
-    Revision *present = version_visit(version);
-    json_t *instr = result_instr(program->fn, mi);
-    history_visit(version->fn, present);
-    if (program->fn != version->fn)
-        json_object_set_new(instr, "in", result_string(program->fn->name));
-    return instr;
-}
-
-void version_show_instr(const json_t *instr, GString *out)
-{
-    result_show_instr(instr, out);
-    if (json_object_get(instr, "in"))
-        g_string_append_printf(out, "        in %s\n", result_text(instr, "in"));
 }
 
 Label version_address(const Version *version, uint64_t address)

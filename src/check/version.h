@@ -1,7 +1,7 @@
 /* One state of a function, compiled for the wave, and how to speak of what is in it. */
 #pragma once
 
-#include "session/session.h"
+#include "ir/history.h"
 #include "wave/interface.h"
 
 /* A state of a function that is open, or the function of another file. */
@@ -22,11 +22,5 @@ void version_release_file(Module **file);
 
 /* Puts the function in the version's state, and returns the state to come back to. */
 Revision *version_visit(const Version *version);
-/* Goes there for good, as the user would. It does nothing for another file's function. */
-bool version_go_to(Session *session, const Version *version, GError **error);
-/* An instruction as it was in that version, with "in" naming its function if that is a callee.
- * NULL if there is none. */
-json_t *version_instr(const Version *version, const Program *program, const Instr *mi);
-void version_show_instr(const json_t *instr, GString *out);
 /* Such as "argument 2 + 16", "LDS + 4" or "@table + 8". */
 Label version_address(const Version *version, uint64_t address);

@@ -2,8 +2,8 @@
 #include "command/check.h"
 
 #include "base/interrupt.h"
-#include "check/trial.h"
 #include "command/groups.h"
+#include "session/open.h"
 #include "session/place.h"
 #include "text/read.h"
 
@@ -13,6 +13,7 @@ enum { MOST_WAVES = 1000 * 1000, LONGEST_SCAN = 256 };
 
 typedef struct Checks {
     GHashTable *differences; /* Function -> its last Trial that found one */
+    Background *background;
     /* The file last compared with, as `all compare` asks for it once for each function. */
     Module **file;
     char *path;
@@ -23,6 +24,7 @@ static void clear_checks(void *part)
 {
     Checks *checks = part;
     g_clear_pointer(&checks->differences, g_hash_table_unref);
+    g_clear_pointer(&checks->background, background_free);
     g_clear_pointer(&checks->file, version_release_file);
     g_free(checks->path);
 }
@@ -32,10 +34,37 @@ static Checks *checks_of(Session *session)
     static const SessionPart part = {
         .size = sizeof(Checks), .clear = clear_checks, .per_module = true};
     Checks *checks = session_part(session, &part);
-    if (!checks->differences)
+    if (!checks->differences) {
         checks->differences =
             g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)trial_release);
+        checks->background = background_new();
+    }
     return checks;
+}
+
+bool check_poll(Session *session, bool *news)
+{
+    return session->fn && background_poll(checks_of(session)->background, session->fn, news);
+}
+
+StepVerdict check_verdict(Session *session, const Revision *revision, Label *words)
+{
+    return background_verdict(checks_of(session)->background, revision, words);
+}
+
+Revision *check_first_failure(Session *session, Function *fn)
+{
+    return background_first_failure(checks_of(session)->background, fn);
+}
+
+bool version_go_to(Session *session, const Version *version, GError **error)
+{
+    if (version->file || version->revision == history_current(version->fn))
+        return true;
+    json_t *moved =
+        command_run(session, label_printf("goto %u", version->revision->number).text, error);
+    json_decref(moved);
+    return moved;
 }
 
 Trial *check_last_difference(Session *session, const Function *fn)
@@ -85,7 +114,7 @@ static json_t *report(Session *session, const Trial *trial)
     return trial_result(trial);
 }
 
-static json_t *judge_versions(Call *call, Version *first, Version *second, GError **error)
+json_t *check_report(Call *call, Version *first, Version *second, GError **error)
 {
     Effort effort;
     g_autoptr(Trial) trial = read_effort(call, &effort, error)
@@ -107,7 +136,7 @@ static json_t *run_check(Call *call, GError **error)
         return NULL;
     g_autoptr(Version) first = version_new(call->fn, before, NULL);
     g_autoptr(Version) second = version_new(call->fn, after, NULL);
-    return judge_versions(call, first, second, error);
+    return check_report(call, first, second, error);
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
@@ -126,8 +155,9 @@ static Module **other_file(Session *session, const char *path, GError **error)
         (!is_regular || is_same_file(&status, &checks->status)))
         return checks->file;
     /* llc's output has no RUN line, so the other file is taken to be for the same GPU. */
-    g_autoptr(Source) source = source_read(path, error);
-    Module *module = source ? read_module(source, &session->module->flags, error) : NULL;
+    LoadOptions options = session_load_options(session);
+    options.target = &session->module->flags;
+    Module *module = load_file(path, &options, error);
     if (!module)
         return NULL;
     g_clear_pointer(&checks->file, version_release_file);
@@ -150,7 +180,7 @@ static json_t *run_compare(Call *call, GError **error)
         return NULL;
     g_autoptr(Version) first = version_new(call->fn, history_current(call->fn), NULL);
     g_autoptr(Version) second = version_new(namesake, history_current(namesake), file);
-    return judge_versions(call, first, second, error);
+    return check_report(call, first, second, error);
 }
 
 /* Each state is judged against the earliest one that is a sound reference, and not against the one
