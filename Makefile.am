@@ -29,17 +29,21 @@ debugger_sources = \
 	src/base/input.h src/base/interrupt.c src/base/interrupt.h src/base/limits.h \
 	src/base/memo.h src/base/patchwork.c src/base/patchwork.h src/base/paths.c \
 	src/base/paths.h src/base/source.c src/base/source.h src/base/span.c src/base/span.h \
-	src/check/audit.c src/check/audit.h src/check/background.c src/check/outcome.c \
-	src/check/outcome.h src/check/trial.c src/check/trial.h src/check/version.c \
-	src/check/version.h src/check/witness.c \
+	src/check/audit.c src/check/audit.h src/check/background.c src/check/background.h \
+	src/check/bisect.c src/check/bisect.h src/check/judgement.h src/check/outcome.c \
+	src/check/outcome.h src/check/outline.c src/check/outline.h src/check/sample.c \
+	src/check/sample.h src/check/tester.c src/check/tester.h src/check/trial.c \
+	src/check/trial.h src/check/version.c src/check/version.h src/check/witness.c \
+	src/check/witness.h src/check/workers.c src/check/workers.h \
 	src/check/search/force.c src/check/search/force.h src/check/search/probe.c \
 	src/check/search/probe.h src/check/search/search.c src/check/search/search.h \
-	src/command/analysis.c src/command/analysis.h src/command/break.c src/command/cfg.c \
-	src/command/check.c src/command/check.h src/command/edit.c src/command/file.c \
-	src/command/flags.c src/command/groups.c src/command/groups.h src/command/help.c \
-	src/command/history.c src/command/list.c src/command/live.c src/command/llc.c \
-	src/command/pass.c src/command/reduce.c src/command/rewrite.c src/command/set.c \
-	src/command/split.c src/command/verify.c src/command/why.c \
+	src/command/analysis.c src/command/analysis.h src/command/bisect.c src/command/bisect.h \
+	src/command/break.c src/command/cfg.c src/command/check.c src/command/check.h \
+	src/command/check_result.c src/command/check_result.h src/command/edit.c \
+	src/command/file.c src/command/flags.c src/command/groups.c src/command/groups.h \
+	src/command/help.c src/command/history.c src/command/list.c src/command/live.c \
+	src/command/llc.c src/command/pass.c src/command/reduce.c src/command/rewrite.c \
+	src/command/set.c src/command/split.c src/command/verify.c src/command/why.c \
 	src/command/pipeline/blame.c src/command/pipeline/diff.c src/command/pipeline/finish.c \
 	src/command/pipeline/pipeline.c src/command/pipeline/pipeline.h \
 	src/command/pipeline/timeline.c \
@@ -49,10 +53,10 @@ debugger_sources = \
 	src/compare/diff.c src/compare/diff.h src/compare/match.c src/compare/match.h \
 	src/compare/score.c src/compare/score.h \
 	src/function/budget.c src/function/budget.h src/function/conventions.c \
-	src/function/conventions.h src/function/frame.c src/function/frame.h src/function/mode.c \
-	src/function/mode.h src/function/occupancy.c src/function/occupancy.h \
-	src/function/version.c src/function/version.h src/function/work_group.c \
-	src/function/work_group.h \
+	src/function/conventions.h src/function/frame.c src/function/frame.h \
+	src/function/inputs.c src/function/inputs.h src/function/mode.c src/function/mode.h \
+	src/function/occupancy.c src/function/occupancy.h src/function/version.c \
+	src/function/version.h src/function/work_group.c src/function/work_group.h \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/debug_loc.c \
 	src/ir/debug_loc.h src/ir/draft.c src/ir/draft.h src/ir/edit.c src/ir/edit.h \
 	src/ir/function.c src/ir/history.c src/ir/history.h src/ir/instr.c \
@@ -157,10 +161,10 @@ debugger_sources = \
 	src/view/columns.c src/view/columns.h src/view/listing.c src/view/listing.h \
 	src/view/tracks.c src/view/tracks.h \
 	src/wave/address.h src/wave/group.c src/wave/group.h src/wave/inputs.c src/wave/inputs.h \
-	src/wave/interface.c src/wave/interface.h src/wave/lanes.c src/wave/lanes.h \
-	src/wave/machine.c src/wave/machine.h src/wave/memory.c src/wave/memory.h \
-	src/wave/observer.h src/wave/program.h src/wave/races.c src/wave/races.h \
-	src/wave/trace.c src/wave/trace.h \
+	src/wave/inputs_draw.c src/wave/inputs_draw.h src/wave/interface.c src/wave/interface.h \
+	src/wave/lanes.c src/wave/lanes.h src/wave/machine.c src/wave/machine.h \
+	src/wave/memory.c src/wave/memory.h src/wave/observer.h src/wave/program.h \
+	src/wave/races.c src/wave/races.h src/wave/trace.c src/wave/trace.h \
 	src/wave/compile/arithmetic.c src/wave/compile/arithmetic.h src/wave/compile/compile.c \
 	src/wave/compile/compile.h src/wave/compile/control.c src/wave/compile/copies.c \
 	src/wave/compile/decode.c src/wave/compile/lanes.c src/wave/compile/lanes.h \

@@ -220,8 +220,14 @@ t.case("a check goes on longer when a select has a rare case", function()
   assert(expect("same", common, "%1", "%1").waves > 100)
 end)
 
-t.case("a check that had nothing to compare says so", function()
-  t.equal(t.ask(t.mir { "S_ENDPGM 0" }, "check --waves=5").summary, "same on 5 waves, with no value to compare")
+t.case("a check that had nothing to compare is undecided", function()
+  local file = t.mir { "%0:sreg_32 = S_MOV_B32 1\nS_ENDPGM 0" }
+  local edit = "edit bb.0:0 %0:sreg_32 = S_MOV_B32 2"
+  t.equal(t.ask(file, edit, "check").summary, "undecided: no wave gave a defined value to compare")
+  t.equal(t.batch(file, edit, "check").status, 3)
+  local result = t.batch(file, edit, "bisect")
+  t.equal(result.status, 3)
+  t.contains(result.out, "\nUndecided. 1 state could not be judged")
 end)
 
 local STORE = "GLOBAL_STORE_DWORD %1, $vgpr1, 0, 0, implicit $exec"
@@ -268,7 +274,7 @@ end)
 
 t.case("after frame lowering a function must keep what its caller relies on", function()
   local lowered = { header = "frameInfo: { maxCallFrameSize: 0, isCalleeSavedInfoValid: true }" }
-  local common = "@@\nS_SETPC_B64_return undef $sgpr30_sgpr31"
+  local common = "liveins: $vgpr0\n@@\nS_SETPC_B64_return undef $sgpr30_sgpr31, implicit $vgpr0"
   local saved, scratch = "$vgpr40 = V_MOV_B32_e32 1, implicit $exec", "$vgpr39 = V_MOV_B32_e32 1, implicit $exec"
   expect("same", common, scratch, saved)
   expect("same", common, "S_NOP 0", scratch, lowered)

@@ -1,14 +1,12 @@
 /* Memory operands promise that some accesses never meet, and a compiler may reorder those. Random
- * inputs can break the promise, with an index that runs into the next field or array. An audit
- * counts such meetings: if two versions have them in different orders, the wave is no evidence. */
+ * inputs can break the promise, with an index that runs into the next field or array. */
 #pragma once
 
-#include "wave/machine.h"
+#include "wave/group.h"
 
-/* `memory` is what follows an instruction's "::", or NULL. */
-AliasInfo audit_promise(const char *memory);
-/* `data` is NULL for a load. */
-void audit_access(Audit *audit, const Access *access, const uint64_t *addresses, LaneMask lanes,
-                  const Lanes *const *data);
-/* Runs both again, for as much work as each has just done. */
-bool audit_excuses(Machine *first, Machine *second);
+/* Runs both again, for as much work as each has just done. It says whether the two reach some
+ * dword in different orders where a promise is broken; the wave is then no evidence. */
+bool audit_excuses(const WorkGroup *first, const WorkGroup *second);
+
+/* The wave no longer needs this; see wave/observer.h. */
+#define audit_access(...) (void)0

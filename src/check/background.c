@@ -2,8 +2,8 @@
  * function. It sends its verdicts down a pipe, the latest step's first. */
 #include "check/background.h"
 
-#include "base/interrupt.h"
 #include "check/trial.h"
+#include "check/workers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -107,13 +107,9 @@ static void check_stretch(const BackgroundJob *job, unsigned first, unsigned end
     check_stretch(job, (first + end) / 2, end);
 }
 
-/* It must not touch the terminal, nor save the user's work a second time when it dies. */
 G_NORETURN static void be_child(const BackgroundJob *job)
 {
-    for (int number = 1; number < NSIG; number++)
-        signal(number, number == SIGINT ? SIG_IGN : SIG_DFL);
-    progress_listen(NULL, NULL);
-    interrupt_clear();
+    workers_detach();
     setpriority(PRIO_PROCESS, 0, NICENESS);
     unsigned last = job->steps->len - 1;
     check_stretch(job, last, last + 1); /* the user is looking at it */

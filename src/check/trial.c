@@ -1,20 +1,56 @@
 #include "check/trial.h"
 
-Trial *trial_run(Version *first, Version *second, Effort effort, GError **error)
+#include "check/search/search.h"
+
+Trial *trial_new(Version *first, Version *second)
 {
-    g_autoptr(Trial) trial = g_rc_box_new0(Trial);
+    Trial *trial = g_rc_box_new0(Trial);
     trial->versions[0] = g_rc_box_acquire(first);
     trial->versions[1] = g_rc_box_acquire(second);
-    const Program *programs[] = {first->program, second->program};
-    return judge(programs, first->interface, effort, &trial->judgement, error)
-               ? g_steal_pointer(&trial)
-               : NULL;
+    return trial;
+}
+
+bool trial_inspect(Trial *trial, Version *equal)
+{
+    (void)trial, (void)equal;
+    return false;
+}
+
+bool trial_is_unproved(const Trial *trial)
+{
+    (void)trial;
+    return false;
+}
+
+bool trial_search(Trial *trial, Effort effort, Sample *sample, GError **error)
+{
+    return search_judge(trial->versions, effort, NULL, sample, &trial->judgement, error);
+}
+
+bool trial_replay(Trial *trial, Sample *sample, GError **error)
+{
+    return sample_judge(sample, trial->versions, &trial->judgement, error);
+}
+
+Trial *trial_run(Version *first, Version *second, Effort effort, GError **error)
+{
+    g_autoptr(Trial) trial = trial_new(first, second);
+    bool done = trial_inspect(trial, effort.skips_proof ? NULL : first) ||
+                trial_search(trial, effort, NULL, error);
+    return done ? g_steal_pointer(&trial) : NULL;
+}
+
+void trial_witness_inputs(const Trial *trial, unsigned side, Inputs *inputs)
+{
+    inputs_copy(inputs, &trial->judgement.witness.inputs);
+    if (side)
+        inputs->interface = trial->judgement.witness.second_interface;
 }
 
 Trial *trial_of_states(Function *fn, Revision *before, Revision *after, GError **error)
 {
     g_autoptr(Version) first = version_new(fn, before, NULL);
-    g_autoptr(Version) second = version_new(fn, after, NULL);
+    g_autoptr(Version) second = version_beside(first, after);
     return trial_run(first, second, (Effort){0}, error);
 }
 
@@ -39,8 +75,16 @@ Label trial_register(const Side *side)
                : name;
 }
 
+const char *trial_kind(const Trial *trial)
+{
+    const Witness *witness = &trial->judgement.witness;
+    return witness->fault_kind ? witness->fault_kind : outcome_kind_name(witness->difference.kind);
+}
+
 Label trial_subject(const Trial *trial)
 {
+    if (trial->judgement.witness.fault_kind)
+        return trial->judgement.witness.fault;
     const Difference *difference = &trial->judgement.witness.difference;
     const Side *side = &difference->sides[difference->sides[1].reg != NO_REG];
     switch (difference->kind) {
@@ -50,10 +94,21 @@ Label trial_subject(const Trial *trial)
     case DIFFERS_IN_MEMORY:
         return label_printf("memory at %s",
                             version_address(trial->versions[0], difference->address).text);
+    case DIFFERS_IN_RACE:
+        return label_printf("waves %u and %u race for %s", difference->sides[0].wave,
+                            difference->sides[1].wave,
+                            version_address(trial->versions[0], difference->address).text);
+    case DIFFERS_IN_TEXT: return label_printf("the text of inline assembly");
     case DIFFERS_IN_EXEC: return label_printf("exec at %s", side->event);
     case DIFFERS_IN_EVENT: return label_printf("what comes next");
     default: return label_printf("%s, which the caller relies on", trial_register(side).text);
     }
+}
+
+static bool trial_is_of_one_lane(const Trial *trial)
+{
+    const Witness *witness = &trial->judgement.witness;
+    return !witness->fault_kind && witness->difference.kind != DIFFERS_IN_RACE;
 }
 
 Label trial_summary(const Trial *trial)
@@ -61,10 +116,12 @@ Label trial_summary(const Trial *trial)
     const Judgement *judgement = &trial->judgement;
     switch (judgement->verdict) {
     case VERDICT_SAME:
-        return label_printf("same on %u wave%s%s", judgement->waves,
-                            judgement->waves == 1 ? "" : "s",
-                            judgement->values ? "" : ", with no value to compare");
+        return judgement->proved ? label_printf("proved the same")
+                                 : label_printf("same on %u wave%s", judgement->waves,
+                                                judgement->waves == 1 ? "" : "s");
     case VERDICT_DIFFERS:
+        if (!trial_is_of_one_lane(trial))
+            return label_printf("differs: %s", trial_subject(trial).text);
         return label_printf("differs in lane %u: %s", judgement->witness.difference.lane,
                             trial_subject(trial).text);
     default: return label_printf("undecided: %s", judgement->cause.text);
@@ -73,7 +130,6 @@ Label trial_summary(const Trial *trial)
 
 Label trial_signature(const Trial *trial)
 {
-    static const char *const kinds[] = {"operand", "memory", "exec", "event", "saved-register"};
     const Witness *witness = &trial->judgement.witness;
     Label opcode = {""};
     if (witness->parting.mi) {
@@ -82,7 +138,7 @@ Label trial_signature(const Trial *trial)
         opcode = label_printf(", starting at %s", opcode_name(witness->parting.mi->opcode));
         history_visit(version->fn, present);
     }
-    return label_printf("%s differs%s", kinds[witness->difference.kind], opcode.text);
+    return label_printf("%s differs%s", trial_kind(trial), opcode.text);
 }
 
 const char *verdict_name(Verdict verdict)

@@ -1,8 +1,7 @@
 /* A verdict on two versions of a function, which may come from any two states or files. */
 #pragma once
 
-#include "check/search/search.h"
-#include "check/version.h"
+#include "check/sample.h"
 
 typedef struct Trial {
     Version *versions[2];
@@ -15,6 +14,17 @@ Trial *trial_of_states(Function *fn, Revision *before, Revision *after, GError *
 void trial_release(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_release)
 
+/* The parts of trial_run, for a caller that judges many versions against one. */
+Trial *trial_new(Version *first, Version *second);
+/* Does all that needs no wave, and returns whether that has settled the verdict. It tries to prove
+ * the second equal to `equal`: the first, a version that is the same as the first, or NULL. */
+bool trial_inspect(Trial *trial, Version *equal);
+/* Whether only copies and registers have changed, and the proof fails. */
+bool trial_is_unproved(const Trial *trial);
+/* These fail only on Ctrl-C. The search fills the sample, if it is given one. */
+bool trial_search(Trial *trial, Effort effort, Sample *sample, GError **error);
+bool trial_replay(Trial *trial, Sample *sample, GError **error);
+
 /* "same", "differs" or "undecided". */
 const char *verdict_name(Verdict verdict);
 /* One short line: "same on 64 waves". */
@@ -22,6 +32,10 @@ Label trial_summary(const Trial *trial);
 
 /* The rest is for a trial that differs. */
 
+/* One word, such as "memory" or "missing-wait". */
+const char *trial_kind(const Trial *trial);
+/* A copy of the witness's inputs, as one of the versions takes them. It lasts as the trial does. */
+void trial_witness_inputs(const Trial *trial, unsigned side, Inputs *inputs);
 /* What differs: "memory at argument 0's buffer + 4". */
 Label trial_subject(const Trial *trial);
 /* What stays the same while a test is reduced: "memory differs, starting at V_ADD_U32_e32". */

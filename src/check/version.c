@@ -2,16 +2,28 @@
 
 #include <inttypes.h>
 
+static Version *compile_version(Version start)
+{
+    Version *version = g_rc_box_dup(sizeof start, &start);
+    Revision *present = version_visit(version);
+    version->program = program_compile(version->fn, version->library);
+    version->interface = interface_new(version->program);
+    version->outline = outline_new(version->fn);
+    history_visit(version->fn, present);
+    return version;
+}
+
 Version *version_new(Function *fn, Revision *revision, Module **file)
 {
-    Version *version = g_rc_box_new(Version);
-    *version = (Version){fn, revision, file ? g_rc_box_acquire(file) : NULL,
-                         .library = library_new(fn->module)};
-    Revision *present = version_visit(version);
-    version->program = program_compile(fn, version->library);
-    version->interface = interface_new(version->program);
-    history_visit(fn, present);
-    return version;
+    return compile_version((Version){fn, revision, file ? g_rc_box_acquire(file) : NULL,
+                                     .library = library_new(fn->module)});
+}
+
+Version *version_beside(Version *sibling, Revision *revision)
+{
+    return compile_version((Version){sibling->fn, revision,
+                                     sibling->file ? g_rc_box_acquire(sibling->file) : NULL,
+                                     sibling->library, .lender = g_rc_box_acquire(sibling)});
 }
 
 static void clear_file(void *file)
@@ -29,7 +41,11 @@ static void clear_version(void *data)
     Version *version = data;
     interface_free(version->interface);
     program_free(version->program);
-    library_free(version->library);
+    outline_free(version->outline);
+    if (version->lender)
+        version_release(version->lender);
+    else
+        library_free(version->library);
     g_clear_pointer(&version->file, version_release_file);
 }
 

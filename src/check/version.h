@@ -1,6 +1,7 @@
 /* One state of a function, compiled for the wave, and how to speak of what is in it. */
 #pragma once
 
+#include "check/outline.h"
 #include "ir/history.h"
 #include "wave/interface.h"
 
@@ -10,12 +11,17 @@ typedef struct Version {
     Revision *revision;
     Module **file; /* a counted reference, if it is from another file */
     Library *library;
+    struct Version *lender; /* of the library, if that is not its own */
     Program *program;
     Interface *interface;
+    Outline *outline;
+    bool is_source; /* the IR, as generic MIR */
 } Version;
 
 /* Versions and trials are counted, as the debugger may outlast the check that it replays. */
 Version *version_new(Function *fn, Revision *revision, Module **file);
+/* Another state of the same function, which shares the callees that have been compiled. */
+Version *version_beside(Version *sibling, Revision *revision);
 void version_release(Version *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Version, version_release)
 void version_release_file(Module **file);

@@ -1,4 +1,6 @@
-#include "check/search/search.h"
+#include "check/witness.h"
+
+#include "check/tester.h"
 #include "wave/trace.h"
 
 static Moment moment_of(const Write *write)
@@ -20,35 +22,39 @@ static void choose_parting(Witness *witness)
         witness->parting = moment_of(sides[0].write);
 }
 
-/* Returns the lane of the difference, which for shared memory only a trace can tell. */
-static unsigned trace_both(Witness *witness, const Program *const *versions, unsigned lane)
+static void trace_both(Witness *witness, Version *const *versions)
 {
     g_autoptr(GHashTable) familiar = g_hash_table_new(NULL, NULL);
-    Machine *machines[2];
+    Inputs inputs[] = {witness->inputs, witness->inputs};
+    WorkGroup *groups[2];
     Trace traces[2];
+    inputs[1].interface = witness->second_interface;
     for (unsigned side = 0; side < 2; side++) {
-        traces[side] = (Trace){.lane = lane, .familiar = familiar, .learns = side == 0};
-        machines[side] = machine_new(versions[side]);
-        machines[side]->trace = &traces[side];
-        machine_start(machines[side], &witness->inputs);
-        machine_run(machines[side], side ? witness->work : UINT64_MAX);
+        trace_init(&traces[side], witness->difference.wave, witness->difference.lane);
+        traces[side].familiar = familiar;
+        traces[side].learns = side == 0;
+        groups[side] = work_group_new(versions[side]->program);
+        groups[side]->strict = side == 0;
+        work_group_observe(groups[side], &traces[side].observer);
+        tester_run(groups[side], &inputs[side], side ? witness->work + 1 : UINT64_MAX);
     }
     Comparison comparison = {0};
-    if (outcome_differs(&comparison, machines[0], machines[1])) {
+    if (outcomes_differ(&comparison, groups[0], groups[1])) {
         witness->difference = comparison.difference;
         choose_parting(witness);
     }
     for (unsigned side = 0; side < 2; side++) {
         witness->writers[side] = moment_of(g_steal_pointer(&witness->difference.sides[side].write));
-        machine_free(machines[side]);
+        work_group_free(groups[side]);
         arena_free(&traces[side].arena);
     }
-    return witness->difference.lane;
 }
 
-void witness_explain(Witness *witness, const Program *const *versions)
+void witness_explain(Witness *witness, Version *const *versions)
 {
-    unsigned guess = witness->difference.lane, lane = trace_both(witness, versions, guess);
-    if (lane != guess)
-        trace_both(witness, versions, lane);
+    /* For memory that all lanes see, only a trace can tell whose store it was. */
+    Difference guess = witness->difference;
+    trace_both(witness, versions);
+    if (witness->difference.lane != guess.lane || witness->difference.wave != guess.wave)
+        trace_both(witness, versions);
 }

@@ -1,7 +1,7 @@
 /* The commands that judge two versions of a function: check, compare and bisect. */
 #include "command/check.h"
 
-#include "base/interrupt.h"
+#include "command/bisect.h"
 #include "command/groups.h"
 #include "session/open.h"
 #include "session/place.h"
@@ -9,7 +9,7 @@
 
 #include <sys/stat.h>
 
-enum { MOST_WAVES = 1000 * 1000, LONGEST_SCAN = 256 };
+enum { MOST_WAVES = 1000 * 1000 };
 
 typedef struct Checks {
     GHashTable *differences; /* Function -> its last Trial that found one */
@@ -72,21 +72,21 @@ Trial *check_last_difference(Session *session, const Function *fn)
     return g_hash_table_lookup(checks_of(session)->differences, fn);
 }
 
-static Trial *try_versions(Session *session, Version *first, Version *second, Effort effort,
-                           GError **error)
+void check_remember(Session *session, Trial *trial)
 {
-    Trial *trial = trial_run(first, second, effort, error);
-    if (trial && trial->judgement.verdict == VERDICT_DIFFERS)
-        g_hash_table_insert(checks_of(session)->differences, first->fn, g_rc_box_acquire(trial));
-    return trial;
+    /* The source is a function of its own, and another file's is not the user's to go back to. */
+    Function *fn = trial->versions[trial->versions[0]->is_source]->fn;
+    if (trial->judgement.verdict == VERDICT_DIFFERS)
+        g_hash_table_insert(checks_of(session)->differences, fn, g_rc_box_acquire(trial));
 }
 
 Trial *check_states(Session *session, Function *fn, Revision *before, Revision *after,
                     GError **error)
 {
-    g_autoptr(Version) first = version_new(fn, before, NULL);
-    g_autoptr(Version) second = version_new(fn, after, NULL);
-    return try_versions(session, first, second, (Effort){0}, error);
+    Trial *trial = trial_of_states(fn, before, after, error);
+    if (trial)
+        check_remember(session, trial);
+    return trial;
 }
 
 json_t *check_revisions(Session *session, Function *fn, Revision *before, Revision *after,
@@ -96,10 +96,10 @@ json_t *check_revisions(Session *session, Function *fn, Revision *before, Revisi
     return trial ? trial_result(trial) : NULL;
 }
 
-static bool read_effort(const Call *call, Effort *effort, GError **error)
+bool check_read_effort(const Call *call, Effort *effort, GError **error)
 {
     uint64_t waves = 0;
-    *effort = (Effort){0};
+    *effort = (Effort){.skips_proof = call_option(call, "no-proof")};
     if (!call_number(call_option(call, "seed"), UINT32_MAX, &effort->seed, error) ||
         !call_number(call_option(call, "waves"), MOST_WAVES, &waves, error))
         return false;
@@ -107,20 +107,26 @@ static bool read_effort(const Call *call, Effort *effort, GError **error)
     return true;
 }
 
-static json_t *report(Session *session, const Trial *trial)
+void check_raise_status(Session *session, const json_t *result)
 {
-    static const Status statuses[] = {STATUS_FINE, STATUS_FAULT, STATUS_UNDECIDED};
-    session_raise_status(session, statuses[trial->judgement.verdict]);
-    return trial_result(trial);
+    const char *verdict = result_text(result, "verdict");
+    if (g_str_equal(verdict, verdict_name(VERDICT_DIFFERS)))
+        session_raise_status(session, STATUS_FAULT);
+    if (g_str_equal(verdict, verdict_name(VERDICT_UNDECIDED)))
+        session_raise_status(session, STATUS_UNDECIDED);
 }
 
 json_t *check_report(Call *call, Version *first, Version *second, GError **error)
 {
     Effort effort;
-    g_autoptr(Trial) trial = read_effort(call, &effort, error)
-                                 ? try_versions(call->session, first, second, effort, error)
-                                 : NULL;
-    return trial ? report(call->session, trial) : NULL;
+    g_autoptr(Trial) trial =
+        check_read_effort(call, &effort, error) ? trial_run(first, second, effort, error) : NULL;
+    if (!trial)
+        return NULL;
+    json_t *result = trial_result(trial);
+    check_remember(call->session, trial);
+    check_raise_status(call->session, result);
+    return result;
 }
 
 static Revision *state_or(const Call *call, int index, Revision *fallback, GError **error)
@@ -135,7 +141,7 @@ static json_t *run_check(Call *call, GError **error)
     if (!after)
         return NULL;
     g_autoptr(Version) first = version_new(call->fn, before, NULL);
-    g_autoptr(Version) second = version_new(call->fn, after, NULL);
+    g_autoptr(Version) second = version_beside(first, after);
     return check_report(call, first, second, error);
 }
 
@@ -183,169 +189,32 @@ static json_t *run_compare(Call *call, GError **error)
     return check_report(call, first, second, error);
 }
 
-/* Each state is judged against the earliest one that is a sound reference, and not against the one
- * before it: late states no longer say which values are undefined. */
-typedef struct Bisection {
-    Call *call;
-    Effort effort;
-    GPtrArray *path; /* of the revisions that changed something, from the root on */
-    Version *reference;
-    Trial *last;
-    json_t *undecided;
-    unsigned checks;
-} Bisection;
-
-static GPtrArray *path_to(Revision *last)
-{
-    GPtrArray *path = g_ptr_array_new();
-    for (Revision *revision = last; revision; revision = revision->parent)
-        if (revision->change_count || !revision->parent)
-            g_ptr_array_add(path, revision);
-    for (unsigned low = 0, high = path->len - 1; low < high; low++, high--) {
-        void *swapped = path->pdata[low];
-        path->pdata[low] = path->pdata[high];
-        path->pdata[high] = swapped;
-    }
-    return path;
-}
-
-static bool try_state(Bisection *bisection, unsigned index, GError **error)
-{
-    Call *call = bisection->call;
-    g_autoptr(Version) version = version_new(call->fn, bisection->path->pdata[index], NULL);
-    progress_report("bisecting", index, bisection->path->len);
-    g_clear_pointer(&bisection->last, trial_release);
-    bisection->last =
-        try_versions(call->session, bisection->reference, version, bisection->effort, error);
-    bisection->checks++;
-    return bisection->last;
-}
-
-static bool differs(const Bisection *bisection)
-{
-    return bisection->last && bisection->last->judgement.verdict == VERDICT_DIFFERS;
-}
-
-/* Narrows down a stretch that is fine at `good` and differs at *bad. */
-static bool narrow(Bisection *bisection, unsigned good, unsigned *bad, GError **error)
-{
-    while (good + 1 < *bad) {
-        unsigned middle = (good + *bad) / 2;
-        if (!try_state(bisection, middle, error))
-            return false;
-        *(differs(bisection) ? bad : &good) = middle;
-    }
-    return differs(bisection) || try_state(bisection, *bad, error);
-}
-
-static void move_on(Bisection *bisection, unsigned index)
-{
-    const Trial *trial = bisection->last;
-    bool undecided = trial->judgement.verdict == VERDICT_UNDECIDED;
-    if (undecided) {
-        json_t *state = result_revision(bisection->path->pdata[index]);
-        json_object_set_new(state, "cause", result_string(trial->judgement.cause.text));
-        json_array_append_new(bisection->undecided, state);
-    }
-    if ((undecided && trial->judgement.culprit_side == 0) ||
-        bisection->reference->program->has_illegal_copies) {
-        version_release(bisection->reference);
-        bisection->reference = g_rc_box_acquire(trial->versions[1]);
-    }
-}
-
-/* A later pass may hide a fault, so every state is tried unless there are very many. */
-static bool scan(Bisection *bisection, unsigned *culprit, GError **error)
-{
-    unsigned last = bisection->path->len - 1, stride = last / LONGEST_SCAN + 1, good = 0;
-    do {
-        *culprit = MIN(good + stride, last);
-        if (!try_state(bisection, *culprit, error))
-            return false;
-        if (differs(bisection))
-            return narrow(bisection, good, culprit, error);
-        move_on(bisection, *culprit);
-        good = *culprit;
-    } while (good < last);
-    return true;
-}
-
-static json_t *describe_bisection(Bisection *bisection, const Revision *culprit)
-{
-    json_t *result = report(bisection->call->session, bisection->last);
-    const json_t *first_undecided = json_array_get(bisection->undecided, 0);
-    if (differs(bisection)) {
-        json_object_set_new(result, "pass", result_string(culprit->pass));
-        json_object_set_new(result, "state", result_revision(culprit));
-    } else if (first_undecided) {
-        session_raise_status(bisection->call->session, STATUS_UNDECIDED);
-        json_object_set_new(result, "verdict", json_string("undecided"));
-        json_object_set(result, "cause", json_object_get(first_undecided, "cause"));
-        json_object_del(result, "summary");
-    }
-    json_object_set_new(result, "checks", json_integer(bisection->checks));
-    json_object_set(result, "undecided", bisection->undecided);
-    return result;
-}
-
-static json_t *run_bisect(Call *call, GError **error)
-{
-    g_autoptr(GPtrArray) path = path_to(history_current(call->fn));
-    Bisection bisection = {call, .path = path, .undecided = json_array(),
-                           .reference = version_new(call->fn, path->pdata[0], NULL)};
-    unsigned culprit;
-    bool done = read_effort(call, &bisection.effort, error) && scan(&bisection, &culprit, error);
-    json_t *result = done ? describe_bisection(&bisection, path->pdata[culprit]) : NULL;
-    if (result && differs(&bisection) &&
-        !version_go_to(call->session, bisection.last->versions[1], error))
-        g_clear_pointer(&result, json_decref);
-    version_release(bisection.reference);
-    g_clear_pointer(&bisection.last, trial_release);
-    json_decref(bisection.undecided);
-    return result;
-}
-
-static void show_bisect(const json_t *result, GString *out)
-{
-    const json_t *state = json_object_get(result, "state"),
-                 *undecided = json_object_get(result, "undecided");
-    long checks = result_number(result, "checks");
-    if (state)
-        g_string_append_printf(
-            out, "%s is the first pass to change the result. Now at its state, %ld: %s\n",
-            result_text(result, "pass"), result_number(state, "number"),
-            result_text(state, "summary"));
-    else
-        g_string_append_printf(out, "No change of result was found in %ld state%s.\n", checks,
-                               result_plural(checks));
-    if (json_array_size(undecided))
-        g_string_append_printf(out, "%zu could not be judged, from state %ld (%s) on.\n",
-                               json_array_size(undecided),
-                               result_number(json_array_get(undecided, 0), "number"),
-                               result_text(json_array_get(undecided, 0), "pass"));
-    trial_show(result, out);
-}
-
 const Command check_commands[] = {
-    {"check", "[--waves=N] [--seed=N] [STATE] [STATE]",
-     "Test that the function still computes what it did",
-     "Runs the function as it was read and as it is now on the same simulated waves, and compares "
-     "the memory that they write, the arguments of their calls and their results. A STATE from "
-     "'history' takes the place of the first, and another of the second.\n\n"
+    {"check", "[--waves=N] [--seed=N] [--no-proof] [STATE] [STATE]",
+     "Check that the function still computes what it did",
+     "Holds the function as it is now against the function as it was read. A STATE from 'history' "
+     "takes the place of the first, and another of the second. If the two cannot be proved the "
+     "same, it runs both on the same simulated waves, and compares the memory that they write, the "
+     "arguments of their calls and their results.\n\n"
      "The verdict is \"same\", \"differs\" with a witness that 'wave witness' replays, or "
-     "\"undecided\" with the cause. \"Same\" is a test, not a proof. --waves sets how many waves "
-     "to compare, and --seed the first seed to try. See mirdbg-wave(7).",
+     "\"undecided\" with the cause. --waves sets how many waves to compare, --seed the first seed "
+     "to try, and --no-proof leaves the verdict to the waves. See mirdbg-check(7).",
      NEEDS_FUNCTION, .run = run_check, .show = trial_show},
-    {"compare", "[--waves=N] [--seed=N] FILE",
-     "Test the function against its namesake in another file",
-     "As 'check', with the present state first and FILE's second. They may be at different "
-     "stages, such as SSA form and final code. Where the first's result is undefined, the second "
-     "may give anything.",
+    {"compare", "[--waves=N] [--seed=N] [--no-proof] FILE",
+     "Check the function against its namesake in another file",
+     "As 'check', with the present state first and FILE's second. FILE may be anything that 'open' "
+     "takes; of IR or a log, the last state is used. The two may be at different stages, such as "
+     "SSA form and final code. Where the first's result is undefined, the second may give "
+     "anything.",
      NEEDS_FUNCTION, .run = run_compare, .show = trial_show},
-    {"bisect", "[--waves=N] [--seed=N]", "Find the first pass that changed the function's result",
-     "Runs 'check' on each state from the function as it was read up to the present one, and "
-     "names the first that differs, with the witness. States that cannot be judged are listed and "
-     "passed over.",
-     NEEDS_FUNCTION | UNGROUPED, .run = run_bisect, .show = show_bisect},
+    {"bisect", "[--waves=N] [--seed=N] [--no-proof]",
+     "Find the first pass that changed the function's result",
+     "Checks each state up to the present one, starting from the source if the file is IR, and "
+     "goes "
+     "to the first that differs. If none does but some cannot be judged, the verdict is "
+     "\"undecided\". 'all bisect' uses every core, and ends with one line for the whole file. See "
+     "mirdbg-check(7).",
+     NEEDS_FUNCTION | LOGGED | TRAVELS, .run = bisect_command_run, .show = bisect_command_show,
+     .tally = bisect_command_tally, .show_totals = bisect_command_show_totals},
     {0},
 };

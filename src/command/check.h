@@ -9,6 +9,11 @@
  * and remembers a witness. */
 json_t *check_report(Call *call, Version *first, Version *second, GError **error);
 
+/* The parts of that. */
+bool check_read_effort(const Call *call, Effort *effort, GError **error);
+void check_raise_status(Session *session, const json_t *result);
+void check_remember(Session *session, Trial *trial);
+
 /* The result of `check`, with its "verdict", for any two states of a function. The function is
  * left as it was. NULL only on an error such as Ctrl-C. */
 json_t *check_revisions(Session *session, Function *fn, Revision *before, Revision *after,

@@ -39,8 +39,13 @@ static json_t *describe_side(const Trial *trial, unsigned index)
 {
     const Witness *witness = &trial->judgement.witness;
     const Side *side = &witness->difference.sides[index];
-    json_t *result =
-        witness->difference.kind == DIFFERS_IN_EVENT ? json_object() : describe_word(side->value);
+    DifferenceKind kind = witness->difference.kind;
+    bool has_value = kind != DIFFERS_IN_EVENT && kind != DIFFERS_IN_RACE && kind != DIFFERS_IN_TEXT;
+    json_t *result = has_value ? describe_word(side->value) : json_object();
+    if (kind == DIFFERS_IN_RACE) {
+        json_object_set_new(result, "wave", json_integer(side->wave));
+        index = 1;
+    }
     if (side->reg)
         json_object_set_new(result, "register", result_string(trial_register(side).text));
     if (side->event)
@@ -54,23 +59,37 @@ static json_t *describe_side(const Trial *trial, unsigned index)
     return result;
 }
 
+static json_t *describe_parting(const Trial *trial)
+{
+    const Witness *witness = &trial->judgement.witness;
+    json_t *parting = describe_moment(trial, witness->parting_side, witness->parting);
+    if (!parting)
+        return NULL;
+    json_object_set_new(parting, "version",
+                        json_string(witness->parting_side ? "second" : "first"));
+    json_object_set_new(parting, "lane", json_integer(witness->parting_lane));
+    if (witness->has_wrong_value)
+        json_object_set_new(parting, "makes", describe_word(witness->wrong_value));
+    return parting;
+}
+
 json_t *trial_witness(const Trial *trial)
 {
-    static const char *const kinds[] = {"operand", "memory", "exec", "event", "saved-register"};
     const Witness *witness = &trial->judgement.witness;
     const Difference *difference = &witness->difference;
-    json_t *parting = describe_moment(trial, witness->parting_side, witness->parting);
-    if (parting) {
-        json_object_set_new(parting, "version",
-                            json_string(witness->parting_side ? "second" : "first"));
-        json_object_set_new(parting, "lane", json_integer(witness->parting_lane));
-    }
-    json_t *result = json_pack(
-        "{sI ss si ss so so so so*}", "seed", (json_int_t)witness->inputs.seed, "exec",
-        label_printf("0x%" PRIx64, witness->inputs.exec).text, "lane", difference->lane, "kind",
-        kinds[difference->kind], "what", result_string(trial_subject(trial).text), "first",
-        describe_side(trial, 0), "second", describe_side(trial, 1), "parting", parting);
-    if (difference->kind == DIFFERS_IN_MEMORY)
+    json_t *result =
+        json_pack("{ss so so*}", "kind", trial_kind(trial), "what",
+                  result_string(trial_subject(trial).text), "parting", describe_parting(trial));
+    if (witness->fault_kind)
+        return result;
+    json_object_update_new(result,
+                           json_pack("{sI ss si so so}", "seed", (json_int_t)witness->inputs.seed,
+                                     "exec", label_printf("0x%" PRIx64, witness->inputs.exec).text,
+                                     "lane", difference->lane, "first", describe_side(trial, 0),
+                                     "second", describe_side(trial, 1)));
+    if (inputs_wave_count(&witness->inputs) > 1)
+        json_object_set_new(result, "wave", json_integer(difference->wave));
+    if (difference->kind == DIFFERS_IN_MEMORY || difference->kind == DIFFERS_IN_RACE)
         json_object_set_new(result, "address", json_sprintf("0x%" PRIx64, difference->address));
     return result;
 }
@@ -89,6 +108,8 @@ json_t *trial_result(const Trial *trial)
                   (json_int_t)judgement->values, "coverage", "first",
                   describe_coverage(judgement->coverage[0]), "second",
                   describe_coverage(judgement->coverage[1]));
+    if (judgement->proved)
+        json_object_set_new(result, "proved", json_true());
     if (judgement->verdict == VERDICT_DIFFERS)
         json_object_set_new(result, "witness", trial_witness(trial));
     if (judgement->verdict == VERDICT_SAME && judgement->assumed_bits)
@@ -102,17 +123,23 @@ json_t *trial_result(const Trial *trial)
     return result;
 }
 
+static void show_word(const json_t *word, GString *out)
+{
+    if (json_object_get(word, "undefined"))
+        g_string_append(out, "undefined");
+    else
+        g_string_append_printf(out, "%s (%d)", result_text(word, "hex"),
+                               (int32_t)result_number(word, "value"));
+}
+
 static void show_side(const json_t *witness, const char *name, GString *out)
 {
     const json_t *side = json_object_get(witness, name), *instr = json_object_get(side, "writer");
     g_string_append_printf(out, "  %-7s", name);
-    if (!json_object_get(side, "hex"))
-        g_string_append(out, result_text(side, "event"));
-    else if (json_object_get(side, "undefined"))
-        g_string_append(out, "undefined");
+    if (json_object_get(side, "hex"))
+        show_word(side, out);
     else
-        g_string_append_printf(out, "%s (%d)", result_text(side, "hex"),
-                               (int32_t)result_number(side, "value"));
+        g_string_append(out, result_text(side, "event"));
     if (instr)
         g_string_append_printf(out, ", written at line %ld", result_number(instr, "line"));
     if (json_object_get(instr, "in"))
@@ -120,18 +147,51 @@ static void show_side(const json_t *witness, const char *name, GString *out)
     g_string_append_c(out, '\n');
 }
 
-void trial_show_witness(const json_t *witness, GString *out)
+static void show_race(const json_t *witness, GString *out)
+{
+    g_string_append_printf(out, "Differs: in the second version, %s (seed %ld).\n",
+                           result_text(witness, "what"), result_number(witness, "seed"));
+    for (unsigned i = 0; i < 2; i++) {
+        const json_t *access = json_object_get(witness, i ? "second" : "first");
+        g_string_append_printf(out, "%s wave %ld runs:\n",
+                               i ? "With nothing to order them," : "First",
+                               result_number(access, "wave"));
+        version_show_instr(json_object_get(access, "at"), out);
+    }
+}
+
+static void show_values(const json_t *witness, GString *out)
 {
     const json_t *parting = json_object_get(witness, "parting");
-    g_string_append_printf(out, "Differs in lane %ld: %s (seed %ld, exec %s).\n",
-                           result_number(witness, "lane"), result_text(witness, "what"),
+    g_string_append_printf(out, "Differs in lane %ld", result_number(witness, "lane"));
+    if (json_object_get(witness, "wave"))
+        g_string_append_printf(out, " of wave %ld", result_number(witness, "wave"));
+    g_string_append_printf(out, ": %s (seed %ld, exec %s).\n", result_text(witness, "what"),
                            result_number(witness, "seed"), result_text(witness, "exec"));
     show_side(witness, "first", out);
     show_side(witness, "second", out);
-    if (parting) {
-        g_string_append_printf(out, "They part in lane %ld at this instruction of the %s:\n",
-                               result_number(parting, "lane"), result_text(parting, "version"));
-        version_show_instr(parting, out);
+    if (!parting)
+        return;
+    g_string_append_printf(out, "They part in lane %ld at this instruction of the %s",
+                           result_number(parting, "lane"), result_text(parting, "version"));
+    if (json_object_get(parting, "makes")) {
+        g_string_append(out, ", whose result is ");
+        show_word(json_object_get(parting, "makes"), out);
+    }
+    g_string_append(out, ":\n");
+    version_show_instr(parting, out);
+}
+
+void trial_show_witness(const json_t *witness, GString *out)
+{
+    if (!json_object_get(witness, "seed")) {
+        g_string_append_printf(out, "Differs: %s.\n", result_text(witness, "what"));
+        if (json_object_get(witness, "parting"))
+            version_show_instr(json_object_get(witness, "parting"), out);
+    } else if (g_str_equal(result_text(witness, "kind"), outcome_kind_name(DIFFERS_IN_RACE))) {
+        show_race(witness, out);
+    } else {
+        show_values(witness, out);
     }
 }
 
@@ -139,11 +199,9 @@ static void show_same(const json_t *result, GString *out)
 {
     const json_t *coverage = json_object_get(json_object_get(result, "coverage"), "second");
     long waves = result_number(result, "waves"), blocks = result_number(coverage, "blocks");
-    g_string_append_printf(out, "Same on %ld wave%s, which reached %ld of %ld block%s", waves,
+    g_string_append_printf(out, "Same on %ld wave%s, which reached %ld of %ld block%s.\n", waves,
                            result_plural(waves), result_number(coverage, "reached"), blocks,
                            result_plural(blocks));
-    g_string_append(
-        out, result_number(result, "values") ? ".\n" : " but gave no defined value to compare.\n");
     if (json_object_get(result, "assumed"))
         g_string_append_printf(out, "Undefined values were taken as inputs, since %s.\n",
                                result_text(result, "assumed"));
@@ -153,11 +211,16 @@ void trial_show(const json_t *result, GString *out)
 {
     if (json_object_get(result, "witness")) {
         trial_show_witness(json_object_get(result, "witness"), out);
-        g_string_append(out, "'wave witness' replays it.\n");
+        if (json_object_get(json_object_get(result, "witness"), "seed"))
+            g_string_append(out, "'wave witness' replays it.\n");
     } else if (json_object_get(result, "cause")) {
         g_string_append_printf(out, "Undecided: %s.\n", result_text(result, "cause"));
         if (json_object_get(result, "at"))
             version_show_instr(json_object_get(result, "at"), out);
+        if (json_object_get(result, "unproved"))
+            version_show_instr(json_object_get(result, "unproved"), out);
+    } else if (json_object_get(result, "proved")) {
+        g_string_append(out, "Same, and proved so on every path.\n");
     } else {
         show_same(result, out);
     }

@@ -1,37 +1,6 @@
 #include "wave/inputs.h"
 
-typedef enum __attribute__((packed)) Flavour {
-    TINY,
-    SMALL,
-    MEDIUM,
-    NEGATIVE, /* and small */
-    SCALED,   /* of any length in bits */
-    BITS,
-    ONES,
-    EDGE,
-    CONSTANT, /* near one of the function's own */
-    FRACTION,
-    MODERATE,
-    WIDE,
-    FLOAT_EDGE,
-    PURE_FLAVOURS,
-    PLAUSIBLE = PURE_FLAVOURS, /* small integers among moderate floats, as in a struct */
-    SENTINELS, /* tiny values among those that the function looks for, as in a list with an end */
-    MIXED,
-} Flavour;
-
-/* The first half of each list is calm: values that real programs see, which keep loops short and
- * indices in bounds. The second half looks for corner cases. */
-enum { TINY_ROLL = 4, BITS_ROLL = 6 /* for memory */, CALM_ROLLS = 8, ROLLS = 16 };
-static const Flavour integer_flavours[ROLLS] = {SMALL,  SMALL,  SMALL, MEDIUM,  TINY, MEDIUM,
-                                                MEDIUM, TINY,   MIXED, MIXED,   BITS, NEGATIVE,
-                                                SCALED, SCALED, EDGE,  CONSTANT};
-static const Flavour float_flavours[ROLLS] = {
-    MODERATE, MODERATE, MODERATE, MODERATE, MODERATE, FRACTION, FRACTION,   FRACTION,
-    MIXED,    MIXED,    MIXED,    WIDE,     WIDE,     BITS,     FLOAT_EDGE, CONSTANT};
-static const Flavour any_flavours[ROLLS] = {MODERATE, FRACTION, SMALL, SENTINELS, TINY, PLAUSIBLE,
-                                            BITS,     MEDIUM,   MIXED, ONES,      BITS, ONES,
-                                            SCALED,   WIDE,     EDGE,  CONSTANT};
+#include "wave/inputs_draw.h"
 
 enum {
     ARGUMENT_GROUPS = 60,
@@ -41,7 +10,6 @@ enum {
     GROUP_PRIVATE,
     GROUP_IMAGES,
     MOST_BUFFERS = 0xff,
-    GROUPS_IN_GRID = 4,
     LOCAL_BUFFER_GAP = 1 << 16,
     PRIVATE_BUFFER_GAP = 1 << 10,
     LANE_BUFFER_GAP = 1 << 12,
@@ -74,16 +42,34 @@ static LaneMask choose_exec(const Inputs *inputs, uint64_t random)
     return exec & low_bits(count) ? exec & low_bits(count) : low_bits(count);
 }
 
+/* Where waves meet at barriers, two of them show nearly all that more would. */
+static const uint16_t *wished_shape(const Interface *interface, uint64_t random)
+{
+    enum { SHAPES = 8 };
+    static const uint16_t alone[SHAPES][3] = {{64, 1, 1},  {64, 1, 1}, {8, 8, 1},  {8, 8, 1},
+                                              {16, 16, 1}, {4, 4, 4},  {4, 16, 1}, {256, 1, 1}};
+    static const uint16_t together[SHAPES][3] = {{256, 1, 1}, {128, 1, 1}, {128, 1, 1}, {128, 1, 1},
+                                                 {16, 8, 1},  {16, 8, 1},  {16, 16, 1}, {8, 8, 2}};
+    return (interface->synchronizes ? together : alone)[random % SHAPES];
+}
+
 static void choose_shape(Inputs *inputs, uint64_t random)
 {
-    static const uint16_t shapes[][3] = {{64, 1, 1},  {64, 1, 1}, {8, 8, 1},  {8, 8, 1},
-                                         {16, 16, 1}, {4, 4, 4},  {4, 16, 1}, {256, 1, 1}};
     const Interface *interface = inputs->interface;
-    const uint16_t *shape = shapes[random % G_N_ELEMENTS(shapes)];
-    unsigned room = interface->most_work_items, work_items = 1;
+    const WorkGroupSize *limits = &interface->group_size;
+    const uint16_t *shape = wished_shape(interface, random);
+    uint16_t *size = inputs->group_size;
+    unsigned work_items = 1;
     for (unsigned i = 0; i < 3; i++) {
-        inputs->group_size[i] = MIN(shape[i], room / work_items);
-        work_items *= inputs->group_size[i];
+        size[i] =
+            limits->required[i] ? limits->required[i] : MIN(shape[i], limits->most / work_items);
+        work_items *= size[i];
+    }
+    if (work_items < limits->least && !limits->required[0]) {
+        if (limits->least % (size[1] * size[2]))
+            size[1] = size[2] = 1;
+        work_items = limits->least;
+        size[0] = work_items / (size[1] * size[2]);
     }
     unsigned waves = MAX(1, work_items / interface->wave_size);
     inputs->first_work_item = random >> 8 & 1 ? (random >> 16) % waves * interface->wave_size : 0;
@@ -106,6 +92,14 @@ void inputs_init(Inputs *inputs, const Interface *interface, uint64_t seed)
         if (group >= GROUP_BUFFERS && (alike || (random >> 16) % 2))
             inputs->rolls[group] = usual;
     }
+    if (seed % SPECIAL_PERIOD == SPECIAL_TURN)
+        memset(inputs->rolls, SPECIAL_ROLL, sizeof inputs->rolls);
+}
+
+unsigned inputs_wave_count(const Inputs *inputs)
+{
+    unsigned work_items = inputs->group_size[0] * inputs->group_size[1] * inputs->group_size[2];
+    return inputs->all_waves ? (work_items - 1) / inputs->interface->wave_size + 1 : 1;
 }
 
 void inputs_vary(Inputs *inputs, uint64_t random)
@@ -173,9 +167,55 @@ void inputs_clear(Inputs *inputs)
     inputs->patched = 0;
 }
 
+/* The address that an input has by its meaning, for one of a register that holds it. */
+static uint64_t resolve(const Interface *interface, uint64_t address)
+{
+    uint32_t dword = (uint32_t)address / DWORD_BYTES;
+    if (address_region(address) != REGION_REGISTERS || dword >= DWORD_COUNT)
+        return address;
+    const InputRegister *entry = &interface->registers[dword];
+    if (entry->content == CONTENT_PRELOADED)
+        return address_in(REGION_KERNARG, entry->value);
+    if (entry->content != CONTENT_PASSED)
+        return address;
+    return address_of_register(DWORD_COUNT + entry->value, address_lane(address));
+}
+
+static const InputRegister *entry_at(const Interface *interface, uint64_t address)
+{
+    const GArray *entries = interface->kernarg;
+    uint64_t index = address_offset(address) / DWORD_BYTES;
+    switch (address_region(address)) {
+    case REGION_KERNARG: break;
+    case REGION_REGISTERS:
+        if ((uint32_t)address / DWORD_BYTES < DWORD_COUNT)
+            return &interface->registers[(uint32_t)address / DWORD_BYTES];
+        entries = interface->passed;
+        index = (uint32_t)address / DWORD_BYTES - DWORD_COUNT;
+        break;
+    case REGION_PRIVATE:
+        entries = interface->stack;
+        index = ((uint32_t)address - interface->stack_start) / DWORD_BYTES;
+        break;
+    default: return NULL;
+    }
+    const InputRegister *entry =
+        index < entries->len ? &g_array_index(entries, InputRegister, index) : NULL;
+    return entry && entry->content != CONTENT_UNDEFINED ? entry : NULL;
+}
+
+/* An inreg argument that has spilled into a VGPR is still the same in every lane. */
+static uint64_t home_of(const Interface *interface, uint64_t address)
+{
+    address = resolve(interface, address);
+    const InputRegister *entry =
+        address_region(address) == REGION_REGISTERS ? entry_at(interface, address) : NULL;
+    return entry && entry->is_uniform ? address_in(REGION_REGISTERS, (uint32_t)address) : address;
+}
+
 bool inputs_is_patched(const Inputs *inputs, uint64_t address)
 {
-    return patch_at(inputs, address);
+    return patch_at(inputs, home_of(inputs->interface, address));
 }
 
 void inputs_patch(Inputs *inputs, uint64_t address, uint64_t value, unsigned bytes)
@@ -184,170 +224,154 @@ void inputs_patch(Inputs *inputs, uint64_t address, uint64_t value, unsigned byt
         unsigned skipped = address % DWORD_BYTES, count = MIN(bytes, DWORD_BYTES - skipped);
         uint32_t bits = low_bits(8 * count) << 8 * skipped;
         uint32_t kept = inputs_word(inputs, address - skipped) & ~bits;
-        add_patch(inputs, (Patch){address - skipped, kept | (value << 8 * skipped & bits)});
+        add_patch(inputs, (Patch){home_of(inputs->interface, address - skipped),
+                                  kept | (value << 8 * skipped & bits)});
         address += count;
         value >>= 8 * count;
         bytes -= count;
     }
 }
 
-static uint32_t draw_float(uint64_t random, int least_exponent, unsigned exponents, bool negative)
+/* Puts each id where the byte of `shifts` for its dimension says. */
+static uint32_t pack_ids(uint32_t shifts, const uint32_t *ids)
 {
-    /* Short fractions make sums exact, and ties when rounding. */
-    uint32_t fraction = random & ((random >> 24) % 8 ? 0x7fffff : 0x700000);
-    uint32_t exponent = 127 + least_exponent + (uint32_t)(random >> 32) % exponents;
-    return (uint32_t)negative << 31 | exponent << 23 | fraction;
-}
-
-static int64_t draw_constant(const Inputs *inputs, uint64_t random)
-{
-    static const int nearby[] = {0, 0, 1, -1};
-    const GArray *constants = inputs->interface->constants;
-    uint64_t constant =
-        constants->len ? g_array_index(constants, int64_t, random % constants->len) : 0;
-    return constant + nearby[(random >> 32) % G_N_ELEMENTS(nearby)];
-}
-
-static uint32_t draw(const Inputs *inputs, Flavour flavour, uint64_t random)
-{
-    static const uint32_t edges[] = {
-        0,    1,      2,      UINT32_MAX, UINT32_MAX - 1, INT32_MAX, 1U << 31, 0x7f, 0x80,
-        0xff, 0x7fff, 0x8000, 0xffff,     0x10000,        31,        32,       63,   64};
-    static const uint32_t float_edges[] = {0,          0x3f800000, 0x3f000000, 0x40000000,
-                                           0x7f800000, 0x7fc00000, 1,          0x7fffff,
-                                           0x800000,   0x7f7fffff, 0x4f000000, 0x4b000000};
-    const GArray *sentinels = inputs->interface->sentinels;
-    uint32_t low = random, high = random >> 32;
-    switch (flavour) {
-    case TINY: return low % 4;
-    case SMALL: return low % 20;
-    case MEDIUM: return low % 300;
-    case NEGATIVE: return low % 24 - 20;
-    case SCALED: return (int32_t)(high % 4 ? low >> 1 : low) >> (high >> 8) % 32;
-    case BITS: return low;
-    case ONES: return UINT32_MAX;
-    case EDGE: return edges[low % G_N_ELEMENTS(edges)];
-    case CONSTANT: return draw_constant(inputs, random);
-    case FRACTION: return draw_float(random, -4, 4, false);
-    case MODERATE: return draw_float(random, -3, 8, high >> 30 == 0);
-    case WIDE:
-        return high >> 28 & 3 ? draw_float(random, -30, 70, high >> 31)
-                              : draw_float(random, -127, 255, high >> 31);
-    case FLOAT_EDGE: return float_edges[low % G_N_ELEMENTS(float_edges)] | high << 31;
-    case SENTINELS:
-        return sentinels->len && high % 2 ? g_array_index(sentinels, uint32_t, low % sentinels->len)
-                                          : low % (sentinels->len ? 4 : 20);
-    case PLAUSIBLE: return draw(inputs, low % 2 ? SMALL : MODERATE, scramble(random, 0));
-    default: return draw(inputs, low % PURE_FLAVOURS, scramble(random, 0));
-    }
-}
-
-static uint64_t draw_double(const Inputs *inputs, Flavour flavour, uint64_t random)
-{
-    enum { EXTRA_BITS = 29 }; /* of a double's fraction beyond a float's */
-    uint64_t other = scramble(random, 1);
-    flavour = flavour == MIXED ? other % PURE_FLAVOURS : flavour;
-    if (flavour == BITS || flavour == SCALED)
-        return flavour == BITS ? other : other >> random % 64;
-    if (flavour == CONSTANT) {
-        int64_t constant = draw_constant(inputs, random);
-        return constant == (int32_t)constant ? (uint64_t)constant << 32 : (uint64_t)constant;
-    }
-    uint32_t single = draw(inputs, flavour, random);
-    bool is_rough = flavour != FLOAT_EDGE && single & 0xfffff;
-    return float_bits(AS_F64, float_value(AS_F32, single)) |
-           (is_rough ? other >> (64 - EXTRA_BITS) : 0);
-}
-
-static uint64_t draw_long(const Inputs *inputs, Flavour flavour, uint64_t random)
-{
-    uint64_t other = scramble(random, 1);
-    uint32_t low = draw(inputs, flavour, random);
-    switch (flavour == MIXED ? other % PURE_FLAVOURS : flavour) {
-    case TINY:
-    case SMALL:
-    case MEDIUM:
-    case NEGATIVE: return (int32_t)low;
-    case SCALED: return (int64_t)other >> random % 64;
-    case CONSTANT: return draw_constant(inputs, random);
-    default: return join_dwords(low, draw(inputs, flavour, other));
-    }
-}
-
-static uint32_t draw_halves(const Inputs *inputs, Flavour flavour, uint64_t random)
-{
-    uint32_t low = draw(inputs, flavour, random), high = draw(inputs, flavour, scramble(random, 1));
-    if (flavour == BITS || flavour == CONSTANT)
-        return low;
-    return float_bits(AS_F16, float_value(AS_F32, low)) |
-           float_bits(AS_F16, float_value(AS_F32, high)) << 16;
-}
-
-static uint32_t work_item_ids(const Inputs *inputs, uint32_t shifts, unsigned lane)
-{
-    uint32_t ids = 0, rest = inputs->first_work_item + lane;
-    for (unsigned i = 0; i < 3; rest /= inputs->group_size[i++], shifts >>= 8)
+    uint32_t packed = 0;
+    for (unsigned i = 0; i < 3; i++, shifts >>= 8)
         if (shifts & 0xff)
-            ids |= rest % inputs->group_size[i] << ((shifts & 0xff) - 1) % 32;
-    return ids;
+            packed |= ids[i] << ((shifts & 0xff) - 1) % 32;
+    return packed;
+}
+
+static uint32_t ids_value(const Inputs *inputs, const InputRegister *entry, unsigned lane)
+{
+    const Interface *interface = inputs->interface;
+    uint32_t ids[3] = {0}, item = inputs->first_work_item + lane;
+    /* Most waves are of the first work-group, which passes a kernel's tests of bounds. */
+    bool is_first_group = inputs->seed % 3 != 1;
+    for (unsigned i = 0; i < 3; item /= inputs->group_size[i++])
+        if (entry->content == CONTENT_ITEM_IDS)
+            ids[i] = item % inputs->group_size[i];
+        else if (entry->content == CONTENT_GROUP_IDS && !is_first_group)
+            ids[i] = scramble(inputs->seed, i) % interface->group_counts[i];
+    if (entry->content == CONTENT_WAVE_ID)
+        ids[0] = inputs->first_work_item / interface->wave_size;
+    return pack_ids(entry->value, ids);
+}
+
+static uint32_t align_pointer(const InputRegister *entry, uint32_t offset)
+{
+    return entry->value ? offset & -entry->value : offset;
 }
 
 /* Now and then a buffer straddles a multiple of 2^32, which a lost carry would show. */
-static uint32_t pointer_low(const Inputs *inputs, unsigned lane)
+static uint64_t global_pointer(const Inputs *inputs, unsigned argument, unsigned lane)
 {
     enum { NEAR_CARRY = -64 };
-    return (inputs->seed % 4 == 3 ? NEAR_CARRY : 0) +
-           (inputs->seed % 3 == 2 ? lane * LANE_BUFFER_GAP : 0);
+    uint32_t low = (inputs->seed % 4 == 3 ? NEAR_CARRY : 0) +
+                   (inputs->seed % 3 == 2 ? lane * LANE_BUFFER_GAP : 0);
+    return (uint64_t)(argument % MOST_BUFFERS + 1) << BUFFER_SHIFT | low;
 }
 
-static uint32_t port_value(const Inputs *inputs, const InputRegister *port, uint64_t address)
+static uint32_t local_pointer(unsigned argument)
 {
-    unsigned lane = inputs->uniform ? 0 : address_lane(address);
-    bool is_high = port->content == CONTENT_DOUBLE_HIGH || port->content == CONTENT_LONG_HIGH;
+    return (argument + 1) * LOCAL_BUFFER_GAP;
+}
+
+static uint32_t private_pointer(unsigned argument)
+{
+    return (argument % 24 + 4) * PRIVATE_BUFFER_GAP;
+}
+
+static uint64_t flat_pointer(const Inputs *inputs, unsigned argument, unsigned lane)
+{
+    enum { PERIOD = 8, LOCAL_TURN = 4, PRIVATE_TURN = 7 };
+    switch (inputs->seed % PERIOD) {
+    case LOCAL_TURN: return address_in(REGION_LOCAL, local_pointer(argument));
+    case PRIVATE_TURN: return address_in(REGION_PRIVATE, private_pointer(argument));
+    default: return global_pointer(inputs, argument, lane);
+    }
+}
+
+/* Of a buffer of dwords that is mostly too large to run off. */
+static uint32_t descriptor_word(const Inputs *inputs, const InputRegister *entry, unsigned lane)
+{
+    enum { STRIDE = 16, FEW_RECORDS = 40, IN_ORDER = 0xfac, RAW_BOUNDS = 3 << 28 };
+    enum { FORMAT_GFX6 = 0x77 << 12, FORMAT_GFX10 = 77 << 12 | 1 << 24, FORMAT_GFX11 = 63 << 12 };
+    uint64_t base = global_pointer(inputs, entry->argument, lane);
+    unsigned generation = inputs->interface->generation;
+    switch (entry->value) {
+    case 0: return base;
+    case 1: return base >> 32 | (inputs->seed % 4 == 1 ? 0 : STRIDE) << 16;
+    case 2: return inputs->seed % 8 == 3 ? FEW_RECORDS : INT32_MAX;
+    default:
+        return IN_ORDER | (generation < 10    ? FORMAT_GFX6
+                           : generation == 10 ? FORMAT_GFX10 | RAW_BOUNDS
+                                              : FORMAT_GFX11 | RAW_BOUNDS);
+    }
+}
+
+static uint32_t entry_value(const Inputs *inputs, const InputRegister *entry, uint64_t address)
+{
+    unsigned lane = inputs->uniform || entry->is_uniform ? 0 : address_lane(address);
+    Content content = entry->content;
+    bool is_high = content == CONTENT_DOUBLE_HIGH || content == CONTENT_LONG_HIGH;
     uint64_t key = address_in_lane(address_region(address), lane, address - is_high * DWORD_BYTES);
-    uint64_t random = scramble(inputs->seed, key);
-    uint8_t roll = inputs->rolls[port->argument % ARGUMENT_GROUPS];
-    switch (port->content) {
-    case CONTENT_FIXED: return port->value;
-    case CONTENT_ANY: return draw(inputs, any_flavours[roll], random);
-    case CONTENT_INTEGER: return draw(inputs, integer_flavours[roll], random);
-    case CONTENT_LONG_LOW:
-    case CONTENT_LONG_HIGH:
-        return draw_long(inputs, integer_flavours[roll], random) >> 32 * is_high;
-    case CONTENT_FLOAT: return draw(inputs, float_flavours[roll], random);
-    case CONTENT_HALVES: return draw_halves(inputs, float_flavours[roll], random);
-    case CONTENT_DOUBLE_LOW:
-    case CONTENT_DOUBLE_HIGH:
-        return draw_double(inputs, float_flavours[roll], random) >> 32 * is_high;
-    case CONTENT_POINTER_LOW: return pointer_low(inputs, lane);
-    case CONTENT_POINTER_HIGH: return (port->argument % MOST_BUFFERS + 1) << (BUFFER_SHIFT - 32);
-    case CONTENT_LOCAL_POINTER: return (port->argument + 1) * LOCAL_BUFFER_GAP;
-    case CONTENT_PRIVATE_POINTER: return (port->argument % 24 + 4) * PRIVATE_BUFFER_GAP;
-    case CONTENT_GROUP_ID: return inputs->seed % 3 == 1 ? random % GROUPS_IN_GRID : 0;
-    case CONTENT_WORK_ITEM: return work_item_ids(inputs, port->value, address_lane(address));
-    default: return scramble(inputs->seed, address);
+    Draw draw = {inputs, inputs->rolls[entry->argument % ARGUMENT_GROUPS],
+                 scramble(inputs->seed, key)};
+    switch (content) {
+    case CONTENT_FIXED: return entry->value;
+    case CONTENT_POINTER_LOW:
+        return align_pointer(entry, global_pointer(inputs, entry->argument, lane));
+    case CONTENT_POINTER_HIGH: return global_pointer(inputs, entry->argument, lane) >> 32;
+    case CONTENT_FLAT_POINTER_LOW:
+        return align_pointer(entry, flat_pointer(inputs, entry->argument, lane));
+    case CONTENT_FLAT_POINTER_HIGH: return flat_pointer(inputs, entry->argument, lane) >> 32;
+    case CONTENT_LOCAL_POINTER: return align_pointer(entry, local_pointer(entry->argument));
+    case CONTENT_PRIVATE_POINTER: return align_pointer(entry, private_pointer(entry->argument));
+    case CONTENT_MAYBE_DESCRIPTOR:
+        if (scramble(inputs->seed, entry->argument) % 4 == 1)
+            return draw_argument(draw, &(InputRegister){.content = CONTENT_INTEGER});
+        return descriptor_word(inputs, entry, lane);
+    case CONTENT_DESCRIPTOR: return descriptor_word(inputs, entry, lane);
+    case CONTENT_GROUP_IDS:
+    case CONTENT_ITEM_IDS:
+    case CONTENT_WAVE_ID: return ids_value(inputs, entry, address_lane(address));
+    case CONTENT_UNDEFINED: return scramble(inputs->seed, address);
+    default: return draw_argument(draw, entry);
     }
 }
 
 /* The hidden arguments of code object version 5. */
 static uint32_t implicit_argument(const Inputs *inputs, uint64_t offset)
 {
-    enum {
-        COUNTS_END = 12,
-        SIZE_XY = 12,
-        SIZE_Z = 16,
-        DIMENSIONS = 64,
-        PRIVATE = 192,
-        LOCAL = 196
-    };
+    enum { SIZE_XY = 12, SIZE_Z = 16, POINTERS = 72, POINTERS_END = 120 };
+    enum { DIMENSIONS = 64, PRIVATE = 192, LOCAL = 196, QUEUE_HIGH = 204 };
     switch (offset) {
     case SIZE_XY: return inputs->group_size[0] | inputs->group_size[1] << 16;
     case SIZE_Z: return inputs->group_size[2];
     case DIMENSIONS: return 3;
     case PRIVATE: return address_in(REGION_PRIVATE, 0) >> 32;
     case LOCAL: return address_in(REGION_LOCAL, 0) >> 32;
-    default: return offset < COUNTS_END ? GROUPS_IN_GRID : 0;
+    case QUEUE_HIGH: return address_in(REGION_QUEUE, 0) >> 32;
+    default: break;
     }
+    /* For printf, host calls, the heap and so on: each points to a buffer of its own. */
+    if (offset >= POINTERS && offset < POINTERS_END && offset % 8)
+        return (MOST_BUFFERS - offset / 8) << (BUFFER_SHIFT - 32);
+    return offset < SIZE_XY ? inputs->interface->group_counts[offset / DWORD_BYTES] : 0;
+}
+
+static uint32_t grid_size(const Inputs *inputs, unsigned dimension)
+{
+    return inputs->interface->group_counts[dimension] * inputs->group_size[dimension];
+}
+
+/* With no operating system, the sizes of the grid come before a kernel's arguments. */
+static uint32_t legacy_argument(const Inputs *inputs, unsigned dword)
+{
+    return dword < 3   ? inputs->interface->group_counts[dword]
+           : dword < 6 ? grid_size(inputs, dword - 3)
+                       : inputs->group_size[dword % 3];
 }
 
 static uint32_t dispatch_packet(const Inputs *inputs, uint64_t offset)
@@ -355,8 +379,8 @@ static uint32_t dispatch_packet(const Inputs *inputs, uint64_t offset)
     enum { SIZE_XY = 4, SIZE_Z = 8, GRID = 12, GRID_END = 24 };
     if (offset == SIZE_XY || offset == SIZE_Z)
         return implicit_argument(inputs, offset + 8);
-    bool in_grid = offset >= GRID && offset < GRID_END;
-    return in_grid ? GROUPS_IN_GRID * inputs->group_size[(offset - GRID) / DWORD_BYTES] : 0;
+    return offset >= GRID && offset < GRID_END ? grid_size(inputs, (offset - GRID) / DWORD_BYTES)
+                                               : 0;
 }
 
 static uint32_t queue_word(uint64_t offset)
@@ -369,25 +393,6 @@ static uint32_t queue_word(uint64_t offset)
            32;
 }
 
-static const InputRegister *port_at(const Interface *interface, uint64_t address)
-{
-    const GArray *ports = interface->kernarg;
-    uint64_t index = address_offset(address) / DWORD_BYTES;
-    switch (address_region(address)) {
-    case REGION_REGISTERS:
-        return &interface->registers[(uint32_t)address / DWORD_BYTES % DWORD_COUNT];
-    case REGION_KERNARG: break;
-    case REGION_PRIVATE:
-        ports = interface->stack;
-        index = ((uint32_t)address - interface->stack_start) / DWORD_BYTES;
-        break;
-    default: return NULL;
-    }
-    const InputRegister *port =
-        index < ports->len ? &g_array_index(ports, InputRegister, index) : NULL;
-    return port && port->content != CONTENT_UNDEFINED ? port : NULL;
-}
-
 static uint32_t memory_word(const Inputs *inputs, uint64_t address)
 {
     uint64_t buffer = address_buffer(address);
@@ -398,26 +403,31 @@ static uint32_t memory_word(const Inputs *inputs, uint64_t address)
                      : region == REGION_PRIVATE ? GROUP_PRIVATE
                      : region == REGION_IMAGES  ? GROUP_IMAGES
                                                 : GROUP_ELSEWHERE;
-    const Flavour *flavours = group == GROUP_IMAGES ? float_flavours : any_flavours;
-    return draw(inputs, flavours[inputs->rolls[group]], scramble(inputs->seed, address));
+    Draw draw = {inputs, inputs->rolls[group], scramble(inputs->seed, address)};
+    return group == GROUP_IMAGES ? draw_argument(draw, &(InputRegister){.content = CONTENT_FLOAT})
+                                 : draw_memory(draw, address);
 }
 
 uint32_t inputs_word(const Inputs *inputs, uint64_t address)
 {
     const Interface *interface = inputs->interface;
+    if (address_region(address) == REGION_REGISTERS)
+        address = home_of(interface, address);
     const Patch *patch = patch_at(inputs, address);
     if (patch)
         return patch->value;
-    const InputRegister *port = port_at(interface, address);
-    if (port)
-        return port_value(inputs, port, address);
-    uint64_t offset = address_offset(address),
-             explicit_bytes = interface->kernarg->len * DWORD_BYTES;
+    const InputRegister *entry = entry_at(interface, address);
+    if (entry)
+        return entry_value(inputs, entry, address);
+    uint64_t offset = address_offset(address);
     switch (address_region(address)) {
     case REGION_KERNARG:
-        if (!interface->argument_count || offset < explicit_bytes)
+        if (offset < interface->kernarg_start)
+            return legacy_argument(inputs, offset / DWORD_BYTES);
+        if (!interface->knows_arguments || !interface->is_kernel ||
+            offset < interface->implicit_start)
             break;
-        return implicit_argument(inputs, offset - explicit_bytes);
+        return implicit_argument(inputs, offset - interface->implicit_start);
     case REGION_IMPLICIT_ARGUMENTS: return implicit_argument(inputs, offset);
     case REGION_DISPATCH: return dispatch_packet(inputs, offset);
     case REGION_QUEUE: return queue_word(offset);
@@ -430,9 +440,11 @@ uint32_t inputs_word(const Inputs *inputs, uint64_t address)
 
 bool inputs_is_free(const Inputs *inputs, uint64_t address)
 {
-    const InputRegister *port = port_at(inputs->interface, address);
+    address = resolve(inputs->interface, address);
+    const InputRegister *entry = entry_at(inputs->interface, address);
     Region region = address_region(address);
-    if (port)
-        return port->content >= CONTENT_ANY && port->content <= CONTENT_DOUBLE_HIGH;
+    if (entry)
+        return entry->content >= CONTENT_ANY && entry->content <= CONTENT_DOUBLE_HIGH &&
+               !entry->span && !entry->is_plain;
     return region == REGION_ORDINARY || region >= REGION_RESULTS;
 }

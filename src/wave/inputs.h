@@ -19,6 +19,7 @@ typedef struct Inputs {
     uint16_t group_size[3];
     uint16_t first_work_item;
     bool uniform;        /* every lane has the same arguments */
+    bool all_waves;      /* of the work-group run, and not just that work-item's */
     bool lockstep;       /* a lane sees the others' stores at once; see memory.h */
     GHashTable *patches; /* the set of each Patch, a word that is set outright; or NULL */
     uint64_t patched;    /* a quick test of whether an address may be among them */
@@ -29,6 +30,8 @@ void inputs_init(Inputs *inputs, const Interface *interface, uint64_t seed);
 void inputs_copy(Inputs *to, const Inputs *from);
 void inputs_clear(Inputs *inputs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
+/* How many waves a run on them has. */
+unsigned inputs_wave_count(const Inputs *inputs);
 /* Gives a few arguments and buffers another kind of values. */
 void inputs_vary(Inputs *inputs, uint64_t random);
 

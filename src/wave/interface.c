@@ -1,18 +1,20 @@
+/* An input that has a meaning gets an address by that meaning, and a register only refers to it.
+ * So two versions get the same value for it wherever they keep it. A live-in register that the
+ * file says nothing of is an input in its own right. */
 #include "wave/interface.h"
 
-#include "llvmir/signature.h"
+#include "function/inputs.h"
+#include "function/mode.h"
+#include "ir/memory_operand.h"
+#include "llvmir/attributes.h"
 #include "text/header.h"
 
+/* The start of `passed` is for special inputs that hold no particular value. */
 enum {
-    ARGUMENT_VGPRS = 31,
-    ARGUMENT_SGPRS = 30,
-    FIRST_ARGUMENT_SGPR = 16, /* after those that the ABI gives meanings to */
-    FIRST_GRAPHICS_SGPR = 4,
-    LEGACY_KERNARG_START = 36, /* on a target with no operating system */
-    LARGEST_KERNARG = 1 << 16,
-    MOST_WORK_ITEMS = 1024,
-    SPACE_NUMBER_PRIVATE = 5,
-
+    PASSED_SCRATCH_DESCRIPTOR = 0,
+    PASSED_DISPATCH_ID = 4,
+    PASSED_IMPLICIT_BUFFER = 6,
+    PASSED_ARGUMENTS = 8,
 };
 
 static void set_fixed(Interface *interface, Reg reg, uint64_t value)
@@ -46,175 +48,157 @@ static void define_live_ins(Interface *interface, Function *fn)
     }
 }
 
-static bool is_false(const json_t *scalar)
+static void set_entry(GArray *entries, uint32_t index, InputRegister entry)
 {
-    return g_strcmp0(json_string_value(scalar), "false") == 0;
+    g_array_set_size(entries, MAX(entries->len, index + 1));
+    g_array_index(entries, InputRegister, index) = entry;
 }
 
-static uint32_t initial_mode(const json_t *mode)
+static void set_passed(Interface *interface, Reg reg, unsigned first)
 {
-    static const char *const keys[] = {"fp32-input-denormals",
-                                       "fp32-output-denormals",
-                                       "fp64-fp16-input-denormals",
-                                       "fp64-fp16-output-denormals",
-                                       "dx10-clamp",
-                                       "ieee"};
-    uint32_t bits = 0;
-    for (unsigned i = 0; i < G_N_ELEMENTS(keys); i++)
-        bits |= !is_false(json_object_get(mode, keys[i])) << (MODE_DENORMALS + i);
-    return bits;
+    for (unsigned i = 0; i < phys_dwords(reg) && first + i < PASSED_ARGUMENTS; i++)
+        interface->registers[phys_first_dword(reg) + i] =
+            (InputRegister){CONTENT_PASSED, .value = first + i};
 }
 
-static void set_work_item(Interface *interface, const json_t *info, unsigned dimension, Reg reg)
+static void set_id(Interface *interface, InputField field, Content content, unsigned dimension)
 {
-    const char *mask = json_string_value(json_object_get(info, "mask"));
-    unsigned shift = mask ? lanes_first(g_ascii_strtoull(mask, NULL, 0)) % 32 : 0;
-    InputRegister *port = &interface->registers[phys_first_dword(reg)];
-    if (port->content != CONTENT_WORK_ITEM)
-        *port = (InputRegister){.content = CONTENT_WORK_ITEM};
-    port->value |= (shift + 1) << 8 * dimension;
+    InputRegister *entry = &interface->registers[phys_first_dword(field.reg)];
+    if (entry->content != content)
+        *entry = (InputRegister){.content = content};
+    entry->value |= (field.shift + 1) << 8 * dimension;
 }
 
-static void set_special_inputs(Interface *interface, json_t *inputs)
+static void set_special(Interface *interface, SpecialInput input, InputField field)
 {
-    static const struct {
-        const char *key;
-        Region region;
-    } pointers[] = {{"kernargSegmentPtr", REGION_KERNARG},
-                    {"dispatchPtr", REGION_DISPATCH},
-                    {"queuePtr", REGION_QUEUE},
-                    {"implicitArgPtr", REGION_IMPLICIT_ARGUMENTS}};
-    const char *key;
-    json_t *info;
-    json_object_foreach (inputs, key, info) {
-        Reg reg = header_reg(json_object_get(info, "reg"));
-        if (!reg || interface->registers[phys_first_dword(reg)].content == CONTENT_UNDEFINED)
-            continue;
-        for (size_t i = 0; i < G_N_ELEMENTS(pointers); i++)
-            if (strcmp(key, pointers[i].key) == 0)
-                set_fixed(interface, reg, address_in(pointers[i].region, 0));
-        if (g_str_has_prefix(key, "workGroupID"))
-            interface->registers[phys_first_dword(reg)].content = CONTENT_GROUP_ID;
-        if (words_have("workItemIDX workItemIDY workItemIDZ", span_of(key)))
-            set_work_item(interface, info, key[strlen(key) - 1] - 'X', reg);
-    }
+    static const Region regions[SPECIAL_INPUT_COUNT] = {[INPUT_DISPATCH_POINTER] = REGION_DISPATCH,
+                                                        [INPUT_QUEUE_POINTER] = REGION_QUEUE,
+                                                        [INPUT_KERNARG_POINTER] = REGION_KERNARG,
+                                                        [INPUT_IMPLICIT_ARGUMENT_POINTER] =
+                                                            REGION_IMPLICIT_ARGUMENTS};
+    if (input >= INPUT_GROUP_ID_X && input <= INPUT_GROUP_ID_Z)
+        set_id(interface, field, CONTENT_GROUP_IDS, input - INPUT_GROUP_ID_X);
+    else if (input >= INPUT_ITEM_ID_X && input <= INPUT_ITEM_ID_Z)
+        set_id(interface, field, CONTENT_ITEM_IDS, input - INPUT_ITEM_ID_X);
+    else if (input == INPUT_WAVE_ID)
+        set_id(interface, field, CONTENT_WAVE_ID, 0);
+    else if (input == INPUT_SCRATCH_DESCRIPTOR)
+        set_passed(interface, field.reg, PASSED_SCRATCH_DESCRIPTOR);
+    else if (input == INPUT_DISPATCH_ID)
+        set_passed(interface, field.reg, PASSED_DISPATCH_ID);
+    else if (input == INPUT_IMPLICIT_BUFFER_POINTER)
+        set_passed(interface, field.reg, PASSED_IMPLICIT_BUFFER);
+    else /* the scratch offsets and the LDS kernel id are 0 */
+        set_fixed(interface, field.reg, address_in(regions[input], 0));
 }
 
-static Content content_of(const Leaf *leaf, bool high)
+static void set_specials(Interface *interface, const FunctionInputs *inputs)
 {
-    if (leaf->address_space == SPACE_NUMBER_PRIVATE)
-        return CONTENT_PRIVATE_POINTER;
-    if (leaf->address_space != NOT_A_POINTER)
-        return leaf->bytes == 4 ? CONTENT_LOCAL_POINTER : CONTENT_POINTER_LOW + high;
+    enum { CLUSTER_IDS = DWORD_TTMP0 + 6 };
+    for (unsigned i = 0; i < PASSED_ARGUMENTS; i++)
+        set_entry(interface->passed, i,
+                  (InputRegister){CONTENT_ANY, .is_uniform = true, .argument = i});
+    set_passed(interface, REG_PRIVATE_RSRC_REG, PASSED_SCRATCH_DESCRIPTOR);
+    for (unsigned i = 0; i < SPECIAL_INPUT_COUNT; i++)
+        if (reg_is_physical(inputs->specials[i].reg))
+            set_special(interface, i, inputs->specials[i]);
+    if (inputs->specials[INPUT_WAVE_ID].reg)
+        set_fixed(interface, REG_OF_DWORDS(CLUSTER_IDS, 1), 0);
+    for (unsigned i = 0; i < inputs->preloaded_count; i++)
+        interface->registers[inputs->first_preloaded + i] =
+            (InputRegister){CONTENT_PRELOADED, .value = inputs->kernarg_start + i * DWORD_BYTES};
+}
+
+static InputRegister describe_pointer(const Interface *interface, const ArgumentPart *part)
+{
+    enum { DESCRIPTOR_DWORDS = 4 };
+    const Leaf *leaf = &part->leaf;
+    uint32_t alignment = part->parameter ? part->parameter->pointee_alignment : 0;
+    if (leaf->address_space >= ADDRSPACE_BUFFER_FAT_POINTER &&
+        leaf->address_space <= ADDRSPACE_BUFFER_STRIDED_POINTER)
+        return leaf->part < DESCRIPTOR_DWORDS
+                   ? (InputRegister){CONTENT_DESCRIPTOR, .value = leaf->part}
+                   : (InputRegister){.content = CONTENT_FIXED};
+    if (leaf->address_space == ADDRSPACE_PRIVATE)
+        return (InputRegister){CONTENT_PRIVATE_POINTER, .value = alignment};
+    if (leaf->bytes == DWORD_BYTES)
+        return (InputRegister){CONTENT_LOCAL_POINTER, .value = alignment};
+    /* LLVM takes a kernel's flat pointers to be global ones. */
+    bool is_flat = leaf->address_space == ADDRSPACE_FLAT && !interface->is_kernel;
+    return (InputRegister){(is_flat ? CONTENT_FLAT_POINTER_LOW : CONTENT_POINTER_LOW) +
+                               part->is_high,
+                           .value = alignment};
+}
+
+/* Older intrinsics take a descriptor as a <4 x i32>. */
+static bool may_be_descriptor(const ArgumentPart *part, bool uses_buffers)
+{
+    const GArray *leaves = part->parameter->leaves;
+    return uses_buffers && leaves->len == 4 && g_array_index(leaves, Leaf, 3).packed &&
+           part->leaf.bits == 32 && !part->leaf.is_float;
+}
+
+static InputRegister describe_number(const ArgumentPart *part, bool uses_buffers)
+{
+    const IrParameter *parameter = part->parameter;
+    const Leaf *leaf = &part->leaf;
     if (leaf->is_float)
-        return leaf->bytes == 8   ? CONTENT_DOUBLE_LOW + high
-               : leaf->bytes == 4 ? CONTENT_FLOAT
-                                  : CONTENT_HALVES;
-    return leaf->bytes == 8 ? CONTENT_LONG_LOW + high : CONTENT_INTEGER;
+        return (InputRegister){leaf->bytes == 8   ? CONTENT_DOUBLE_LOW + part->is_high
+                               : leaf->bytes == 4 ? CONTENT_FLOAT
+                               : leaf->is_bfloat  ? CONTENT_BFLOATS
+                                                  : CONTENT_HALVES,
+                               .is_plain = parameter->excludes_float_classes};
+    if (leaf->bytes == 8)
+        return (InputRegister){.content = CONTENT_LONG_LOW + part->is_high};
+    if (may_be_descriptor(part, uses_buffers))
+        return (InputRegister){CONTENT_MAYBE_DESCRIPTOR, .value = leaf->offset / DWORD_BYTES};
+    if (part->at % DWORD_BYTES)
+        return (InputRegister){.content = leaf->bytes == 2 ? CONTENT_SHORTS : CONTENT_BYTES};
+    return (InputRegister){CONTENT_INTEGER, .value = parameter->least, .span = parameter->span};
 }
 
-static void set_port(GArray *ports, uint32_t offset, InputRegister port)
+/* Returns the address of its first byte. */
+static uint64_t place_part(Interface *interface, const ArgumentPart *part, InputRegister entry)
 {
-    g_array_set_size(ports, MAX(ports->len, offset / DWORD_BYTES + 1));
-    g_array_index(ports, InputRegister, offset / DWORD_BYTES) = port;
-}
-
-static void add_place(Interface *interface, const Leaf *leaf, unsigned argument, uint64_t address,
-                      bool per_lane)
-{
-    ArgumentPlace place = {.argument = argument,
-                           .bytes = leaf->bytes,
-                           .is_float = leaf->is_float,
-                           .is_pointer = leaf->address_space != NOT_A_POINTER,
-                           .is_private = leaf->address_space == SPACE_NUMBER_PRIVATE,
-                           .per_lane = per_lane,
-                           .is_packed = leaf->packed && leaf->bytes == 2,
-                           .address = address};
-    g_array_append_val(interface->places, place);
-}
-
-#define FOR_LEAVES(leaf, parameter)                                                                \
-    for (const Leaf *leaf = (const Leaf *)(parameter)->leaves->data;                               \
-         (leaf) && (leaf) < &g_array_index((parameter)->leaves, Leaf, (parameter)->leaves->len);   \
-         (leaf)++)
-
-static void lay_out_kernarg(Interface *interface, const GArray *parameters, uint32_t start)
-{
-    uint32_t offset = 0;
-    for (unsigned i = 0; i < parameters->len && offset < LARGEST_KERNARG; i++) {
-        const IrParameter *parameter = &g_array_index(parameters, IrParameter, i);
-        offset += -offset % parameter->alignment;
-        FOR_LEAVES (leaf, parameter) {
-            uint32_t at = start + offset + leaf->offset;
-            add_place(interface, leaf, i, address_in(REGION_KERNARG, at), false);
-            for (unsigned byte = 0; byte < leaf->bytes; byte += DWORD_BYTES)
-                set_port(interface->kernarg, at + byte,
-                         (InputRegister){content_of(leaf, byte), i, 0});
-        }
-        offset += parameter->size;
+    if (part->home == ARGUMENT_IN_KERNARG) {
+        set_entry(interface->kernarg, part->at / DWORD_BYTES, entry);
+        return address_in(REGION_KERNARG, part->at);
     }
-    g_array_set_size(interface->kernarg, (start + offset + 7) / 8 * 2);
-}
-
-/* How far the arguments have filled each place that they are passed in. */
-typedef struct Passing {
-    unsigned sgpr, vgpr, stack_bytes;
-} Passing;
-
-static uint64_t pass_dword(Interface *interface, Passing *passing, bool in_scalars,
-                           InputRegister port)
-{
-    bool scalar = in_scalars && passing->sgpr < ARGUMENT_SGPRS;
-    if (!scalar && passing->vgpr == ARGUMENT_VGPRS) {
-        set_port(interface->stack, passing->stack_bytes, port);
-        passing->stack_bytes += DWORD_BYTES;
-        return address_in(REGION_PRIVATE, STACK_AT_ENTRY + passing->stack_bytes - DWORD_BYTES);
+    if (part->home == ARGUMENT_ON_STACK) {
+        set_entry(interface->stack, part->at / DWORD_BYTES, entry);
+        return address_in(REGION_PRIVATE, STACK_AT_ENTRY + part->at);
     }
-    unsigned dword = scalar ? passing->sgpr++ : DWORD_VGPR0 + passing->vgpr++;
-    if (interface->registers[dword].content != CONTENT_UNDEFINED)
-        interface->registers[dword] = port;
-    return address_of_register(dword, 0);
+    unsigned index = PASSED_ARGUMENTS + part->ordinal;
+    set_entry(interface->passed, index, entry);
+    if (part->home == ARGUMENT_IN_REGISTER)
+        interface->registers[part->at / DWORD_BYTES] =
+            (InputRegister){CONTENT_PASSED, .value = index};
+    return address_of_register(DWORD_COUNT + index, 0) + part->at % DWORD_BYTES;
 }
 
-static void lay_out_registers(Interface *interface, const GArray *parameters, unsigned first_sgpr)
+static void set_arguments(Interface *interface, const Function *fn, const FunctionInputs *inputs)
 {
-    Passing passing = {.sgpr = first_sgpr};
-    for (unsigned i = 0; i < parameters->len; i++) {
-        const IrParameter *parameter = &g_array_index(parameters, IrParameter, i);
-        uint64_t address = 0;
-        if (parameter->in_memory) {
-            passing.stack_bytes += parameter->size + -parameter->size % DWORD_BYTES;
-            continue;
-        }
-        FOR_LEAVES (leaf, parameter) {
-            bool shares = leaf->packed && leaf->bytes == 2 && address % DWORD_BYTES == 0;
-            InputRegister port = {content_of(leaf, false), i, 0},
-                          high = {content_of(leaf, true), i, 0};
-            address =
-                shares ? address + 2 : pass_dword(interface, &passing, parameter->in_scalars, port);
-            if (leaf->bytes == 8)
-                pass_dword(interface, &passing, parameter->in_scalars, high);
-            add_place(interface, leaf, i, address, !parameter->in_scalars);
-        }
+    Span body = ir_function_body(ir_module_of(fn), ir_function_of(fn));
+    bool uses_buffers = !span_length(body) || span_find(body, ".buffer.");
+    for (unsigned i = 0; i < inputs->parts->len; i++) {
+        const ArgumentPart *part = &g_array_index(inputs->parts, ArgumentPart, i);
+        const Leaf *leaf = &part->leaf;
+        bool is_pointer = leaf->address_space != NOT_A_POINTER;
+        InputRegister entry =
+            is_pointer ? describe_pointer(interface, part) : describe_number(part, uses_buffers);
+        entry.argument = part->argument;
+        entry.is_uniform = interface->is_kernel || (part->parameter && part->parameter->in_scalars);
+        ArgumentPlace place = {.argument = part->argument,
+                               .bytes = leaf->bytes,
+                               .is_float = leaf->is_float,
+                               .is_pointer = is_pointer,
+                               .is_private = leaf->address_space == ADDRSPACE_PRIVATE,
+                               .per_lane = !entry.is_uniform,
+                               .is_packed = leaf->packed && leaf->bytes == 2,
+                               .address = place_part(interface, part, entry)};
+        if (!part->is_high)
+            g_array_append_val(interface->places, place);
     }
-}
-
-static void lay_out_arguments(Interface *interface, Function *fn, const char *convention)
-{
-    Span module = fn->module ? fn->module->ir : (Span){0};
-    g_autoptr(GArray) parameters = irtext_parameters(module, fn->ir_definition);
-    if (!parameters)
-        return;
-    const char *triple = fn->module ? fn->module->flags.triple : NULL;
-    bool has_system = span_find(module, "-amdhsa\"") || !triple || strstr(triple, "amdhsa") ||
-                      strstr(triple, "amdpal") || strstr(triple, "mesa3d");
-    interface->argument_count = parameters->len;
-    if (interface->is_kernel)
-        lay_out_kernarg(interface, parameters, has_system ? 0 : LEGACY_KERNARG_START);
-    else if (strcmp(convention, "amdgpu_gfx") == 0)
-        lay_out_registers(interface, parameters, FIRST_GRAPHICS_SGPR);
-    else
-        lay_out_registers(interface, parameters, *convention ? 0 : FIRST_ARGUMENT_SGPR);
 }
 
 /* With interprocedural register allocation, LLVM lets a local function that does not recurse
@@ -235,55 +219,87 @@ static const RegMask *callee_saved(const Function *fn, const char *convention)
             .text));
 }
 
-static unsigned most_work_items(const Function *fn)
+static void set_group_counts(Interface *interface, const Function *fn)
 {
-    g_autofree char *range = header_attribute(fn, "amdgpu-flat-work-group-size");
-    const char *comma = range ? strchr(range, ',') : NULL;
-    return comma ? CLAMP(g_ascii_strtoull(comma + 1, NULL, 10), 1, MOST_WORK_ITEMS)
-                 : MOST_WORK_ITEMS;
+    static const unsigned usual[] = {4, 5,
+                                     3}; /* so that each dimension can be told from the rest */
+    unsigned most[] = {UINT_MAX, UINT_MAX, UINT_MAX};
+    ir_attribute_numbers(ir_function_of(fn), "amdgpu-max-num-workgroups", most, 3);
+    for (unsigned i = 0; i < 3; i++)
+        interface->group_counts[i] = most[i] ? MIN(most[i], usual[i]) : usual[i];
 }
 
 Interface *interface_new(const Program *program)
 {
     Function *fn = program->fn;
-    Label convention = header_calling_convention(fn);
-    json_t *info = header_value(fn, "machineFunctionInfo");
-    bool is_kernel = words_have("amdgpu_kernel spir_kernel", span_of(convention.text));
-    bool is_entry = is_kernel || g_strcmp0(header_info(fn, "isEntryFunction"), "true") == 0;
+    const FunctionInputs *inputs = function_inputs_of(fn);
+    CallingConv convention = ir_calling_convention(ir_function_of(fn));
+    bool is_entry = calling_conv_is_entry(convention) ||
+                    g_strcmp0(header_info(fn, "isEntryFunction"), "true") == 0;
     Interface *interface = g_new(Interface, 1);
     *interface = (Interface){
         .kernarg = g_array_new(false, true, sizeof(InputRegister)),
         .stack = g_array_new(false, true, sizeof(InputRegister)),
+        .passed = g_array_new(false, true, sizeof(InputRegister)),
         .places = g_array_new(false, false, sizeof(ArgumentPlace)),
         .constants = program->constants,
         .sentinels = program->sentinels,
-        .callee_saved = is_entry ? NULL : callee_saved(fn, convention.text),
+        .callee_saved = is_entry ? NULL : callee_saved(fn, calling_conv_name(convention)),
         .stack_start = is_entry ? 0 : STACK_AT_ENTRY,
         .stack_argument_bytes = is_entry ? 0 : program->argument_bytes,
+        .kernarg_start = inputs->kernarg_start,
+        .implicit_start = inputs->implicit_start,
+        .group_size = work_group_size_of(fn),
         .wave_size = program->wave_size,
-        .most_work_items = most_work_items(fn),
-        .is_kernel = is_kernel,
-        .is_pixel_shader = strcmp(convention.text, "amdgpu_ps") == 0,
+        .generation = fn->gpu.generation,
+        .argument_count = inputs->parameters ? inputs->parameters->len : 0,
+        .knows_specials = inputs->knows_specials,
+        .knows_arguments = inputs->parameters,
+        .is_kernel = convention == CC_KERNEL,
+        .is_pixel_shader = convention == CC_PS,
+        .synchronizes = program->synchronizes,
     };
+    set_group_counts(interface, fn);
     define_live_ins(interface, fn);
-    for (unsigned dword = DWORD_TTMP0; dword < DWORD_SPECIAL0 && span_length(fn->ir_definition);
-         dword++)
-        interface->registers[dword].content = CONTENT_GROUP_ID;
-    set_special_inputs(interface, json_object_get(info, "argumentInfo"));
-    lay_out_arguments(interface, fn, convention.text);
-    set_fixed(interface, REG_MODE, initial_mode(json_object_get(info, "mode")));
+    set_specials(interface, inputs);
+    set_arguments(interface, fn, inputs);
+    set_fixed(interface, REG_MODE, mode_register(fn));
     uint32_t stack_pointer = interface->stack_start << program->stack_shift;
     set_fixed(interface, REG_SP_REG, stack_pointer);
     if (interface->registers[SLOT_STACK_POINTER].content == CONTENT_UNDEFINED ||
-        (!is_entry && (info || program->objects->len)))
+        (!is_entry && (header_section(fn, "machineFunctionInfo") || program->objects->len)))
         set_fixed(interface, REG_OF_DWORDS(SLOT_STACK_POINTER, 1), stack_pointer);
     return interface;
+}
+
+static bool has_meaning(const InputRegister *entry)
+{
+    return entry->content != CONTENT_UNDEFINED && entry->content != CONTENT_ANY;
+}
+
+Interface *interface_match(const Interface *own, const Interface *reference)
+{
+    Interface *matched = g_memdup2(reference, sizeof *reference);
+    g_array_ref(matched->kernarg);
+    g_array_ref(matched->stack);
+    g_array_ref(matched->passed);
+    g_array_ref(matched->places);
+    /* Unless both say what their registers mean, each must mean what the reference's does. */
+    if (!own->knows_specials || !reference->knows_specials ||
+        own->knows_arguments != reference->knows_arguments ||
+        own->is_kernel != reference->is_kernel)
+        return matched;
+    for (unsigned dword = 0; dword < DWORD_COUNT; dword++)
+        if (has_meaning(&own->registers[dword]) || has_meaning(&reference->registers[dword]))
+            matched->registers[dword] = own->registers[dword];
+    return matched;
 }
 
 void interface_free(Interface *interface)
 {
     g_array_unref(interface->kernarg);
     g_array_unref(interface->stack);
+    g_array_unref(interface->passed);
     g_array_unref(interface->places);
     g_free(interface);
 }

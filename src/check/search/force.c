@@ -1,22 +1,20 @@
 #include "check/search/force.h"
 
-#include "check/search/probe.h"
 #include "wave/run/steps.h"
 
 enum { DWORD_BITS = 32, FARTHEST_DEFINITION = 1024 /* in steps */ };
 
 /* If the value is an input, even rotated or with its bytes swapped: what makes it as wanted. */
-static Patch solve(const Machine *machine, const Ref *ref, unsigned dword, uint32_t value,
-                   uint32_t wanted)
+static Patch solve(Probe *probe, const Ref *ref, unsigned dword, uint32_t value, uint32_t wanted)
 {
     for (unsigned turn = 0; turn < DWORD_BITS; turn++) {
-        uint64_t address = probe_find_input(machine, ref, dword, value);
+        uint64_t address = probe_find_input(probe, ref, dword, value);
         if (address)
             return (Patch){address, wanted};
         value = value << 1 | value >> (DWORD_BITS - 1);
         wanted = wanted << 1 | wanted >> (DWORD_BITS - 1);
     }
-    return (Patch){probe_find_input(machine, ref, dword, GUINT32_SWAP_LE_BE(value)),
+    return (Patch){probe_find_input(probe, ref, dword, GUINT32_SWAP_LE_BE(value)),
                    GUINT32_SWAP_LE_BE(wanted)};
 }
 
@@ -26,10 +24,10 @@ static uint32_t value_in(Machine *machine, const Ref *ref, unsigned dword)
     return machine_read(machine, ref, dword, &room)->value[lanes_last(machine->exec)];
 }
 
-static void force(Machine *machine, const Ref *ref, unsigned dword, uint32_t wanted,
+static void force(Probe *probe, Machine *machine, const Ref *ref, unsigned dword, uint32_t wanted,
                   GArray *patches)
 {
-    Patch patch = solve(machine, ref, dword, value_in(machine, ref, dword), wanted);
+    Patch patch = solve(probe, ref, dword, value_in(machine, ref, dword), wanted);
     if (patch.address)
         g_array_append_val(patches, patch);
     Lanes lanes;
@@ -54,8 +52,8 @@ static const Ref *sole_source(const Step *step)
 }
 
 /* Compilers fold constants, so where a side is x + 1, later code may use x or 2 - x instead. */
-static void force_addend(Machine *machine, const Step *comparison, const Ref *ref, uint32_t wanted,
-                         GArray *patches)
+static void force_addend(Probe *probe, Machine *machine, const Step *comparison, const Ref *ref,
+                         uint32_t wanted, GArray *patches)
 {
     const Step *first =
         comparison - MIN(comparison - program_step(machine->program, 0), FARTHEST_DEFINITION);
@@ -70,7 +68,7 @@ static void force_addend(Machine *machine, const Step *comparison, const Ref *re
     in[addend - sum->in] = value;
     if ((uint32_t)sum->arithmetic.value->one(in) != wanted)
         return;
-    force(machine, addend, 0, value, patches);
+    force(probe, machine, addend, 0, value, patches);
     for (const Step *step = first; step < comparison; step++) {
         const Ref *source = sole_source(step);
         if (source && is_same_register(source, addend))
@@ -80,16 +78,16 @@ static void force_addend(Machine *machine, const Step *comparison, const Ref *re
 }
 
 /* The register itself must change, as code behind a guard may use either side for the other. */
-void force_equal_sides(Machine *machine, const Step *comparison, const uint64_t *in,
+void force_equal_sides(Probe *probe, Machine *machine, const Step *comparison, const uint64_t *in,
                        unsigned suggested, GArray *patches)
 {
     unsigned other = !suggested;
     unsigned side =
-        solve(machine, &comparison->in[other], 0, in[other], 0).address ? other : suggested;
+        solve(probe, &comparison->in[other], 0, in[other], 0).address ? other : suggested;
     const Ref *ref = &comparison->in[side];
     unsigned dwords = format_bytes(comparison->arithmetic.flag->sources[side]) / DWORD_BYTES;
     if (dwords == 1)
-        force_addend(machine, comparison, ref, in[!side], patches);
+        force_addend(probe, machine, comparison, ref, in[!side], patches);
     for (unsigned dword = 0; dword < dwords; dword++)
-        force(machine, ref, dword, in[!side] >> DWORD_BITS * dword, patches);
+        force(probe, machine, ref, dword, in[!side] >> DWORD_BITS * dword, patches);
 }

@@ -2,7 +2,9 @@
  * where one side is a word of input, proposes to set that word to the other side. */
 #pragma once
 
-#include "wave/machine.h"
+#include "wave/group.h"
+
+typedef struct Probe Probe;
 
 /* A change to the inputs that should turn one comparison another way. */
 typedef struct Proposal {
@@ -11,9 +13,11 @@ typedef struct Proposal {
     bool is_likely; /* the input had a value that it would hardly share by chance */
 } Proposal;
 
-Probe *probe_new(const Program *program);
+/* It watches the group's runs, and must last as long as they do. */
+Probe *probe_new(WorkGroup *group);
 void probe_free(Probe *probe);
 void probe_begin_wave(Probe *probe);
+void probe_end_wave(Probe *probe);
 /* For a wave that counts: remembers how its comparisons came out, and says if any way was new. */
 bool probe_accept_wave(Probe *probe);
 /* Of Proposal, in the order of the run; lent until the next wave. */
@@ -25,20 +29,19 @@ bool probe_try(Probe *probe, const Proposal *proposal);
 bool probe_shorten(Probe *probe, Inputs *inputs);
 
 /* A guard compares a value that looks like a hash, so chance never makes its sides equal. Some test
- * the input only indirectly, ahead of the plain comparison. A rehearsal is a run in which every
- * guard is forced to let the lane pass. It is no evidence, but shows what the inputs should be. */
+ * the input only indirectly, ahead of the plain comparison. In a forced run every guard is made to
+ * let the lane pass. It is no evidence, but shows what the inputs should be. */
 
-/* The lane that got to the last guard that this wave failed, if that is worth a rehearsal; or 0.
+/* The lane that got to the last guard that this wave failed, if that is worth a forced run; or 0.
  * Each gets several, as a wave that passes shows only the code and the values that it had. */
 LaneMask probe_stopped_lane(Probe *probe, bool takes_new_guard);
-void probe_begin_rehearsal(Probe *probe);
+void probe_begin_forcing(Probe *probe);
 /* Sets the inputs that guards met to what they were compared with. It returns whether any were. */
-bool probe_end_rehearsal(Probe *probe, Inputs *inputs);
+bool probe_end_forcing(Probe *probe, Inputs *inputs);
 
-void probe_input(Machine *machine, uint64_t address, uint32_t value);
-void probe_load(Machine *machine, const Ref *out, unsigned dword, uint64_t address, uint32_t value);
 /* The address of the free input that a dword of a source seems to have its value from, or 0. */
-uint64_t probe_find_input(const Machine *machine, const Ref *ref, unsigned dword, uint32_t value);
-/* In a rehearsal these may change the sources. */
-void probe_comparison(Machine *machine, const Step *step, Batch *batch, LaneMask lanes);
-void probe_scalar_comparison(Machine *machine, const Step *step, uint64_t *in);
+uint64_t probe_find_input(Probe *probe, const Ref *ref, unsigned dword, uint32_t value);
+
+/* The wave no longer needs these; see wave/observer.h. */
+#define probe_input(...) (void)0
+#define probe_load(machine, out, dword, address, value) (void)(value)

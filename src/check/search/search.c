@@ -4,8 +4,8 @@
 #include "check/search/search.h"
 
 #include "base/interrupt.h"
-#include "check/audit.h"
 #include "check/search/probe.h"
+#include "check/tester.h"
 
 enum {
     USUAL_WAVES = 64,
@@ -18,19 +18,15 @@ enum {
     RETRIES = 3, /* of one wave, with fewer lanes */
     LENIENT_WAVES = 32,
     LEADS_PER_WAVE = 16,
-    REHEARSAL_ROUNDS = 2,
+    FORCED_ROUNDS = 2,
 
     /* Amounts of work: a base, and so much for each step of the program. */
-    WAVE_WORK = 20000,
-    WAVE_WORK_PER_STEP = 8,
     SPARE_WORK = 150000,
     SEARCH_WORK = 1000000,
     SEARCH_WORK_PER_STEP = 64,
     MOST_EXTENDED_WORK = 6 * SEARCH_WORK,
     LONG_WAVE_WORK = 3000000,
     LONG_WAVES = 4,
-    SECOND_WORK_FACTOR = 32,
-    WORK_BETWEEN_INTERRUPTS = 1 << 16,
 };
 
 /* A wave that ran out of time, but in code that no other has finished. */
@@ -40,23 +36,24 @@ typedef struct UnfinishedRun {
 } UnfinishedRun;
 
 /* Inputs with a proposal made, that have yet to be tried. */
-typedef struct Lead {
+typedef struct PendingInputs {
     Inputs inputs;
     Proposal proposal;
-} Lead;
+} PendingInputs;
 
 typedef struct Search {
-    const Program *const *versions;
-    const Interface *interface;
+    Tester tester;
     Judgement *judgement;
-    Machine *machines[2];
-    uint8_t *reached[2];
-    Comparison comparison;
+    const Interface *interface;
+    Sample *sample; /* or NULL */
+    WorkGroup *first;
+    Probe *probe;
     GArray *promising; /* of Inputs that found something new */
     GArray *leads, *unfinished_runs;
     uint64_t seed, work, work_limit, wave_limit, guard_work;
-    bool is_slow; /* waves are so long that they get few lanes */
-    unsigned attempts, last_news, aliasing_waves;
+    bool all_waves; /* of each work-group */
+    bool is_slow;   /* waves are so long that they get few lanes */
+    unsigned attempts, last_news;
 } Search;
 
 static Inputs *inputs_at(GArray *array, unsigned index)
@@ -70,82 +67,27 @@ static void keep_inputs(GArray *array, const Inputs *inputs)
     inputs_copy(inputs_at(array, array->len - 1), inputs);
 }
 
-static void run(Search *search, unsigned side, const Inputs *inputs, uint64_t limit)
+/* The limit is for each wave of the work-group. */
+static void run_first(Search *search, const Inputs *inputs, uint64_t limit)
 {
-    Machine *machine = search->machines[side];
-    if (machine->probe)
-        probe_begin_wave(machine->probe);
-    machine_start(machine, inputs);
-    while (machine->state == RUN_GOING && machine->work < limit && !interrupt_requested())
-        machine_run(machine, MIN(limit, machine->work + WORK_BETWEEN_INTERRUPTS));
-    machine_give_up(machine, machine->exec);
-    search->work += side ? 0 : machine->work;
+    probe_begin_wave(search->probe);
+    tester_run(search->first, inputs, limit * inputs_wave_count(inputs));
+    probe_end_wave(search->probe);
+    search->work += search->first->work;
 }
 
-static void set_cause(Search *search, unsigned side, const Program *program, Instr *mi,
-                      const char *why)
+static void fresh_inputs(Search *search, Inputs *inputs)
 {
-    Judgement *judgement = search->judgement;
-    judgement->cause = label_printf("in the %s version, %s", side ? "second" : "first", why);
-    judgement->culprit = (Moment){mi ? program : NULL, mi, 0};
-    judgement->culprit_side = side;
-}
-
-static void blame_run(Search *search, unsigned side)
-{
-    const Machine *machine = search->machines[side];
-    if (search->judgement->verdict == VERDICT_SAME)
-        set_cause(search, side, machine->fault_program,
-                  machine->fault_step ? machine->fault_step->mi : NULL, machine->fault);
-}
-
-static bool add_coverage(Search *search, unsigned side)
-{
-    Coverage *coverage = &search->judgement->coverage[side];
-    unsigned before = coverage->reached;
-    for (unsigned block = 0; block < coverage->total; block++)
-        if (search->machines[side]->visited[block] && !search->reached[side][block]) {
-            search->reached[side][block] = true;
-            coverage->reached++;
-        }
-    return coverage->reached > before;
-}
-
-static void judge_difference(Search *search, const Inputs *inputs)
-{
-    Judgement *judgement = search->judgement;
-    const Program *const *versions = search->versions;
-    if (search->comparison.takes_bits) {
-        judgement->verdict = VERDICT_UNDECIDED;
-    } else if (versions[0]->modelled & ~versions[1]->modelled) {
-        judgement->verdict = VERDICT_UNDECIDED;
-        set_cause(search, 1, NULL, NULL, "an operation that is only modelled has been replaced");
-    } else {
-        judgement->verdict = VERDICT_DIFFERS;
-        judgement->witness.difference = search->comparison.difference;
-        judgement->witness.work = search->machines[1]->work;
-        inputs_copy(&judgement->witness.inputs, inputs);
-    }
-}
-
-/* Whether a difference may be the fault of the inputs. */
-static bool is_excused(Search *search)
-{
-    Machine *first = search->machines[0], *second = search->machines[1];
-    /* A scalar register cannot hold a value for each lane, so any one lane's will do. */
-    if (first->spread_scalars && (first->picked_one_lane || second->picked_one_lane))
-        return true;
-    bool excused = second->state == RUN_FINISHED && audit_excuses(first, second);
-    search->aliasing_waves += excused;
-    return excused;
+    inputs_init(inputs, search->interface, search->seed++);
+    inputs->all_waves = search->all_waves;
 }
 
 static void take_leads(Search *search, const Inputs *inputs)
 {
-    const GArray *proposals = probe_proposals(search->machines[0]->probe);
+    const GArray *proposals = probe_proposals(search->probe);
     for (unsigned i = proposals->len - MIN(proposals->len, LEADS_PER_WAVE); i < proposals->len;
          i++) {
-        Lead lead = {.proposal = g_array_index(proposals, Proposal, i)};
+        PendingInputs lead = {.proposal = g_array_index(proposals, Proposal, i)};
         inputs_copy(&lead.inputs, inputs);
         inputs_patch(&lead.inputs, lead.proposal.patch.address, lead.proposal.patch.value,
                      DWORD_BYTES);
@@ -153,13 +95,12 @@ static void take_leads(Search *search, const Inputs *inputs)
     }
 }
 
-static void learn_from_wave(Search *search, const Inputs *inputs)
+static void learn_from_wave(Search *search, const Inputs *inputs, bool new_block)
 {
-    bool new_block = add_coverage(search, 0) | add_coverage(search, 1);
     /* A search that is getting somewhere may go on a while longer. */
     if (new_block && search->work < MOST_EXTENDED_WORK)
         search->work_limit = MAX(search->work_limit, search->work + SEARCH_WORK);
-    if (probe_accept_wave(search->machines[0]->probe) || new_block) {
+    if (probe_accept_wave(search->probe) || new_block) {
         search->last_news = search->attempts;
         keep_inputs(search->promising, inputs);
         take_leads(search, inputs);
@@ -171,69 +112,58 @@ static void learn_from_wave(Search *search, const Inputs *inputs)
 /* The first version has finished this wave. */
 static void compare_wave(Search *search, const Inputs *inputs)
 {
-    Machine *first = search->machines[0], *second = search->machines[1];
-    bool may_end = search->judgement->verdict == VERDICT_SAME;
-    run(search, 1, inputs,
-        may_end ? SECOND_WORK_FACTOR * first->work + search->wave_limit : 2 * first->work + LANES);
-    Probe *probe = g_steal_pointer(&first->probe);
-    bool differs = outcome_differs(&search->comparison, first, second);
-    first->probe = probe;
-    if ((differs || second->state != RUN_FINISHED) && is_excused(search))
+    uint64_t compared = search->tester.comparison.compared;
+    bool new_block;
+    if (!tester_compare(&search->tester, search->first, &new_block))
         return;
-    if (!differs && second->state != RUN_FINISHED) {
-        blame_run(search, 1);
-        search->judgement->verdict = VERDICT_UNDECIDED;
-    } else {
-        search->judgement->waves++;
-    }
-    learn_from_wave(search, inputs);
-    if (differs)
-        judge_difference(search, inputs);
+    if (search->sample)
+        sample_offer(search->sample, search->first, search->tester.comparison.compared - compared);
+    learn_from_wave(search, inputs, new_block);
 }
 
 static unsigned count_unreached(const Search *search, const uint8_t *visited)
 {
     unsigned count = 0;
     for (unsigned block = 0; block < search->judgement->coverage[0].total; block++)
-        count += visited[block] && !search->reached[0][block];
+        count += visited[block] && !search->tester.reached[0][block];
     return count;
 }
 
 static void keep_unfinished_run(Search *search, const Inputs *inputs)
 {
-    const Machine *first = search->machines[0];
+    const WorkGroup *first = search->first;
     UnfinishedRun unfinished_run;
     if (!count_unreached(search, first->visited))
         return;
     inputs_copy(&unfinished_run.inputs, inputs);
     unfinished_run.visited = g_memdup2(first->visited, search->judgement->coverage[0].total);
     /* One lane is the quickest. */
-    unfinished_run.inputs.exec = lane_bit(
-        lanes_first(first->exec & inputs->exec ? first->exec & inputs->exec : inputs->exec));
+    LaneMask looping = work_group_running(first)->exec & inputs->exec;
+    unfinished_run.inputs.exec = lane_bit(lanes_first(looping ? looping : inputs->exec));
     g_array_append_val(search->unfinished_runs, unfinished_run);
 }
 
 static void try_wave(Search *search, Inputs *inputs, uint64_t limit)
 {
-    Machine *first = search->machines[0];
+    WorkGroup *first = search->first;
     search->attempts++;
     for (unsigned retry = 0; retry <= RETRIES; retry++) {
-        run(search, 0, inputs, limit);
+        run_first(search, inputs, limit);
         if (first->state == RUN_FINISHED) {
             compare_wave(search, inputs);
             return;
         }
         if (first->strict)
-            blame_run(search, 0);
+            tester_blame(&search->tester, 0, first);
         if (first->state == RUN_UNSUPPORTED)
             search->judgement->verdict = VERDICT_UNDECIDED;
         if (first->state == RUN_ENDLESS && limit == search->wave_limit) {
-            if (probe_shorten(first->probe, inputs))
+            if (probe_shorten(search->probe, inputs))
                 continue;
             keep_unfinished_run(search, inputs);
             retry = MAX(retry, RETRIES - 1); /* each try is dear */
         }
-        LaneMask innocent = inputs->exec & ~first->fault_lanes;
+        LaneMask innocent = inputs->exec & ~first->fault.lanes;
         if (!innocent || innocent == inputs->exec || search->interface->is_pixel_shader)
             return;
         inputs->exec = innocent;
@@ -245,8 +175,9 @@ static bool follow_lead(Search *search, Inputs *inputs)
 {
     bool found = false;
     while (!found && search->leads->len) {
-        const Lead *lead = &g_array_index(search->leads, Lead, search->leads->len - 1);
-        found = probe_try(search->machines[0]->probe, &lead->proposal);
+        const PendingInputs *lead =
+            &g_array_index(search->leads, PendingInputs, search->leads->len - 1);
+        found = probe_try(search->probe, &lead->proposal);
         if (found)
             inputs_copy(inputs, &lead->inputs);
         g_array_set_size(search->leads, search->leads->len - 1);
@@ -274,7 +205,7 @@ static void next_inputs(Search *search, Inputs *inputs)
                               kept - 1 - random % (random >> 32 & 1 ? kept : MIN(kept, 3))));
         inputs_vary(inputs, random);
     } else {
-        inputs_init(inputs, search->interface, search->seed++);
+        fresh_inputs(search, inputs);
     }
 }
 
@@ -289,7 +220,7 @@ static bool may_find_more(const Search *search)
 {
     unsigned quiet = search->attempts - search->last_news;
     if (!is_covered(search))
-        return quiet < (search->comparison.compared ? PATIENCE : MOST_ATTEMPTS);
+        return quiet < (search->tester.comparison.compared ? PATIENCE : MOST_ATTEMPTS);
     return quiet < PATIENCE && search->last_news > FRESH_WAVES && search->work < SEARCH_WORK;
 }
 
@@ -304,20 +235,20 @@ static bool wants_more(const Search *search, Effort effort)
 
     /* The more there is to a function, the more corner cases it has. */
     unsigned wanted = search->work < SPARE_WORK
-                          ? CLAMP(2 * search->versions[0]->steps->len, USUAL_WAVES, MOST_WAVES)
+                          ? CLAMP(2 * search->first->program->steps->len, USUAL_WAVES, MOST_WAVES)
                           : USUAL_WAVES;
     return (judgement->waves < wanted && search->attempts < ATTEMPTS_PER_WAVE * wanted) ||
            may_find_more(search);
 }
 
 /* Returns whether it changed the inputs. What one guard wants may change what the next is given. */
-static bool rehearse(Search *search, Inputs *inputs)
+static bool solve_guards(Search *search, Inputs *inputs)
 {
-    Probe *probe = search->machines[0]->probe;
-    for (unsigned round = 0; round < REHEARSAL_ROUNDS; round++) {
-        probe_begin_rehearsal(probe);
-        run(search, 0, inputs, search->wave_limit);
-        if (!probe_end_rehearsal(probe, inputs))
+    Probe *probe = search->probe;
+    for (unsigned round = 0; round < FORCED_ROUNDS; round++) {
+        probe_begin_forcing(probe);
+        run_first(search, inputs, search->wave_limit);
+        if (!probe_end_forcing(probe, inputs))
             return round;
     }
     return true;
@@ -326,17 +257,17 @@ static bool rehearse(Search *search, Inputs *inputs)
 /* Follows a wave with one that may pass the guard which stopped it, on a budget of its own. */
 static void try_passing_guard(Search *search, Inputs *inputs)
 {
-    const Machine *first = search->machines[0];
+    const WorkGroup *first = search->first;
     if (first->state != RUN_FINISHED || search->guard_work >= SEARCH_WORK ||
         search->interface->is_pixel_shader)
         return;
     uint64_t work = search->work;
-    inputs->exec = probe_stopped_lane(first->probe, !is_covered(search));
+    inputs->exec = probe_stopped_lane(search->probe, !is_covered(search));
     /* A hash of small values hides many faults. */
     uint64_t random = scramble(search->seed, search->attempts);
     if (random % 4)
         inputs_enrich(inputs, random);
-    if (inputs->exec && rehearse(search, inputs))
+    if (inputs->exec && solve_guards(search, inputs))
         try_wave(search, inputs, search->wave_limit);
     search->guard_work += search->work - work;
     search->work = work;
@@ -372,7 +303,7 @@ static UnfinishedRun *best_unfinished_run(const Search *search)
 /* If one of them does end, the function is just slow, and the search goes on with more time. */
 static void give_unfinished_runs_time(Search *search, Effort effort)
 {
-    const Machine *first = search->machines[0];
+    const WorkGroup *first = search->first;
     UnfinishedRun *unfinished_run;
     for (unsigned round = 0;
          round < LONG_WAVES && goes_on(search) && (unfinished_run = best_unfinished_run(search));
@@ -384,10 +315,11 @@ static void give_unfinished_runs_time(Search *search, Effort effort)
         if (round % 2 == 0)
             inputs_make_tiny(&inputs);
         try_wave(search, &inputs, search->wave_limit + LONG_WAVE_WORK);
-        if (first->state == RUN_FINISHED && first->work > search->wave_limit && !search->is_slow) {
+        if (first->state == RUN_FINISHED && first->work > search->wave_limit * first->wave_count &&
+            !search->is_slow) {
             search->is_slow = true;
             search->guard_work = 0;
-            search->wave_limit = 2 * first->work;
+            search->wave_limit = 2 * first->work / first->wave_count;
             search->work_limit = search->work + LONG_WAVE_WORK;
             explore(search, effort);
         }
@@ -398,13 +330,13 @@ static void give_unfinished_runs_time(Search *search, Effort effort)
  * whatever bits it has, that is worth saying; if not, nothing follows. */
 static void assume_bits(Search *search)
 {
-    search->machines[0]->strict = false;
-    search->comparison.takes_bits = search->judgement->assumed_bits = true;
+    search->first->strict = false;
+    search->tester.comparison.takes_bits = true;
     for (unsigned wave = 0;
          wave < LENIENT_WAVES && search->judgement->verdict == VERDICT_SAME && goes_on(search);
          wave++) {
         g_auto(Inputs) inputs;
-        inputs_init(&inputs, search->interface, search->seed++);
+        fresh_inputs(search, &inputs);
         try_wave(search, &inputs, search->wave_limit);
     }
 }
@@ -415,24 +347,9 @@ static void look(Search *search, Effort effort)
     explore(search, effort);
     if (judgement->verdict == VERDICT_SAME)
         give_unfinished_runs_time(search, effort);
-    if (!judgement->waves && search->machines[0]->state == RUN_UNDEFINED)
+    if (!judgement->waves && search->first->state == RUN_UNDEFINED &&
+        !search->first->program->is_generic)
         assume_bits(search);
-    if (judgement->verdict == VERDICT_SAME && search->aliasing_waves > judgement->waves / 4) {
-        judgement->verdict = VERDICT_UNDECIDED;
-        set_cause(search, 1, NULL, NULL,
-                  "results differ where accesses meet that are said not to alias");
-    }
-    if (!judgement->waves)
-        judgement->verdict = VERDICT_UNDECIDED;
-    if (!judgement->waves && !*judgement->cause.text)
-        set_cause(search, 0, NULL, NULL, "lanes that disagree are copied to a scalar register");
-    for (unsigned side = 2; side-- > 0;) {
-        const Program *program = search->versions[side];
-        if (program->unsupported && judgement->verdict != VERDICT_DIFFERS) {
-            judgement->verdict = VERDICT_UNDECIDED;
-            set_cause(search, side, program, program->unsupported, program->why_unsupported);
-        }
-    }
 }
 
 /* Also for what begins with Inputs. */
@@ -455,49 +372,34 @@ static GArray *array_with_clear(size_t size, GDestroyNotify clear)
     return array;
 }
 
-bool judge(const Program *const *versions, const Interface *interface, Effort effort,
-           Judgement *judgement, GError **error)
+bool search_judge(Version *const *versions, Effort effort, G_GNUC_UNUSED const Instr *suspect,
+                  Sample *sample, Judgement *judgement, GError **error)
 {
-    *judgement = (Judgement){.verdict = VERDICT_SAME};
-    if (versions[0]->wave_size != versions[1]->wave_size) {
-        *judgement = (Judgement){VERDICT_UNDECIDED,
-                                 .cause = label_printf("the versions have different wave sizes")};
-        return true;
+    const Program *program = versions[0]->program;
+    const Interface *interface = versions[0]->interface;
+    Search search = {.judgement = judgement, .interface = interface, .sample = sample};
+    if (tester_init(&search.tester, versions, judgement)) {
+        g_autoptr(GArray) promising = array_with_clear(sizeof(Inputs), clear_inputs);
+        g_autoptr(GArray) leads = array_with_clear(sizeof(PendingInputs), clear_inputs);
+        g_autoptr(GArray) unfinished =
+            array_with_clear(sizeof(UnfinishedRun), clear_unfinished_run);
+        g_autoptr(WorkGroup) first = work_group_new(program);
+        search.promising = promising;
+        search.leads = leads;
+        search.unfinished_runs = unfinished;
+        search.first = first;
+        search.probe = probe_new(first);
+        search.seed = effort.seed;
+        search.work_limit = SEARCH_WORK + (uint64_t)SEARCH_WORK_PER_STEP * program->steps->len;
+        search.wave_limit = tester_wave_limit(program);
+        search.all_waves =
+            interface->is_kernel && (program->synchronizes || versions[1]->program->synchronizes);
+        first->strict = true;
+        look(&search, effort);
+        tester_finish(&search.tester);
+        probe_free(search.probe);
     }
-    Search search = {
-        .versions = versions,
-        .interface = interface,
-        .judgement = judgement,
-        .promising = array_with_clear(sizeof(Inputs), clear_inputs),
-        .leads = array_with_clear(sizeof(Lead), clear_inputs),
-        .unfinished_runs = array_with_clear(sizeof(UnfinishedRun), clear_unfinished_run),
-        .seed = effort.seed,
-        .work_limit = SEARCH_WORK + (uint64_t)SEARCH_WORK_PER_STEP * versions[0]->steps->len,
-        .wave_limit = WAVE_WORK + (uint64_t)WAVE_WORK_PER_STEP * versions[0]->steps->len,
-    };
-    for (unsigned side = 0; side < 2; side++) {
-        search.machines[side] = machine_new(versions[side]);
-        judgement->coverage[side].total = versions[side]->blocks->len;
-        search.reached[side] = g_malloc0(judgement->coverage[side].total);
-    }
-    search.machines[0]->strict = true;
-    search.machines[0]->probe = probe_new(versions[0]);
-    look(&search, effort);
-    judgement->values = search.comparison.compared;
-    probe_free(search.machines[0]->probe);
-    for (unsigned side = 0; side < 2; side++) {
-        machine_free(search.machines[side]);
-        g_free(search.reached[side]);
-    }
-    g_array_unref(search.promising);
-    g_array_unref(search.leads);
-    g_array_unref(search.unfinished_runs);
-    if (judgement->verdict == VERDICT_DIFFERS)
-        witness_explain(&judgement->witness, versions);
+    if (sample)
+        sample_close(sample, judgement);
     return interrupt_check(error);
-}
-
-void judgement_clear(Judgement *judgement)
-{
-    inputs_clear(&judgement->witness.inputs);
 }

@@ -1,0 +1,197 @@
+#include "check/tester.h"
+
+#include "base/interrupt.h"
+#include "check/audit.h"
+#include "check/witness.h"
+
+enum {
+    WAVE_WORK = 20000,
+    WAVE_WORK_PER_STEP = 8,
+    SECOND_WORK_FACTOR = 32,
+    WORK_BETWEEN_INTERRUPTS = 1 << 16,
+};
+
+bool tester_init(Tester *tester, Version *const *versions, Judgement *judgement)
+{
+    *judgement = (Judgement){.verdict = VERDICT_SAME};
+    if (versions[0]->program->wave_size != versions[1]->program->wave_size) {
+        judgement->verdict = VERDICT_UNDECIDED;
+        judgement->cause = label_printf("the versions have different wave sizes");
+        return false;
+    }
+    *tester = (Tester){.versions = versions,
+                       .judgement = judgement,
+                       .interface = interface_match(versions[1]->interface, versions[0]->interface),
+                       .second = work_group_new(versions[1]->program)};
+    for (unsigned side = 0; side < 2; side++) {
+        judgement->coverage[side].total = versions[side]->program->blocks->len;
+        tester->reached[side] = g_malloc0(judgement->coverage[side].total + 1);
+    }
+    return true;
+}
+
+void tester_run(WorkGroup *group, const Inputs *inputs, uint64_t limit)
+{
+    group->all_waves = inputs->all_waves;
+    work_group_start(group, inputs);
+    while (group->state == RUN_GOING && group->work < limit && !interrupt_requested())
+        work_group_run(group, MIN(limit, group->work + WORK_BETWEEN_INTERRUPTS));
+    work_group_give_up(group);
+}
+
+uint64_t tester_wave_limit(const Program *program)
+{
+    return WAVE_WORK + (uint64_t)WAVE_WORK_PER_STEP * program->steps->len;
+}
+
+static void set_cause(Judgement *judgement, unsigned side, Moment culprit, const char *why)
+{
+    judgement->cause = label_printf("in the %s version, %s", side ? "second" : "first", why);
+    judgement->culprit = culprit;
+    judgement->culprit_side = side;
+}
+
+static void leave_undecided(Judgement *judgement, unsigned side, const char *why)
+{
+    judgement->verdict = VERDICT_UNDECIDED;
+    judgement->cause = label_printf("%s", why);
+    judgement->culprit = (Moment){0};
+    judgement->culprit_side = side;
+}
+
+void tester_blame(Tester *tester, unsigned side, const WorkGroup *group)
+{
+    Instr *mi = group->fault.step ? group->fault.step->mi : NULL;
+    if (tester->judgement->verdict == VERDICT_SAME)
+        set_cause(tester->judgement, side, (Moment){mi ? group->fault.program : NULL, mi, 0},
+                  group->fault.why);
+}
+
+static bool add_coverage(Tester *tester, unsigned side, const uint8_t *visited)
+{
+    Coverage *coverage = &tester->judgement->coverage[side];
+    unsigned before = coverage->reached;
+    for (unsigned block = 0; block < coverage->total; block++)
+        if (visited[block] && !tester->reached[side][block]) {
+            tester->reached[side][block] = true;
+            coverage->reached++;
+        }
+    return coverage->reached > before;
+}
+
+/* A stand-in says nothing of how its result compares with another operation's. */
+static bool replaces_stand_in(const Program *first, const Program *second)
+{
+    return first->is_generic ? first->modelled != second->modelled
+                             : first->modelled & ~second->modelled;
+}
+
+static void judge_difference(Tester *tester, const WorkGroup *first)
+{
+    Judgement *judgement = tester->judgement;
+    if (tester->comparison.takes_bits) {
+        judgement->verdict = VERDICT_UNDECIDED;
+    } else if (replaces_stand_in(first->program, tester->second->program)) {
+        leave_undecided(judgement, 1, "an operation that is only modelled has been replaced");
+    } else {
+        judgement->verdict = VERDICT_DIFFERS;
+        judgement->witness.difference = tester->comparison.difference;
+        judgement->witness.work = tester->second->work;
+        inputs_copy(&judgement->witness.inputs, first->inputs);
+    }
+}
+
+/* Why a difference may be the fault of the inputs, or NULL. */
+static const char *find_excuse(Tester *tester, const WorkGroup *first)
+{
+    const WorkGroup *second = tester->second;
+    /* A scalar register cannot hold a value for each lane, so any one lane's will do. */
+    bool spreads = first->spread_scalars || (first->program->is_generic && second->spread_scalars);
+    if (spreads && (first->picked_one_lane || second->picked_one_lane))
+        return "lanes that disagree are copied to a scalar register";
+    if (second->state != RUN_FINISHED || !audit_excuses(first, second))
+        return NULL;
+    tester->aliasing_waves++;
+    return "results differ where accesses meet that are said not to alias";
+}
+
+bool tester_compare(Tester *tester, WorkGroup *first, bool *news)
+{
+    Judgement *judgement = tester->judgement;
+    WorkGroup *second = tester->second;
+    uint64_t limit = judgement->verdict == VERDICT_SAME
+                         ? SECOND_WORK_FACTOR * first->work +
+                               tester_wave_limit(second->program) * first->wave_count
+                         : 2 * first->work + LANES;
+    tester->inputs = *first->inputs;
+    tester->inputs.interface = tester->interface;
+    tester_run(second, &tester->inputs, limit);
+
+    uint64_t compared = tester->comparison.compared;
+    bool differs = outcomes_differ(&tester->comparison, first, second);
+    const char *excuse =
+        differs || second->state != RUN_FINISHED ? find_excuse(tester, first) : NULL;
+    if (excuse) {
+        tester->why_dropped = excuse;
+        tester->comparison.compared = compared;
+        return false;
+    }
+    if (!differs && second->state != RUN_FINISHED) {
+        tester_blame(tester, 1, second);
+        judgement->verdict = VERDICT_UNDECIDED;
+    } else {
+        judgement->waves++;
+    }
+    *news = add_coverage(tester, 0, first->visited) | add_coverage(tester, 1, second->visited);
+    if (differs)
+        judge_difference(tester, first);
+    return true;
+}
+
+static bool is_covered(Coverage coverage)
+{
+    return coverage.reached == coverage.total;
+}
+
+/* "Same" promises that waves ran changed code, and compared something defined. */
+static void keep_promise_of_same(Tester *tester)
+{
+    Judgement *judgement = tester->judgement;
+    Outline *outlines[] = {tester->versions[0]->outline, tester->versions[1]->outline};
+    if (tester->aliasing_waves > judgement->waves / 4)
+        leave_undecided(judgement, 1, tester->why_dropped);
+    else if (!judgement->waves && tester->why_dropped)
+        leave_undecided(judgement, 0, tester->why_dropped);
+    else if (!judgement->waves)
+        judgement->verdict = VERDICT_UNDECIDED;
+    else if (!judgement->values)
+        leave_undecided(judgement, 0, "no wave gave a defined value to compare");
+    else if (!(is_covered(judgement->coverage[0]) && is_covered(judgement->coverage[1])) &&
+             outline_changes_unreached(outlines, tester->reached))
+        leave_undecided(judgement, 1, "no wave reached the instructions that changed");
+}
+
+void tester_finish(Tester *tester)
+{
+    Judgement *judgement = tester->judgement;
+    judgement->values = tester->comparison.compared;
+    judgement->assumed_bits = tester->comparison.takes_bits;
+    if (judgement->verdict == VERDICT_SAME)
+        keep_promise_of_same(tester);
+    for (unsigned side = 2; side-- > 0;) {
+        const Program *program = tester->versions[side]->program;
+        if (program->unsupported && judgement->verdict != VERDICT_DIFFERS) {
+            judgement->verdict = VERDICT_UNDECIDED;
+            set_cause(judgement, side, (Moment){program, program->unsupported, 0},
+                      program->why_unsupported);
+        }
+    }
+    if (judgement->verdict == VERDICT_DIFFERS) {
+        judgement->witness.second_interface = g_steal_pointer(&tester->interface);
+        witness_explain(&judgement->witness, tester->versions);
+    }
+    work_group_free(tester->second);
+    g_clear_pointer(&tester->interface, interface_free);
+    g_free(tester->reached[0]);
+    g_free(tester->reached[1]);
+}
