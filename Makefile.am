@@ -15,10 +15,15 @@ debugger_sources = \
 	src/analysis/live/accesses.c src/analysis/live/accesses.h src/analysis/live/flow.c \
 	src/analysis/live/flow.h src/analysis/live/liveness.c src/analysis/live/liveness.h \
 	src/analysis/live/pressure.c src/analysis/live/profile.c src/analysis/live/profile.h \
-	src/analysis/live/range.c src/analysis/live/range.h src/analysis/live/regions.c \
-	src/analysis/live/regions.h src/analysis/live/tracker.c src/analysis/live/tracker.h \
+	src/analysis/live/range.c src/analysis/live/range.h src/analysis/live/references.c \
+	src/analysis/live/references.h src/analysis/live/regions.c src/analysis/live/regions.h \
+	src/analysis/live/tracker.c src/analysis/live/tracker.h \
+	src/analysis/resources/live_groups.c src/analysis/resources/live_groups.h \
+	src/analysis/resources/origin.c src/analysis/resources/origin.h \
 	src/analysis/resources/resources.c src/analysis/resources/resources.h \
 	src/analysis/resources/shortage.c src/analysis/resources/shortage.h \
+	src/analysis/resources/spills.c src/analysis/resources/spills.h \
+	src/analysis/resources/storage.c src/analysis/resources/storage.h \
 	src/analysis/resources/usage.c src/analysis/resources/usage.h \
 	src/analysis/verify/blocks.c src/analysis/verify/lanes.c src/analysis/verify/operands.c \
 	src/analysis/verify/undefined.c src/analysis/verify/undefined.h \
@@ -42,8 +47,10 @@ debugger_sources = \
 	src/command/check_result.c src/command/check_result.h src/command/edit.c \
 	src/command/file.c src/command/flags.c src/command/groups.c src/command/groups.h \
 	src/command/help.c src/command/history.c src/command/list.c src/command/live.c \
-	src/command/llc.c src/command/pass.c src/command/reduce.c src/command/rewrite.c \
-	src/command/set.c src/command/split.c src/command/verify.c src/command/why.c \
+	src/command/live_peak.c src/command/live_resources.c src/command/live_results.c \
+	src/command/live_results.h src/command/live_spills.c src/command/llc.c \
+	src/command/pass.c src/command/reduce.c src/command/rewrite.c src/command/set.c \
+	src/command/split.c src/command/verify.c src/command/why.c \
 	src/command/pipeline/blame.c src/command/pipeline/diff.c src/command/pipeline/finish.c \
 	src/command/pipeline/pipeline.c src/command/pipeline/pipeline.h \
 	src/command/pipeline/timeline.c \
@@ -55,8 +62,9 @@ debugger_sources = \
 	src/function/budget.c src/function/budget.h src/function/conventions.c \
 	src/function/conventions.h src/function/frame.c src/function/frame.h \
 	src/function/inputs.c src/function/inputs.h src/function/mode.c src/function/mode.h \
-	src/function/occupancy.c src/function/occupancy.h src/function/version.c \
-	src/function/version.h src/function/work_group.c src/function/work_group.h \
+	src/function/occupancy.c src/function/occupancy.h src/function/source_loc.c \
+	src/function/source_loc.h src/function/version.c src/function/version.h \
+	src/function/work_group.c src/function/work_group.h \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/debug_loc.c \
 	src/ir/debug_loc.h src/ir/draft.c src/ir/draft.h src/ir/edit.c src/ir/edit.h \
 	src/ir/function.c src/ir/history.c src/ir/history.h src/ir/instr.c \

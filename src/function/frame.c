@@ -149,6 +149,23 @@ const FrameSlot *frame_slot_of_memory(Function *fn, const MemOperand *operand)
                : NULL;
 }
 
+bool frame_names_slot(const char *word)
+{
+    return g_str_has_prefix(word, "%stack.") || g_str_has_prefix(word, "%fixed-stack.");
+}
+
+const FrameSlot *frame_find_named(Function *fn, const char *word, GError **error)
+{
+    const char *digits = strchr(word, '.') + 1;
+    char *end;
+    uint64_t id = g_ascii_strtoull(digits, &end, 10);
+    bool is_number = g_ascii_isdigit(*digits) && (!*end || *end == '.') && id <= UINT32_MAX;
+    const FrameSlot *slot = is_number ? frame_find(fn, id, g_str_has_prefix(word, "%fixed")) : NULL;
+    if (!slot)
+        diag_fail(error, "%s has no stack object %s", fn->name, word);
+    return slot;
+}
+
 Label frame_slot_label(const FrameSlot *slot)
 {
     return label_printf("%%%sstack.%u", slot->is_fixed ? "fixed-" : "", slot->id);

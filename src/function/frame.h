@@ -36,6 +36,9 @@ const FrameInfo *frame_of(Function *fn);
 const FrameSlot *frame_find(Function *fn, uint32_t id, bool is_fixed);
 const FrameSlot *frame_slot_of_operand(Function *fn, const Operand *op);
 const FrameSlot *frame_slot_of_memory(Function *fn, const MemOperand *operand);
+/* Whether a word is of the form "%stack.3" or "%fixed-stack.0"; and the object that it names. */
+bool frame_names_slot(const char *word);
+const FrameSlot *frame_find_named(Function *fn, const char *word, GError **error);
 /* "%stack.3" or "%fixed-stack.0". */
 Label frame_slot_label(const FrameSlot *slot);
 

@@ -97,14 +97,6 @@ static void choose_target(WaveLimits *limits, const Function *fn)
         limits->target = (WaveRange){asked[0], MIN(asked[1], most)};
 }
 
-static bool turns_off_xnack(const Function *fn)
-{
-    Span features = {0};
-    ir_attribute(ir_function_of(fn), "target-features", &features);
-    const char *flag = fn->module ? fn->module->flags.attributes : NULL;
-    return span_find(features, "-xnack") || (flag && strstr(flag, "-xnack"));
-}
-
 static bool is_for_hsa(const Function *fn)
 {
     const char *flag = fn->module ? fn->module->flags.triple : NULL;
@@ -130,7 +122,6 @@ static void *make_limits(Function *fn)
         .dynamic_vgpr_block =
             info_number(fn, "dynamicVGPRBlockSize", "amdgpu-dynamic-vgpr-block-size"),
         .has_trap_handler = gpu_has(&fn->gpu, FEATURE_TRAP_HANDLER) || is_for_hsa(fn),
-        .has_xnack = gpu_has(&fn->gpu, FEATURE_XNACK_SUPPORT) && !turns_off_xnack(fn),
         .has_flat_scratch_init = json_object_get(
             header_member(fn, "machineFunctionInfo", "argumentInfo"), "flatScratchInit"),
     };
@@ -155,6 +146,11 @@ unsigned occupancy_most_lds(Function *fn, unsigned waves)
         if (waves_by_groups(fn, size, unit.lds / groups).most >= waves)
             return unit.lds / groups;
     return 0;
+}
+
+unsigned occupancy_largest_group(const Gpu *gpu, unsigned waves)
+{
+    return MIN(waves * compute_unit(gpu).simds * gpu->wave_size, LARGEST_WORK_GROUP);
 }
 
 /* Vector registers. */
@@ -258,7 +254,7 @@ unsigned occupancy_extra_sgprs(Function *fn, bool uses_vcc, bool uses_flat_scrat
     if (gpu->generation == 8 || gpu->generation == 9) {
         if (uses_flat_scratch || gpu_has(gpu, FEATURE_ARCHITECTED_FLAT_SCRATCH))
             return 6;
-        if (occupancy_limits(fn)->has_xnack)
+        if (gpu->xnack)
             return 4;
     }
     return uses_vcc ? 2 : 0;

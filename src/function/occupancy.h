@@ -18,7 +18,7 @@ typedef struct WaveLimits {
      * that no more than the most can run. */
     WaveRange target;
     unsigned dynamic_vgpr_block; /* 0 unless the wave asks for VGPRs as it runs */
-    bool has_trap_handler, has_xnack, has_flat_scratch_init;
+    bool has_trap_handler, has_flat_scratch_init;
 } WaveLimits;
 
 /* It lasts until an EVENT_HEADER. */
@@ -60,6 +60,8 @@ unsigned occupancy_vector_registers(const Gpu *gpu, unsigned vgprs, unsigned agp
 unsigned occupancy_most_vectors(Function *fn, unsigned waves);
 unsigned occupancy_most_sgprs(const Gpu *gpu, unsigned waves);
 unsigned occupancy_most_lds(Function *fn, unsigned waves);
+/* The largest work-group that needs no more than that many waves on each SIMD. */
+unsigned occupancy_largest_group(const Gpu *gpu, unsigned waves);
 /* The fewest registers that keep occupancy from going above that many waves. */
 unsigned occupancy_least_vectors(Function *fn, unsigned waves);
 unsigned occupancy_least_sgprs(Function *fn, unsigned waves);

@@ -246,21 +246,3 @@ Span ir_find_metadata(IrModule *ir, Span written)
         is_reference = is_name_byte(written.start[i]);
     return is_reference ? find_entity(ir, entity_key(written)) : written;
 }
-
-void embedded_ir_scan(EmbeddedIr *ir, Span text)
-{
-    ir_module_free(ir->index);
-    ir->index = ir_module_new(text);
-    ir->triple = ir->index->triple;
-}
-
-void embedded_ir_clear(EmbeddedIr *ir)
-{
-    g_clear_pointer(&ir->index, ir_module_free);
-}
-
-void embedded_ir_describe(const EmbeddedIr *ir, Function *fn)
-{
-    if (ir->index)
-        ir_describe(ir->index, fn);
-}

@@ -51,14 +51,3 @@ Span ir_find_metadata(IrModule *ir, Span written);
 /* The name that follows a sigil, up to its end, with quotes and \XX escapes undone. The caller
  * frees it. */
 char *ir_decode_name(Span after_sigil);
-
-/* The interface before IrModule. */
-typedef struct EmbeddedIr {
-    IrModule *index;
-    Span triple;
-} EmbeddedIr;
-
-void embedded_ir_scan(EmbeddedIr *ir, Span text);
-void embedded_ir_clear(EmbeddedIr *ir);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EmbeddedIr, embedded_ir_clear)
-void embedded_ir_describe(const EmbeddedIr *ir, Function *fn);

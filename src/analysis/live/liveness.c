@@ -1,5 +1,6 @@
 #include "analysis/live/liveness.h"
 
+#include "analysis/cfg/cfg.h"
 #include "analysis/live/flow.h"
 #include "analysis/live/tracker.h"
 
@@ -132,6 +133,12 @@ LiveCause live_cause(Function *fn, Reg reg, Point point)
     cause.def = def ? def->instr : NULL;
     cause.def_block = def ? context->graph->blocks[def->block] : fn->first;
     return cause;
+}
+
+bool live_cause_goes_round(Function *fn, const LiveCause *cause, const Instr *after)
+{
+    return cause->use->block == after->block ? !instr_precedes(after, cause->use)
+                                             : cfg_dominates(fn, cause->use->block, after->block);
 }
 
 static void add_if_live(Tracker *tracker, Reg reg, Range *range, Point point, GArray *live)

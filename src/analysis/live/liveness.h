@@ -34,6 +34,8 @@ typedef struct LiveCause {
 } LiveCause;
 
 LiveCause live_cause(Function *fn, Reg reg, Point point);
+/* For the cause just after an instruction: whether its use is on the next trip round a loop. */
+bool live_cause_goes_round(Function *fn, const LiveCause *cause, const Instr *after);
 
 typedef struct LiveReg {
     Reg reg; /* a virtual register, or one physical dword */
@@ -69,6 +71,10 @@ typedef enum Counted {
     COUNT_PHYSICAL = 2,
     COUNT_ALL = 3
 } Counted;
+
+/* As live_at, for one kind of register; and for those of them that count towards one bank. */
+void live_counted_at(Function *fn, Point point, Counted counted, GArray *live);
+void live_in_bank(Function *fn, Point point, Bank bank, Counted counted, GArray *live);
 
 Pressure pressure_at(Function *fn, Point point, Counted counted);
 /* While an instruction runs, its dead results and early clobbers take room too. */

@@ -19,6 +19,25 @@ unsigned pressure_of_parts(PartMask parts)
     return __builtin_popcountll((parts | parts >> 1) & LOW_HALVES);
 }
 
+/* A bank of 0 stands for any register at all. */
+void live_in_bank(Function *fn, Point point, Bank bank, Counted counted, GArray *live)
+{
+    unsigned kept = 0;
+    live_at(fn, point, live);
+    for (unsigned i = 0; i < live->len; i++) {
+        LiveReg each = g_array_index(live, LiveReg, i);
+        if (counted & (reg_is_virtual(each.reg) ? COUNT_VIRTUAL : COUNT_PHYSICAL) &&
+            (!bank || (pressure_counts(each.reg) && pressure_bank(fn, each.reg) == bank)))
+            g_array_index(live, LiveReg, kept++) = each;
+    }
+    g_array_set_size(live, kept);
+}
+
+void live_counted_at(Function *fn, Point point, Counted counted, GArray *live)
+{
+    live_in_bank(fn, point, 0, counted, live);
+}
+
 static Profile *profile_of(Function *fn, Counted counted)
 {
     return tracker_profile(tracker_of(fn), counted);

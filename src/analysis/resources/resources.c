@@ -3,7 +3,6 @@
  * most that any other function of the module needs. */
 #include "analysis/resources/resources.h"
 
-#include "analysis/live/liveness.h"
 #include "analysis/resources/usage.h"
 #include "base/limits.h"
 #include "function/budget.h"
@@ -160,6 +159,16 @@ Resources resources_of(Function *fn)
     if (resources.estimated & ~ESTIMATED_SCRATCH)
         resources.estimated |= ESTIMATED_OCCUPANCY;
     return resources;
+}
+
+unsigned resources_waves_at_peak(Function *fn, const Peak *peak)
+{
+    if (!usage_of(fn).has_virtual)
+        return resources_of(fn).occupancy.waves;
+    Budget budget = budget_of(fn);
+    Pressure most = peak->pressure;
+    return occupancy_at_pressure(fn, MIN(most.sgprs, budget.sgprs), MIN(most.vgprs, budget.vgprs),
+                                 MIN(most.agprs, budget.agprs));
 }
 
 static void find_vector_goals(NextWave *next, Function *fn, const Resources *resources,

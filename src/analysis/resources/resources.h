@@ -2,6 +2,7 @@
  * cheap enough for every redraw of the screen. */
 #pragma once
 
+#include "analysis/live/liveness.h"
 #include "function/occupancy.h"
 
 enum {
@@ -28,6 +29,9 @@ typedef struct Resources {
 } Resources;
 
 Resources resources_of(Function *fn);
+/* The occupancy to show beside a peak of pressure. Before allocation that is what the peak allows,
+ * once what is over the budget has been spilled. After it, it is the real one. */
+unsigned resources_waves_at_peak(Function *fn, const Peak *peak);
 
 /* What would let one more wave run. Each amount is the most that is allowed, or 0 if that resource
  * is not in the way. */

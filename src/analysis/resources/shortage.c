@@ -93,6 +93,22 @@ RegisterShortage shortage_find(Function *fn, bool or_nearest)
     return worst;
 }
 
+Revision *shortage_visit_allocations(Function *fn, bool or_nearest, RegisterShortage *shortage)
+{
+    Revision *present = history_current(fn);
+    for (Revision *made = present; made->parent; made = made->parent) {
+        if (!strstr(made->pass, "greedy") && !strstr(made->pass, "regalloc"))
+            continue;
+        history_visit(fn, made->parent);
+        shortage_clear(shortage);
+        *shortage = shortage_find(fn, or_nearest);
+        if (shortage->instr)
+            return made->parent;
+    }
+    history_visit(fn, present);
+    return NULL;
+}
+
 void shortage_clear(RegisterShortage *shortage)
 {
     g_clear_pointer(&shortage->values, g_array_unref);

@@ -1,0 +1,29 @@
+/* What a value in a register or a spill slot is, in the source's terms. */
+#pragma once
+
+#include "analysis/resources/storage.h"
+#include "function/source_loc.h"
+
+typedef struct ValueOrigin {
+    /* The instruction that is to blame for the value, through any copies and spills. Of several,
+     * it is the one in the deepest loop. NULL for an input of the function. */
+    Instr *def;
+    Reg reg; /* what that instruction writes, or the input; NO_REG if nothing is there */
+    const SourceLoc *loc; /* of the def, or NULL */
+    const char *variable; /* NULL unless a DBG_VALUE names the value */
+} ValueOrigin;
+
+ValueOrigin origin_of(Function *fn, Storage storage, Point point);
+/* Of the first live dword of a register at a point, or else of its first dword. */
+ValueOrigin origin_of_reg(Function *fn, Reg reg, Point point);
+/* Of an instruction's first result, or of what a save stores. */
+ValueOrigin origin_of_instr(Function *fn, Instr *mi);
+
+/* What MIR keeps of the IR's names for an instruction: "%sum" for a named register, "*%p" for what
+ * is loaded from or stored to %p, "@table", or an alloca's name. It is "" if there is none. */
+Label origin_ir_name(Function *fn, const Instr *mi);
+/* The variable; or else that name, for a value that has no source line. */
+Label origin_name(Function *fn, ValueOrigin origin);
+/* The source line with its inlined-at chain; without one, the block and the opcode, as in
+ * "V_FMAC_F32 in bb.1.loop"; or "input $vgpr0". */
+Label origin_place(Function *fn, ValueOrigin origin);
