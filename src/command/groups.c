@@ -7,7 +7,8 @@ void commands_install(Session *session)
         const Command *rows;
     } groups[] = {
         {"files", file_commands},   {"files", flags_commands},    {"look", list_commands},
-        {"look", live_commands},    {"look", analysis_commands},  {"look", cfg_commands},
+        {"look", live_commands},    {"look", peak_commands},      {"look", resources_commands},
+        {"look", spills_commands},  {"look", analysis_commands},  {"look", cfg_commands},
         {"look", verify_commands},  {"look", why_commands},       {"look", pipeline_commands},
         {"change", pass_commands},  {"change", break_commands},   {"change", split_commands},
         {"change", edit_commands},  {"change", rewrite_commands}, {"history", history_commands},
