@@ -29,6 +29,14 @@ debugger_sources = \
 	src/analysis/verify/undefined.c src/analysis/verify/undefined.h \
 	src/analysis/verify/values.c src/analysis/verify/verifier.h src/analysis/verify/verify.c \
 	src/analysis/verify/verify.h \
+	src/analysis/verify/timing/findings.c src/analysis/verify/timing/findings.h \
+	src/analysis/verify/timing/issue.c src/analysis/verify/timing/issue.h \
+	src/analysis/verify/timing/outstanding.c src/analysis/verify/timing/outstanding.h \
+	src/analysis/verify/timing/stage.c src/analysis/verify/timing/stage.h \
+	src/analysis/verify/timing/timing.c src/analysis/verify/timing/timing.h \
+	src/analysis/verify/timing/units.c src/analysis/verify/timing/units.h \
+	src/analysis/verify/timing/wait_states.c src/analysis/verify/timing/wait_states.def \
+	src/analysis/verify/timing/waits.c \
 	src/base/arena.c src/base/arena.h src/base/bitset.h src/base/diag.c src/base/diag.h \
 	src/base/extras.c src/base/extras.h src/base/file.c src/base/file.h src/base/input.c \
 	src/base/input.h src/base/interrupt.c src/base/interrupt.h src/base/limits.h \

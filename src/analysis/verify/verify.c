@@ -100,6 +100,7 @@ static GArray *verify_blocks(Function *fn, bool may_stop)
         }
     }
     verify_call_frames(&verifier);
+    verify_timing(&verifier);
     return finish_verifier(&verifier);
 }
 
@@ -207,5 +208,6 @@ GArray *verify_last_step(Function *fn)
         if (mi->block && mi->next && g_hash_table_add(checked, mi->next))
             verify_position(&check.verifier, mi->next);
     }
+    verify_timing_of_step(&check.verifier);
     return finish_verifier(&check.verifier);
 }
