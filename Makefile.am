@@ -181,9 +181,10 @@ debugger_sources = \
 	src/wave/lanes.c src/wave/lanes.h src/wave/machine.c src/wave/machine.h \
 	src/wave/memory.c src/wave/memory.h src/wave/observer.h src/wave/program.h \
 	src/wave/races.c src/wave/races.h src/wave/trace.c src/wave/trace.h \
-	src/wave/compile/arithmetic.c src/wave/compile/arithmetic.h src/wave/compile/compile.c \
-	src/wave/compile/compile.h src/wave/compile/control.c src/wave/compile/copies.c \
-	src/wave/compile/decode.c src/wave/compile/lanes.c src/wave/compile/lanes.h \
+	src/wave/compile/arithmetic.c src/wave/compile/arithmetic.h src/wave/compile/assembly.c \
+	src/wave/compile/calls.c src/wave/compile/compile.c src/wave/compile/compile.h \
+	src/wave/compile/control.c src/wave/compile/copies.c src/wave/compile/decode.c \
+	src/wave/compile/image.c src/wave/compile/lanes.c src/wave/compile/lanes.h \
 	src/wave/compile/library.c src/wave/compile/memory.c src/wave/compile/refs.c \
 	src/wave/compile/rows.c \
 	src/wave/matrix/compile.c src/wave/matrix/layout.c src/wave/matrix/layout.h \
@@ -192,8 +193,10 @@ debugger_sources = \
 	src/wave/ops/element.c src/wave/ops/element.h src/wave/ops/encoding.c \
 	src/wave/ops/encoding.h src/wave/ops/floats.c src/wave/ops/integers.c \
 	src/wave/ops/operation.c src/wave/ops/operation.h src/wave/ops/payload.h \
-	src/wave/run/arithmetic.c src/wave/run/control.c src/wave/run/lanes.c \
-	src/wave/run/memory.c src/wave/run/registers.c src/wave/run/stack.c src/wave/run/steps.h
+	src/wave/run/access.h src/wave/run/address.c src/wave/run/arithmetic.c \
+	src/wave/run/calls.c src/wave/run/control.c src/wave/run/effects.c \
+	src/wave/run/effects.h src/wave/run/format.c src/wave/run/lanes.c src/wave/run/memory.c \
+	src/wave/run/registers.c src/wave/run/stack.c src/wave/run/steps.h
 
 nobase_dist_pkgdata_DATA = \
 	examples/blur.cl examples/blur.ll examples/blur.mir examples/clamp.ll \

@@ -30,6 +30,7 @@ typedef struct Difference {
     unsigned lane, wave;
     uint64_t address;
     Side sides[2];
+    Label operand; /* which one, such as "the data"; empty for a register */
 } Difference;
 
 typedef struct Comparison {
@@ -42,11 +43,10 @@ typedef struct Comparison {
     void *data;
 } Comparison;
 
-/* Where the first's result is undefined, the second may give anything. If the second has not
+/* Where the first's result is undefined, the second may give anything; where it is defined, the
+ * second's must be too. It does not change the first. If the second has not
  * finished, it differs only if it has changed memory that the first never stores to, or has already
  * shown the outside something else. */
 bool outcomes_differ(Comparison *comparison, WorkGroup *first, WorkGroup *second);
 /* One word, such as "memory". */
 const char *outcome_kind_name(DifferenceKind kind);
-
-bool outcome_differs(Comparison *comparison, Machine *first, Machine *second);

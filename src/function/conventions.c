@@ -1,6 +1,9 @@
 #include "function/conventions.h"
 
+#include "function/frame.h"
+#include "function/version.h"
 #include "ir/cache.h"
+#include "llvmir/attributes.h"
 #include "target/dwords.h"
 #include "text/header.h"
 
@@ -33,31 +36,84 @@ static void find_reserved(uint64_t *reserved, Function *fn)
     add_listed(reserved, fn, "wwmReservedRegs");
 }
 
+/* Before LLVM 21 every SGPR from the return address on is callee-saved, not every other eight. */
+static void apply_version(const Function *fn, RegMask *mask)
+{
+    enum { FIRST_STRIPED = 21, FIRST_SGPR = 32, END_SGPR = 106 };
+    if (version_of(fn) < FIRST_STRIPED && bitset_has(mask->preserved, DWORD_SGPR0 + FIRST_SGPR))
+        for (unsigned sgpr = FIRST_SGPR; sgpr < END_SGPR; sgpr++)
+            bitset_add(mask->preserved, DWORD_SGPR0 + sgpr);
+}
+
+RegMask conventions_call_mask(const Function *fn, const RegMask *written)
+{
+    RegMask mask = *written;
+    if (mask.name || span_starts(mask.text, "csr_"))
+        apply_version(fn, &mask);
+    return mask;
+}
+
 /* NULL for kernels and shaders, which have no caller. */
 static const char *callee_saved_mask_name(Function *fn)
 {
-    Label convention = header_calling_convention(fn);
     bool has_agprs = gpu_has(&fn->gpu, FEATURE_GFX90A_INSTS);
     if (g_strcmp0(header_info(fn, "isEntryFunction"), "true") == 0)
         return NULL;
-    if (g_str_has_prefix(convention.text, "amdgpu_gfx"))
+    switch (ir_calling_convention(ir_function_of(fn))) {
+    case CC_C: return has_agprs ? "csr_amdgpu_gfx90ainsts" : "csr_amdgpu";
+    case CC_GFX:
+    case CC_GFX_WHOLE_WAVE:
         return has_agprs ? "csr_amdgpu_si_gfx_gfx90ainsts" : "csr_amdgpu_si_gfx";
-    if (g_str_equal(convention.text, "amdgpu_cs_chain_preserve"))
-        return "csr_amdgpu_cs_chainpreserve";
-    if (g_str_has_prefix(convention.text, "amdgpu_"))
-        return NULL;
-    return has_agprs ? "csr_amdgpu_gfx90ainsts" : "csr_amdgpu";
+    case CC_CS_CHAIN_PRESERVE: return "csr_amdgpu_cs_chainpreserve";
+    default: return NULL;
+    }
 }
 
-static void find_callee_saved(uint64_t *saved, Function *fn)
+static bool find_callee_saved(Function *fn, RegMask *saved)
 {
-    const json_t *valid = header_member(fn, "frameInfo", "isCalleeSavedInfoValid");
-    if (g_strcmp0(json_string_value(valid), "true") != 0)
-        return;
     const char *name = callee_saved_mask_name(fn);
-    const RegMask *mask = name ? regmask_find(span_of(name)) : NULL;
-    if (mask)
-        memcpy(saved, mask->preserved, sizeof mask->preserved);
+    if (name)
+        *saved = conventions_call_mask(fn, regmask_find(span_of(name)));
+    return name;
+}
+
+/* Where the header does not say, the code may. SI_RETURN is expanded after the prologue is made. */
+static bool has_prologue(Function *fn)
+{
+    const FrameInfo *frame = frame_of(fn);
+    bool is_denied =
+        !frame->knows_callee_saves && header_member(fn, "frameInfo", "isCalleeSavedInfoValid");
+    bool has_evidence = frame->knows_call_frames || frame->stack_size;
+    bool returns_late = version_of(fn) > 14;
+    FOR_ALL_INSTRS (mi, fn) {
+        if (instr_is_debug(mi))
+            continue;
+        FOR_OPERANDS (op, mi)
+            if (op->kind == OPERAND_FRAME || operand_is_virtual(op))
+                return false;
+        if (mi->opcode == OP_ADJCALLSTACKUP)
+            return false;
+        has_evidence |= mi->opcode == OP_S_SETPC_B64_return && returns_late;
+    }
+    return has_evidence && !is_denied;
+}
+
+const RegMask *conventions_owed(Function *fn)
+{
+    const Conventions *conventions = conventions_of(fn);
+    if (!conventions->has_caller || !has_prologue(fn))
+        return NULL;
+    /* With interprocedural register allocation, LLVM lets a local function that does not recurse
+     * overwrite what it likes, and tells its callers. */
+    IrFunction function = ir_function_of(fn);
+    if (ir_has_local_linkage(function) && ir_has_keyword(function, "norecurse"))
+        return regmask_find(span_of("csr_amdgpu_noregs"));
+    return &conventions->by_convention;
+}
+
+bool conventions_is_special_input(unsigned dword)
+{
+    return dword - (DWORD_SGPR0 + 4) < 12 || dword == DWORD_VGPR0 + 31;
 }
 
 static void *make_conventions(Function *fn)
@@ -67,18 +123,16 @@ static void *make_conventions(Function *fn)
     find_reserved(conventions->reserved, fn);
     add_listed(conventions->whole_wave, fn, "wwmReservedRegs");
     add_listed(conventions->spill_lanes, fn, "spillPhysVGPRs");
-    find_callee_saved(conventions->callee_saved, fn);
+    conventions->has_caller = find_callee_saved(fn, &conventions->by_convention);
+    if (frame_of(fn)->knows_callee_saves)
+        memcpy(conventions->callee_saved, conventions->by_convention.preserved,
+               sizeof conventions->callee_saved);
     return conventions;
-}
-
-static bool observe_header(G_GNUC_UNUSED void *value, const Event *event)
-{
-    return event->kind != EVENT_HEADER;
 }
 
 const Conventions *conventions_of(Function *fn)
 {
-    static const CacheKind kind = {make_conventions, g_free, observe_header};
+    static const CacheKind kind = {make_conventions, g_free, cache_holds_until_header};
     return cache_get(fn, &kind);
 }
 

@@ -16,6 +16,9 @@ typedef enum Region {
     REGION_REGISTERS,
     REGION_RESULTS, /* of what is outside the module */
     REGION_IMAGES,
+    REGION_NOWHERE, /* what a poison pointer or an undefined descriptor leads to */
+    REGION_STRAY,   /* the global memory that an aperture hides */
+    REGION_GDS,
     REGION_LOCAL = 0x10,
     REGION_PRIVATE = 0x20,
 } Region;

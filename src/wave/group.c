@@ -9,14 +9,14 @@ WorkGroup *work_group_new(const Program *program)
     group->program = program;
     group->visited = g_malloc0(program->blocks->len + 1);
     memory_init(&group->memory);
-    group->waves[0] = machine_make(group, 0);
+    group->waves[0] = machine_new(group, 0);
     return group;
 }
 
 void work_group_free(WorkGroup *group)
 {
     for (unsigned i = 0; i < GROUP_WAVES; i++)
-        g_clear_pointer(&group->waves[i], machine_destroy);
+        g_clear_pointer(&group->waves[i], machine_free);
     g_clear_pointer(&group->races, races_free);
     memory_clear(&group->memory);
     g_free(group->visited);
@@ -129,7 +129,7 @@ void work_group_start(WorkGroup *group, const Inputs *inputs)
     group->state = RUN_GOING;
     group->fault = (RunFault){0};
     group->work = group->barriers = group->shuffled_at = 0;
-    group->spread_scalars = group->picked_one_lane = false;
+    group->spread_scalars = group->picked_one_lane = group->lost_stores = false;
     group->wave_count =
         group->all_waves ? CLAMP((work_items + wave_size - 1) / wave_size, 1, GROUP_WAVES) : 1;
     memset(group->visited, 0, group->program->blocks->len);
@@ -138,17 +138,16 @@ void work_group_start(WorkGroup *group, const Inputs *inputs)
     Observer *observers = observers_for_run(group);
     for (unsigned i = 0; i < group->wave_count; i++) {
         if (!group->waves[i])
-            group->waves[i] = machine_make(group, i);
+            group->waves[i] = machine_new(group, i);
         Inputs own = *inputs;
         if (group->wave_count > 1) {
             LaneMask present = low_bits(MIN(work_items - i * wave_size, wave_size));
             own.first_work_item = i * wave_size;
             own.exec = own.exec & present ? own.exec & present : present;
         }
-        machine_begin(group->waves[i], &own, observers);
+        machine_start(group->waves[i], &own, observers);
         group->work += group->waves[i]->work;
     }
-    take_stock(group, work_group_running(group), work_group_running(group)->work);
 }
 
 void work_group_run(WorkGroup *group, uint64_t work)
@@ -159,15 +158,6 @@ void work_group_run(WorkGroup *group, uint64_t work)
         machine_run(wave, before + MIN(work - group->work, UINT64_MAX - before));
         take_stock(group, wave, before);
     }
-}
-
-Machine *work_group_advance(WorkGroup *group)
-{
-    Machine *wave = work_group_running(group);
-    uint64_t before = wave->work;
-    machine_advance(wave);
-    take_stock(group, wave, before);
-    return wave;
 }
 
 void work_group_give_up(WorkGroup *group)

@@ -12,8 +12,9 @@ typedef struct Races Races;
 struct WorkGroup {
     const Program *program;
     /* Set these before a start. */
-    bool strict;      /* whether what has no meaning stops the run */
-    bool all_waves;   /* or else only the one that the inputs describe */
+    bool strict;          /* whether what has no meaning stops the run */
+    bool all_waves;       /* or else only the one that the inputs describe */
+    bool displaces_stack; /* puts stack objects elsewhere, to show what depends on their places */
     uint64_t choices; /* among the results that generic instructions leave open; 0 is the usual */
     Observer *observers;
 
@@ -23,6 +24,7 @@ struct WorkGroup {
     uint64_t work;    /* of all its waves */
     uint8_t *visited; /* for each block of the program, whether a lane has reached it */
     bool spread_scalars, picked_one_lane; /* in any wave; see Machine */
+    bool lost_stores;                     /* a volatile store has had an undefined address */
 
     Memory memory;
     Races *races; /* NULL until several waves have run */
@@ -46,8 +48,6 @@ void work_group_unobserve(WorkGroup *group, Observer *observer);
 void work_group_start(WorkGroup *group, const Inputs *inputs);
 /* Goes on until it stops, or has done that much work in all. */
 void work_group_run(WorkGroup *group, uint64_t work);
-/* Runs one instruction of the wave whose turn it is, and returns that wave. */
-Machine *work_group_advance(WorkGroup *group);
 /* Stops it as endless, if it is still going. */
 void work_group_give_up(WorkGroup *group);
 

@@ -1,6 +1,7 @@
+#include "wave/machine.h"
+
 #include "wave/group.h"
 #include "wave/run/steps.h"
-#include "wave/trace.h"
 
 enum { CHUNK_ITEMS = 128 };
 
@@ -12,28 +13,7 @@ void *pool_take(Pool *pool, size_t size)
     return (char *)pool->chunks->pdata[index / CHUNK_ITEMS] + index % CHUNK_ITEMS * size;
 }
 
-Machine *machine_new(const Program *program)
-{
-    return work_group_new(program)->waves[0];
-}
-
-void machine_free(Machine *machine)
-{
-    work_group_free(machine->group);
-}
-
-void machine_start(Machine *machine, const Inputs *inputs)
-{
-    WorkGroup *group = machine->group;
-    group->strict = machine->strict;
-    if (machine->trace) {
-        trace_connect(machine->trace);
-        group->observers = &machine->trace->observer;
-    }
-    work_group_start(group, inputs);
-}
-
-Machine *machine_make(WorkGroup *group, unsigned index)
+Machine *machine_new(WorkGroup *group, unsigned index)
 {
     const Program *program = group->program;
     Machine *machine = g_new0(Machine, 1);
@@ -43,17 +23,17 @@ Machine *machine_make(WorkGroup *group, unsigned index)
     machine->memory = &group->memory;
     machine->program = program;
     machine->all_lanes = low_bits(program->wave_size);
-    machine->visited = group->visited;
     machine->stack = g_hash_table_new(NULL, NULL);
     machine->registers.chunks = g_ptr_array_new_with_free_func(g_free);
     machine->stack_cells.chunks = g_ptr_array_new_with_free_func(g_free);
     machine->effects = g_array_new(false, false, sizeof(Effect));
+    machine->volatiles = g_array_new(false, false, sizeof(Effect));
     machine->shown = g_array_new(false, false, sizeof(Shown));
     machine->clobbers = g_array_new(false, false, sizeof(Clobber));
     return machine;
 }
 
-void machine_destroy(Machine *machine)
+void machine_free(Machine *machine)
 {
     while (machine->frame)
         machine_pop_frame(machine);
@@ -61,6 +41,7 @@ void machine_destroy(Machine *machine)
     g_ptr_array_unref(machine->registers.chunks);
     g_ptr_array_unref(machine->stack_cells.chunks);
     g_array_unref(machine->effects);
+    g_array_unref(machine->volatiles);
     g_array_unref(machine->shown);
     g_array_unref(machine->clobbers);
     g_free(machine);
@@ -86,6 +67,7 @@ Frame *machine_push_frame(Machine *machine, const Program *program, uint32_t sta
         .scalar_writes = machine->tracer ? g_new0(const Write *, names->len) : NULL,
         .first_lanes = machine->registers.used,
         .stack_base = stack_base,
+        .is_displaced = machine->group->displaces_stack,
         .first_object = caller ? caller->first_object + caller->program->objects->len : 0,
         .serial = ++machine->frames_made,
         .depth = caller ? caller->depth + 1 : 0,
@@ -121,25 +103,20 @@ static void forget_last_run(Machine *machine)
 {
     while (machine->frame)
         machine_pop_frame(machine);
-    machine->signals = 0;
+    machine->signals = machine->polls = machine->stack_high_water = machine->calls_made = 0;
+    memset(machine->nowhere_loads, 0, sizeof machine->nowhere_loads);
     g_hash_table_remove_all(machine->stack);
     g_array_set_size(machine->effects, 0);
+    g_array_set_size(machine->volatiles, 0);
     g_array_set_size(machine->shown, 0);
     g_array_set_size(machine->clobbers, 0);
     machine->stack_cells.used = machine->work = machine->objects_end = machine->results_taken = 0;
     machine->spread_scalars = machine->picked_one_lane = false;
-    machine->fault = NULL;
+    machine->stray_lanes = 0;
     machine->step = NULL;
 }
 
-/* Steps that belong to no instruction are not places to stop. */
-static void run_to_instruction(Machine *machine)
-{
-    while (machine->state == RUN_GOING && !machine->next->begins)
-        machine_run(machine, machine->work + 1);
-}
-
-void machine_begin(Machine *machine, const Inputs *inputs, Observer *observers)
+void machine_start(Machine *machine, const Inputs *inputs, Observer *observers)
 {
     forget_last_run(machine);
     machine->own_inputs = *inputs;
@@ -156,7 +133,6 @@ void machine_begin(Machine *machine, const Inputs *inputs, Observer *observers)
     machine->exec = inputs->exec & machine->all_lanes;
     frame->scalars[SLOT_EXEC] = (Word){machine->exec, 0};
     frame->scalars[SLOT_EXEC + 1] = (Word){machine->exec >> HALF_WAVE, 0};
-    run_to_instruction(machine);
 }
 
 void machine_run(Machine *machine, uint64_t work)
@@ -169,20 +145,10 @@ void machine_run(Machine *machine, uint64_t work)
     }
 }
 
-void machine_advance(Machine *machine)
-{
-    machine_run(machine, machine->work + 1);
-    run_to_instruction(machine);
-}
-
 static void note_fault(Machine *machine, const char *why, LaneMask lanes)
 {
     machine->group->fault =
         (RunFault){why, machine->step, machine->frame->program, lanes, machine->index};
-    machine->fault = why;
-    machine->fault_step = machine->step;
-    machine->fault_program = machine->frame->program;
-    machine->fault_lanes = lanes;
 }
 
 void machine_stop(Machine *machine, RunState state, const char *why, LaneMask lanes)
@@ -191,6 +157,12 @@ void machine_stop(Machine *machine, RunState state, const char *why, LaneMask la
         return;
     machine->state = machine->group->state = state;
     note_fault(machine, why, lanes);
+}
+
+void machine_finish(Machine *machine)
+{
+    if (machine->state == RUN_GOING)
+        machine->state = RUN_FINISHED;
 }
 
 void machine_give_up(Machine *machine, LaneMask lanes)

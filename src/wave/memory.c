@@ -92,6 +92,14 @@ const Cell *memory_overlay(const Memory *memory, uint64_t address, unsigned lane
     return own ? own : shared;
 }
 
+bool memory_overlay_own(const Memory *memory, uint64_t address, unsigned lane, Word *word)
+{
+    const Cell *own = find(memory, address, lane);
+    if (own)
+        overlay(own, word);
+    return own;
+}
+
 static void grow(Memory *memory)
 {
     make_table(memory, 4 * memory->capacity);

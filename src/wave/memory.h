@@ -37,6 +37,8 @@ const Cell *memory_find(const Memory *memory, uint64_t address, unsigned owner);
 bool memory_may_hold(const Memory *memory, uint64_t address);
 /* Lays over *word what the lane sees of the stores there. It returns the last, or NULL. */
 const Cell *memory_overlay(const Memory *memory, uint64_t address, unsigned lane, Word *word);
+/* The same for that lane's own stores alone. It returns whether there are any. */
+bool memory_overlay_own(const Memory *memory, uint64_t address, unsigned lane, Word *word);
 void memory_store(Memory *memory, uint64_t address, unsigned owner, Word word, unsigned bytes,
                   const struct Write *write);
 /* Lets all lanes see what one has stored at an address, or what all have stored anywhere. */

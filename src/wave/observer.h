@@ -10,6 +10,7 @@ typedef struct Write Write;
 /* One step's loads or stores. An atomic does both. */
 typedef struct MemoryEvent {
     const Step *step;
+    const Access *access;      /* the step's, with the size that a buffer format gave it */
     const uint64_t *addresses; /* flat ones, by lane */
     LaneMask lanes, on_stack;
     const Lanes *const *data; /* by dword: what was loaded, or else stored; NULL for an atomic */

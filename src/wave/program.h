@@ -60,9 +60,11 @@ typedef struct Ref {
 typedef enum __attribute__((packed)) Space {
     SPACE_GLOBAL,
     SPACE_FLAT,
-    SPACE_LOCAL,
+    SPACE_LOCAL, /* the base, if there is one, is a limit */
     SPACE_PRIVATE,
     SPACE_BUFFER, /* the base is a descriptor */
+    SPACE_GDS,
+    SPACE_NOWHERE, /* through a poison pointer; the base is the number of its address space */
 } Space;
 
 /* The inputs of a step that reaches memory. */
@@ -82,18 +84,38 @@ typedef struct Access {
     uint8_t bytes;
     uint8_t scale;        /* of the index and the scalar offset */
     uint8_t scalar_shift; /* to the right: a stack pointer may count bytes of the whole wave */
+    uint8_t format;       /* of a typed buffer access */
+    bool has_format : 1, is_half : 1;
+    bool is_shared : 1; /* all lanes see the store at once */
     bool signed_index : 1;
     bool signed_result : 1; /* of a byte or short */
     bool scalar : 1;        /* it happens once, whatever exec is */
     bool is_atomic : 1, is_volatile : 1;
 } Access;
 
+typedef struct PointerArgument {
+    Ref value;
+    Space space;
+    bool is_written;
+    uint16_t argument;
+} PointerArgument;
+
+/* A result that the callee promises to extend to its register. */
+typedef struct ExtendedResult {
+    Ref ref;
+    uint8_t bits;
+    bool is_signed;
+} ExtendedResult;
+
 typedef struct CallSite {
     const char *callee; /* NULL if only its address tells */
     const RegMask *mask;
     const Ref *results;
-    unsigned result_count;
-    bool is_tail;
+    const Ref *shown; /* the parts of the arguments that mean something to a callee outside */
+    const PointerArgument *pointers;
+    const ExtendedResult *extended;
+    unsigned result_count, shown_count, pointer_count, extended_count;
+    bool is_tail, is_chain, has_special_inputs;
 } CallSite;
 
 typedef void StepRun(Machine *machine, const Step *step);
@@ -123,7 +145,7 @@ typedef struct StackObject {
     uint32_t id;
     int32_t offset; /* from the stack pointer at entry, if it is fixed or the frame is laid out */
     int32_t local_offset;
-    uint32_t size;
+    uint32_t size, alignment;
     bool fixed, has_local_offset, is_spill_slot;
 } StackObject;
 
@@ -151,10 +173,11 @@ typedef struct Program {
     const char *why_unsupported;
     uint64_t modelled;       /* sums up the opcodes that are stood in for by a hash */
     uint32_t argument_bytes; /* on the stack */
-    unsigned stack_shift;    /* from the stack pointer to a lane's address */
-    bool has_frame;          /* its stack objects are plain addresses by now */
-    bool saves_registers;    /* its prologue is there, and must keep the calling convention */
-    bool adjusts_stack;      /* for calls, in pseudos that are yet to be lowered */
+    uint32_t frame_alignment;
+    const RegMask *preserved; /* what it must keep for its caller; NULL until it has a prologue */
+    unsigned stack_shift;     /* from the stack pointer to a lane's address */
+    bool has_frame;           /* its stack objects are plain addresses by now */
+    bool adjusts_stack;       /* for calls, in pseudos that are yet to be lowered */
     bool has_addressable_objects;
     bool is_generic;         /* it has generic instructions */
     bool synchronizes;       /* it has a barrier, or calls a function that may */

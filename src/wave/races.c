@@ -133,7 +133,7 @@ static Clock *atomic_clock(Races *races, uint64_t address)
 static void see_access(Observer *self, Machine *machine, const MemoryEvent *event)
 {
     Races *races = (Races *)self;
-    const Access *access = &event->step->access;
+    const Access *access = event->access;
     LaneMask lanes = event->lanes & ~event->on_stack;
     /* Nothing may write what an invariant or scalar load reads, so a compiler moves those freely.
      */
@@ -148,7 +148,7 @@ static void see_access(Observer *self, Machine *machine, const MemoryEvent *even
     FOR_LANES (lane, lanes) {
         uint64_t address = event->addresses[lane];
         Region region = address_region(address);
-        if (region == REGION_PRIVATE || region == REGION_IMAGES)
+        if (region == REGION_PRIVATE || region == REGION_IMAGES || region == REGION_NOWHERE)
             continue;
         now.lane = lane;
         for (unsigned left = access->bytes, count; left; left -= count, address += count) {

@@ -45,8 +45,11 @@ static void see_read(Observer *self, G_GNUC_UNUSED Machine *machine, const Write
     trace->steered |= is_condition;
 }
 
-void trace_lost_lane(Trace *trace, const Write *writes, unsigned lane)
+/* Blames the last write, if it passed that lane by. */
+static void see_lost_lane(Observer *self, G_GNUC_UNUSED Machine *machine, const Write *writes,
+                          unsigned lane)
 {
+    Trace *trace = (Trace *)self;
     if (!writes || trace->learns)
         return;
     /* Later copies may have moved the hole along. */
@@ -56,13 +59,6 @@ void trace_lost_lane(Trace *trace, const Write *writes, unsigned lane)
     Write *origin = arena_copy(&trace->arena, write ? write : writes, sizeof(Write));
     origin->lane = lane;
     trace->origin = origin;
-}
-
-/* Blames the last write, if it passed that lane by. */
-static void see_lost_lane(Observer *self, G_GNUC_UNUSED Machine *machine, const Write *writes,
-                          unsigned lane)
-{
-    trace_lost_lane((Trace *)self, writes, lane);
 }
 
 static bool is_constant(const Step *step)
@@ -117,17 +113,12 @@ static const Write *see_write(Observer *self, Machine *machine, const Write *old
     return write;
 }
 
-void trace_connect(Trace *trace)
+void trace_init(Trace *trace, unsigned wave, unsigned lane)
 {
+    *trace = (Trace){.wave = wave, .lane = lane};
     trace->observer = (Observer){.step = see_step,
                                  .write = see_write,
                                  .read = see_read,
                                  .discard_reads = discard_reads,
                                  .lost_lane = see_lost_lane};
-}
-
-void trace_init(Trace *trace, unsigned wave, unsigned lane)
-{
-    *trace = (Trace){.wave = wave, .lane = lane};
-    trace_connect(trace);
 }

@@ -7,7 +7,7 @@
 
 #include "wave/machine.h"
 
-typedef struct Write {
+struct Write {
     const struct Write *older;  /* to the same dword, in lanes or bytes that this one left alone */
     const struct Write *copied; /* the writes to its source, if it only moved a value */
     const struct Write *origin;
@@ -18,9 +18,9 @@ typedef struct Write {
     uint8_t bytes;
     uint8_t wave;
     uint8_t lane; /* of an origin: where it went wrong */
-} Write;
+};
 
-struct Trace {
+typedef struct Trace {
     Observer observer;
     Arena arena;
     uint64_t time;
@@ -31,7 +31,7 @@ struct Trace {
     /* Of the step that is running. */
     const Write *origin, *copied;
     bool steered; /* by a strange condition */
-};
+} Trace;
 
 /* The last write to any of those bytes of a lane, or NULL. */
 const Write *trace_writer(const Write *writes, unsigned lane, unsigned bytes);
@@ -39,5 +39,3 @@ const Write *trace_writer(const Write *writes, unsigned lane, unsigned bytes);
 const Write *trace_spill(const Write *writes, unsigned lane);
 
 void trace_init(Trace *trace, unsigned wave, unsigned lane);
-void trace_connect(Trace *trace);
-void trace_lost_lane(Trace *trace, const Write *writes, unsigned lane);

@@ -9,7 +9,7 @@ typedef struct Runs {
 static void run_free(void *data)
 {
     Run *run = data;
-    machine_free(run->machine);
+    work_group_free(run->group);
     arena_free(&run->trace.arena);
     inputs_clear(&run->inputs);
     json_decref(run->witness);
@@ -35,15 +35,17 @@ static Runs *runs_of(Session *session)
     return runs;
 }
 
-Run *run_begin(Session *session, Function *fn, Version *version, Inputs inputs, Trial *trial)
+Run *run_begin(Session *session, Function *fn, Version *version, Inputs inputs, unsigned wave,
+               Trial *trial)
 {
     Run *run = g_new(Run, 1);
     *run = (Run){.version = g_rc_box_acquire(version),
                  .inputs = inputs,
-                 .machine = machine_new(version->program),
+                 .group = work_group_new(version->program),
+                 .wave = wave,
                  .trial = trial ? g_rc_box_acquire(trial) : NULL,
                  .witness = trial ? trial_witness(trial) : NULL};
-    run->machine->trace = &run->trace;
+    run->group->all_waves = inputs.all_waves;
     run_restart(run);
     g_hash_table_insert(runs_of(session)->by_function, fn, run);
     return run;
@@ -64,19 +66,61 @@ GHashTable *run_breakpoints(Session *session)
     return runs_of(session)->breakpoints;
 }
 
-void run_restart(Run *run)
+static bool is_at_instruction(const Run *run)
+{
+    return work_group_running(run->group) == run->machine && run->machine->next->begins;
+}
+
+static void run_step(Run *run)
+{
+    const Machine *machine = run->machine;
+    if (is_at_instruction(run)) {
+        run->last = machine->next->mi;
+        run->last_program = machine->frame->program;
+    }
+    work_group_run(run->group, run->group->work + 1);
+}
+
+static void run_to_instruction(Run *run)
+{
+    enum { MOST_WORK_OF_OTHERS = 20 * 1000 * 1000 };
+    WorkGroup *group = run->group;
+    for (uint64_t limit = group->work + MOST_WORK_OF_OTHERS;
+         group->state == RUN_GOING && !is_at_instruction(run); run_step(run))
+        if (group->work > limit)
+            work_group_give_up(group);
+}
+
+static void rewind_run(Run *run)
 {
     arena_free(&run->trace.arena);
-    run->trace = (Trace){0};
+    work_group_unobserve(run->group, &run->trace.observer);
+    trace_init(&run->trace, run->wave, 0);
+    work_group_observe(run->group, &run->trace.observer);
+    work_group_start(run->group, &run->inputs);
+    run->machine = run->group->waves[run->wave];
     run->last = NULL;
-    machine_start(run->machine, &run->inputs);
+}
+
+void run_restart(Run *run)
+{
+    rewind_run(run);
+    run_to_instruction(run);
 }
 
 void run_advance(Run *run)
 {
-    run->last = run->machine->next->mi;
-    run->last_program = run->machine->frame->program;
-    machine_advance(run->machine);
+    run_step(run);
+    run_to_instruction(run);
+}
+
+void run_pick_wave(Run *run, unsigned wave)
+{
+    uint64_t work = run->group->work;
+    run->wave = wave;
+    for (rewind_run(run); run->group->state == RUN_GOING && run->group->work < work;)
+        run_step(run);
+    run_to_instruction(run);
 }
 
 const Write *run_writes(Run *run, const Ref *ref, unsigned dword)
@@ -107,7 +151,7 @@ bool wave_view(Session *session, const Function *fn, WaveView *view)
     if (!run)
         return false;
     const Machine *machine = run->machine;
-    const Step *next = machine->state == RUN_GOING ? machine->next : NULL;
+    const Step *next = run_is_going(run) ? machine->next : NULL;
     const Frame *frame = machine->frame;
     for (; frame->caller; frame = frame->caller)
         next = frame->call;

@@ -1,14 +1,15 @@
 /* A run under the debugger. It goes back by starting again, as a run is always the same. */
 #pragma once
 
-#include "check/trial.h"
-#include "session/command.h"
+#include "command/check.h"
 #include "wave/trace.h"
 
 typedef struct Run {
     Version *version;
     Inputs inputs;
-    Machine *machine;
+    WorkGroup *group;
+    unsigned wave;    /* the one that is looked at and stepped */
+    Machine *machine; /* that wave */
     Trace trace;
     const Program *last_program;
     Instr *last;
@@ -18,7 +19,8 @@ typedef struct Run {
 } Run;
 
 /* Replaces the function's run. It takes over the inputs; the trial may be NULL. */
-Run *run_begin(Session *session, Function *fn, Version *version, Inputs inputs, Trial *trial);
+Run *run_begin(Session *session, Function *fn, Version *version, Inputs inputs, unsigned wave,
+               Trial *trial);
 /* NULL if the function has none. */
 Run *run_find(Session *session, const Function *fn);
 void run_discard(Session *session, const Function *fn);
@@ -26,13 +28,22 @@ void run_discard(Session *session, const Function *fn);
 GHashTable *run_breakpoints(Session *session);
 
 void run_restart(Run *run);
+/* Runs one instruction of its wave, and the other waves until it can go on. */
 void run_advance(Run *run);
+/* Looks at another wave, from the moment that the run has come to. */
+void run_pick_wave(Run *run, unsigned wave);
+
+static inline bool run_is_going(const Run *run)
+{
+    return run->group->state == RUN_GOING && run->machine->state == RUN_GOING;
+}
+
 /* Who last wrote a dword of a register, newest first. */
 const Write *run_writes(Run *run, const Ref *ref, unsigned dword);
 /* The scalar register that a lane holds for safe keeping, or NO_REG. */
 Reg run_spilled(const Write *writes, unsigned lane);
 
-/* wave_values.c: how numbers are typed and shown. */
+/* values.c: how numbers are typed and shown. */
 typedef struct NumberType {
     const char *name;
     uint8_t bytes;
@@ -49,7 +60,7 @@ bool wave_apply_setting(Inputs *inputs, const Version *version, const char *sett
 bool wave_find_address(const Inputs *inputs, const Version *version, const Machine *machine,
                        const char *word, unsigned lane, uint64_t *address, GError **error);
 
-/* wave_look.c: the subcommands that show values. */
+/* look.c: the subcommands that show values. */
 json_t *wave_print(Call *call, Run *run, GError **error);
 json_t *wave_who(Call *call, Run *run, GError **error);
 json_t *wave_memory(Call *call, Run *run, GError **error);

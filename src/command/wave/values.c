@@ -138,9 +138,7 @@ static bool find_object(const Machine *machine, const char *name, unsigned lane,
         const StackObject *object = program_object(program, i);
         if (object->fixed || object->id != id)
             continue;
-        *address = address_in_lane(REGION_PRIVATE, lane,
-                                   program->has_frame ? machine->frame->stack_base + object->offset
-                                                      : stack_object_address(machine->frame, i));
+        *address = address_in_lane(REGION_PRIVATE, lane, stack_object_place(machine->frame, i));
         return true;
     }
     return diag_fail(error, "the running function has no %s", name);

@@ -5,43 +5,85 @@
 #include "command/groups.h"
 #include "command/wave/run.h"
 #include "session/place.h"
+#include "wave/races.h"
 
 #include <fnmatch.h>
 
 /* A trace grows with the run, so one that may never end pauses now and then. */
-enum { WORK_BETWEEN_PAUSES = 5 * 1000 * 1000, MOST_STEPS = 1000 * 1000 * 1000 };
+enum { WORK_BETWEEN_PAUSES = 5 * 1000 * 1000, MOST_STEPS = 1000 * 1000 * 1000, MOST_RACES = 8 };
 
-static const char *state_name(const Machine *machine)
+static json_t *describe_access(const Run *run, RacingAccess access)
 {
-    static const char *const names[] = {"running", "finished", "undefined", "endless",
-                                        "unsupported"};
-    return names[machine->state];
+    return json_pack("{si si sb so*}", "wave", access.wave, "lane", access.lane, "stores",
+                     access.stores, "at",
+                     version_instr(run->version, access.program, access.step->mi));
+}
+
+/* The first race of each pair of instructions. */
+static json_t *describe_races(const Run *run)
+{
+    const GArray *races = races_found(run->group);
+    json_t *list = races ? json_array() : NULL;
+    const Race *shown[MOST_RACES];
+    for (unsigned i = 0, count = 0; races && i < races->len && count < MOST_RACES; i++) {
+        const Race *race = &g_array_index(races, Race, i);
+        bool is_new = true;
+        for (unsigned k = 0; k < count; k++)
+            is_new &= shown[k]->earlier.step->mi != race->earlier.step->mi ||
+                      shown[k]->later.step->mi != race->later.step->mi;
+        if (!is_new)
+            continue;
+        shown[count++] = race;
+        json_array_append_new(
+            list, json_pack("{so so so}", "where",
+                            result_string(version_address(run->version, race->address).text),
+                            "earlier", describe_access(run, race->earlier), "later",
+                            describe_access(run, race->later)));
+    }
+    return list;
 }
 
 static json_t *describe_run(Session *session, Run *run)
 {
+    static const char *const states[] = {"running", "finished", "undefined", "endless",
+                                         "unsupported"};
     const Machine *machine = run->machine;
-    const Instr *next = machine->state == RUN_GOING ? machine->next->mi : NULL;
-    json_t *result = json_pack("{ss sI so si so* so*}", "state", state_name(machine), "time",
-                               (json_int_t)run->trace.time, "exec",
-                               json_sprintf("0x%" G_GINT64_MODIFIER "x", machine->exec),
-                               "wave_size", machine->program->wave_size, "last",
-                               version_instr(run->version, run->last_program, run->last), "next",
-                               version_instr(run->version, machine->frame->program, next));
-    if (machine->fault)
-        json_object_set_new(
-            result, "problem",
-            json_pack("{so so*}", "cause", result_string(machine->fault), "at",
-                      version_instr(run->version, machine->fault_program,
-                                    machine->fault_step ? machine->fault_step->mi : NULL)));
+    const WorkGroup *group = run->group;
+    const RunFault *fault = &group->fault;
+    const Instr *next = run_is_going(run) ? machine->next->mi : NULL;
+    json_t *result = json_pack(
+        "{ss sI so si si si so* so* so*}", "state", states[group->state], "time",
+        (json_int_t)run->trace.time, "exec",
+        json_sprintf("0x%" G_GINT64_MODIFIER "x", machine->exec), "wave_size",
+        machine->program->wave_size, "wave", run->wave, "waves", group->wave_count, "last",
+        version_instr(run->version, run->last_program, run->last), "next",
+        version_instr(run->version, machine->frame->program, next), "races", describe_races(run));
+    if (fault->why)
+        json_object_set_new(result, "problem",
+                            json_pack("{so si so*}", "cause", result_string(fault->why), "wave",
+                                      fault->wave, "at",
+                                      version_instr(run->version, fault->program,
+                                                    fault->step ? fault->step->mi : NULL)));
     WaveView view;
     if (!wave_view(session, session->fn, &view))
         json_object_set_new(result, "other_state", json_true());
     else if (view.next || view.last)
         session->cursor = view.next ? view.next : view.last;
-    if (machine->state == RUN_UNSUPPORTED || machine->state == RUN_ENDLESS)
+    if (group->state == RUN_UNSUPPORTED || group->state == RUN_ENDLESS)
         session_raise_status(session, STATUS_UNDECIDED);
     return result;
+}
+
+static void show_race(const json_t *race, GString *out)
+{
+    g_string_append_printf(out, "Race for %s:\n", result_text(race, "where"));
+    for (unsigned i = 0; i < 2; i++) {
+        const json_t *access = json_object_get(race, i ? "later" : "earlier");
+        g_string_append_printf(out, "  wave %ld %s in lane %ld\n", result_number(access, "wave"),
+                               json_is_true(json_object_get(access, "stores")) ? "stores" : "loads",
+                               result_number(access, "lane"));
+        version_show_instr(json_object_get(access, "at"), out);
+    }
 }
 
 static void show_run(const json_t *result, GString *out)
@@ -56,6 +98,13 @@ static void show_run(const json_t *result, GString *out)
                                json_object_get(problem, "at") ? ":" : ".");
     if (json_object_get(problem, "at"))
         version_show_instr(json_object_get(problem, "at"), out);
+    size_t index;
+    const json_t *race;
+    json_array_foreach (json_object_get(result, "races"), index, race)
+        show_race(race, out);
+    if (result_number(result, "waves") > 1)
+        g_string_append_printf(out, "Wave %ld of %ld: ", result_number(result, "wave"),
+                               result_number(result, "waves"));
     g_string_append_printf(out, "%s after %ld instruction%s%s, with exec %s.%s\n",
                            next                                                    ? "Stopped"
                            : strcmp(result_text(result, "state"), "finished") == 0 ? "Finished"
@@ -67,22 +116,47 @@ static void show_run(const json_t *result, GString *out)
         version_show_instr(next, out);
 }
 
+/* "256" or "16,16". */
+static bool read_group_size(const char *text, Inputs *inputs, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(text, ",", 3);
+    unsigned work_items = 1;
+    for (unsigned i = 0; i < 3; i++) {
+        uint64_t size = 1;
+        if (!call_number(i < g_strv_length(words) ? words[i] : NULL, LARGEST_WORK_GROUP, &size,
+                         error))
+            return false;
+        work_items *= inputs->group_size[i] = size;
+    }
+    inputs->all_waves = true;
+    inputs->first_work_item = 0;
+    inputs->exec = low_bits(MIN(work_items, inputs->interface->wave_size));
+    return work_items - 1 < LARGEST_WORK_GROUP ||
+           diag_fail(error, "a work-group has from 1 to %d work-items", LARGEST_WORK_GROUP);
+}
+
 static json_t *run_start(Call *call, G_GNUC_UNUSED Run *old, GError **error)
 {
     g_autoptr(Version) version = version_new(call->fn, history_current(call->fn), NULL);
-    uint64_t seed = 0;
+    uint64_t seed = 0, wave = 0;
     Inputs inputs;
     if (!call_number(call_option(call, "seed"), UINT32_MAX, &seed, error))
         return NULL;
     inputs_init(&inputs, version->interface, seed);
     inputs.lockstep = true;
-    bool valid = call_number(call_option(call, "exec"), low_bits(version->program->wave_size),
-                             &inputs.exec, error);
+    inputs.all_waves = call_option(call, "wave") ||
+                       (version->interface->is_kernel && version->program->synchronizes);
+    const char *group_size = call_option(call, "group");
+    bool valid =
+        (!group_size || read_group_size(group_size, &inputs, error)) &&
+        call_number(call_option(call, "exec"), low_bits(version->program->wave_size), &inputs.exec,
+                    error) &&
+        call_number(call_option(call, "wave"), inputs_wave_count(&inputs) - 1, &wave, error);
     for (int i = 1; valid && i < call->count; i++)
         valid = wave_apply_setting(&inputs, version, call->words[i], error);
     if (valid)
         return describe_run(call->session,
-                            run_begin(call->session, call->fn, version, inputs, NULL));
+                            run_begin(call->session, call->fn, version, inputs, wave, NULL));
     inputs_clear(&inputs);
     return NULL;
 }
@@ -103,14 +177,13 @@ static bool is_reached(const Run *run, Goal goal)
 /* Ctrl-C stops the run where it is. */
 static void go(Run *run, Goal goal)
 {
-    const Machine *machine = run->machine;
     if (goal.time < run->trace.time)
         run_restart(run);
-    uint64_t pause = goal.time == UINT64_MAX ? machine->work + WORK_BETWEEN_PAUSES : UINT64_MAX;
-    while (machine->state == RUN_GOING && run->trace.time < goal.time && machine->work < pause &&
+    uint64_t pause = goal.time == UINT64_MAX ? run->group->work + WORK_BETWEEN_PAUSES : UINT64_MAX;
+    while (run_is_going(run) && run->trace.time < goal.time && run->group->work < pause &&
            !interrupt_requested()) {
         run_advance(run);
-        if (machine->state == RUN_GOING && is_reached(run, goal))
+        if (run_is_going(run) && is_reached(run, goal))
             return;
     }
 }
@@ -128,7 +201,7 @@ static json_t *run_step(Call *call, Run *run, GError **error)
 static json_t *run_next(Call *call, Run *run, G_GNUC_UNUSED GError **error)
 {
     const Machine *machine = run->machine;
-    bool calls = machine->state == RUN_GOING && instr_is(machine->next->mi, IS_CALL);
+    bool calls = run_is_going(run) && instr_is(machine->next->mi, IS_CALL);
     go(run, (Goal){calls ? UINT64_MAX : run->trace.time + 1, run_breakpoints(call->session),
                    machine->frame});
     return describe_run(call->session, run);
@@ -153,6 +226,15 @@ static json_t *run_reverse(Call *call, Run *run, G_GNUC_UNUSED GError **error)
 
 static json_t *run_where(Call *call, Run *run, G_GNUC_UNUSED GError **error)
 {
+    return describe_run(call->session, run);
+}
+
+static json_t *run_pick(Call *call, Run *run, GError **error)
+{
+    uint64_t wave = 0;
+    if (!call_number(call->words[1], run->group->wave_count - 1, &wave, error))
+        return NULL;
+    run_pick_wave(run, wave);
     return describe_run(call->session, run);
 }
 
@@ -216,8 +298,9 @@ static json_t *run_witness(Call *call, G_GNUC_UNUSED Run *old, GError **error)
     if (!version_go_to(call->session, trial->versions[side], error))
         return NULL;
     Inputs inputs;
-    inputs_copy(&inputs, &witness->inputs);
-    Run *run = run_begin(call->session, call->fn, trial->versions[side], inputs, trial);
+    trial_witness_inputs(trial, side, &inputs);
+    Run *run = run_begin(call->session, call->fn, trial->versions[side], inputs,
+                         witness->difference.wave, trial);
     Moment moment = side == witness->parting_side ? witness->parting : witness->writers[side];
     go(run, (Goal){.time = moment.time ? moment.time : UINT64_MAX});
     json_t *result = describe_run(call->session, run);
@@ -285,6 +368,7 @@ static const Action actions[] = {
     {"next", "", 0, 0, true, run_next, show_run},
     {"continue", "", 0, 0, true, run_continue, show_run},
     {"reverse", "", 0, 0, true, run_reverse, show_run},
+    {"pick", "WAVE", 1, 1, true, run_pick, show_run},
     {"break", "[PLACE]", 0, 1, false, run_break, NULL},
     {"print", "REG", 1, 1, true, wave_print, wave_show_register},
     {"memory", "ADDRESS [COUNT]", 1, 2, true, wave_memory, wave_show_memory},
@@ -334,8 +418,9 @@ static void show_wave(const json_t *result, GString *out)
 
 const Command wave_commands[] = {
     {"wave",
-     "[--seed=N] [--exec=MASK] [--as=TYPE] [--lane=N] "
-     "[start|witness|step|back|next|continue|reverse|break|print|memory|who|where|opcodes|stop] "
+     "[--seed=N] [--exec=MASK] [--group=SIZE] [--wave=N] [--as=TYPE] [--lane=N] "
+     "[start|witness|step|back|next|continue|reverse|pick|break|print|memory|who|where|opcodes|"
+     "stop] "
      "[WORD...]",
      "Run the function on a simulated wave, and look at its lanes",
      "'wave start [SETTING...]' stops before the first instruction. A setting is arg1=7, "
@@ -345,6 +430,9 @@ const Command wave_commands[] = {
      "'wave step [COUNT]' and 'wave back [COUNT]' move by instructions, and 'wave next' passes "
      "over a call. 'wave continue' and 'wave reverse' go to a breakpoint, which 'wave break "
      "[PLACE]' sets or clears. 'wave' alone says where the run is, and 'wave stop' ends it.\n\n"
+     "A kernel with a barrier runs with all the waves of its work-group, and races between them "
+     "are reported. --group=X,Y,Z sets the size of the work-group, and --wave or 'wave pick WAVE' "
+     "the wave to step and look at.\n\n"
      "'wave print REG' shows a register across the lanes, and 'wave memory ADDRESS [COUNT]' "
      "memory as --lane sees it; --as is hex, i32, u32, f32 or another width of those. 'wave who "
      "REG [LANE]' names the instruction that last wrote a lane, and takes an address too.\n\n"

@@ -361,16 +361,12 @@ static bool survey(Plan *plan)
     return adjusts_stack;
 }
 
-/* A function with no prologue yet is given room for one, so that its callees' frames lie beyond. */
 static void leave_room_for_frame(Compiler *compiler)
 {
-    Ref stack_pointer = compile_physical(REG_OF_DWORDS(SLOT_STACK_POINTER, 1));
     compiler->mi = NULL;
     compiler->program->has_frame = false;
     compiler->program->adjusts_stack = true;
-    compile_operation(
-        compiler, "S_ADD_U32", stack_pointer,
-        REFS(stack_pointer, ref_constant(STACK_FRAME_ROOM << compiler->program->stack_shift)));
+    compile_step(compiler, run_leave_room, (Ref){0}, NULL, 0);
 }
 
 static Program *program_new(Function *fn, Library *library)

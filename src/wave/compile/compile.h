@@ -3,17 +3,10 @@
 #pragma once
 
 #include "target/modifiers.h"
+#include "target/traits.h"
 #include "wave/compile/arithmetic.h"
 #include "wave/compile/lanes.h"
 #include "wave/run/steps.h"
-
-/* How memory opcodes differ, as read from their names. */
-typedef struct AccessKind {
-    Access access;
-    StepRun *run;
-    uint8_t pair_stride; /* in elements, for DS_READ2 and its kin */
-    bool half, high_half, by_index, by_offset, by_address, by_lane;
-} AccessKind;
 
 /* What is known of an opcode, worked out once. */
 typedef struct Decoded {
@@ -21,7 +14,8 @@ typedef struct Decoded {
     Support support;
     Span family;             /* the name without its encoding */
     Meaning meaning, second; /* the second is the other half of a dual instruction */
-    AccessKind memory;
+    MemoryShape memory;
+    const Operation *atomic;
     const void *detail; /* whatever else its decoder leaves for its `compile` */
 } Decoded;
 
@@ -117,7 +111,11 @@ bool decode_memory(Decoded *decoded, Opcode opcode);
 /* A step of run_load, run_store or run_atomic, with what the instruction's memory operands add. */
 Step *compile_access(Compiler *compiler, StepRun *run, Access access, Ref out,
                      const Ref in[ACCESS_INPUTS]);
-CompileInstr compile_spill, compile_export;
+/* The first of those operands that it has; the list ends with OPND_NONE. */
+Ref compile_first_named(Compiler *compiler, const OperandName *names);
+/* NULL, and a refusal, if there is no such operation. */
+const Operation *compile_atomic(Compiler *compiler, MemoryShape shape);
+CompileInstr compile_append, compile_spill, compile_export;
 
 /* compile_control.c */
 void compile_jump(Compiler *compiler, StepRun *run, const Block *target, Ref condition);
@@ -125,11 +123,22 @@ void compile_jump(Compiler *compiler, StepRun *run, const Block *target, Ref con
 void compile_restore_exec(Compiler *compiler, Ref saved);
 /* The step before a branch that SI_IF, SI_ELSE or SI_LOOP ends with; then that branch. */
 void compile_masking(Compiler *compiler, Ref saved);
-CompileInstr compile_branch, compile_long_branch, compile_if_break, compile_enter_strict,
-    compile_set_exec, compile_call, compile_return, compile_end, compile_trap, compile_unreachable,
+CompileInstr compile_branch, compile_goto, compile_long_branch, compile_if_break,
+    compile_enter_strict, compile_set_exec, compile_end, compile_trap, compile_unreachable,
     compile_nothing, compile_nop, compile_barrier, compile_signal, compile_wait,
-    compile_wave_barrier, compile_message, compile_assembly, compile_clock, compile_success,
-    compile_get_pc, compile_pc_relative, compile_set_mode, compile_get_register;
+    compile_split_barrier, compile_wave_barrier, compile_message, compile_opaque, compile_clock,
+    compile_success, compile_zero, compile_static_lds_size, compile_pc_relative, compile_set_mode,
+    compile_get_register;
+
+/* calls.c */
+CompileInstr compile_call, compile_chain_call, compile_return, compile_enter_whole_wave,
+    compile_leave_whole_wave;
+
+/* assembly.c */
+CompileInstr compile_assembly;
+
+/* image.c */
+bool decode_image(Decoded *decoded, Opcode opcode);
 
 /* rows.c: copies, control flow and the like. */
 extern const OpcodeRow machine_rows[];

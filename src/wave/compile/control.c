@@ -1,11 +1,15 @@
-/* Branches, calls, exec and the mode register. */
+/* Branches, exec, barriers, messages and the hardware registers. */
+#include "function/version.h"
+#include "target/traits.h"
+#include "text/header.h"
 #include "wave/compile/compile.h"
 
 enum {
     HARDWARE_MODE = 1, /* a register's number for S_SETREG */
     MESSAGE_FREE_VGPRS = 3,
-    ASSEMBLY_HAS_SIDE_EFFECTS = 1,
-    RETURN_ADDRESS = 0x5eed,
+    HARDWARE_APERTURES = 15,
+    TRAP_FOR_DEBUGGER = 3,
+    WORK_GROUP_BARRIER = -1,
 };
 
 void compile_jump(Compiler *compiler, StepRun *run, const Block *target, Ref condition)
@@ -17,32 +21,33 @@ void compile_jump(Compiler *compiler, StepRun *run, const Block *target, Ref con
             compiler->block_indices[target->id];
 }
 
-static Ref branch_condition(Compiler *compiler, Span family)
+static void emit_branch(Compiler *compiler, StepRun *run, Ref condition)
 {
-    Ref condition = span_find(family, "VCC") ? compile_vcc(compiler)
-                    : span_find(family, "SCC") || span_find(family, "UNDEF")
-                        ? compile_physical(REG_SCC)
-                        : compile_exec(compiler);
-    FOR_OPERANDS (op, compiler->mi)
+    const Block *target = NULL;
+    FOR_OPERANDS (op, compiler->mi) {
+        target = op->kind == OPERAND_BLOCK ? op->block : target;
         if (operand_is_use(op) && op->flags & REG_IMPLICIT && op->flags & REG_UNDEF &&
             !reg_overlaps(op->reg, REG_EXEC))
             condition.flags |= REF_UNDEF;
-    return condition;
+    }
+    compile_jump(compiler, run, target, condition);
 }
 
 void compile_branch(Compiler *compiler)
 {
-    Span family = compiler->decoded->family;
-    const Block *target = NULL;
-    FOR_OPERANDS (op, compiler->mi)
-        target = op->kind == OPERAND_BLOCK ? op->block : target;
+    Opcode opcode = compiler->mi->opcode;
+    Ref condition = opcode_matches(opcode, "S_CBRANCH_VCC*") ? compile_vcc(compiler)
+                    : opcode_matches(opcode, "S_CBRANCH_SCC* SI_BR_UNDEF")
+                        ? compile_physical(REG_SCC)
+                        : compile_exec(compiler);
     bool if_zero =
-        words_have("S_CBRANCH_SCC0 S_CBRANCH_VCCZ S_CBRANCH_EXECZ SI_IF SI_ELSE", family);
-    compile_jump(compiler,
-                 span_is(family, "S_BRANCH") ? run_jump
-                 : if_zero                   ? run_jump_if_zero
-                                             : run_jump_unless_zero,
-                 target, branch_condition(compiler, family));
+        opcode_matches(opcode, "S_CBRANCH_SCC0 S_CBRANCH_VCCZ S_CBRANCH_EXECZ SI_IF SI_ELSE");
+    emit_branch(compiler, if_zero ? run_jump_if_zero : run_jump_unless_zero, condition);
+}
+
+void compile_goto(Compiler *compiler)
+{
+    emit_branch(compiler, run_jump, (Ref){0});
 }
 
 /* Branch relaxation computes an address, and leaves the block with one successor. */
@@ -108,62 +113,22 @@ void compile_set_exec(Compiler *compiler)
                  compile_operand(compiler, opcode_def_count(compiler->mi->opcode)));
 }
 
-static const CallSite *call_site(Compiler *compiler)
-{
-    Arena *arena = &compiler->program->arena;
-    g_autoptr(GArray) results = compile_implicits(compiler, true);
-    CallSite *site = ARENA_NEW(arena, CallSite, 1);
-    FOR_OPERANDS (op, compiler->mi) {
-        if (op->kind == OPERAND_SYMBOL)
-            site->callee = op->symbol->name;
-        /* A mask with no name may have been cut short, as dumps do. */
-        if (op->kind == OPERAND_REG_MASK && op->mask->name)
-            site->mask = op->mask;
-    }
-    site->results =
-        results->len ? arena_copy(arena, results->data, results->len * sizeof(Ref)) : NULL;
-    site->result_count = results->len;
-    site->is_tail = instr_is(compiler->mi, IS_RETURN);
-    return site;
-}
-
-void compile_call(Compiler *compiler)
-{
-    int defs = opcode_def_count(compiler->mi->opcode);
-    const CallSite *site = call_site(compiler);
-    g_autoptr(GArray) in = compile_implicits(compiler, false);
-    Ref address = compile_operand(compiler, defs);
-    g_array_prepend_val(in, address);
-    compile_step(compiler, run_call, (Ref){0}, (Ref *)in->data, in->len)->call = site;
-    if (defs)
-        compile_copy(compiler, compile_operand(compiler, 0),
-                     ref_with(ref_constant(RETURN_ADDRESS), REF_UNDEF));
-}
-
 static void emit_showing(Compiler *compiler, StepRun *run, const char *words, const GArray *in)
 {
     compile_step(compiler, run, (Ref){0}, (Ref *)in->data, in->len)->words = words;
 }
 
-static void emit_ending(Compiler *compiler, StepRun *run, const char *words)
-{
-    g_autoptr(GArray) results = compile_implicits(compiler, false);
-    emit_showing(compiler, run, words, results);
-}
-
-void compile_return(Compiler *compiler)
-{
-    emit_ending(compiler, run_return, "the end");
-}
-
 void compile_end(Compiler *compiler)
 {
-    emit_ending(compiler, run_end, "the end");
+    g_autoptr(GArray) results = compile_implicits(compiler, false);
+    emit_showing(compiler, run_end, "the end", results);
 }
 
 void compile_trap(Compiler *compiler)
 {
-    compile_step(compiler, run_end, (Ref){0}, NULL, 0)->words = "a trap";
+    bool goes_on = compile_field(compiler, OPND_SIMM16, 0) == TRAP_FOR_DEBUGGER;
+    compile_step(compiler, goes_on ? run_show : run_end, (Ref){0}, NULL, 0)->words =
+        goes_on ? "a debugger's trap" : "a trap";
 }
 
 void compile_unreachable(Compiler *compiler)
@@ -212,8 +177,56 @@ void compile_message(Compiler *compiler)
 {
     Ref message = compile_operand(compiler, 0);
     if (message.constant != MESSAGE_FREE_VGPRS || compiler->fn->gpu.generation < 11)
-        compile_step(compiler, run_show, (Ref){0}, REFS(ref_dwords(message, 0, 1)))->words =
-            "a message";
+        compile_step(compiler, run_show, (Ref){0},
+                     REFS(ref_dwords(message, 0, 1), compile_physical(REG_M0)))
+            ->words = "a message";
+}
+
+/* For what acts on hardware that is not modelled: it shows its operands, and its results are
+ * inputs. */
+void compile_opaque(Compiler *compiler)
+{
+    const Instr *mi = compiler->mi;
+    g_autoptr(GArray) in = g_array_new(false, false, sizeof(Ref));
+    for (int i = opcode_def_count(mi->opcode); i < opcode_operand_count(mi->opcode); i++) {
+        Ref operand = compile_operand(compiler, i);
+        g_array_append_val(in, operand);
+    }
+    if (instr_reads(mi, REG_M0))
+        g_array_append_vals(in, (Ref[]){compile_physical(REG_M0)}, 1);
+    Span family = compiler->decoded->family;
+    compile_tag(compiler, family);
+    emit_showing(compiler, run_show, arena_string(&compiler->program->arena, family), in);
+    FOR_OPERANDS (op, mi)
+        if (operand_is_def(op) && (!(op->flags & REG_IMPLICIT) || op->reg == REG_SCC))
+            compile_step(compiler, run_result, compile_ref(compiler, op), NULL, 0)->tag =
+                (op - mi->operands) * TEMPORARY_SLOTS;
+}
+
+/* gfx12 has a barrier's two halves as instructions, and other barriers than the work-group's. */
+void compile_split_barrier(Compiler *compiler)
+{
+    const Instr *mi = compiler->mi;
+    bool is_named = instr_explicit_count(mi) && operand_is_imm(&mi->operands[0]) &&
+                    (int16_t)mi->operands[0].imm != WORK_GROUP_BARRIER;
+    if (is_named || opcode_has(mi->opcode, TRAIT_BARRIER_QUERY))
+        compile_opaque(compiler);
+    if (!is_named && mi->opcode == OP_S_BARRIER_WAIT)
+        compile_wait(compiler);
+    else if (!is_named)
+        compile_signal(compiler);
+}
+
+void compile_zero(Compiler *compiler)
+{
+    compile_copy(compiler, compile_operand(compiler, 0), ref_constant(0));
+}
+
+void compile_static_lds_size(Compiler *compiler)
+{
+    const char *size = header_info(compiler->fn, "ldsSize");
+    compile_copy(compiler, compile_operand(compiler, 0),
+                 ref_constant(size ? g_ascii_strtoll(size, NULL, 0) : 0));
 }
 
 void compile_clock(Compiler *compiler)
@@ -226,58 +239,6 @@ void compile_success(Compiler *compiler)
     compile_copy(compiler, compile_physical(REG_SCC), ref_constant(1));
 }
 
-static bool is_data(const Operand *op)
-{
-    return operand_is_reg(op) && op->reg && !reg_overlaps(op->reg, REG_EXEC) && op->reg != REG_MODE;
-}
-
-/* Assembly with no text passes each tied input through. */
-static void compile_empty_assembly(Compiler *compiler)
-{
-    const Instr *mi = compiler->mi;
-    for (int i = 0; i < mi->count; i++) {
-        int def = operand_is_use(&mi->operands[i]) ? instr_tied_def(mi, i) : -1;
-        if (def >= 0)
-            compile_keep(compiler, compile_operand(compiler, def), compile_operand(compiler, i));
-    }
-}
-
-/* With side effects it is like a call. Without, it may be moved or merged, like any function. */
-void compile_assembly(Compiler *compiler)
-{
-    const Instr *mi = compiler->mi;
-    const Operand *text =
-        mi->count > 1 && mi->operands[0].kind == OPERAND_SYMBOL ? &mi->operands[0] : NULL;
-    const char *source = text && text->symbol->name ? text->symbol->name : "?";
-    if (!*source) {
-        compile_empty_assembly(compiler);
-        return;
-    }
-    bool is_pure = text && operand_is_imm(&text[1]) && !(text[1].imm & ASSEMBLY_HAS_SIDE_EFFECTS);
-    g_autoptr(GArray) in = g_array_new(false, false, sizeof(Ref));
-    FOR_OPERANDS (op, mi)
-        if (is_data(op) && !(op->flags & (REG_DEF | REG_IMPLICIT))) {
-            Ref ref = compile_ref(compiler, op);
-            g_array_append_val(in, ref);
-        }
-    uint64_t tag = compile_tag(compiler, span_of(source));
-    Ref digest = compile_temporary(compiler, REF_VECTOR, 1);
-    if (is_pure)
-        compile_step(compiler, run_hash, digest, (Ref *)in->data, in->len)->tag = tag;
-    else
-        emit_showing(compiler, run_show, "inline assembly", in);
-    FOR_OPERANDS (op, mi)
-        if (is_data(op) && operand_is_def(op))
-            compile_step(compiler, is_pure ? run_hash : run_receive, compile_ref(compiler, op),
-                         REFS(digest))
-                ->tag = scramble(tag, op - mi->operands);
-}
-
-void compile_get_pc(Compiler *compiler)
-{
-    compile_copy(compiler, compile_operand(compiler, 0), ref_constant(0));
-}
-
 void compile_pc_relative(Compiler *compiler)
 {
     const Instr *mi = compiler->mi;
@@ -285,7 +246,9 @@ void compile_pc_relative(Compiler *compiler)
         compile_refuse(compiler, "has no symbol");
         return;
     }
-    uint64_t address = compile_symbol(compiler, mi->operands[1].symbol);
+    /* Before LLVM 18 the operand already allows for the distance from the PC to the literal. */
+    uint64_t address = compile_symbol(compiler, mi->operands[1].symbol) -
+                       (version_of(compiler->fn) < 18 ? DWORD_BYTES : 0);
     bool is_short = mi->opcode == OP_SI_PC_ADD_REL_OFFSET && operand_is_imm(&mi->operands[2]);
     compile_copy(compiler, compile_operand(compiler, 0),
                  ref_constant(is_short ? (uint32_t)address : address));
@@ -319,11 +282,14 @@ void compile_set_mode(Compiler *compiler)
                       REFS(ref_constant(low_bits(field.bits) << field.first), shifted, mode));
 }
 
-/* The other hardware registers read as zero. */
+/* The hardware registers other than the mode and the apertures read as zero. */
 void compile_get_register(Compiler *compiler)
 {
     HardwareField field = hardware_field(compiler);
-    Ref source = field.number == HARDWARE_MODE ? compile_physical(REG_MODE) : ref_constant(0);
+    uint32_t apertures = address_in(REGION_PRIVATE, 0) >> 48 | address_in(REGION_LOCAL, 0) >> 32;
+    Ref source = field.number == HARDWARE_MODE
+                     ? compile_physical(REG_MODE)
+                     : ref_constant(field.number == HARDWARE_APERTURES ? apertures : 0);
     compile_operation(compiler, "S_BFE_U32", compile_operand(compiler, 0),
                       REFS(source, ref_constant(field.first | field.bits << 16)));
 }

@@ -79,7 +79,7 @@ bool library_read(Library *library, uint64_t address, uint32_t *value)
     if (!entry || !library->module)
         return false;
     if (!entry->sought_value)
-        entry->initial_value = irtext_initial_value(library->module->ir, entry->name);
+        entry->initial_value = ir_initial_value(ir_module_in(library->module), entry->name);
     entry->sought_value = true;
     uint32_t offset = address & low_bits(SYMBOL_SHIFT);
     if (!entry->initial_value || offset + DWORD_BYTES > entry->initial_value->len)

@@ -1,10 +1,12 @@
 /* From operands to the slots, constants and stack objects that steps work on. */
-#include "text/header.h"
+#include "function/conventions.h"
+#include "function/frame.h"
 #include "wave/compile/compile.h"
 
 enum {
     MOST_CONSTANTS = 1024,
     LONGEST_PC_SEQUENCE = 64,
+    LARGEST_ALIGNMENT = 1 << 15,
     UNKNOWN_OBJECT_SIZE = 1 << 16,
     LARGEST_OBJECT = STACK_OBJECT_GAP / 2
 };
@@ -224,7 +226,7 @@ static Ref object_ref(Compiler *compiler, const Symbol *symbol)
 {
     uint32_t found = GPOINTER_TO_UINT(
         g_hash_table_lookup(compiler->objects, object_key(symbol->number, symbol->fixed)));
-    StackObject unknown = {.size = UNKNOWN_OBJECT_SIZE};
+    StackObject unknown = {.size = UNKNOWN_OBJECT_SIZE, .alignment = DWORD_BYTES};
     if (!found && symbol->fixed)
         compile_refuse(compiler, "names a fixed stack object that is not declared");
     compiler->program->has_frame = false;
@@ -232,41 +234,28 @@ static Ref object_ref(Compiler *compiler, const Symbol *symbol)
                  .slot = found ? found - 1 : add_object(compiler, symbol->number, unknown)};
 }
 
-static int64_t number_at(const json_t *object, const char *key, int64_t fallback)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? g_ascii_strtoll(text, NULL, 0) : fallback;
-}
-
-static bool text_is(const json_t *object, const char *key, const char *text)
-{
-    return g_strcmp0(json_string_value(json_object_get(object, key)), text) == 0;
-}
-
 void compile_read_frame(Compiler *compiler)
 {
-    for (int fixed = 0; fixed < 2; fixed++) {
-        size_t index;
-        json_t *entry, *list = header_value(compiler->fn, fixed ? "fixedStack" : "stack");
-        json_array_foreach (list, index, entry) {
-            StackObject object = {
-                .offset = number_at(entry, "offset", 0),
-                .local_offset = number_at(entry, "local-offset", 0),
-                .size = CLAMP(number_at(entry, "size", 0), 0, LARGEST_OBJECT),
-                .fixed = fixed,
-                .has_local_offset = json_object_get(entry, "local-offset"),
-                .is_spill_slot = text_is(entry, "type", "spill-slot"),
-            };
-            add_object(compiler, number_at(entry, "id", 0), object);
-        }
+    Program *program = compiler->program;
+    const FrameInfo *frame = frame_of(compiler->fn);
+    program->frame_alignment = 1;
+    for (const FrameSlot *slot = frame->slots; slot < frame->slots + frame->count; slot++) {
+        StackObject object = {.offset = slot->offset,
+                              .local_offset = slot->local_offset,
+                              .size = MIN(slot->size, LARGEST_OBJECT),
+                              .alignment = MIN(slot->alignment, LARGEST_ALIGNMENT),
+                              .fixed = slot->is_fixed,
+                              .has_local_offset = slot->has_local_offset,
+                              .is_spill_slot = slot->is_spill_slot};
+        add_object(compiler, slot->id, object);
+        if (!object.fixed)
+            program->frame_alignment = MAX(program->frame_alignment, object.alignment);
     }
-    /* isCalleeSavedInfoValid is set early, when SGPR spills are lowered. A function that turns out
-     * to name a stack object has no frame, whatever its header says. */
-    const json_t *info = header_value(compiler->fn, "frameInfo");
-    bool is_laid_out = number_at(info, "maxCallFrameSize", UINT32_MAX) != UINT32_MAX;
-    compiler->program->has_frame = is_laid_out || !info;
-    compiler->program->saves_registers =
-        is_laid_out && text_is(info, "isCalleeSavedInfoValid", "true");
+    const RegMask *preserved = conventions_owed(compiler->fn);
+    program->preserved =
+        preserved ? arena_copy(&program->arena, preserved, sizeof *preserved) : NULL;
+    /* A function that turns out to name a stack object has no frame, whatever its header says. */
+    program->has_frame = frame->knows_call_frames || !frame->is_described || preserved;
 }
 
 Ref compile_ref(Compiler *compiler, const Operand *operand)

@@ -19,26 +19,38 @@ const OpcodeRow machine_rows[] = {
     {"S_ALLOC_VGPR", compile_success, true},
     {"SI_SPILL_*", compile_spill, false},
     {"EXP EXP_DONE", compile_export, true},
-    {"S_BRANCH S_CBRANCH_SCC* S_CBRANCH_VCC* S_CBRANCH_EXEC* SI_WATERFALL_LOOP SI_BR_UNDEF SI_IF "
+    {"S_BRANCH", compile_goto, false},
+    {"S_CBRANCH_SCC* S_CBRANCH_VCC* S_CBRANCH_EXEC* SI_WATERFALL_LOOP SI_BR_UNDEF SI_IF "
      "SI_ELSE SI_LOOP",
      compile_branch, false},
+    {"SI_WHOLE_WAVE_FUNC_SETUP", compile_enter_whole_wave, false},
+    {"SI_WHOLE_WAVE_FUNC_RETURN SI_TCRETURN_GFX_WholeWave", compile_leave_whole_wave, false},
+    {"SI_CS_CHAIN_TC_*", compile_chain_call, false},
     {"S_SETPC_B64_return SI_RETURN SI_RETURN_TO_EPILOG", compile_return, false},
     {"S_SETPC_B64 S_ADD_PC_I64", compile_long_branch, false},
     {"SI_IF_BREAK", compile_if_break, false},
     {"ENTER_STRICT_*", compile_enter_strict, false},
     {"EXIT_STRICT_* SI_INIT_EXEC", compile_set_exec, false},
-    {"SI_CALL SI_CALL_ISEL SI_TCRETURN SI_TCRETURN_GFX S_SWAPPC_B64", compile_call, false},
+    {"SI_CALL SI_CALL_ISEL SI_TCRETURN SI_TCRETURN_GFX SI_TCRETURN_CHAIN S_SWAPPC_B64",
+     compile_call, false},
     {"S_ENDPGM S_ENDPGM_SAVED S_ENDPGM_ORDERED_PS_DONE", compile_end, false},
-    {"S_TRAP ENDPGM_TRAP", compile_trap, true},
+    {"S_TRAP ENDPGM_TRAP SIMULATED_TRAP", compile_trap, true},
     {"SI_MASKED_UNREACHABLE", compile_unreachable, false},
     {"S_BARRIER", compile_barrier, false},
-    {"S_BARRIER_SIGNAL_IMM S_BARRIER_SIGNAL_M0", compile_signal, false},
-    {"S_BARRIER_WAIT", compile_wait, false},
+    {"S_BARRIER_SIGNAL_IMM S_BARRIER_WAIT", compile_split_barrier, false},
+    {"S_BARRIER_SIGNAL_ISFIRST_IMM", compile_split_barrier, true},
+    {"S_BARRIER_* S_GET_BARRIER_STATE_* S_WAKEUP_BARRIER_* S_GET_WAVEID_IN_WORKGROUP S_SETHALT "
+     "DS_GWS_* DS_ORDERED_COUNT DS_*_GS_REG_RTN DS_BVH_STACK_* DS_ATOMIC_*BARRIER_ARRIVE_* "
+     "TENSOR_*",
+     compile_opaque, true},
+    {"DS_APPEND DS_CONSUME", compile_append, false},
+    {"GET_SHADERCYCLESHILO", compile_zero, true},
+    {"GET_GROUPSTATICSIZE", compile_static_lds_size, false},
     {"WAVE_BARRIER", compile_wave_barrier, false},
     {"S_SENDMSG S_SENDMSGHALT", compile_message, true},
     {"INLINEASM", compile_assembly, true},
     {"S_MEMTIME S_MEMREALTIME S_GET_SHADER_CYCLES_U64 S_SENDMSG_RTN_*", compile_clock, true},
-    {"S_GETPC_B64", compile_get_pc, false},
+    {"S_GETPC_B64", compile_zero, false},
     {"SI_PC_ADD_REL_OFFSET*", compile_pc_relative, false},
     {"S_SETREG_* S_DENORM_MODE S_ROUND_MODE", compile_set_mode, true},
     {"S_GETREG_B32", compile_get_register, true},
@@ -50,7 +62,8 @@ const OpcodeRow machine_rows[] = {
      "GLOBAL_PREFETCH_* FLAT_PREFETCH_* S_SETPRIO* S_SLEEP* S_SET_VGPR_MSB S_SET_GPR_IDX_OFF "
      "S_CODE_END S_VERSION S_TTRACEDATA* S_INCPERFLEVEL S_DECPERFLEVEL "
      "S_DCACHE_INV* S_DCACHE_WB* S_ICACHE_INV S_GL1_INV BUFFER_GL* "
-     "BUFFER_INV* BUFFER_WB* GLOBAL_INV GLOBAL_WB* DS_NOP V_PIPEFLUSH",
+     "BUFFER_INV* BUFFER_WB* GLOBAL_INV GLOBAL_WB* DS_NOP V_PIPEFLUSH S_WAKEUP S_MONITOR_SLEEP "
+     "S_ATC_PROBE* S_DCACHE_DISCARD_* RELOC_NONE",
      compile_nothing, false},
     {0},
 };

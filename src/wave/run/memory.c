@@ -1,116 +1,24 @@
-/* Loads, stores and atomics. Every address is first made a flat one. */
-#include "check/audit.h"
-#include "check/search/probe.h"
-#include "wave/run/steps.h"
+/* Loads, stores and atomics. The stack keeps a dword for all lanes together, and the rest of memory
+ * one for each address. */
+#include "wave/group.h"
+#include "wave/run/access.h"
 
-enum {
-    MOST_DWORDS = 32,
-    LANES_PER_WORK = 8,
-    DESCRIPTOR_ADDRESS_BITS = 48,
-    DESCRIPTOR_STRIDE_BITS = 14,
-    PRIVATE_APERTURE_SHIFT = 58, /* below it, a flat address may say which lane it is for */
-};
+enum { POLLS_PER_TURN = 16 };
 
-typedef struct Addresses {
-    uint64_t of[LANES];
-    LaneMask lanes, undefined;
-    LaneMask on_stack;
-} Addresses;
-
-uint32_t machine_input(Machine *machine, uint64_t address)
+uint32_t machine_initial_word(const Machine *machine, uint64_t address)
 {
     uint32_t value;
     if (address_region(address) == REGION_SYMBOLS && !inputs_is_patched(machine->inputs, address) &&
         library_read(machine->program->library, address, &value))
         return value;
-    value = inputs_word(machine->inputs, address);
+    return inputs_word(machine->inputs, address);
+}
+
+uint32_t machine_input(Machine *machine, uint64_t address)
+{
+    uint32_t value = machine_initial_word(machine, address);
     OBSERVE(machine, input, address, value);
-    if (machine->probe)
-        probe_input(machine, address, value);
     return value;
-}
-
-/* What an address is added up from. */
-typedef struct Terms {
-    const Lanes *base[2], *index, *scalar, *record;
-    Lanes room[5];
-} Terms;
-
-static const Lanes *read_term(Machine *machine, const Ref *ref, unsigned dword, Lanes *room,
-                              Addresses *addresses)
-{
-    const Lanes *lanes = ref->kind ? machine_read(machine, ref, dword, room) : &lanes_of_zeros;
-    addresses->undefined |= lanes_undefined(lanes) & addresses->lanes;
-    return lanes;
-}
-
-static uint64_t private_address(const Machine *machine, const Access *access, const Terms *terms,
-                                unsigned lane)
-{
-    uint32_t index = terms->index->value[lane];
-    uint32_t scalar = terms->scalar->value[lane] >> access->scalar_shift;
-    bool from_scalar = machine_is_object_address(machine, scalar);
-    uint32_t address = stack_offset_address(machine, from_scalar ? scalar : index, access->offset);
-    return address_in_lane(
-        REGION_PRIVATE, lane,
-        address + (from_scalar ? index * access->scale : scalar + index * (access->scale - 1)));
-}
-
-static uint64_t flat_address(const Machine *machine, const Access *access, const Terms *terms,
-                             unsigned lane)
-{
-    uint64_t base = lanes_join(terms->base[0], terms->base[1], lane);
-    uint32_t index = terms->index->value[lane];
-    uint64_t offset =
-        ((access->signed_index ? (uint64_t)(int32_t)index : index) + terms->scalar->value[lane]) *
-            access->scale +
-        access->offset;
-    switch (access->space) {
-    case SPACE_PRIVATE: return private_address(machine, access, terms, lane);
-    case SPACE_LOCAL: return address_in(REGION_LOCAL, (uint32_t)offset);
-    case SPACE_BUFFER:
-        return (base & low_bits(DESCRIPTOR_ADDRESS_BITS)) + (uint32_t)offset +
-               (base >> DESCRIPTOR_ADDRESS_BITS & low_bits(DESCRIPTOR_STRIDE_BITS)) *
-                   terms->record->value[lane];
-    case SPACE_FLAT:
-        if ((base ^ address_in(REGION_PRIVATE, 0)) >> PRIVATE_APERTURE_SHIFT == 0 &&
-            !(base >> 32 & low_bits(16)))
-            return address_in_lane(REGION_PRIVATE, lane, base + offset);
-        return base + offset;
-    default: return base + offset;
-    }
-}
-
-static unsigned dwords_of(const Access *access)
-{
-    return MIN((access->bytes + DWORD_BYTES - 1) / DWORD_BYTES, MOST_DWORDS);
-}
-
-static void find_addresses(Machine *machine, const Step *step, Addresses *addresses)
-{
-    const Access *access = &step->access;
-    bool once = access->scalar && !machine_is_vector(machine, &step->in[IN_BASE]) &&
-                !machine_is_vector(machine, &step->in[IN_SCALAR_OFFSET]);
-    Terms terms;
-    addresses->lanes = once ? lane_bit(lanes_first(machine->exec)) : step_lanes(machine, step);
-    addresses->undefined = addresses->on_stack = 0;
-    terms.base[0] = read_term(machine, &step->in[IN_BASE], 0, &terms.room[0], addresses);
-    terms.base[1] = read_term(machine, &step->in[IN_BASE], 1, &terms.room[1], addresses);
-    terms.index = read_term(machine, &step->in[IN_INDEX], 0, &terms.room[2], addresses);
-    terms.scalar = read_term(machine, &step->in[IN_SCALAR_OFFSET], 0, &terms.room[3], addresses);
-    terms.record = read_term(machine, &step->in[IN_RECORD], 0, &terms.room[4], addresses);
-    bool may_be_private = access->space == SPACE_PRIVATE || access->space == SPACE_FLAT;
-    FOR_LANES (lane, addresses->lanes) {
-        uint64_t address = addresses->of[lane] = flat_address(machine, access, &terms, lane);
-        if (may_be_private && address >> 32 == address_in_lane(REGION_PRIVATE, lane, 0) >> 32 &&
-            !stack_is_outside(machine, address))
-            addresses->on_stack |= lane_bit(lane);
-    }
-    machine->work +=
-        __builtin_popcountll(addresses->lanes) * (dwords_of(access) + 1) / LANES_PER_WORK;
-    /* The addresses of stack objects differ between states without anything being wrong. */
-    if (addresses->on_stack)
-        OBSERVE(machine, discard_reads);
 }
 
 /* Takes out of *rest the lanes that have the same stack address as its first. */
@@ -155,6 +63,7 @@ static void load_stack(Machine *machine, uint32_t address, unsigned bytes, Lanes
         }
         copy_bytes(&data[done / DWORD_BYTES], done % DWORD_BYTES, cell,
                    (address + done) % DWORD_BYTES, count, lanes);
+        data[done / DWORD_BYTES].writes = cell->writes;
         machine_note_read(machine, cell->writes, UINT64_MAX, false);
     }
 }
@@ -165,10 +74,10 @@ static void store_stack(Machine *machine, uint32_t address, unsigned bytes,
     for (unsigned done = 0, count; done < bytes; done += count) {
         count = piece_bytes(address, done, bytes);
         unsigned first_byte = (address + done) % DWORD_BYTES;
-        Lanes *cell = stack_cell(machine, address + done, count);
+        Lanes *cell = stack_cell_to_store(machine, address + done, count);
         if (!cell) {
             machine_fault(machine, "a store is outside its stack object", lanes);
-            machine->fault_lanes |= lanes;
+            machine->group->fault.lanes |= lanes;
             return;
         }
         copy_bytes(cell, first_byte, data[done / DWORD_BYTES], done % DWORD_BYTES, count, lanes);
@@ -206,8 +115,6 @@ static Word load_word(Machine *machine, uint64_t address, unsigned bytes, unsign
                  join_dwords(low.undefined, high.undefined) >> 8 * skipped};
     if (machine->observers && !memory_may_hold(machine->memory, address))
         OBSERVE(machine, input, address, word.value);
-    if (machine->probe && !memory_may_hold(machine->memory, address))
-        probe_input(machine, address, word.value);
     return word;
 }
 
@@ -238,19 +145,24 @@ Word machine_peek(Machine *machine, uint64_t address, unsigned lane, const Write
     return cell ? lanes_get(cell, lane) : (Word){0, UINT32_MAX};
 }
 
-static unsigned bytes_in_dword(const Access *access, unsigned dword)
+/* The lanes that reach memory off the stack with the bytes up to `end`. */
+static LaneMask lanes_in_range(const Addresses *addresses, unsigned end)
 {
-    return MIN(DWORD_BYTES, access->bytes - dword * DWORD_BYTES);
+    LaneMask lanes = addresses->lanes & ~addresses->on_stack;
+    FOR_LANES (lane, addresses->clipped & lanes)
+        if (addresses->room[lane] < end)
+            lanes &= ~lane_bit(lane);
+    return lanes;
 }
 
-static void load_dword(Machine *machine, const Addresses *addresses, unsigned dword, unsigned bytes,
+static void load_dword(Machine *machine, const Addresses *addresses, unsigned done, unsigned bytes,
                        Lanes *data)
 {
     Word word = {0, 0};
     uint64_t last = 0;
     bool same_for_all = false;
-    FOR_LANES (lane, addresses->lanes & ~addresses->on_stack) {
-        uint64_t address = addresses->of[lane] + dword * DWORD_BYTES;
+    FOR_LANES (lane, lanes_in_range(addresses, done + bytes)) {
+        uint64_t address = addresses->of[lane] + done;
         if (address != last || !same_for_all) {
             word = load_word(machine, address, bytes, lane);
             same_for_all = !memory_may_hold(machine->memory, address) &&
@@ -263,126 +175,158 @@ static void load_dword(Machine *machine, const Addresses *addresses, unsigned dw
     }
 }
 
-static void load(Machine *machine, const Access *access, const Addresses *addresses, Lanes *data)
+static void load(Machine *machine, const Addresses *addresses, unsigned bytes, Lanes *data)
 {
-    for (unsigned dword = 0; dword < dwords_of(access); dword++) {
-        lanes_fill(&data[dword], (Word){0, 0});
-        load_dword(machine, addresses, dword, bytes_in_dword(access, dword), &data[dword]);
+    for (unsigned done = 0; done < bytes; done += DWORD_BYTES) {
+        Lanes *dword = &data[done / DWORD_BYTES];
+        lanes_fill(dword, (Word){0, 0});
+        dword->writes = NULL;
+        load_dword(machine, addresses, done, MIN(DWORD_BYTES, bytes - done), dword);
     }
     for (LaneMask rest = addresses->on_stack; rest;) {
         uint32_t address = addresses->of[lanes_first(rest)];
-        load_stack(machine, address, access->bytes, data, take_alike(addresses, &rest));
+        load_stack(machine, address, bytes, data, take_alike(addresses, &rest));
     }
-    for (unsigned dword = 0; addresses->undefined && dword < dwords_of(access); dword++)
-        lanes_mark(&data[dword], addresses->undefined, UINT32_MAX);
+    for (unsigned done = 0; addresses->undefined && done < bytes; done += DWORD_BYTES)
+        lanes_mark(&data[done / DWORD_BYTES], addresses->undefined, UINT32_MAX);
 }
 
-static void store(Machine *machine, const Access *access, const Addresses *addresses,
-                  const Lanes *const *data)
+static void store(Machine *machine, const Addresses *addresses, unsigned bytes,
+                  const Lanes *const *data, bool shared)
 {
-    bool shared = access->atomic || access->scalar || machine->inputs->lockstep;
     if (addresses->undefined)
         machine_fault(machine, "a store has an undefined address", addresses->undefined);
-    for (unsigned dword = 0; dword < dwords_of(access); dword++) {
-        LaneMask undefined = lanes_undefined(data[dword]);
-        FOR_LANES (lane, addresses->lanes & ~addresses->on_stack)
-            store_word(machine, addresses->of[lane] + dword * DWORD_BYTES,
-                       bytes_in_dword(access, dword), lane,
-                       undefined ? lanes_get(data[dword], lane)
-                                 : (Word){data[dword]->value[lane], 0},
-                       shared);
+    for (unsigned done = 0; done < bytes; done += DWORD_BYTES) {
+        const Lanes *dword = data[done / DWORD_BYTES];
+        unsigned count = MIN(DWORD_BYTES, bytes - done);
+        LaneMask undefined = lanes_undefined(dword);
+        FOR_LANES (lane, lanes_in_range(addresses, done + count))
+            store_word(machine, addresses->of[lane] + done, count, lane,
+                       undefined ? lanes_get(dword, lane) : (Word){dword->value[lane], 0},
+                       shared || machine->inputs->lockstep);
     }
     for (LaneMask rest = addresses->on_stack; rest;) {
         uint32_t address = addresses->of[lanes_first(rest)];
-        store_stack(machine, address, access->bytes, data, take_alike(addresses, &rest));
+        store_stack(machine, address, bytes, data, take_alike(addresses, &rest));
     }
 }
 
-static void show_probe(Machine *machine, const Step *step, const Addresses *addresses,
-                       const Lanes *data)
+static void point_to(const Lanes **pointers, const Lanes *data, unsigned bytes)
 {
-    unsigned lane = lanes_last(addresses->lanes);
-    for (unsigned dword = 0; dword < step->access.bytes / DWORD_BYTES && dword < MOST_DWORDS;
-         dword++) {
-        uint64_t address = addresses->of[lane] + dword * DWORD_BYTES;
-        if (!memory_may_hold(machine->memory, address))
-            probe_load(machine, &step->out, dword, address, data[dword].value[lane]);
-    }
+    for (unsigned dword = 0; dword * DWORD_BYTES < bytes; dword++)
+        pointers[dword] = &data[dword];
 }
 
-static void report(Machine *machine, const Step *step, const Addresses *addresses,
-                   const Lanes *const *data)
+void access_read(Machine *machine, const Addresses *addresses, unsigned dwords, Lanes *data)
 {
-    MemoryEvent event = {step,
-                         addresses->of,
-                         addresses->lanes,
-                         addresses->on_stack,
-                         data,
-                         .loads = step->run != run_store,
-                         .stores = step->run != run_load};
+    load(machine, addresses, dwords * DWORD_BYTES, data);
+}
+
+void access_write(Machine *machine, const Addresses *addresses, unsigned bytes, const Lanes *data)
+{
+    const Lanes *pointers[MOST_ACCESS_DWORDS];
+    point_to(pointers, data, bytes);
+    store(machine, addresses, bytes, pointers, false);
+}
+
+static void report(Machine *machine, MemoryEvent event, const Addresses *addresses)
+{
+    event.addresses = addresses->of;
+    event.lanes = lanes_in_range(addresses, 1) | addresses->on_stack;
+    event.on_stack = addresses->on_stack;
     OBSERVE(machine, access, &event);
+}
+
+/* A wave that keeps reading what other waves may write could be waiting for one of them. */
+static void poll(Machine *machine, const Access *access, LaneMask lanes)
+{
+    if (access->is_atomic && lanes && ++machine->polls % POLLS_PER_TURN == 0)
+        work_group_yield(machine);
+}
+
+void access_load(Machine *machine, const Step *step, const Access *access, LaneMask lanes,
+                 Lanes *data)
+{
+    Addresses addresses;
+    access_locate(machine, step, access, lanes, &addresses);
+    load(machine, &addresses, access->bytes, data);
+    if (machine->observers) {
+        const Lanes *loaded[MOST_ACCESS_DWORDS];
+        point_to(loaded, data, access->bytes);
+        report(machine, (MemoryEvent){step, access, .data = loaded, .loads = true}, &addresses);
+    }
+    if (access->is_volatile && machine->exec)
+        effects_add_volatile(machine, access, &addresses, NULL);
+    poll(machine, access, lanes);
+}
+
+/* A volatile store keeps its data alive wherever it goes, so it needs no address. */
+void access_store(Machine *machine, const Step *step, const Access *access, LaneMask lanes,
+                  const Lanes *const *data)
+{
+    Addresses addresses;
+    access_locate(machine, step, access, lanes, &addresses);
+    if (access->is_volatile && machine->exec) {
+        effects_add_volatile(machine, access, &addresses, data);
+        machine->group->lost_stores |= addresses.undefined != 0;
+        addresses.lanes &= access->space == SPACE_NOWHERE ? 0 : ~addresses.undefined;
+        addresses.on_stack &= addresses.lanes;
+        addresses.undefined = 0;
+    }
+    store(machine, &addresses, access->bytes, data,
+          access->is_atomic || access->scalar || access->is_shared);
+    report(machine, (MemoryEvent){step, access, .data = data, .stores = true}, &addresses);
 }
 
 void run_load(Machine *machine, const Step *step)
 {
     const Access *access = &step->access;
-    Addresses addresses;
-    Lanes data[MOST_DWORDS];
-    find_addresses(machine, step, &addresses);
-    load(machine, access, &addresses, data);
-    const Lanes *loaded[MOST_DWORDS];
-    for (unsigned dword = 0; dword < dwords_of(access); dword++)
-        loaded[dword] = &data[dword];
-    report(machine, step, &addresses, loaded);
-    if (machine->audit)
-        audit_access(machine->audit, access, addresses.of, addresses.lanes, NULL);
-    if (machine->probe && addresses.lanes && !addresses.on_stack)
-        show_probe(machine, step, &addresses, data);
+    LaneMask lanes = access_lanes(machine, step);
+    Lanes data[MOST_ACCESS_DWORDS];
+    access_load(machine, step, access, lanes, data);
     if (access->bytes < DWORD_BYTES)
         lanes_extract(data, data, 0, access->bytes, access->signed_result);
-    for (unsigned dword = 0; dword < dwords_of(access); dword++)
-        machine_write(machine, &step->out, dword, &data[dword], addresses.lanes);
+    for (unsigned dword = 0; dword < access_dwords(access); dword++)
+        machine_write(machine, &step->out, dword, &data[dword], lanes);
 }
 
 void run_store(Machine *machine, const Step *step)
 {
-    Addresses addresses;
-    Lanes room[MOST_DWORDS];
-    const Lanes *data[MOST_DWORDS];
-    find_addresses(machine, step, &addresses);
-    for (unsigned dword = 0; dword < dwords_of(&step->access); dword++)
+    Lanes room[MOST_ACCESS_DWORDS];
+    const Lanes *data[MOST_ACCESS_DWORDS];
+    for (unsigned dword = 0; dword < access_dwords(&step->access); dword++)
         data[dword] = (step->whole_wave ? machine_read_spilled : machine_read)(
             machine, &step->in[IN_DATA], dword, &room[dword]);
-    store(machine, &step->access, &addresses, data);
-    report(machine, step, &addresses, data);
-    if (machine->audit)
-        audit_access(machine->audit, &step->access, addresses.of, addresses.lanes, data);
+    access_store(machine, step, &step->access, access_lanes(machine, step), data);
 }
 
 /* Lanes take their turns from the lowest up. */
 void run_atomic(Machine *machine, const Step *step)
 {
     const Access *access = &step->access;
-    Addresses all, one;
+    Addresses addresses;
     Lanes room[2][2], old[2] = {0}, returned[2] = {0};
     Batch batch = {.in = {{&old[0], &old[1]}, {0}, {0}, {&old[0], &old[1]}}};
-    find_addresses(machine, step, &all);
-    report(machine, step, &all, NULL);
+    LaneMask lanes = access_lanes(machine, step);
+    access_locate(machine, step, access, lanes, &addresses);
+    report(machine, (MemoryEvent){step, access, .loads = true, .stores = true}, &addresses);
     for (unsigned i = 0; i < 4; i++)
         batch.in[1 + i / 2][i % 2] =
             machine_read(machine, &step->in[IN_DATA + i / 2], i % 2, &room[i / 2][i % 2]);
-    FOR_LANES (lane, all.lanes) {
-        one.of[lane] = all.of[lane];
-        one.lanes = lane_bit(lane);
-        one.undefined = all.undefined & one.lanes;
-        one.on_stack = all.on_stack & one.lanes;
-        load(machine, access, &one, old);
-        operation_run(access->atomic, &batch, one.lanes);
-        store(machine, access, &one, (const Lanes *[]){&batch.out[0], &batch.out[1]});
+    LaneMask undefined = addresses.undefined, on_stack = addresses.on_stack;
+    FOR_LANES (lane, lanes) {
+        addresses.lanes = lane_bit(lane);
+        addresses.undefined = undefined & addresses.lanes;
+        addresses.on_stack = on_stack & addresses.lanes;
+        load(machine, &addresses, access->bytes, old);
+        operation_run(access->atomic, &batch, addresses.lanes);
+        store(machine, &addresses, access->bytes, (const Lanes *[]){&batch.out[0], &batch.out[1]},
+              true);
         for (unsigned dword = 0; dword < 2; dword++)
             lanes_set(&returned[dword], lane, lanes_get(&old[dword], lane));
         machine->work++;
     }
-    for (unsigned dword = 0; dword < dwords_of(access); dword++)
-        machine_write(machine, &step->out, dword, &returned[dword], all.lanes);
+    for (unsigned dword = 0; dword < access_dwords(access); dword++)
+        machine_write(machine, &step->out, dword, &returned[dword], lanes);
+    poll(machine, access, lanes);
 }

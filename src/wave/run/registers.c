@@ -1,4 +1,5 @@
 /* Reading and writing through a Ref. */
+#include "wave/group.h"
 #include "wave/run/steps.h"
 
 Word machine_initial_scalar(Machine *machine, uint32_t slot)
@@ -162,7 +163,7 @@ static void take_exec(Machine *machine)
     LaneMask undefined = join_dwords(exec[0].undefined, exec[1].undefined) & machine->all_lanes;
     machine->exec = join_dwords(exec[0].value, exec[1].value) & machine->all_lanes;
     if (machine->exec && machine->frame->program == machine->program)
-        machine->visited[machine->frame->block] = true;
+        machine->group->visited[machine->frame->block] = true;
     if (undefined)
         machine_fault(machine, "exec is set from an undefined value", undefined);
 }
@@ -245,6 +246,10 @@ void machine_write(Machine *machine, const Ref *ref, unsigned dword, const Lanes
     if (G_LIKELY(ref->kind == REF_VECTOR)) {
         Lanes *to = frame_vector(machine, machine->frame, ref->slot + dword);
         unsigned bytes = ALL_BYTES;
+        if (G_UNLIKELY(lanes & ~machine->exec) && ref->slot >= PHYSICAL_VECTORS &&
+            machine->step->run == run_write_lane &&
+            machine->step->mi->opcode != OP_SI_SPILL_S32_TO_VGPR)
+            machine->stray_lanes |= lanes;
         if (ref->bytes)
             bytes = write_field(ref, to, value, lanes);
         else
@@ -289,4 +294,13 @@ void run_forget(Machine *machine, const Step *step)
     if (step->out.kind == REF_SCALAR && step->out.slot - SLOT_EXEC < 2)
         return;
     run_move(machine, &move);
+}
+
+void run_defined(Machine *machine, const Step *step)
+{
+    for (unsigned dword = 0; dword < step->out.dwords; dword++) {
+        Lanes room, value = *machine_read(machine, &step->in[0], dword, &room);
+        lanes_merge(&value, &lanes_of_zeros, lanes_undefined(&value), ALL_BYTES);
+        machine_write(machine, &step->out, dword, &value, step_lanes(machine, step));
+    }
 }

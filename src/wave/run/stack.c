@@ -4,7 +4,8 @@
 
 typedef struct StackCell {
     Lanes lanes;
-    uint64_t serial; /* of the frame whose object it is in */
+    uint32_t stored_at; /* 1 + how many calls had been made by its last store */
+    uint64_t serial;    /* of the frame whose object it is in */
 } StackCell;
 
 enum { OBJECT_LEAD = STACK_OBJECT_GAP / 4 / 4096 * 4096 }; /* the room before each object */
@@ -14,7 +15,9 @@ uint32_t stack_object_address(const Frame *frame, uint32_t index)
     const StackObject *object = program_object(frame->program, index);
     if (object->fixed)
         return frame->stack_base + object->offset;
-    return STACK_OBJECTS + (frame->first_object + index) * STACK_OBJECT_GAP + OBJECT_LEAD;
+    uint32_t displacement = frame->is_displaced ? object->alignment * (1 + 2 * (index % 4)) : 0;
+    return STACK_OBJECTS + (frame->first_object + index) * STACK_OBJECT_GAP + OBJECT_LEAD -
+           displacement % OBJECT_LEAD;
 }
 
 typedef struct Position {
@@ -108,6 +111,91 @@ Lanes *stack_cell(Machine *machine, uint32_t address, unsigned bytes)
         g_hash_table_insert(machine->stack, key, cell);
     }
     cell->serial = serial;
+    cell->stored_at = 0;
     machine_garbage(machine, &cell->lanes, address / DWORD_BYTES);
     return &cell->lanes;
+}
+
+Lanes *stack_cell_to_store(Machine *machine, uint32_t address, unsigned bytes)
+{
+    StackCell *cell = (StackCell *)stack_cell(machine, address, bytes);
+    if (!cell)
+        return NULL;
+    cell->stored_at = 1 + machine->calls_made;
+    if (address < STACK_END)
+        machine->stack_high_water = MAX(machine->stack_high_water, address + bytes);
+    return &cell->lanes;
+}
+
+const Lanes *stack_fresh_cell(const Machine *machine, uint32_t address)
+{
+    const StackCell *cell =
+        g_hash_table_lookup(machine->stack, GUINT_TO_POINTER(address / DWORD_BYTES));
+    return cell && cell->stored_at == 1 + machine->calls_made ? &cell->lanes : NULL;
+}
+
+void stack_forget_arguments(Machine *machine)
+{
+    machine->calls_made++;
+    machine->stack_high_water = 0;
+}
+
+/* A frame with an object that needs more alignment than the stack has is moved up to suit it. */
+uint32_t stack_object_place(const Frame *frame, uint32_t index)
+{
+    const Program *program = frame->program;
+    const StackObject *object = program_object(program, index);
+    if (!program->has_frame || object->fixed)
+        return stack_object_address(frame, index);
+    return frame->stack_base + -frame->stack_base % program->frame_alignment + object->offset;
+}
+
+/* The index of the object that a program may take that address in, or -1. */
+static int find_addressable(const Frame *frame, uint32_t address)
+{
+    int found = -1;
+    for (unsigned i = 0; i < frame->program->objects->len; i++) {
+        const StackObject *object = program_object(frame->program, i);
+        if (!object->is_spill_slot && address - stack_object_place(frame, i) < object->size)
+            found = i;
+    }
+    return found;
+}
+
+uint32_t stack_bytes_left(const Machine *machine, uint32_t address)
+{
+    for (const Frame *frame = machine->frame; frame; frame = frame->caller) {
+        int index = find_addressable(frame, address);
+        if (index >= 0)
+            return stack_object_place(frame, index) + program_object(frame->program, index)->size -
+                   address;
+    }
+    return 0;
+}
+
+static const Frame *outermost_frame(const Machine *machine)
+{
+    const Frame *frame = machine->frame;
+    while (frame->caller)
+        frame = frame->caller;
+    return frame;
+}
+
+bool machine_translate_address(const Machine *first, const Machine *second, uint32_t value,
+                               uint32_t *translated)
+{
+    const Frame *ours = outermost_frame(first), *theirs = outermost_frame(second);
+    int index = find_addressable(ours, value);
+    if (index < 0 || ours->program != first->program || theirs->program != second->program)
+        return false;
+    const StackObject *object = program_object(ours->program, index);
+    for (unsigned i = 0; i < theirs->program->objects->len; i++) {
+        const StackObject *other = program_object(theirs->program, i);
+        if (other->id == object->id && other->fixed == object->fixed &&
+            other->size == object->size) {
+            *translated = value - stack_object_place(ours, index) + stack_object_place(theirs, i);
+            return true;
+        }
+    }
+    return false;
 }

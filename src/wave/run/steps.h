@@ -5,11 +5,13 @@
 
 /* Each writes `out`, if it has one, from its inputs. */
 StepRun run_nothing, run_move, run_forget; /* registers.c */
-StepRun run_scalar, run_vector;            /* run_arithmetic.c */
+StepRun run_defined;                       /* a move that gives zero for what is undefined */
+StepRun run_scalar, run_vector;            /* arithmetic.c */
 StepRun run_hash;                          /* a stand-in for any function of the inputs */
-StepRun run_load, run_store, run_atomic;   /* run_memory.c; see IN_BASE */
+StepRun run_load, run_store, run_atomic;   /* memory.c; see IN_BASE */
+StepRun run_load_format, run_store_format; /* format.c; a dword for each channel */
 
-/* run_lanes.c */
+/* lanes.c */
 StepRun run_read_lane;     /* a value and a lane; or, with no lane, the first active one */
 StepRun run_write_lane;    /* a value and a lane */
 StepRun run_shuffle;       /* a value, and up to two selectors */
@@ -17,20 +19,31 @@ StepRun run_reduce;        /* a value, by its `arithmetic` */
 StepRun run_indexed_read;  /* a tuple, an index and an offset */
 StepRun run_indexed_write; /* a value, an index and an offset */
 
-/* run_control.c */
+/* control.c */
 StepRun run_block, run_jump, run_jump_if_zero, run_jump_unless_zero;
 StepRun run_signal, run_wait, run_wave_barrier;
-StepRun run_call;    /* an address, then the arguments */
-StepRun run_return;  /* the results */
-StepRun run_end;     /* likewise, for the whole program */
-StepRun run_show;    /* lets the outside see its inputs */
-StepRun run_receive; /* takes a value from the outside */
 StepRun run_unreachable, run_unsupported;
+
+/* calls.c */
+StepRun run_call;   /* an address, then the arguments */
+StepRun run_return; /* the results */
+StepRun run_leave_room;
+
+/* effects.c. The first three show their inputs to the outside, under their `words`. */
+StepRun run_show, run_assembly, run_end;
+StepRun run_result;  /* takes the value that the last effect gives back under its `tag` */
+StepRun run_receive; /* takes the next of the values that come from nowhere, such as a clock's */
 
 static inline LaneMask step_lanes(const Machine *machine, const Step *step)
 {
     LaneMask lanes = step->whole_wave ? machine->all_lanes : machine->exec;
     return step->gated ? lanes & machine->gate : lanes;
+}
+
+static inline uint32_t machine_stack_pointer(const Machine *machine)
+{
+    return machine->frame->scalars[SLOT_STACK_POINTER].value >>
+           machine->frame->program->stack_shift;
 }
 
 /* For the tracer, if there is one. */
@@ -75,15 +88,25 @@ bool machine_is_vector(const Machine *machine, const Ref *ref);
 
 /* stack.c. The addresses are in each lane's private memory. */
 uint32_t stack_object_address(const Frame *frame, uint32_t index);
+/* The same, or its place in the frame once that is laid out. */
+uint32_t stack_object_place(const Frame *frame, uint32_t index);
+/* From the address to the end of its object; 0 if it is in none. */
+uint32_t stack_bytes_left(const Machine *machine, uint32_t address);
 /* base + offset, where the offset may lead from one stack object to its neighbour in the frame. */
 uint32_t stack_offset_address(const Machine *machine, uint32_t base, int32_t offset);
 /* Whether the address is in memory that the caller owns, and not on this wave's stack. */
 bool stack_is_outside(const Machine *machine, uint32_t address);
 /* The dword that holds some bytes; NULL if they are out of bounds. */
 Lanes *stack_cell(Machine *machine, uint32_t address, unsigned bytes);
+Lanes *stack_cell_to_store(Machine *machine, uint32_t address, unsigned bytes);
+/* NULL unless it has been stored to since the last call returned, which calls the next. */
+const Lanes *stack_fresh_cell(const Machine *machine, uint32_t address);
+void stack_forget_arguments(Machine *machine);
 
-/* run_memory.c */
+/* memory.c */
 /* A word as it was before the wave started. */
+uint32_t machine_initial_word(const Machine *machine, uint64_t address);
+/* The same, as something that the wave reads. */
 uint32_t machine_input(Machine *machine, uint64_t address);
 /* machine_peek, for an address that is not on the stack. */
 Word machine_stored(Machine *machine, uint64_t address, unsigned lane, const struct Write **write);

@@ -1,0 +1,107 @@
+/* Inline assembly. With side effects it is like a call. Without, it may be moved or merged, so its
+ * results are a hash of its text and its inputs. */
+#include "wave/compile/compile.h"
+
+enum { HAS_SIDE_EFFECTS = 1, GROUP_KIND_BITS = 3, GROUP_CLOBBER = 4, DWORDS_PER_RESULT = 32 };
+
+/* The number that opens each group of operands, or in a dump the words that stand for it. */
+static bool opens_group(const Operand *op, bool *is_clobber)
+{
+    const char *text = op->kind == OPERAND_TEXT ? op->symbol->text : NULL;
+    if (!text || !(*text == '$' || g_ascii_isdigit(*text)))
+        return false;
+    *is_clobber = *text == '$' ? strstr(text, "[clobber") != NULL
+                               : (g_ascii_strtoull(text, NULL, 10) & low_bits(GROUP_KIND_BITS)) ==
+                                     GROUP_CLOBBER;
+    return true;
+}
+
+static bool has_side_effects(const Instr *mi)
+{
+    const Operand *flags = &mi->operands[1];
+    const char *text = flags->kind == OPERAND_TEXT ? flags->symbol->text : "";
+    const char *source_end = strrchr(mi->operands[0].symbol->text, '"');
+    if (g_ascii_isdigit(*text))
+        return g_ascii_strtoull(text, NULL, 10) & HAS_SIDE_EFFECTS;
+    return strstr(text, "[sideeffect]") || (source_end && strstr(source_end, "[sideeffect]"));
+}
+
+typedef struct AssemblyOperands {
+    GArray *in, *out, *clobbers; /* of Ref */
+} AssemblyOperands;
+
+static bool is_data(const Operand *op)
+{
+    return operand_is_reg(op) && op->reg && !reg_overlaps(op->reg, REG_EXEC) && op->reg != REG_MODE;
+}
+
+/* A group has one operand, but for a wide value in several physical registers. What allocation adds
+ * after the last group is implicit, and is no operand of the text. */
+static void sort_operands(Compiler *compiler, const AssemblyOperands *operands)
+{
+    const Instr *mi = compiler->mi;
+    bool is_clobber = false, is_first = false;
+    for (const Operand *op = &mi->operands[1]; op < mi->operands + mi->count; op++) {
+        bool was_first = is_first;
+        if ((is_first = opens_group(op, &is_clobber)))
+            continue;
+        bool is_value = is_data(op) || operand_is_imm(op) || op->kind == OPERAND_FRAME;
+        if (!is_value || (!was_first && op->flags & REG_IMPLICIT))
+            continue;
+        Ref ref = compile_ref(compiler, op);
+        g_array_append_val(!operand_is_def(op) ? operands->in
+                           : is_clobber        ? operands->clobbers
+                                               : operands->out,
+                           ref);
+    }
+}
+
+/* With no text, each tied input passes through. */
+static void pass_through(Compiler *compiler)
+{
+    const Instr *mi = compiler->mi;
+    for (int i = 0; i < mi->count; i++) {
+        int def = operand_is_use(&mi->operands[i]) ? instr_tied_def(mi, i) : -1;
+        if (def >= 0)
+            compile_keep(compiler, compile_operand(compiler, def), compile_operand(compiler, i));
+    }
+}
+
+static bool has_tied_input(const Instr *mi)
+{
+    for (int i = 0; i < mi->count; i++)
+        if (operand_is_use(&mi->operands[i]) && instr_tied_def(mi, i) >= 0)
+            return true;
+    return false;
+}
+
+void compile_assembly(Compiler *compiler)
+{
+    const Instr *mi = compiler->mi;
+    if (mi->count < 2 || mi->operands[0].kind != OPERAND_SYMBOL) {
+        compile_refuse(compiler, "has no text");
+        return;
+    }
+    const char *text = mi->operands[0].symbol->name ? mi->operands[0].symbol->name : "";
+    g_autoptr(GArray) in = g_array_new(false, false, sizeof(Ref));
+    g_autoptr(GArray) out = g_array_new(false, false, sizeof(Ref));
+    g_autoptr(GArray) clobbers = g_array_new(false, false, sizeof(Ref));
+    sort_operands(compiler, &(AssemblyOperands){in, out, clobbers});
+    bool is_pure = !has_side_effects(mi);
+    Ref digest = compile_temporary(compiler, REF_VECTOR, 1);
+    if (!is_pure)
+        compile_step(compiler, run_assembly, (Ref){0}, (Ref *)in->data, in->len)->words = text;
+    if (!*text && has_tied_input(mi)) {
+        pass_through(compiler);
+        return;
+    }
+    if (is_pure)
+        compile_step(compiler, run_hash, digest, (Ref *)in->data, in->len)->tag =
+            scramble_text(span_of(text));
+    for (unsigned i = 0; i < clobbers->len; i++)
+        compile_step(compiler, run_forget, g_array_index(clobbers, Ref, i), NULL, 0);
+    for (unsigned i = 0; i < out->len; i++)
+        compile_step(compiler, is_pure ? run_hash : run_result, g_array_index(out, Ref, i), &digest,
+                     is_pure)
+            ->tag = i * DWORDS_PER_RESULT;
+}

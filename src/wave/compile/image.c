@@ -1,0 +1,135 @@
+/* Image instructions. An image is modelled as memory in which a hash of the operation, the
+ * descriptors and the coordinates picks a texel. Loads do not see stores. */
+#include "wave/compile/compile.h"
+
+enum { CHANNELS = 4, TEXEL_BYTES = 64, AREA_SAMPLED = 0, AREA_STORED = 1 };
+
+static Ref image_area(unsigned area)
+{
+    return ref_constant(address_in(REGION_IMAGES, (uint64_t)area << BUFFER_SHIFT));
+}
+
+/* The family ends in the sizes of the data and of the coordinates, which a compiler may change. */
+static Span operation_of(Span family)
+{
+    for (const char *at = family.start; at + 2 < family.end; at++)
+        if (at[0] == '_' && ((at[1] == 'V' && g_ascii_isdigit(at[2])) ||
+                             span_starts((Span){at, family.end}, "_NORTN")))
+            family.end = at;
+    return family;
+}
+
+static bool is_data(OperandName name)
+{
+    return name == OPND_VDATA || name == OPND_VDST;
+}
+
+static bool is_descriptor(OperandName name)
+{
+    return name == OPND_SRSRC || name == OPND_RSRC || name == OPND_SSAMP || name == OPND_SAMP;
+}
+
+/* Tests often leave a descriptor undefined, and a 16-bit coordinate leaves half a register so. The
+ * hash has one operand, so that it is the same however the coordinates are grouped. */
+static void hash_operands(Compiler *compiler, Ref out)
+{
+    enum { MOST_DWORDS = 32 };
+    const Instr *mi = compiler->mi;
+    Ref all = compile_new_slots(compiler, REF_VECTOR, MOST_DWORDS, 0);
+    unsigned used = 0;
+    bool has_halves = compile_field(compiler, OPND_A16, 0) || opcode_matches(mi->opcode, "*_G16*");
+    for (int i = opcode_def_count(mi->opcode); i < opcode_operand_count(mi->opcode); i++) {
+        OperandName name = opcode_operand(mi->opcode, i)->name;
+        if (!operand_is_reg(&mi->operands[i]) || is_data(name))
+            continue;
+        Ref value = compile_operand(compiler, i);
+        compile_step(compiler, is_descriptor(name) || has_halves ? run_defined : run_move,
+                     ref_dwords(all, used, value.dwords), REFS(value));
+        used += value.dwords;
+    }
+    uint64_t tag = compile_tag(compiler, operation_of(compiler->decoded->family));
+    compile_step(compiler, run_hash, out, REFS(ref_dwords(all, 0, used)))->tag =
+        scramble(tag, compile_field(compiler, OPND_DIM, 0));
+}
+
+static void find_texel(Compiler *compiler, unsigned area, Ref in[ACCESS_INPUTS])
+{
+    in[IN_BASE] = image_area(area);
+    in[IN_INDEX] = compile_temporary(compiler, REF_VECTOR, 1);
+    hash_operands(compiler, in[IN_INDEX]);
+}
+
+/* Each channel has its place in the texel, so that a compiler may drop those that go unused. */
+static void compile_texel_access(Compiler *compiler)
+{
+    const Instr *mi = compiler->mi;
+    bool stores = instr_is(mi, IS_STORES) && !opcode_def_count(mi->opcode);
+    bool is_half = compile_field(compiler, OPND_D16, 0);
+    bool is_packed = is_half && !gpu_has(&compiler->fn->gpu, FEATURE_UNPACKED_D16_VMEM);
+    unsigned mask = MAX(compile_field(compiler, OPND_DMASK, 0) & low_bits(CHANNELS), 1), first = 0;
+    if (opcode_matches(mi->opcode, "IMAGE_GATHER4* IMAGE_MSAA_LOAD_V*")) {
+        first = CHANNELS * lanes_first(mask);
+        mask = low_bits(CHANNELS);
+    }
+    Ref data = compile_operand(compiler, 0), in[ACCESS_INPUTS] = {0};
+    find_texel(compiler, stores ? AREA_STORED : AREA_SAMPLED, in);
+    unsigned count = 0;
+    FOR_LANES (channel, mask) {
+        Ref part = ref_dwords(data, count >> is_packed, 1);
+        part = is_half ? ref_field(part, is_packed ? count % 2 * 2 : 0, 2) : part;
+        if (!stores && is_half && !(is_packed && count % 2))
+            part.flags |= REF_CLEARS;
+        Access access = {.offset = DWORD_BYTES * (first + channel),
+                         .bytes = is_half ? 2 : DWORD_BYTES,
+                         .scale = TEXEL_BYTES};
+        in[IN_DATA] = stores ? part : (Ref){0};
+        compile_access(compiler, stores ? run_store : run_load, access, stores ? (Ref){0} : part,
+                       in);
+        count++;
+    }
+    /* The texel is always resident. */
+    if (!stores && (compile_field(compiler, OPND_TFE, 0) || compile_field(compiler, OPND_LWE, 0)))
+        compile_copy(compiler, ref_dwords(data, (count + is_packed) >> is_packed, 1),
+                     ref_constant(0));
+}
+
+static void compile_image_atomic(Compiler *compiler)
+{
+    const Decoded *decoded = compiler->decoded;
+    unsigned dwords =
+        __builtin_popcount(compile_field(compiler, OPND_DMASK, 1) & low_bits(CHANNELS));
+    MemoryShape shape = decoded->memory;
+    if (dwords >> (shape.atomic == ATOMIC_CMPSWAP) > 1)
+        shape.type = shape.type == TYPE_F32 ? TYPE_F64 : TYPE_I64;
+    Access access = {compile_atomic(compiler, shape), .scale = TEXEL_BYTES};
+    if (!access.atomic)
+        return;
+    access.bytes = format_bytes(access.atomic->result);
+    Ref data = compile_named(compiler, OPND_VDATA);
+    Ref in[ACCESS_INPUTS] = {[IN_DATA] = data,
+                             [IN_DATA2] = ref_dwords(data, access.bytes / DWORD_BYTES, 2)};
+    find_texel(compiler, AREA_STORED, in);
+    compile_access(compiler, run_atomic, access, compile_named(compiler, OPND_VDST), in);
+}
+
+/* Any further results are the ray, which is taken to stay as it was. */
+static void compile_intersection(Compiler *compiler)
+{
+    const Instr *mi = compiler->mi;
+    hash_operands(compiler, compile_operand(compiler, 0));
+    for (int i = 1; i < opcode_operand_count(mi->opcode); i++) {
+        int def = opcode_operand(mi->opcode, i)->tied_to;
+        if (def > 0)
+            compile_keep(compiler, compile_operand(compiler, def), compile_operand(compiler, i));
+    }
+}
+
+bool decode_image(Decoded *decoded, Opcode opcode)
+{
+    decoded->support = SUPPORT_MODELLED;
+    decoded->compile = opcode_has(opcode, TRAIT_BVH)               ? compile_intersection
+                       : decoded->memory.atomic                    ? compile_image_atomic
+                       : opcode_has(opcode, TRAIT_IMAGE_NO_RESULT) ? compile_nothing
+                                                                   : compile_texel_access;
+    return decoded->memory.atomic || !opcode_is(opcode, IS_ATOMIC);
+}
