@@ -59,14 +59,16 @@ debugger_sources = \
 	src/command/live_results.h src/command/live_spills.c src/command/llc.c \
 	src/command/pass.c src/command/reduce.c src/command/rewrite.c src/command/set.c \
 	src/command/split.c src/command/verify.c src/command/why.c \
-	src/command/pipeline/blame.c src/command/pipeline/diff.c src/command/pipeline/finish.c \
+	src/command/pipeline/against.c src/command/pipeline/blame.c src/command/pipeline/diff.c \
+	src/command/pipeline/finish.c src/command/pipeline/paired.c \
 	src/command/pipeline/pipeline.c src/command/pipeline/pipeline.h \
 	src/command/pipeline/timeline.c \
 	src/command/wave/look.c src/command/wave/run.c src/command/wave/run.h \
 	src/command/wave/values.c src/command/wave/wave.c src/command/wave/wave.h \
 	src/compare/adopt.c src/compare/adopt.h src/compare/blame.c src/compare/blame.h \
-	src/compare/diff.c src/compare/diff.h src/compare/match.c src/compare/match.h \
-	src/compare/score.c src/compare/score.h \
+	src/compare/dataflow.c src/compare/dataflow.h src/compare/diff.c src/compare/diff.h \
+	src/compare/key.h src/compare/match.c src/compare/match.h src/compare/score.c \
+	src/compare/score.h src/compare/spelling.c src/compare/spelling.h \
 	src/function/budget.c src/function/budget.h src/function/conventions.c \
 	src/function/conventions.h src/function/frame.c src/function/frame.h \
 	src/function/inputs.c src/function/inputs.h src/function/mode.c src/function/mode.h \
@@ -79,13 +81,13 @@ debugger_sources = \
 	src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c src/ir/journal.h \
 	src/ir/memory_operand.c src/ir/memory_operand.h src/ir/module.c src/ir/module.h \
 	src/ir/tokens.c src/ir/tokens.h src/ir/vreg.c \
-	src/llc/assembly.c src/llc/assembly.h src/llc/capture.c src/llc/capture.h \
-	src/llc/handover.c src/llc/handover.h src/llc/load.c src/llc/load.h src/llc/log.c \
-	src/llc/log.h src/llc/parts.c src/llc/parts.h src/llc/process.c src/llc/process.h \
-	src/llc/program.c src/llc/program.h src/llc/record.c src/llc/record.h src/llc/respell.c \
-	src/llc/respell.h src/llc/round_trip.c src/llc/round_trip.h src/llc/selection.c \
-	src/llc/selection.h src/llc/snapshot.c src/llc/snapshot.h src/llc/timeline.c \
-	src/llc/timeline.h \
+	src/llc/align.c src/llc/align.h src/llc/assembly.c src/llc/assembly.h src/llc/capture.c \
+	src/llc/capture.h src/llc/figures.c src/llc/figures.h src/llc/handover.c \
+	src/llc/handover.h src/llc/load.c src/llc/load.h src/llc/log.c src/llc/log.h \
+	src/llc/parts.c src/llc/parts.h src/llc/process.c src/llc/process.h src/llc/program.c \
+	src/llc/program.h src/llc/record.c src/llc/record.h src/llc/respell.c src/llc/respell.h \
+	src/llc/round_trip.c src/llc/round_trip.h src/llc/selection.c src/llc/selection.h \
+	src/llc/snapshot.c src/llc/snapshot.h src/llc/timeline.c src/llc/timeline.h \
 	src/llvmir/attributes.c src/llvmir/attributes.h src/llvmir/metadata.c \
 	src/llvmir/metadata.h src/llvmir/module.c src/llvmir/module.h src/llvmir/signature.c \
 	src/llvmir/signature.h \
@@ -131,14 +133,15 @@ debugger_sources = \
 	src/script/rule/rewrite.h src/script/rule/rules.c src/script/rule/rules.h \
 	src/script/rule/safety.c src/script/rule/safety.h \
 	src/script/scripted/command.c src/script/scripted/pass.c \
-	src/session/arguments.c src/session/arguments.h src/session/breakpoints.c \
-	src/session/breakpoints.h src/session/command.c src/session/command.h \
-	src/session/filter.c src/session/filter.h src/session/open.c src/session/open.h \
-	src/session/place.c src/session/place.h src/session/replay.c src/session/replay.h \
-	src/session/rescue.c src/session/rescue.h src/session/result.c src/session/result.h \
-	src/session/session.c src/session/session.h src/session/step_faults.c \
-	src/session/step_faults.h src/session/stepper.c src/session/stepper.h \
-	src/session/transaction.c src/session/transaction.h src/session/unsaved.c \
+	src/session/against.c src/session/against.h src/session/arguments.c \
+	src/session/arguments.h src/session/breakpoints.c src/session/breakpoints.h \
+	src/session/command.c src/session/command.h src/session/filter.c src/session/filter.h \
+	src/session/open.c src/session/open.h src/session/place.c src/session/place.h \
+	src/session/replay.c src/session/replay.h src/session/rescue.c src/session/rescue.h \
+	src/session/result.c src/session/result.h src/session/session.c src/session/session.h \
+	src/session/step_faults.c src/session/step_faults.h src/session/stepper.c \
+	src/session/stepper.h src/session/transaction.c src/session/transaction.h \
+	src/session/unsaved.c \
 	src/target/class.c src/target/class.h src/target/counters.c src/target/counters.h \
 	src/target/dwords.c src/target/dwords.h src/target/gpu.c src/target/gpu.h \
 	src/target/modifiers.h src/target/opcode.c src/target/opcode.h src/target/operand.c \

@@ -1,9 +1,14 @@
 /* The history knows which instruction is which. Matching adds those that two branches each made,
- * and the pairs then show what each virtual register has come to be called. */
+ * and the pairs then show what each virtual register has come to be called.
+ *
+ * Two functions have no history in common. There a pair is the same if it is spelled alike and its
+ * operands come from instructions that are paired in their turn. */
 #include "compare/diff.h"
 
 #include "compare/adopt.h"
+#include "compare/key.h"
 #include "compare/match.h"
+#include "compare/spelling.h"
 #include "text/print.h"
 
 /* Where a virtual register of the earlier state lies in the later one. */
@@ -18,8 +23,9 @@ typedef struct Comparison {
     const Match *match;
     bool is_reversed; /* whether `early` is the match's later function */
     const Function *early, *late;
-    Home *homes;           /* by the index of an early register */
-    bool spans_allocation; /* else a physical register in a virtual one's place is a fold */
+    Home *homes;             /* by the index of an early register */
+    bool spans_allocation;   /* else a physical register in a virtual one's place is a fold */
+    uint64_t *identities[2]; /* for two functions, by id: a number that only partners share */
 } Comparison;
 
 static Reg home_implied(const Comparison *comparison, const Operand *early, const Operand *late)
@@ -175,16 +181,21 @@ static GArray *new_lines(void)
 typedef struct Lister {
     Diff *diff;
     const Comparison *comparison;
-    Instr **originals; /* by the id of their copies in the earlier function */
+    Instr *
+        *originals; /* by the id of their copies in the earlier function; NULL for two functions */
 } Lister;
 
-static void add_line(Lister *lister, DiffKind kind, const Block *block, const Instr *before,
-                     Instr *after)
+static void add_line(Lister *lister, DiffKind kind, const Block *block, Instr *before, Instr *after)
 {
     const Match *match = lister->comparison->match;
+    if (!lister->originals && instr_is_debug(after ? after : before))
+        return;
     DiffLine line = {
         .kind = kind,
-        .instr = after ? after : lister->originals[before->id],
+        .instr = after               ? after
+                 : lister->originals ? lister->originals[before->id]
+                                     : before,
+        .earlier = lister->originals ? NULL : before,
         .block = block->head->number,
         .before = before && kind != DIFF_SAME ? instr_text(match->before, before) : NULL,
         .after = after && kind != DIFF_SAME ? instr_text(match->after, after) : NULL,
@@ -194,7 +205,7 @@ static void add_line(Lister *lister, DiffKind kind, const Block *block, const In
 }
 
 /* Lists the removed ones up to the next that stayed in place, and returns what follows that. */
-static const Instr *add_removed(Lister *lister, const Block *block, const Instr *from)
+static Instr *add_removed(Lister *lister, const Block *block, Instr *from)
 {
     const Match *match = lister->comparison->match;
     for (; from; from = from->next) {
@@ -207,13 +218,29 @@ static const Instr *add_removed(Lister *lister, const Block *block, const Instr 
     return NULL;
 }
 
+static bool same_across(const Comparison *comparison, const Instr *before, const Instr *after)
+{
+    const Match *match = comparison->match;
+    uint64_t targets[2] = {0};
+    FOR_OPERANDS (op, before)
+        if (op->kind == OPERAND_BLOCK && match->later_blocks[op->block->id])
+            targets[0] += key_mix(1, match->later_blocks[op->block->id]->id);
+    FOR_OPERANDS (op, after)
+        if (op->kind == OPERAND_BLOCK)
+            targets[1] += key_mix(1, op->block->id);
+    return targets[0] == targets[1] && spelling_same(match->before, before, match->after, after) &&
+           dataflow_sources(match->dataflows[0], before, comparison->identities[0]) ==
+               dataflow_sources(match->dataflows[1], after, comparison->identities[1]);
+}
+
 static DiffKind kind_of(const Comparison *comparison, const Instr *after)
 {
     const Partner *partner = &comparison->match->earlier[after->id];
     if (!partner->instr || !partner->in_place)
         return partner->instr ? DIFF_MOVED : DIFF_ADDED;
-    bool same = comparison->is_reversed ? same_instr(comparison, after, partner->instr)
-                                        : same_instr(comparison, partner->instr, after);
+    bool same = comparison->identities[0] ? same_across(comparison, partner->instr, after)
+                : comparison->is_reversed ? same_instr(comparison, after, partner->instr)
+                                          : same_instr(comparison, partner->instr, after);
     return same ? DIFF_SAME : DIFF_CHANGED;
 }
 
@@ -240,7 +267,7 @@ static bool same_head(const Comparison *comparison, const Block *before, const B
             if (comparison->match->later_blocks[a->successors[i].to->id] != b->successors[i].to)
                 return false;
     }
-    if (comparison->spans_allocation)
+    if (comparison->spans_allocation || comparison->identities[0])
         return true;
     for (unsigned i = 0; i < MIN(a->live_in_count, b->live_in_count); i++)
         if (a->live_ins[i].reg != b->live_ins[i].reg ||
@@ -262,7 +289,11 @@ static void add_head(Lister *lister, const Block *before, const Block *after)
             return;
         kind = DIFF_MOVED;
     }
-    DiffLine line = {kind, NULL, (after ? after : before)->head->number, head_text(before),
+    DiffLine line = {kind,
+                     NULL,
+                     NULL,
+                     (after ? after : before)->head->number,
+                     head_text(before),
                      head_text(after)};
     g_array_append_val(lister->diff->heads, line);
 }
@@ -279,7 +310,7 @@ static void list_block(Lister *lister, const Block *block)
 {
     const Block *origin = lister->comparison->match->earlier_blocks[block->id];
     add_head(lister, origin, block);
-    const Instr *pending = add_removed(lister, block, origin ? origin->first : NULL);
+    Instr *pending = add_removed(lister, block, origin ? origin->first : NULL);
     FOR_INSTRS (mi, block) {
         const Partner *partner = &lister->comparison->match->earlier[mi->id];
         add_line(lister, kind_of(lister->comparison, mi), block, partner->instr, mi);
@@ -319,6 +350,17 @@ static unsigned count_physical_defs(const Function *fn)
     return count;
 }
 
+static Diff *list_all(const Comparison *comparison, Instr **originals)
+{
+    Diff *diff = g_new(Diff, 1);
+    *diff = (Diff){new_lines(), new_lines(), g_array_new(false, false, sizeof(Renaming)), {0}};
+    Lister lister = {diff, comparison, originals};
+    list_removed_blocks(&lister, comparison->match->before->first);
+    FOR_BLOCKS (block, comparison->match->after)
+        list_block(&lister, block);
+    return diff;
+}
+
 static Diff *compare(const Match *match, Instr **originals)
 {
     bool is_reversed = count_referenced(match->after) > count_referenced(match->before) &&
@@ -326,17 +368,30 @@ static Diff *compare(const Match *match, Instr **originals)
     const Function *early = is_reversed ? match->after : match->before;
     g_autofree Home *homes = g_new0(Home, vreg_count(early) + 1);
     Comparison comparison = {match, is_reversed, early, is_reversed ? match->before : match->after,
-                             homes, false};
+                             .homes = homes};
     find_homes(&comparison);
-
-    Diff *diff = g_new(Diff, 1);
-    *diff = (Diff){new_lines(), new_lines(), g_array_new(false, false, sizeof(Renaming)), {0}};
-    Lister lister = {diff, &comparison, originals};
-    list_removed_blocks(&lister, match->before->first);
-    FOR_BLOCKS (block, match->after)
-        list_block(&lister, block);
+    Diff *diff = list_all(&comparison, originals);
     list_renamings(diff, &comparison);
     return diff;
+}
+
+Diff *diff_functions(Function *before, Function *after)
+{
+    g_autoptr(Match) match = match_functions(before, after);
+    g_autofree uint64_t *earlier = g_new(uint64_t, instr_count(before) + 1);
+    g_autofree uint64_t *later = g_new(uint64_t, instr_count(after) + 1);
+    FOR_ALL_INSTRS (mi, before)
+        earlier[mi->id] = mi->id + 1;
+    FOR_ALL_INSTRS (mi, after) {
+        const Instr *partner = match->earlier[mi->id].instr;
+        later[mi->id] = partner ? earlier[partner->id] : ~(uint64_t)mi->id;
+    }
+    return list_all(&(Comparison){.match = match, .identities = {earlier, later}}, NULL);
+}
+
+bool diff_is_empty(const Diff *diff)
+{
+    return !diff->heads->len && diff->counts[DIFF_SAME] == diff->lines->len;
 }
 
 Diff *diff_revisions(Function *fn, Revision *before, Revision *after)

@@ -1,4 +1,5 @@
-/* What differs between two states of a function, apart from the names of things. */
+/* What differs between two states of a function, or between two functions, apart from the names of
+ * things. */
 #pragma once
 
 #include "ir/history.h"
@@ -14,6 +15,7 @@ typedef enum DiffKind {
 typedef struct DiffLine {
     DiffKind kind;
     Instr *instr;         /* in the later state, unless it was removed */
+    Instr *earlier;       /* for two functions, the first one's; else NULL */
     uint32_t block;       /* the number of the block that shows it */
     char *before, *after; /* as printed for people; NULL where it is absent, and for DIFF_SAME */
 } DiffLine;
@@ -31,6 +33,10 @@ typedef struct Diff {
 
 /* Any two revisions. The function is left as it was. */
 Diff *diff_revisions(Function *fn, Revision *before, Revision *after);
+/* Any two functions as they are now, such as those of two compiles. It is blind to all names of
+ * registers, to debug instructions, and to how LLVM versions spell one thing. */
+Diff *diff_functions(Function *before, Function *after);
+bool diff_is_empty(const Diff *diff);
 void diff_free(Diff *diff);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
 

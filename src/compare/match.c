@@ -1,8 +1,13 @@
 /* The surest evidence is used first. Instructions whose text is unique pair up wherever they are,
  * and those pairs decide the blocks. What is left lies in gaps between pairs that kept their order,
  * and each gap is aligned as two sequences are. Copies come last, since all that tells one from
- * another is its registers, and by then the other pairs have shown how those were renamed. */
+ * another is its registers, and by then the other pairs have shown how those were renamed.
+ *
+ * Two compiles share no names, so there the graph round an instruction takes the place of its text.
+ */
 #include "compare/score.h"
+
+#include "compare/spelling.h"
 
 Match *match_new(const Function *before, const Function *after)
 {
@@ -20,6 +25,8 @@ Match *match_new(const Function *before, const Function *after)
 
 void match_free(Match *match)
 {
+    for (int side = 0; side < 2; side++)
+        g_clear_pointer(&match->dataflows[side], dataflow_free);
     g_free(match->earlier);
     g_free(match->later);
     g_free(match->earlier_blocks);
@@ -327,14 +334,18 @@ static void align_by_score(Matcher *matcher, Window *window, Run earlier, Run la
     }
 }
 
+static uint64_t shape_of(const Matcher *matcher, const Instr *mi)
+{
+    return matcher->match->dataflows[0] ? spelling_key(mi) : key_of_shape(NULL, NULL, mi);
+}
+
 /* What is left by a pass that only renames, such as the allocator's rewriter. */
 static bool pair_if_same_shapes(Matcher *matcher, Run earlier, Run later)
 {
     if (earlier.count != later.count)
         return false;
     for (unsigned i = 0; i < later.count; i++)
-        if (key_of_shape(NULL, NULL, earlier.instrs[i]) !=
-            key_of_shape(NULL, NULL, later.instrs[i]))
+        if (shape_of(matcher, earlier.instrs[i]) != shape_of(matcher, later.instrs[i]))
             return false;
     for (unsigned i = 0; i < later.count; i++) {
         match_pair(matcher->match, earlier.instrs[i], later.instrs[i]);
@@ -362,7 +373,8 @@ static Run collect(const Matcher *matcher, GPtrArray *room, Instr *from, const I
     for (Instr *mi = from; mi != to; mi = mi->next) {
         bool is_filler =
             instr_is_copy(mi) || mi->opcode == OP_KILL || mi->opcode == OP_IMPLICIT_DEF;
-        if (!is_paired(matcher, mi, is_later) && (with_copies || !is_filler))
+        bool is_ignored = matcher->match->dataflows[0] && instr_is_debug(mi);
+        if (!is_paired(matcher, mi, is_later) && !is_ignored && (with_copies || !is_filler))
             g_ptr_array_add(room, mi);
     }
     return (Run){(Instr **)room->pdata, room->len};
@@ -413,9 +425,9 @@ static GPtrArray *all_instrs(const Function *fn)
     return list;
 }
 
-static void pair_by_key_and_learn(Matcher *matcher, MatchKey *key_of)
+static void pair_by_key_and_learn(Matcher *matcher, MatchKey *key_of, Scope scope)
 {
-    pair_by_key(matcher, key_of, IF_UNIQUE);
+    pair_by_key(matcher, key_of, scope);
     for (unsigned i = 0; i < matcher->later->len; i++) {
         const Instr *mi = matcher->later->pdata[i];
         if (is_paired(matcher, mi, true))
@@ -441,9 +453,9 @@ void match_complete(Match *match)
     if (matcher.evidence.trusts_names)
         pair_by_key(&matcher, key_of_text, IF_UNIQUE);
     else
-        pair_by_key_and_learn(&matcher, key_of_text);
-    pair_by_key_and_learn(&matcher, key_of_definition);
-    pair_by_key_and_learn(&matcher, key_of_access);
+        pair_by_key_and_learn(&matcher, key_of_text, IF_UNIQUE);
+    pair_by_key_and_learn(&matcher, key_of_definition, IF_UNIQUE);
+    pair_by_key_and_learn(&matcher, key_of_access, IF_UNIQUE);
     pair_blocks(match);
     if (matcher.evidence.trusts_names)
         pair_by_key(&matcher, key_of_text, WITHIN_BLOCKS);
@@ -454,4 +466,32 @@ void match_complete(Match *match)
         pair_by_key(&matcher, key_of_text, ANYWHERE);
     mark_all_in_place(match);
     evidence_clear(&matcher.evidence);
+}
+
+static void pair_by_dataflow(Matcher *matcher, unsigned least_reach, Scope scope)
+{
+    for (unsigned reach = DATAFLOW_REACHES; reach-- > least_reach;) {
+        matcher->evidence.reach = reach;
+        pair_by_key_and_learn(matcher, key_of_dataflow, scope);
+    }
+}
+
+Match *match_functions(Function *before, Function *after)
+{
+    Match *match = match_new(before, after);
+    match->dataflows[0] = dataflow_new(before);
+    match->dataflows[1] = dataflow_new(after);
+    g_autoptr(GPtrArray) earlier = all_instrs(before), later = all_instrs(after);
+    Matcher matcher = {.match = match, .earlier = earlier, .later = later};
+    evidence_init(&matcher.evidence, match);
+    pair_by_dataflow(&matcher, 0, IF_UNIQUE);
+    pair_blocks(match);
+    pair_by_dataflow(&matcher, 1, WITHIN_BLOCKS);
+    align_gaps(&matcher, ROUND_SHAPES);
+    pair_by_dataflow(&matcher, 0, WITHIN_BLOCKS);
+    align_gaps(&matcher, ROUND_OPERATIONS);
+    align_gaps(&matcher, ROUND_ALL);
+    mark_all_in_place(match);
+    evidence_clear(&matcher.evidence);
+    return match;
 }

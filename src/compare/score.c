@@ -24,7 +24,7 @@ void evidence_init(Evidence *evidence, const Match *match)
 {
     *evidence = (Evidence){
         .match = match,
-        .trusts_names = names_agree(match),
+        .trusts_names = !match->dataflows[0] && names_agree(match),
         .renamings = g_hash_table_new(NULL, NULL),
         .is_renamed = g_new0(bool, vreg_count(match->before)),
     };
@@ -117,6 +117,12 @@ uint64_t key_of_definition(const Evidence *evidence, const Function *fn, const I
     for (const char *at = operation.start; at < operation.end; at++)
         hash = key_mix(hash, (unsigned char)*at);
     return hash;
+}
+
+uint64_t key_of_dataflow(const Evidence *evidence, const Function *fn, const Instr *mi)
+{
+    const Match *match = evidence->match;
+    return dataflow_key(match->dataflows[fn == match->after], mi, evidence->reach);
 }
 
 /* Registers. */

@@ -1,12 +1,14 @@
 /* The evidence that two instructions are one. Private to match.c. */
 #pragma once
 
+#include "compare/key.h"
 #include "compare/match.h"
 
 typedef struct Evidence {
     const Match *match;
     bool trusts_names;     /* false if the virtual registers seem to have been renumbered */
     GHashTable *renamings; /* those that the pairs so far show */
+    unsigned reach;        /* for key_of_dataflow */
     bool *is_renamed;      /* by the index of an earlier virtual register */
 } Evidence;
 
@@ -23,12 +25,8 @@ MatchKey key_of_text;
 MatchKey key_of_shape;
 /* In the virtual register that they define, and their operation. */
 MatchKey key_of_definition;
-
-static inline uint64_t key_mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 29;
-}
+/* In the graph round them, as far as evidence->reach. Only for two compiles. */
+MatchKey key_of_dataflow;
 
 /* A result that agrees is convincing, and a source that agrees too makes a copy certain. */
 enum { SCORE_CONVINCING = 6, SCORE_CERTAIN = 9 };

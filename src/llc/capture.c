@@ -12,6 +12,7 @@ static void capture_free(void *data)
     g_clear_pointer(&capture->ir, source_unref);
     g_ptr_array_unref(capture->command);
     g_strfreev(capture->flags);
+    g_free(capture->only_function);
     g_clear_error(&capture->failure);
     g_hash_table_unref(capture->outputs);
     g_free(capture);

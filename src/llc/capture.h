@@ -11,12 +11,13 @@ typedef struct Llc {
 } Llc;
 
 typedef struct Capture {
-    Source *input;      /* IR as text or bitcode */
-    GPtrArray *command; /* llc and all of its flags */
-    char **flags;       /* those of them that are not for the target, or NULL */
-    unsigned version;   /* of LLVM, or 0 */
-    Source *ir;         /* holds the text of module->ir */
-    GError *failure;    /* how llc gave up, or NULL */
+    Source *input;       /* IR as text or bitcode */
+    GPtrArray *command;  /* llc and all of its flags */
+    char **flags;        /* those of them that are not for the target, or NULL */
+    char *only_function; /* the one that was asked for, or NULL */
+    unsigned version;    /* of LLVM, or 0 */
+    Source *ir;          /* holds the text of module->ir */
+    GError *failure;     /* how llc gave up, or NULL */
 
     GHashTable *outputs; /* of later runs, by their flags */
     void *attachment;

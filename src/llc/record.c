@@ -350,6 +350,7 @@ Module *record_compile(const Llc *llc, Source *input, const TargetFlags *flags,
         .respeller = respeller_new(),
         .cpu_from_run_line = !flags->cpu,
     };
+    recorder.capture->only_function = g_strdup(function);
     recorder.timeline = timeline_new(module, describe, &recorder);
     GError *fault = NULL;
     if (!record(&recorder, function, &fault))

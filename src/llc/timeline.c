@@ -40,23 +40,71 @@ const PassRecord *timeline_record_of(const Function *fn, const Revision *revisio
     return NULL;
 }
 
-Revision *timeline_origin(const Function *fn)
+Revision *timeline_origin_of(const Function *fn, const Revision *state)
 {
-    Revision *revision = timeline_records(fn) ? history_current(fn) : NULL;
-    while (revision && !timeline_record_of(fn, revision))
-        revision = revision->parent;
-    return revision;
+    state = timeline_records(fn) ? state : NULL;
+    while (state && !timeline_record_of(fn, state))
+        state = state->parent;
+    return (Revision *)state;
 }
 
-Revision *timeline_state_after(const Function *fn, const char *pass)
+Revision *timeline_origin(const Function *fn)
+{
+    return timeline_origin_of(fn, history_current(fn));
+}
+
+static const PassRecord *find_record(const Function *fn, const char *pass)
 {
     const GArray *records = timeline_records(fn);
     for (unsigned i = 0; records && i < records->len; i++) {
         const PassRecord *record = &g_array_index(records, PassRecord, i);
         if (g_str_equal(timeline_record_label(record).text, timeline_bare_name(pass)))
-            return history_revision(fn, record->revision);
+            return record;
     }
     return NULL;
+}
+
+Revision *timeline_state_after(const Function *fn, const char *pass)
+{
+    const PassRecord *record = find_record(fn, pass);
+    return record ? history_revision(fn, record->revision) : NULL;
+}
+
+static void explain_runs(GString *out, const Function *fn, const PassRecord *record)
+{
+    const GArray *records = timeline_records(fn);
+    unsigned runs = 0;
+    for (unsigned i = 0; i < records->len; i++)
+        runs += g_array_index(records, PassRecord, i).name == record->name;
+    const char *name = record->name;
+    bool allocates = g_str_equal(name, "greedy") || g_str_equal(name, "virtregrewriter") ||
+                     g_str_equal(name, "regallocfast");
+    if (runs < 2 || record->instance)
+        return;
+    g_string_append(out, out->len ? " " : "");
+    if (allocates)
+        g_string_append_printf(out, "This first run is for SGPRs; %s,%u is the one for VGPRs.",
+                               name, runs - 1);
+    else
+        g_string_append_printf(out, "This is the first of %u runs; the last is %s,%u.", runs, name,
+                               runs - 1);
+}
+
+char *timeline_explain(const Function *fn, const char *pass)
+{
+    const PassRecord *record = find_record(fn, pass);
+    if (!record)
+        return NULL;
+    GString *out = g_string_new(NULL);
+    if (record->outcome != OUTCOME_CHANGED)
+        g_string_printf(out, "%s %s, so this is the state that %s left.", timeline_bare_name(pass),
+                        record->outcome == OUTCOME_UNREADABLE ? "has a dump that cannot be read"
+                                                              : "changed no instruction",
+                        timeline_bare_name(history_revision(fn, record->revision)->pass));
+    if (out->len && g_str_equal(record->name, "greedy"))
+        g_string_append(out, " It only chose registers, which virtregrewriter then puts in.");
+    explain_runs(out, fn, record);
+    return g_string_free(out, !out->len);
 }
 
 bool timeline_is_blurred(const Function *fn, const Revision *revision)

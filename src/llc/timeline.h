@@ -41,8 +41,12 @@ Label timeline_record_label(const PassRecord *record);
 const PassRecord *timeline_record_of(const Function *fn, const Revision *revision);
 /* The last state of llc's own pipeline on the way to the present one, or NULL. */
 Revision *timeline_origin(const Function *fn);
+Revision *timeline_origin_of(const Function *fn, const Revision *state);
 /* The state after a pass such as "llc:greedy,1" or "greedy,1", even if it made none; or NULL. */
 Revision *timeline_state_after(const Function *fn, const char *pass);
+/* What a user who asks for the state after a pass should be told: that the pass made no state of
+ * its own, or that it ran more than once. NULL if there is nothing. The caller frees it. */
+char *timeline_explain(const Function *fn, const char *pass);
 /* Whether a revision also holds the work of passes whose dumps could not be read. */
 bool timeline_is_blurred(const Function *fn, const Revision *revision);
 

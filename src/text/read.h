@@ -25,6 +25,8 @@ bool read_body(Function *fn, Source *source, Span body, unsigned first_line, GEr
 
 /* Sets module->flags from those given, and where they are silent from the first llc RUN line. */
 void read_target_flags(Module *module, const TargetFlags *given);
+/* Takes a word such as -mcpu=gfx900, and returns whether it is one of those flags. */
+bool read_target_flag(TargetFlags *flags, const char *word);
 /* Decides fn->gpu from its module's flags and its IR attributes. */
 void read_choose_gpu(Function *fn, bool cpu_from_run_line);
 

@@ -2,7 +2,7 @@
 #include "llvmir/attributes.h"
 #include "text/read.h"
 
-/* The first "RUN:" line that runs llc, with the lines that continue it. */
+/* The first "RUN:" line that runs llc, or mirdbg in its place, with the lines that continue it. */
 static Span find_run_line(Span text)
 {
     while (text.start < text.end) {
@@ -11,7 +11,7 @@ static Span find_run_line(Span text)
             continue;
         if (*line.start != '#' && *line.start != ';')
             break;
-        if (!span_find(line, "RUN:") || !span_find(line, "llc"))
+        if (!span_find(line, "RUN:") || !(span_find(line, "llc") || span_find(line, "mirdbg -m")))
             continue;
         while (line.end[-1] == '\\' && text.start < text.end)
             line = span_trim((Span){line.start, span_take_line(&text).end});
@@ -41,6 +41,24 @@ void read_target_flags(Module *module, const TargetFlags *given)
     bool has_target = given->triple || given->arch;
     flags->triple = has_target ? g_strdup(given->triple) : flag_value(line, "-mtriple");
     flags->arch = has_target ? g_strdup(given->arch) : flag_value(line, "-march");
+}
+
+bool read_target_flag(TargetFlags *flags, const char *word)
+{
+    const struct {
+        const char *prefix;
+        char **value;
+    } rows[] = {{"-mcpu=", &flags->cpu},
+                {"-mattr=", &flags->attributes},
+                {"-mtriple=", &flags->triple},
+                {"-march=", &flags->arch}};
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        if (g_str_has_prefix(word, rows[i].prefix)) {
+            g_free(*rows[i].value);
+            *rows[i].value = g_strdup(word + strlen(rows[i].prefix));
+            return true;
+        }
+    return false;
 }
 
 static void warn_once(Module *module, char *warning)

@@ -3,6 +3,7 @@
 
 #include "compare/adopt.h"
 #include "compare/diff.h"
+#include "session/against.h"
 #include "session/place.h"
 #include "text/print.h"
 
@@ -47,19 +48,14 @@ static json_t *describe_lines(const Function *fn, const GArray *list, size_t con
     return result;
 }
 
-static json_t *describe_diff(Function *fn, Revision *before, Revision *after, size_t context)
+/* The function must be in the later state. */
+static json_t *describe_changes(const Function *fn, const Diff *diff, size_t context)
 {
-    g_autoptr(Diff) diff = diff_revisions(fn, before, after);
-    json_t *result =
-        json_pack("{so so}", "from", pipeline_describe(before), "to", pipeline_describe(after));
+    json_t *result = json_object();
     for (int kind = DIFF_CHANGED; kind <= DIFF_ADDED; kind++)
         json_object_set_new(result, kind_names[kind], json_integer(diff->counts[kind]));
     json_object_set_new(result, "blocks", describe_lines(fn, diff->heads, 0));
-
-    Revision *current = history_current(fn);
-    history_visit(fn, after);
     json_object_set_new(result, "lines", describe_lines(fn, diff->lines, context));
-    history_visit(fn, current);
 
     json_t *renamed = json_object();
     for (unsigned i = 0; i < diff->renamings->len; i++) {
@@ -70,6 +66,50 @@ static json_t *describe_diff(Function *fn, Revision *before, Revision *after, si
             result_string((by_before ? &renaming->after : &renaming->before)->text));
     }
     json_object_set_new(result, "renamed", renamed);
+    return result;
+}
+
+json_t *pipeline_describe_diff(Function *fn, Revision *before, Revision *after, size_t context)
+{
+    g_autoptr(Diff) diff = diff_revisions(fn, before, after);
+    Revision *current = history_current(fn);
+    history_visit(fn, after);
+    json_t *result = describe_changes(fn, diff, context);
+    history_visit(fn, current);
+    json_object_set_new(result, "from", pipeline_describe(before));
+    json_object_set_new(result, "to", pipeline_describe(after));
+    return result;
+}
+
+/* A pass is looked for in both compiles, since it may have changed only one of them. */
+static bool find_states_across(Call *call, Revision *states[2], GError **error)
+{
+    const char *word = call->count ? call->words[0] : ".";
+    Span pass = span_of(word);
+    bool before = span_take_suffix(&pass, "^");
+    if (against_states_at(call->session, call->fn, label_printf("%.*s", SPAN_ARGS(pass)).text,
+                          before, states))
+        return true;
+    if (!(states[0] = place_find_state(call->fn, word, error)))
+        return false;
+    states[1] = against_state_for(call->session, call->fn, states[0]);
+    return true;
+}
+
+static json_t *diff_across(Call *call, size_t context, GError **error)
+{
+    Function *fn = call->fn, *other = against_find(call->session, fn, error);
+    Revision *states[2], *current = history_current(fn);
+    if (!other || !find_states_across(call, states, error))
+        return NULL;
+    history_visit(fn, states[0]);
+    history_visit(other, states[1]);
+    g_autoptr(Diff) diff = diff_functions(other, fn);
+    json_t *result = describe_changes(fn, diff, context), *from = pipeline_describe(states[1]);
+    history_visit(fn, current);
+    json_object_set_new(from, "against", result_string(against_name(call->session)));
+    json_object_set_new(result, "from", from);
+    json_object_set_new(result, "to", pipeline_describe(states[0]));
     return result;
 }
 
@@ -89,7 +129,7 @@ static json_t *diff_passes(Call *call, size_t context, GError **error)
         ran = pipeline_run_passes(call->session, fn, call->words[side], error);
         ends[side] = history_current(fn);
     }
-    json_t *result = ran ? describe_diff(fn, ends[0], ends[1], context) : NULL;
+    json_t *result = ran ? pipeline_describe_diff(fn, ends[0], ends[1], context) : NULL;
     history_abandon(fn, start, count);
     for (int side = 0; side < 2 && result; side++)
         json_object_set_new(result, side ? "to" : "from",
@@ -104,6 +144,8 @@ json_t *pipeline_diff(Call *call, GError **error)
         return NULL;
     if (call_option(call, "run"))
         return diff_passes(call, context, error);
+    if (against_module(call->session) && call->count < 2 && !call_option(call, "own"))
+        return diff_across(call, context, error);
 
     Revision *after = history_current(call->fn), *before = pipeline_baseline(call->fn);
     before = before == after && after->parent ? after->parent : before;
@@ -111,7 +153,7 @@ json_t *pipeline_diff(Call *call, GError **error)
         return NULL;
     if (call->count > 1 && !(after = place_find_state(call->fn, call->words[1], error)))
         return NULL;
-    return describe_diff(call->fn, before, after, context);
+    return pipeline_describe_diff(call->fn, before, after, context);
 }
 
 static void show_side(const json_t *line, const char *side, char mark, GString *out)
@@ -155,7 +197,9 @@ static Label state_label(const json_t *state)
 {
     if (!json_object_get(state, "state"))
         return label_printf("%s", result_text(state, "pass"));
-    return label_printf("%ld (%s)", result_number(state, "state"), result_text(state, "pass"));
+    const char *against = result_text(state, "against");
+    return label_printf("%ld (%s)%s%s", result_number(state, "state"), result_text(state, "pass"),
+                        *against ? " of " : "", against);
 }
 
 void pipeline_show_diff(const json_t *result, GString *out)

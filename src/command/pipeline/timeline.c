@@ -1,34 +1,20 @@
 /* The timeline command: a table and a plot of figures across the passes. */
 #include "command/pipeline/pipeline.h"
 
-#include "analysis/live/liveness.h"
 #include "base/interrupt.h"
-#include "llc/timeline.h"
+#include "session/against.h"
 
-static const char *const figures[] = {"instrs", "copies", "spills", "sgprs", "vgprs", "agprs"};
-
-/* Once the frame is laid out, a spill is an ordinary access to a spill slot. */
-static bool is_spill(const Instr *mi)
+void pipeline_add_figures(json_t *row, const Figures *figures)
 {
-    return instr_is(mi, IS_SPILL) || mi->opcode == OP_SI_SPILL_S32_TO_VGPR ||
-           mi->opcode == OP_SI_RESTORE_S32_FROM_VGPR ||
-           (mi->opcode != OP_BUNDLE && mi->memory && strstr(mi->memory, "%stack."));
+    for (int figure = 0; figure < FIGURE_COUNT; figure++)
+        json_object_set_new(row, figure_names[figure], json_integer(figures->values[figure]));
 }
 
 static json_t *measure(Function *fn)
 {
-    unsigned instrs = 0, copies = 0, spills = 0;
-    FOR_ALL_INSTRS (mi, fn) {
-        instrs += !instr_is_debug(mi) && mi->opcode != OP_BUNDLE;
-        copies += instr_is_copy(mi);
-        spills += is_spill(mi);
-    }
-    Pressure peak = pressure_peak(fn, COUNT_ALL).pressure;
-    const unsigned values[G_N_ELEMENTS(figures)] = {instrs,     copies,     spills,
-                                                    peak.sgprs, peak.vgprs, peak.agprs};
+    Figures figures = figures_of(fn);
     json_t *row = pipeline_describe(history_current(fn));
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        json_object_set_new(row, figures[i], json_integer(values[i]));
+    pipeline_add_figures(row, &figures);
     return row;
 }
 
@@ -56,6 +42,8 @@ static bool ends_pass(const Revision *revision, const Revision *next)
 
 json_t *pipeline_timeline(Call *call, GError **error)
 {
+    if (against_module(call->session) && !call_option(call, "own"))
+        return pipeline_paired_timeline(call, error);
     Function *fn = call->fn;
     Revision *current = history_current(fn), *tip = current;
     while (tip->redo)
@@ -92,9 +80,9 @@ static void show_table(const json_t *rows, long current, GString *out)
 {
     enum { WIDEST_NAME = 34 };
     g_string_append_printf(out, "  state  %-*s", WIDEST_NAME, "pass");
-    size_t shown = G_N_ELEMENTS(figures) - !highest(rows, "agprs");
+    size_t shown = FIGURE_COUNT - !highest(rows, "agprs");
     for (size_t figure = 0; figure < shown; figure++)
-        g_string_append_printf(out, " %6s", figures[figure]);
+        g_string_append_printf(out, " %6s", figure_names[figure]);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         if (json_object_get(row, "folded")) {
@@ -106,7 +94,7 @@ static void show_table(const json_t *rows, long current, GString *out)
             out, "\n%c %5ld  %-*.*s", result_number(row, "state") == current ? '>' : ' ',
             result_number(row, "state"), WIDEST_NAME, WIDEST_NAME, result_text(row, "pass"));
         for (size_t figure = 0; figure < shown; figure++)
-            g_string_append_printf(out, " %6ld", result_number(row, figures[figure]));
+            g_string_append_printf(out, " %6ld", result_number(row, figure_names[figure]));
     }
     g_string_append(out, "\n\n");
 }
@@ -146,9 +134,13 @@ static void show_axis(const json_t *rows, GString *out)
 
 void pipeline_show_timeline(const json_t *result, GString *out)
 {
+    if (json_object_get(result, "against")) {
+        pipeline_show_paired_timeline(result, out);
+        return;
+    }
     const json_t *rows = json_object_get(result, "passes");
     show_table(rows, result_number(result, "current"), out);
-    for (size_t figure = 0; figure < G_N_ELEMENTS(figures); figure++)
-        show_plot(rows, figures[figure], out);
+    for (size_t figure = 0; figure < FIGURE_COUNT; figure++)
+        show_plot(rows, figure_names[figure], out);
     show_axis(rows, out);
 }
