@@ -48,6 +48,13 @@ debugger_sources = \
 	src/check/sample.h src/check/tester.c src/check/tester.h src/check/trial.c \
 	src/check/trial.h src/check/version.c src/check/version.h src/check/witness.c \
 	src/check/witness.h src/check/workers.c src/check/workers.h \
+	src/check/proof/bdd.c src/check/proof/bdd.h src/check/proof/builder.c \
+	src/check/proof/builder.h src/check/proof/computation.c src/check/proof/control.c \
+	src/check/proof/explain.c src/check/proof/graph.c src/check/proof/graph.h \
+	src/check/proof/masks.c src/check/proof/masks.h src/check/proof/moves.c \
+	src/check/proof/order.c src/check/proof/order.h src/check/proof/proof.h \
+	src/check/proof/prove.c src/check/proof/prover.h src/check/proof/segments.c \
+	src/check/proof/ssa.c src/check/proof/triples.c src/check/proof/triples.h \
 	src/check/search/force.c src/check/search/force.h src/check/search/probe.c \
 	src/check/search/probe.h src/check/search/search.c src/check/search/search.h \
 	src/command/analysis.c src/command/analysis.h src/command/bisect.c src/command/bisect.h \

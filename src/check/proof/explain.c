@@ -1,0 +1,179 @@
+/* Says where a proof fails. A failure starts at two terms that differ and spreads to the effect
+ * that depends on them. The operand to blame is the last on that way down whose instruction is the
+ * same one in both functions: below it, two different instructions were merely being compared. */
+#include "check/proof/prover.h"
+
+static const ProofGoal *goal_of(const GArray *goals, uint32_t index)
+{
+    return &g_array_index(goals, ProofGoal, index);
+}
+
+/* Whether `b` is a right copy of some computation other than `a`. */
+static bool is_another(const ValueGraph *before, GHashTable *hashes, const Computation *a,
+                       const ValueGraph *after, const Computation *b)
+{
+    if (before->fn == after->fn && a->mi == b->mi)
+        return false;
+    return a->hash != b->hash && g_hash_table_contains(hashes, GUINT_TO_POINTER(b->hash));
+}
+
+static Label describe_made(const Instr *mi, Opcode opcode, const char *format)
+{
+    Label made = label_printf("%s at line %u", opcode_name(opcode), mi->line);
+    return label_printf("%s %s", format, made.text);
+}
+
+static Label describe_term(const ValueGraph *graph, TermRef ref)
+{
+    const ValueTerm *term = graph_term(graph, ref);
+    switch (term->kind) {
+    case TERM_UNDEF: return label_printf("an undefined value");
+    case TERM_CONSTANT: return label_printf("the constant %d", (int32_t)graph_constant(graph, ref));
+    case TERM_LITERAL: return label_printf("the immediate %d", (int32_t)term->x);
+    case TERM_SYMBOL:
+        return label_printf("the address %.80s", (char *)graph->symbols->pdata[term->x]);
+    case TERM_INPUT:
+        return label_printf("what %s held at entry", phys_label(REG_OF_DWORDS(term->x, 1)).text);
+    case TERM_PHI:
+        return label_printf("a value that is merged in bb.%u",
+                            graph_segment(graph, term->segment)->block);
+    case TERM_LANE: {
+        const ValueTerm *vector = graph_term(graph, graph_resolve(graph, term->x));
+        if (vector->kind == TERM_SELECT && graph_hash(graph, vector->x))
+            return label_printf("lane %u of what was there before %s at line %u, which writes only "
+                                "the active lanes",
+                                term->y, opcode_name(vector->opcode), vector->mi->line);
+        TermRef source = graph_resolve(graph, vector->kind == TERM_SELECT ? vector->x : term->x);
+        return label_printf("lane %u of %s", term->y, describe_term(graph, source).text);
+    }
+    case TERM_RESULT:
+        if (term->y & RESULT_CLOBBERED)
+            return describe_made(term->mi, term->opcode, "what is left by");
+        if (term->y)
+            return describe_made(term->mi, term->opcode,
+                                 term->y < RESULT_STRIDE
+                                     ? label_printf("dword %u of the result of", term->y).text
+                                     : "a further result of");
+        G_GNUC_FALLTHROUGH;
+    default: return describe_made(term->mi, term->opcode, "the result of");
+    }
+}
+
+static Label describe_side(const ValueGraph *graph, const ProofGoal *goal, uint32_t side)
+{
+    if (goal->kind == GOAL_TERMS)
+        return describe_term(graph, side);
+    const Computation *computation = graph_computation(graph, side);
+    return describe_made(computation->mi, computation->written, "the result of");
+}
+
+static Label describe_use(const ValueGraph *graph, const TermUse *use)
+{
+    if (!use->reg)
+        return label_printf("operand %d", use->operand);
+    return label_printf("%s%s%s", reg_label(graph->fn, use->reg).text, use->subreg ? "." : "",
+                        use->subreg ? subreg_label(use->subreg).text : "");
+}
+
+/* Counts each kind of computation in or out. Writes of lanes are how SGPRs are spilled. */
+static void count_operations(GHashTable *counts, const ValueGraph *graph, int change)
+{
+    for (uint32_t i = 0; i < graph->computations->len; i++) {
+        const Computation *computation = graph_computation(graph, i);
+        if (computation->opcode == OP_V_WRITELANE_B32 || computation->kind == COMPUTES_WAIT)
+            continue;
+        uint32_t shape = computation->shape;
+        for (uint32_t k = 0; k < computation->use_count; k++) {
+            const TermUse *use = graph_use(graph, computation->first_use + k);
+            shape += !use->reg && use->operand >= 0 ? graph_hash(graph, use->term) : 0;
+        }
+        void *key = GUINT_TO_POINTER(shape), *count;
+        bool is_new = !g_hash_table_lookup_extended(counts, key, NULL, &count);
+        int total = is_new ? (change > 0 ? change : INT_MAX / 2) : GPOINTER_TO_INT(count) + change;
+        g_hash_table_insert(counts, key, GINT_TO_POINTER(total));
+    }
+}
+
+/* Whether the second has the same operations, with perhaps some of them repeated. */
+static bool has_same_operations(const ValueGraph *before, const ValueGraph *after)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    count_operations(counts, before, +1);
+    count_operations(counts, after, -1);
+    GHashTableIter iter;
+    void *count;
+    for (g_hash_table_iter_init(&iter, counts); g_hash_table_iter_next(&iter, NULL, &count);)
+        if (GPOINTER_TO_INT(count) > 0)
+            return false;
+    return true;
+}
+
+/* The select whose unwritten lanes lead from one goal to the next, or NULL. */
+static const ValueTerm *missed_write(const ValueGraph *after, const ProofGoal *goal,
+                                     const ProofGoal *next)
+{
+    const ValueTerm *select = goal->kind == GOAL_TERMS ? graph_term(after, goal->b) : NULL;
+    if (!select || select->kind != TERM_SELECT || (next->kind == GOAL_TERMS && next->b == goal->b))
+        return NULL;
+    uint32_t found = next->kind == GOAL_TERMS
+                         ? graph_hash(after, next->b)
+                         : hash_mix(graph_computation(after, next->b)->hash, 0);
+    return found != graph_hash(after, select->x) ? select : NULL;
+}
+
+Proof explain_failure(const ValueGraph *before, const ValueGraph *after, const GArray *goals,
+                      uint32_t root, const Computation *reader, const TermUse *use)
+{
+    g_autoptr(GHashTable) hashes = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < before->computations->len; i++)
+        g_hash_table_add(hashes, GUINT_TO_POINTER(graph_computation(before, i)->hash));
+    const ProofGoal *goal = goal_of(goals, root), *shown = NULL;
+    const ValueTerm *missed = NULL;
+    for (; goal->failure == FAILS_BELOW; goal = goal_of(goals, goal->failed_goal)) {
+        if (goal->kind == GOAL_TERMS) {
+            bool is_lane = graph_term(after, goal->b)->kind == TERM_LANE;
+            shown = !shown && is_lane ? goal : shown;
+            missed = missed ? missed : missed_write(after, goal, goal_of(goals, goal->failed_goal));
+            continue;
+        }
+        const Computation *b = graph_computation(after, goal->b);
+        if (reader && is_another(before, hashes, graph_computation(before, goal->a), after, b))
+            break;
+        const TermUse *failed = graph_use(after, goal->failed_use);
+        if (failed->reg || failed->operand >= 0 || !reader) {
+            reader = b;
+            use = failed;
+            missed = NULL;
+            shown = NULL;
+        }
+    }
+
+    bool is_about_values = goal->failure != FAILS_MEMORY && has_same_operations(before, after);
+    Proof proof = {is_about_values ? PROOF_WRONG_VALUE : PROOF_OTHER_CODE, .operand = -1};
+    if (goal->kind == GOAL_COMPUTATIONS && (goal->failure >= FAILS_EXEC || !reader)) {
+        const Computation *b = graph_computation(after, goal->b);
+        proof.mi = b->mi;
+        g_snprintf(proof.cause, sizeof proof.cause, "%s at line %u %s", opcode_name(b->written),
+                   b->mi->line,
+                   goal->failure == FAILS_MEMORY ? "may see other stores than it did"
+                                                 : "may run in other lanes than it did");
+        return proof;
+    }
+    goal = shown ? shown : goal;
+    proof.mi = reader->mi;
+    proof.operand = use->operand;
+    proof.reg = describe_use(after, use);
+    proof.source = goal->kind == GOAL_TERMS ? graph_term(after, goal->b)->mi
+                                            : graph_computation(after, goal->b)->mi;
+    Label lanes =
+        missed
+            ? label_printf(", in the lanes that %s at line %u does not write,",
+                           opcode_name(missed->opcode), missed->mi->line)
+            : label_printf("%s", goal->failure == FAILS_EXEC ? ", made under another exec," : "");
+    g_snprintf(proof.cause, sizeof proof.cause,
+               "%.100s of %s at line %u may hold %s%s instead of %s", proof.reg.text,
+               opcode_name(reader->written), reader->mi->line,
+               describe_side(after, goal, goal->b).text, lanes.text,
+               describe_side(before, goal, goal->a).text);
+    return proof;
+}

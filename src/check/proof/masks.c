@@ -1,0 +1,320 @@
+/* Works out which lanes exec has on at each point of a function.
+ *
+ * Think of one lane. Each lane mask has one bit for it, and AND, OR and XOR on masks are Boolean
+ * operations on those bits. A mask of any other origin is a variable, which stands for the bit in
+ * the value that was made last. So the mask that an `endif` restores comes out equal to the one
+ * that the `if` found, with no pattern to match.
+ *
+ * A loop needs an invariant. One is guessed from how the loop ends, and checked on the back edges;
+ * if it fails, a weaker one is tried. Variables are numbered by segment, so that those which a jump
+ * backwards makes stale can be dropped together. */
+#include "check/proof/masks.h"
+
+#include "check/proof/triples.h"
+
+enum { VARIABLE_BITS = 13, DEEPEST = 200, WEAKENING_ROUNDS = 8 };
+
+/* With `entered` for exec before the loop, and `stays` for the header's first variable. */
+typedef enum LoopInvariant {
+    LOOP_KEEPS_EXEC,     /* exec is `entered` */
+    LOOP_COLLECTS_LANES, /* as the next, and the mask of lanes that left is `entered & ~stays` */
+    LOOP_DROPS_LANES,    /* exec is `entered & stays` */
+    LOOP_UNKNOWN,
+    NO_LOOP,
+} LoopInvariant;
+
+typedef struct MaskPair {
+    TermRef low, high;
+} MaskPair;
+
+struct LaneSets {
+    const ValueGraph *graph;
+    BddTable *table;
+    LoopInvariant *invariants; /* by segment */
+    uint32_t *variable_counts; /* by segment */
+    Bdd *execs;
+    TripleTable known;  /* plus 1 */
+    GArray *collectors; /* of MaskPair: the phis that were taken for masks of lanes that left */
+};
+
+static Bdd evaluate(LaneSets *sets, MaskPair pair, unsigned depth);
+
+static uint32_t first_variable(uint32_t segment)
+{
+    return segment << VARIABLE_BITS;
+}
+
+static Bdd new_variable(LaneSets *sets, uint32_t segment)
+{
+    if (++sets->variable_counts[segment] >> VARIABLE_BITS)
+        bdd_give_up(sets->table);
+    return bdd_variable(sets->table, first_variable(segment) + sets->variable_counts[segment]);
+}
+
+static MaskPair exec_pair(const ValueGraph *graph, uint32_t exec)
+{
+    return (MaskPair){graph_exec(graph, exec)->low, graph_exec(graph, exec)->high};
+}
+
+static MaskPair phi_input(const ValueGraph *graph, MaskPair phis, unsigned i)
+{
+    return (MaskPair){graph_phi_input(graph, graph_term(graph, phis.low), i),
+                      graph_phi_input(graph, graph_term(graph, phis.high), i)};
+}
+
+static MaskPair exec_at_end(const ValueGraph *graph, const Segment *join, unsigned predecessor)
+{
+    return exec_pair(graph,
+                     graph_segment(graph, graph_predecessor(graph, join, predecessor))->last_exec);
+}
+
+/* The operation, if the term is the result of one on bits. */
+static const Computation *bit_operation(const ValueGraph *graph, TermRef ref)
+{
+    const ValueTerm *term = graph_term(graph, graph_resolve(graph, ref));
+    const Computation *made = term->kind == TERM_RESULT ? graph_computation(graph, term->x) : NULL;
+    bool is_on_bits = made && (made->opcode == OP_S_AND_B32 || made->opcode == OP_S_OR_B32 ||
+                               made->opcode == OP_S_XOR_B32 || made->opcode == OP_S_ANDN2_B32);
+    return is_on_bits && term->y == 0 && made->use_count == 2 && made->exec_use == EXEC_UNUSED
+               ? made
+               : NULL;
+}
+
+static TermRef source_of(const ValueGraph *graph, const Computation *computation, unsigned i)
+{
+    return graph_resolve(graph, graph_use(graph, computation->first_use + i)->term);
+}
+
+static Bdd evaluate_bits(LaneSets *sets, const Computation *low, const Computation *high,
+                         unsigned depth)
+{
+    Bdd in[2];
+    for (unsigned i = 0; i < 2; i++)
+        in[i] = evaluate(
+            sets, (MaskPair){source_of(sets->graph, low, i), source_of(sets->graph, high, i)},
+            depth + 1);
+    switch (low->opcode) {
+    case OP_S_AND_B32: return bdd_and(sets->table, in[0], in[1]);
+    case OP_S_OR_B32: return bdd_or(sets->table, in[0], in[1]);
+    case OP_S_ANDN2_B32: return bdd_and_not(sets->table, in[0], in[1]);
+    default:
+        return bdd_choose(sets->table, in[0], bdd_and_not(sets->table, BDD_TRUE, in[1]), in[1]);
+    }
+}
+
+static bool is_exec(const ValueGraph *graph, MaskPair pair, uint32_t segment)
+{
+    MaskPair exec = exec_pair(graph, graph_segment(graph, segment)->first_exec);
+    return pair.low == graph_resolve(graph, exec.low) &&
+           pair.high == graph_resolve(graph, exec.high);
+}
+
+/* Whether the phis start at 0, and come round as the mask that the loop takes out of exec. */
+static bool looks_like_collector(const ValueGraph *graph, MaskPair phis, const Segment *header)
+{
+    unsigned latch = header->predecessor_count - 1;
+    const Computation *leaving = bit_operation(graph, exec_at_end(graph, header, latch).low);
+    return leaving && graph_is_constant(graph, phi_input(graph, phis, 0).low, 0) &&
+           source_of(graph, leaving, 1) == graph_resolve(graph, phi_input(graph, phis, latch).low);
+}
+
+static Bdd evaluate_loop_phi(LaneSets *sets, MaskPair phis, uint32_t index, unsigned depth)
+{
+    const Segment *header = graph_segment(sets->graph, index);
+    LoopInvariant invariant = sets->invariants[index];
+    bool holds_exec = is_exec(sets->graph, phis, index);
+    if (holds_exec
+            ? invariant == LOOP_UNKNOWN
+            : invariant != LOOP_COLLECTS_LANES || !looks_like_collector(sets->graph, phis, header))
+        return new_variable(sets, index);
+    Bdd entered = evaluate(sets, exec_at_end(sets->graph, header, 0), depth + 1);
+    Bdd stays = bdd_variable(sets->table, first_variable(index));
+    if (holds_exec)
+        return invariant == LOOP_KEEPS_EXEC ? entered : bdd_and(sets->table, entered, stays);
+    g_array_append_val(sets->collectors, phis);
+    return bdd_and_not(sets->table, entered, stays);
+}
+
+static Bdd evaluate_phi(LaneSets *sets, MaskPair phis, uint32_t index, unsigned depth)
+{
+    if (sets->invariants[index] != NO_LOOP)
+        return evaluate_loop_phi(sets, phis, index, depth);
+    const Segment *join = graph_segment(sets->graph, index);
+    Bdd inputs[2] = {evaluate(sets, phi_input(sets->graph, phis, 0), depth + 1)};
+    Bdd in_all = inputs[0], in_some = inputs[0];
+    bool holds_exec = is_exec(sets->graph, phis, index);
+    for (unsigned i = 1; i < join->predecessor_count; i++) {
+        inputs[1] = evaluate(sets, phi_input(sets->graph, phis, i), depth + 1);
+        /* Bounds on every condition would grow without need. */
+        if (!holds_exec && inputs[1] != inputs[0])
+            return new_variable(sets, index);
+        in_all = bdd_and(sets->table, in_all, inputs[1]);
+        in_some = bdd_or(sets->table, in_some, inputs[1]);
+    }
+    return in_all == in_some ? in_all
+                             : bdd_choose(sets->table, new_variable(sets, index), in_some, in_all);
+}
+
+/* A compare gives 0 in the lanes that are off. */
+static const Computation *compare_of(const ValueGraph *graph, MaskPair pair)
+{
+    const ValueTerm *low = graph_term(graph, pair.low), *high = graph_term(graph, pair.high);
+    if (low->kind != TERM_RESULT || high->kind != TERM_RESULT || low->x != high->x || low->y != 0 ||
+        high->y != (graph->fn->gpu.wave_size == 64))
+        return NULL;
+    const Computation *made = graph_computation(graph, low->x);
+    return made->exec_use == EXEC_PER_LANE && opcode_is(made->opcode, IS_COMPARE) &&
+                   opcode_is(made->opcode, IS_VALU)
+               ? made
+               : NULL;
+}
+
+static Bdd evaluate_anew(LaneSets *sets, MaskPair pair, unsigned depth)
+{
+    const ValueGraph *graph = sets->graph;
+    const ValueTerm *low = graph_term(graph, pair.low), *high = graph_term(graph, pair.high);
+    uint32_t segment = MAX(low->segment, high->segment);
+    if (graph_is_constant(graph, pair.low, 0) && graph_is_constant(graph, pair.high, 0))
+        return BDD_FALSE;
+    if (graph_is_constant(graph, pair.low, UINT32_MAX) &&
+        graph_is_constant(graph, pair.high, UINT32_MAX))
+        return BDD_TRUE;
+    if (depth > DEEPEST)
+        return new_variable(sets, segment);
+    if (low->kind == TERM_PHI && high->kind == TERM_PHI && low->segment == high->segment)
+        return evaluate_phi(sets, pair, segment, depth);
+    const Computation *first = bit_operation(graph, pair.low),
+                      *second = bit_operation(graph, pair.high);
+    if (first && second && first->opcode == second->opcode)
+        return evaluate_bits(sets, first, second, depth);
+    const Computation *compare = compare_of(graph, pair);
+    Bdd within = compare ? evaluate(sets, exec_pair(graph, compare->exec), depth + 1) : BDD_TRUE;
+    return bdd_and(sets->table, within, new_variable(sets, segment));
+}
+
+static Bdd evaluate(LaneSets *sets, MaskPair pair, unsigned depth)
+{
+    pair = (MaskPair){graph_resolve(sets->graph, pair.low), graph_resolve(sets->graph, pair.high)};
+    uint32_t known = *triple_slot(&sets->known, pair.low, pair.high, 0);
+    if (known)
+        return known - 1;
+    Bdd lanes = evaluate_anew(sets, pair, depth);
+    *triple_slot(&sets->known, pair.low, pair.high, 0) = lanes + 1;
+    return lanes;
+}
+
+static LoopInvariant guess_invariant(const ValueGraph *graph, uint32_t index)
+{
+    const Segment *header = graph_segment(graph, index);
+    unsigned count = header->predecessor_count;
+    if (!count || graph_predecessor(graph, header, count - 1) < index)
+        return NO_LOOP;
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t from = graph_predecessor(graph, header, i);
+        if (from >= index && !graph_dominates(graph, index, from))
+            return LOOP_UNKNOWN;
+    }
+    const Computation *last = bit_operation(graph, exec_at_end(graph, header, count - 1).low);
+    if (!last || last->opcode == OP_S_OR_B32)
+        return LOOP_KEEPS_EXEC;
+    return last->opcode == OP_S_ANDN2_B32 ? LOOP_COLLECTS_LANES : LOOP_DROPS_LANES;
+}
+
+static Bdd lanes_at_end(const LaneSets *sets, const Segment *join, unsigned predecessor)
+{
+    return sets->execs[graph_segment(sets->graph, graph_predecessor(sets->graph, join, predecessor))
+                           ->last_exec];
+}
+
+static bool exec_keeps_invariant(const LaneSets *sets, uint32_t index)
+{
+    const Segment *header = graph_segment(sets->graph, index);
+    Bdd entered = lanes_at_end(sets, header, 0);
+    for (unsigned i = 1; i < header->predecessor_count; i++) {
+        Bdd lanes = lanes_at_end(sets, header, i);
+        bool may_drop = sets->invariants[index] != LOOP_KEEPS_EXEC &&
+                        graph_predecessor(sets->graph, header, i) >= index;
+        if (may_drop ? bdd_and_not(sets->table, lanes, entered) != BDD_FALSE : lanes != entered)
+            return false;
+    }
+    return true;
+}
+
+static bool collector_keeps_invariant(LaneSets *sets, MaskPair phis)
+{
+    const Segment *header = graph_segment(sets->graph, graph_term(sets->graph, phis.low)->segment);
+    for (unsigned i = 0; i < header->predecessor_count; i++) {
+        Bdd left =
+            bdd_and_not(sets->table, lanes_at_end(sets, header, 0), lanes_at_end(sets, header, i));
+        if (evaluate(sets, phi_input(sets->graph, phis, i), 0) != left)
+            return false;
+    }
+    return true;
+}
+
+/* Evaluates every exec, and weakens the invariants that fail. It returns whether all hold. */
+static bool try_invariants(LaneSets *sets)
+{
+    const ValueGraph *graph = sets->graph;
+    uint32_t count = graph->segments->len;
+    g_autofree bool *fails = g_new0(bool, count);
+    triple_table_clear(&sets->known);
+    g_array_set_size(sets->collectors, 0);
+    memset(sets->variable_counts, 0, count * sizeof *sets->variable_counts);
+    for (uint32_t exec = 0; exec < graph->execs->len; exec++)
+        sets->execs[exec] = evaluate(sets, exec_pair(graph, exec), 0);
+    for (uint32_t i = 0; i < sets->collectors->len; i++) {
+        MaskPair phis = g_array_index(sets->collectors, MaskPair, i);
+        fails[graph_term(graph, phis.low)->segment] |= !collector_keeps_invariant(sets, phis);
+    }
+    bool all_hold = true;
+    for (uint32_t index = 0; index < count; index++)
+        if (sets->invariants[index] < LOOP_UNKNOWN &&
+            (fails[index] || !exec_keeps_invariant(sets, index))) {
+            sets->invariants[index]++;
+            all_hold = false;
+        }
+    return all_hold;
+}
+
+LaneSets *lane_sets_new(const ValueGraph *graph, BddTable *table)
+{
+    uint32_t count = graph->segments->len;
+    LaneSets *sets = g_new(LaneSets, 1);
+    *sets = (LaneSets){graph,
+                       table,
+                       g_new(LoopInvariant, count),
+                       g_new0(uint32_t, count),
+                       g_new(Bdd, graph->execs->len),
+                       .collectors = g_array_new(false, false, sizeof(MaskPair))};
+    for (uint32_t index = 0; index < count; index++)
+        sets->invariants[index] = guess_invariant(graph, index);
+    for (unsigned round = 1; !try_invariants(sets); round++)
+        for (uint32_t index = 0; index < count && round >= WEAKENING_ROUNDS; index++)
+            sets->invariants[index] = MAX(sets->invariants[index], LOOP_UNKNOWN);
+    return sets;
+}
+
+void lane_sets_free(LaneSets *sets)
+{
+    g_free(sets->invariants);
+    g_free(sets->variable_counts);
+    g_free(sets->execs);
+    triple_table_clear(&sets->known);
+    g_array_unref(sets->collectors);
+    g_free(sets);
+}
+
+Bdd lane_sets_of_exec(const LaneSets *sets, uint32_t exec)
+{
+    return sets->execs[exec];
+}
+
+Bdd lane_sets_before_edge(const LaneSets *sets, Bdd lanes, uint32_t join, unsigned predecessor)
+{
+    const Segment *segment = graph_segment(sets->graph, join);
+    bool goes_back = graph_predecessor(sets->graph, segment, predecessor) >= join;
+    lanes = bdd_forget_from(sets->table, lanes, first_variable(join) + 1);
+    return bdd_substitute_top(sets->table, lanes, first_variable(join),
+                              goes_back ? lanes_at_end(sets, segment, predecessor) : BDD_TRUE);
+}
