@@ -182,8 +182,9 @@ debugger_sources = \
 	src/ui/tui/immediate.h src/ui/tui/inspector_pane.c src/ui/tui/keys.c \
 	src/ui/tui/lanes_pane.c src/ui/tui/listing_pane.c src/ui/tui/messages.c \
 	src/ui/tui/mouse.c src/ui/tui/pager.c src/ui/tui/pen.c src/ui/tui/pen.h \
-	src/ui/tui/picker.c src/ui/tui/prompt.c src/ui/tui/screen.c src/ui/tui/status.c \
-	src/ui/tui/tui.c src/ui/tui/tui.h src/ui/tui/view.c src/ui/tui/view.h \
+	src/ui/tui/picker.c src/ui/tui/pressure_panes.c src/ui/tui/prompt.c src/ui/tui/screen.c \
+	src/ui/tui/status.c src/ui/tui/tui.c src/ui/tui/tui.h src/ui/tui/view.c \
+	src/ui/tui/view.h \
 	src/view/columns.c src/view/columns.h src/view/listing.c src/view/listing.h \
 	src/view/tracks.c src/view/tracks.h \
 	src/wave/address.h src/wave/group.c src/wave/group.h src/wave/inputs.c src/wave/inputs.h \

@@ -180,4 +180,23 @@ t.case("it lists a block, or some lines round a place", function()
   t.contains(t.batch(file, "list --bank=xgpr").err, "'xgpr' is not one of all, vgpr, sgpr, agpr")
 end)
 
+t.case("encoded fields are spelled out beside the text", function()
+  local file = t.mir { "S_WAITCNT 3952\nS_ENDPGM 0" }
+  t.contains(listed(file, "list"), "S_WAITCNT 3952  ; vmcnt(0)\n")
+  t.equal(t.ask(file, "list").pages[1].lines[2].fields, "vmcnt(0)")
+end)
+
+t.case("source lines stand between the instructions, and are places", function()
+  t.needs "clang-22"
+  local source = t.write("two.cl", "kernel void k(global int *p) {\n  int a = p[9] * 77;\n  p[1] = a ^ 12345;\n}\n")
+  local ir = t.path "two.ll"
+  local flags = { "--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-O2", "-g", "-S", "-emit-llvm" }
+  t.equal(t.spawn({ "clang-22", source, "-o", ir, table.unpack(flags) }).status, 0)
+  local text = listed(ir, "list --brief --source")
+  assert(text:find "; two.cl:3  p%[1%] = a %^ 12345;\n[^;]*12345", text)
+  t.lacks(listed(ir, "list --brief"), "two.cl")
+  t.contains(listed(ir, "list --brief --source two.cl:2 3"), "; two.cl:2  int a")
+  t.contains(t.batch(ir, "cursor two.cl:40").err, "no instruction of k comes from two.cl:40")
+end)
+
 t.done()

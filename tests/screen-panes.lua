@@ -207,4 +207,55 @@ t.case("a file that changes on disk is noticed and read again", function()
   screen:quit()
 end)
 
+local spilling = t.mir {
+  header = [[
+stack:
+  - { id: 0, type: spill-slot, size: 4, alignment: 4 }
+machineFunctionInfo:
+  scratchRSrcReg: '$sgpr0_sgpr1_sgpr2_sgpr3'
+  stackPtrOffsetReg: '$sgpr32']],
+  [[
+  $vgpr0 = V_MOV_B32_e32 77, implicit $exec
+  SI_SPILL_V32_SAVE killed $vgpr0, %stack.0, $sgpr32, 0, implicit $exec :: (store (s32) into %stack.0, addrspace 5)
+  S_WAITCNT 3952
+  $vgpr1 = SI_SPILL_V32_RESTORE %stack.0, $sgpr32, 0, implicit $exec :: (load (s32) from %stack.0, addrspace 5)
+  S_ENDPGM 0, implicit $vgpr1]],
+}
+
+t.case("the spills pane walks a slot's accesses, and a key goes from a reload to its save", function()
+  local screen = terminal.open { spilling, cols = 80, rows = 24 }
+  screen:wait_for "1V spilled"
+  screen:type "Y"
+  screen:wait_match "%%stack.0 +1 +1 +1 +0 "
+  screen:type "j"
+  screen:wait_cursor "SI_SPILL_V32_SAVE"
+  screen:type "l"
+  screen:wait_cursor "SI_SPILL_V32_RESTORE"
+  screen:type "y"
+  screen:wait_cursor "SI_SPILL_V32_SAVE"
+  screen:quit()
+end)
+
+t.case("the peak pane groups what is live, leads to each value, and follows an edit", function()
+  local screen = terminal.open { cols = 80, rows = 24, t.mir { [[
+    %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+    %1:vreg_128 = GLOBAL_LOAD_DWORDX4 undef $vgpr0_vgpr1, 0, 0, implicit $exec
+    S_ENDPGM 0, implicit %0, implicit %1]] } }
+  screen:type "K"
+  screen:wait_match "5 VGPRs used in[^\n]*by line[^\n]*\n[^\n]* 4  GLOBAL_LOAD_DWORDX4"
+  screen:type "j"
+  screen:wait_cursor "GLOBAL_LOAD_DWORDX4"
+  screen:type "l"
+  screen:wait_for "by variable"
+  screen:command "edit bb.0:2 S_ENDPGM 0, implicit %0"
+  screen:wait_for "1 VGPR used in"
+  screen:quit()
+end)
+
+t.case("the inspector spells out a wait, and does not take it for a float", function()
+  local screen = terminal.open { spilling, "-e", "cursor bb.0:2" }
+  screen:type "i"
+  t.lacks(screen:wait_match "says +vmcnt%(0%)", "e-42")
+end)
+
 t.done()

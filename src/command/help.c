@@ -74,9 +74,9 @@ static void show_overview(const json_t *result, GString *out)
     json_array_foreach (json_object_get(result, "passes"), index, entry)
         g_string_append_printf(out, "  %-16s %s\n", result_text(entry, "name"),
                                result_text(entry, "summary"));
-    append_wrapped(
-        out, "\nA PLACE is a line number, bb.2:5, a register (for its definition), or '.' for "
-             "the cursor. 'help COMMAND' says more.");
+    append_wrapped(out, "\nA PLACE is a line number, bb.2:5, a register (for its definition), "
+                        "FILE:LINE in the source, or '.' for "
+                        "the cursor. 'help COMMAND' says more.");
 }
 
 static void show_help(const json_t *result, GString *out)
@@ -129,6 +129,9 @@ static json_t *run_all(Call *call, GError **error)
         return NULL;
     if (!(command->flags & (NEEDS_FUNCTION | EDITS)))
         return diag_fail(error, "'%s' is not about one function", command->name), NULL;
+
+    if (!call->fn)
+        return diag_fail(error, "%s has no machine function", session->module->source->name), NULL;
 
     Instr *cursor = session->cursor;
     unsigned opened_count = session->opened_count, total = session->module->functions->len;

@@ -100,6 +100,9 @@ static json_t *describe_row(const ListRequest *request, Row row, unsigned index,
     json_object_set_new(line, "text", result_string(scratch->str));
     json_object_set_new(line, "live", marks_of_row(&request->columns, index, scratch));
     json_object_set_new(line, "change", json_stringn(&change, change != ' '));
+    Label note = listing_note(&request->listing, row);
+    if (*note.text)
+        json_object_set_new(line, "fields", result_string(note.text));
     if (row.kind == ROW_INSTR) {
         json_object_set_new(line, "line", json_integer(row_line(row)));
         if (!listing_has_file_line(fn, row.instr))
@@ -148,6 +151,7 @@ static bool read_options(ListRequest *request, const Call *call, GError **error)
     request->columns.banks = column_banks[bank];
     request->width = width;
     request->listing.hides_debug = call_option(call, "brief");
+    request->listing.shows_source = call_option(call, "source");
     request->style = call_option(call, "brief") ? LISTING_BRIEF : PRINT_FOR_PEOPLE;
 
     g_auto(GStrv) names = g_strsplit(call_option(call, "parts") ?: "", ",", -1);
@@ -290,7 +294,10 @@ static void show_line(const json_t *line, const json_t *titles, Widths widths, G
         show_number(json_array_get(after, bank), 1 + widths.count, out);
     show_extra(titles, json_object_get(line, "extra"), out);
     g_string_append(out, (char[]){' ', *result_text(line, "change") ?: ' ', ' ', '\0'});
-    end_line(g_string_append(out, result_text(line, "text")));
+    g_string_append(out, result_text(line, "text"));
+    if (json_object_get(line, "fields"))
+        g_string_append_printf(out, "  ; %s", result_text(line, "fields"));
+    end_line(out);
 }
 
 static void show_page(const json_t *page, const json_t *titles, GString *out)
@@ -351,7 +358,8 @@ static json_t *run_list(Call *call, GError **error)
 const Command list_commands[] = {
     {
         .name = "list",
-        .usage = "[--brief] [--columns=STYLE] [--bank=BANK] [--width=N] [--parts=REGS] [PLACE] "
+        .usage = "[--brief] [--source] [--columns=STYLE] [--bank=BANK] [--width=N] [--parts=REGS] "
+                 "[PLACE] "
                  "[COUNT]",
         .summary = "Show instructions with liveness columns and pressure",
         .details =
@@ -367,7 +375,10 @@ const Command list_commands[] = {
             "columns have letters, and a key gives the registers that have each in turn. STYLE is "
             "auto, wide, narrow or off, and BANK is all, "
             "sgpr, vgpr or agpr. --parts=%5,%8 puts those registers first, with a column for each "
-            "dword. --brief hides debug instructions, memory operands and implicit $exec.",
+            "dword. --brief hides debug instructions, memory operands and implicit $exec. "
+            "--source puts the source lines of code compiled with -g between the instructions. "
+            "Wait counts, cache policies and other encoded fields are spelled out after a "
+            "semicolon.",
         .flags = NEEDS_FUNCTION,
         .run = run_list,
         .show = show_list,

@@ -159,6 +159,31 @@ static json_t *run_lua(Call *call, GError **error)
     return evaluation.result ? evaluation.result : json_object();
 }
 
+static int compare_origins(const void *a, const void *b)
+{
+    GQuark x = (*(Definition *const *)a)->origin, y = (*(Definition *const *)b)->origin;
+    return (x > y) - (x < y);
+}
+
+static GPtrArray *pass_files(Session *session)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (Defined kind = DEFINED_RULE; kind <= DEFINED_PASS; kind++) {
+        const GPtrArray *active = definitions_active(interpreter_of(session), kind);
+        if (active)
+            g_ptr_array_extend(all, (GPtrArray *)active, NULL, NULL);
+    }
+    g_ptr_array_sort(all, compare_origins);
+    for (unsigned i = 0; i < all->len; i++) {
+        GQuark origin = ((Definition *)all->pdata[i])->origin;
+        const char *path = g_quark_to_string(origin);
+        if (i == 0 || origin != ((Definition *)all->pdata[i - 1])->origin)
+            g_ptr_array_add(paths, g_strdup(g_path_is_absolute(path) ? path : ""));
+    }
+    return paths;
+}
+
 static const Command script_commands[] = {
     {
         .name = "lua",
@@ -180,6 +205,7 @@ void script_install(Session *session)
     static const Scripting scripting = {
         .run_file = run_file,
         .holds = holds,
+        .pass_files = pass_files,
         .column_title = observer_column_title,
         .column_cell = observer_column_cell,
     };

@@ -1,6 +1,7 @@
 #include "session/place.h"
 
 #include "base/limits.h"
+#include "function/source_loc.h"
 #include "llc/timeline.h"
 #include "text/read.h"
 
@@ -83,6 +84,19 @@ static Instr *find_line(const Call *call, const char *word, GError **error)
     return diag_fail(error, "%s has no instruction on line %s", fn->name, word), NULL;
 }
 
+static Instr *find_source_line(Function *fn, const char *word, const char *colon, GError **error)
+{
+    g_autofree char *file = g_strndup(word, colon - word);
+    guint64 line;
+    if (!parse_decimal(colon + 1, UINT_MAX, &line, error))
+        return NULL;
+    Instr *mi = source_loc_find(fn, file, line);
+    if (!mi)
+        diag_fail(error, "no instruction of %s comes from %s; source lines need -g", fn->name,
+                  word);
+    return mi;
+}
+
 Instr *place_find(const Call *call, const char *word, GError **error)
 {
     if (!word || g_str_equal(word, ".")) {
@@ -95,9 +109,13 @@ Instr *place_find(const Call *call, const char *word, GError **error)
         return find_in_block(call->fn, word, error);
     if (*word == '%' || *word == '$')
         return find_definition(call->fn, word, error);
+    if (strchr(word, ':'))
+        return find_source_line(call->fn, word, strrchr(word, ':'), error);
     if (g_ascii_isdigit(word[*word == '#']))
         return find_line(call, word + (*word == '#'), error);
-    diag_fail(error, "'%s' is not a place; give a line number, bb.2:5, a register, or '.'", word);
+    diag_fail(error,
+              "'%s' is not a place; give a line number, bb.2:5, a register, FILE:LINE, or '.'",
+              word);
     return NULL;
 }
 

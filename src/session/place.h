@@ -4,7 +4,8 @@
 #include "session/command.h"
 
 /* A shown line number; "bb.2:5", counting from 0; "bb.2"; a register, for its first definition;
- * or "." for the cursor, which NULL means too. */
+ * "a.cl:12", for the first instruction of a source line; or "." for the cursor, which NULL means
+ * too. */
 Instr *place_find(const Call *call, const char *word, GError **error);
 /* Whether the word is a whole block, "bb.2" or "%bb.2". It may be NULL. */
 bool place_names_block(const char *word);

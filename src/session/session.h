@@ -36,6 +36,9 @@ typedef struct Scripting {
     /* Extra listing columns. A title is lent, and NULL past the last. The caller frees a cell. */
     const char *(*column_title)(Session *session, unsigned column);
     char *(*column_cell)(Session *session, unsigned column, Function *fn, Instr *mi);
+    /* The files that defined the rules and passes in force, in the order loaded. What was defined
+     * at the prompt has the path "". */
+    GPtrArray *(*pass_files)(Session *session);
 } Scripting;
 
 /* Hears of each step that a pass commits. Returning false with an error fails the command. */

@@ -1,7 +1,9 @@
 #include "view/listing.h"
 
 #include "analysis/cfg/cfg.h"
+#include "function/source_loc.h"
 #include "ir/module.h"
+#include "target/spell.h"
 
 /* Erased instructions that stood together are shown as a run, below an anchor that remains. */
 typedef struct Erased {
@@ -70,7 +72,7 @@ bool listing_precedes(const Listing *listing, Row a, Row b)
 Point listing_point(const Listing *listing, Row row)
 {
     Instr *anchor = anchor_of(listing, row);
-    if (row.kind == ROW_OLD)
+    if (row_is_preface(row))
         return point_before(anchor);
     return anchor ? point_after(anchor) : (Point){row.block, row.block->first};
 }
@@ -110,11 +112,15 @@ static char touch_mark(const Touch *touch)
 
 char listing_mark(const Listing *listing, Row row)
 {
-    return row.kind == ROW_OLD ? '-' : touch_mark(touch_of(listing, row.instr));
+    if (row_is_preface(row))
+        return row.kind == ROW_OLD ? '-' : ' ';
+    return touch_mark(touch_of(listing, row.instr));
 }
 
 const Instr *listing_before(const Listing *listing, Row row)
 {
+    if (row.kind == ROW_SOURCE)
+        return NULL;
     const Touch *touch = touch_of(listing, row.instr);
     return !touch ? row.instr : touch->before.block ? &touch->before : NULL;
 }
@@ -213,6 +219,16 @@ static bool is_collapsed(const Listing *listing, const Block *block)
     return g_hash_table_contains(listing->collapsed, block);
 }
 
+/* Instructions with no line, such as waits, do not break a run of one line's. */
+static bool starts_source_line(Function *fn, const Instr *mi)
+{
+    enum { FARTHEST = 32 };
+    const SourceLoc *loc = instr_is_debug(mi) ? NULL : source_loc_of(fn, mi), *above = NULL;
+    for (int left = FARTHEST; loc && !above && left > 0 && (mi = mi->prev); left--)
+        above = instr_is_debug(mi) ? NULL : source_loc_of(fn, mi);
+    return loc && !source_loc_same_line(loc, above);
+}
+
 static bool is_shown(const Listing *listing, Row row)
 {
     switch (row.kind) {
@@ -220,6 +236,7 @@ static bool is_shown(const Listing *listing, Row row)
     case ROW_LABEL: return true;
     case ROW_SUCCESSORS: return row.block->head->successor_count > 0;
     case ROW_LIVE_INS: return row.block->head->live_in_count > 0;
+    case ROW_SOURCE: return listing->shows_source && starts_source_line(listing->fn, row.instr);
     default: break;
     }
     if (listing->hides_debug && instr_is_debug(row.instr))
@@ -237,14 +254,14 @@ static Row step_down(const Listing *listing, Row row)
     g_assert(row.block);
     if (is_collapsed(listing, row.block))
         return row_of_label(row.block->next);
-    if (row.kind < ROW_LIVE_INS || row.kind == ROW_OLD)
+    if (row.kind < ROW_LIVE_INS || row_is_preface(row))
         return (Row){row.kind + 1, row.block, row.instr};
     const Erased *erased = row.kind == ROW_ERASED ? erased_at(listing, row)->next
                                                   : run_below(listing, row.block, row.instr);
     if (erased)
         return row_of_erased(erased);
     Instr *next = listing_point(listing, row).before;
-    return next ? (Row){ROW_OLD, row.block, next} : row_of_label(row.block->next);
+    return next ? (Row){ROW_SOURCE, row.block, next} : row_of_label(row.block->next);
 }
 
 static Row row_of_anchor(Block *block, Instr *anchor)
@@ -270,7 +287,7 @@ static Row step_up(const Listing *listing, Row row)
 {
     switch (row.kind) {
     case ROW_LABEL: return bottom_of_block(listing, row.block->prev);
-    case ROW_OLD: return bottom_of(listing, row.block, row.instr->prev);
+    case ROW_SOURCE: return bottom_of(listing, row.block, row.instr->prev);
     case ROW_ERASED: {
         const Erased *erased = erased_at(listing, row);
         return erased->previous ? row_of_erased(erased->previous)
@@ -341,10 +358,23 @@ void listing_print(GString *out, const Listing *listing, Row row, unsigned style
         print_successors(out, row.block);
     } else if (row.kind == ROW_LIVE_INS) {
         print_live_ins(out, row.block);
+    } else if (row.kind == ROW_SOURCE) {
+        const SourceLoc *loc = source_loc_of(listing->fn, row.instr);
+        g_string_append_printf(out, "; %s  ", source_loc_chain_label(loc).text);
+        span_append(out, source_loc_text(listing->fn, loc));
     } else {
         const Instr *mi = row.kind == ROW_INSTR ? row.instr : listing_before(listing, row);
         if (mi->flags & INSTR_BUNDLED)
             g_string_append(out, "  ");
         print_instr(out, listing->fn, mi, style, extents);
     }
+}
+
+Label listing_note(const Listing *listing, Row row)
+{
+    const Instr *mi = row.kind == ROW_INSTR ? row.instr : listing_before(listing, row);
+    if (!mi)
+        return (Label){""};
+    Candidate candidate = instr_candidate(listing->fn, mi);
+    return spell_instr(&candidate);
 }

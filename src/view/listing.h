@@ -16,6 +16,7 @@ typedef enum RowKind {
     ROW_SUCCESSORS,
     ROW_LIVE_INS,
     ROW_ERASED, /* where an instruction stood */
+    ROW_SOURCE, /* the source line of the instructions below it */
     ROW_OLD,    /* what the instruction on the next row said before */
     ROW_INSTR,
 } RowKind;
@@ -28,7 +29,7 @@ typedef struct Row {
 
 typedef struct Listing {
     Function *fn;
-    bool hides_debug, shows_old;
+    bool hides_debug, shows_old, shows_source;
     GHashTable *collapsed; /* the blocks that show only their label */
 
     GArray *touches;     /* of Touch */
@@ -60,12 +61,21 @@ Point listing_point(const Listing *listing, Row row);
 /* Appends the row's text with its indent. The style and extents are those of print_instr. */
 void listing_print(GString *out, const Listing *listing, Row row, unsigned style, Extent *extents);
 
+/* What an instruction's encoded fields say, such as "vmcnt(0)"; "" for any other row. */
+Label listing_note(const Listing *listing, Row row);
+
 /* Whether `a` is above `b`. */
 bool listing_precedes(const Listing *listing, Row a, Row b);
 
 static inline bool row_equals(Row a, Row b)
 {
     return a.kind == b.kind && a.block == b.block && a.instr == b.instr;
+}
+
+/* Whether it only says something about the instruction below it. */
+static inline bool row_is_preface(Row row)
+{
+    return row.kind == ROW_SOURCE || row.kind == ROW_OLD;
 }
 
 static inline Row row_of_label(Block *block)

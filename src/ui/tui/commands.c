@@ -1,5 +1,6 @@
 /* The commands that only the screen has. */
 #include "analysis/live/liveness.h"
+#include "analysis/resources/spills.h"
 #include "session/place.h"
 #include "text/read.h"
 #include "ui/tui/tui.h"
@@ -94,6 +95,11 @@ static void say_live(Tui *tui, Bank bank, Point point)
         if (dwords > 1)
             g_string_append_printf(names, "(%u)", dwords);
     }
+    if ((int)names->len > COLS) {
+        g_string_truncate(names, (char *)memrchr(names->str, ' ', COLS) - names->str);
+        g_string_append_printf(names, " … %s groups them.",
+                               keys_find(tui, "pane peak") ?: "`pane peak`");
+    }
     session_print(tui->session, CHANNEL_RESULT, "%u %cGPR%s live at the peak%s%s", total,
                   "SVA"[g_bit_nth_lsf(bank, -1)], total == 1 ? " is" : "s are", total ? ":" : ".",
                   names->str);
@@ -101,14 +107,21 @@ static void say_live(Tui *tui, Bank bank, Point point)
 
 static bool go_to_peak(Tui *tui, bool backwards G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-    Peak peak = pressure_peak(tui->view.fn, COUNT_ALL);
     Bank bank = view_bank(&tui->view);
-    Point point = bank == BANK_SGPR   ? peak.sgpr_point
-                  : bank == BANK_AGPR ? peak.agpr_point
-                                      : peak.vgpr_point;
+    Point point = view_peak_point(tui->view.fn, bank);
     Instr *above = point.before ? point.before->prev : point.block->last;
     view_jump(&tui->view, above ? row_of_instr(above) : row_of_label(point.block), 0);
     say_live(tui, bank, point);
+    return true;
+}
+
+static bool go_to_spill(Tui *tui, bool backwards G_GNUC_UNUSED, GError **error)
+{
+    Row row = tui->view.cursor.row;
+    Instr *other = row.kind == ROW_INSTR ? spills_counterpart(tui->view.fn, row.instr) : NULL;
+    if (!other)
+        return diag_fail(error, "the cursor is not on a reload, or on a save that is reloaded");
+    view_jump(&tui->view, row_of_instr(other), 0);
     return true;
 }
 
@@ -144,11 +157,11 @@ static json_t *run_move(Call *call, GError **error)
     static const char *const words[] = {
         "down",    "up",    "left",    "right", "page-down", "page-up", "half-down",
         "half-up", "first", "last",    "block", "def",       "use",     "change",
-        "peak",    "back",  "columns", "state", NULL,
+        "peak",    "back",  "columns", "state", "spill",     NULL,
     };
     static bool (*const goals[])(Tui *, bool, GError **) = {
-        go_to_block, go_to_def, go_to_use,      go_to_change,
-        go_to_peak,  go_back,   scroll_columns, go_to_state,
+        go_to_block, go_to_def,      go_to_use,   go_to_change, go_to_peak,
+        go_back,     scroll_columns, go_to_state, go_to_spill,
     };
     Tui *tui = synced_tui(call);
     unsigned index = 0;
@@ -205,14 +218,19 @@ static json_t *run_pane(Call *call, GError **error)
     } else {
         tui->is_open[id] ^= true;
         tui->newest = id;
+        /* These two take turns in one place, and are there to be walked through. */
+        if (id >= PANE_PEAK && tui->is_open[id]) {
+            tui->is_open[PANE_PEAK + PANE_SPILLS - id] = false;
+            tui->focus = id;
+        }
     }
     return json_object();
 }
 
 static json_t *run_view(Call *call, GError **error)
 {
-    static const char *const names[] = {"columns", "bank",    "diff",  "implicit", "memory",
-                                        "debug",   "classes", "noise", "values",   NULL};
+    static const char *const names[] = {"columns", "bank",  "diff",   "implicit", "memory", "debug",
+                                        "classes", "noise", "values", "source",   NULL};
     static const char *const formats[] = {"hex", "int", "float", NULL};
     static const char *const diffs[] = {"inline", "side", "off", NULL};
     static const char *const shown[] = {"hidden", "shown", NULL};
@@ -232,6 +250,7 @@ static json_t *run_view(Call *call, GError **error)
         {&settings->shows_classes, shown},
         {&noise, shown},
         {&settings->values, formats},
+        {&settings->shows_source, shown},
     };
     if (!call_choice(call->words[0], names, &index, error))
         return NULL;
@@ -363,11 +382,12 @@ static json_t *run_repeat(Call *call, GError **error G_GNUC_UNUSED)
 const Command screen_commands[] = {
     {"move",
      "[--back] down|up|left|right|page-down|page-up|half-down|half-up|first|last|block|def|use|"
-     "change|peak|back|columns|state",
+     "change|peak|back|columns|state|spill",
      "Move the cursor, or what the focused pane shows",
      "The first ten act on the pane that has the focus. The rest go to the next block, to a "
      "definition or use of the register under the cursor, to the next change, to the peak, back "
-     "from a jump, further along the columns, or to the next state. --back turns them round.",
+     "from a jump, further along the columns, to the next state, or from a reload to its save and "
+     "back. --back turns them round.",
      NEEDS_FUNCTION | UNGROUPED, .run = run_move},
     {"jump", "PLACE", "Put the cursor on an instruction or a block", NULL, NEEDS_FUNCTION,
      .run = run_jump},
@@ -375,14 +395,16 @@ const Command screen_commands[] = {
      "A register also finds those that overlap it. A number is found whatever its base, and 0.5 "
      "finds that float. Text in lower case matches either case. With no TEXT, it searches again.",
      NEEDS_FUNCTION, .run = run_search},
-    {"pane", "[listing|history|cfg|inspector|lanes]", "Open or close a pane, or focus on the next",
+    {"pane", "[listing|history|cfg|inspector|lanes|peak|spills]",
+     "Open or close a pane, or focus on the next",
      "'pane listing' gives the focus back to the listing, and clears the marks of a search.", 0,
      .run = run_pane},
-    {"view", "columns|bank|diff|implicit|memory|debug|classes|noise|values [VALUE]",
+    {"view", "columns|bank|diff|implicit|memory|debug|classes|noise|values|source [VALUE]",
      "Choose what the listing shows",
      "columns is auto, wide, narrow or off; bank is all, vgpr, sgpr or agpr; diff is inline, side "
      "or off. values, in the lanes pane, is hex, int or float. The rest are hidden or shown, and "
-     "noise stands for all four. Classes are hidden only on lines that do not fit. With no VALUE, "
+     "noise stands for implicit, memory, debug and classes. Classes are hidden only on lines that "
+     "do not fit. With no VALUE, "
      "it takes the next one.",
      0, .run = run_view},
     {"pin", "[--parts] [REG...]", "Keep a register's column in sight, or let it go",

@@ -1,5 +1,6 @@
 /* The liveness columns, the pressure and the overview, as the screen draws them. */
 #include "analysis/live/liveness.h"
+#include "function/occupancy.h"
 #include "ui/tui/tui.h"
 
 enum {
@@ -28,8 +29,8 @@ static unsigned count_of(Pressure pressure, Bank bank)
 
 static unsigned waves_at(const Tui *tui, Bank bank, unsigned count)
 {
-    return gpu_occupancy(&tui->view.fn->gpu, bank == BANK_SGPR ? count : 0,
-                         bank == BANK_VGPR ? count : 0, bank == BANK_AGPR ? count : 0);
+    return occupancy_at_pressure(tui->view.fn, bank == BANK_SGPR ? count : 0,
+                                 bank == BANK_VGPR ? count : 0, bank == BANK_AGPR ? count : 0);
 }
 
 /* The pressure at the left edge of one of the bar's cells. */

@@ -2,6 +2,8 @@
 #include "analysis/cfg/cfg.h"
 #include "analysis/exec/whole_wave.h"
 #include "analysis/live/liveness.h"
+#include "analysis/resources/origin.h"
+#include "target/spell.h"
 #include "ui/tui/immediate.h"
 #include "ui/tui/tui.h"
 
@@ -153,7 +155,11 @@ static void add_operand(Sheet *sheet, const Instr *mi, const Operand *op)
     if (taken)
         pen_printf(&pen, STYLE_FAINT, "  takes %s", class_name(taken));
     pen_finish(&pen);
-    if (operand_is_imm(op))
+    Candidate candidate = instr_candidate(fn, mi);
+    Label words;
+    if (spell_operand(&candidate, index, &words))
+        add(sheet, "says", *words.text ? words.text : "the default", 2);
+    else if (operand_is_imm(op))
         add_immediate(sheet, mi, index);
     else if (operand_is_reg(op) && op->reg)
         add_register(sheet, op->reg);
@@ -208,6 +214,13 @@ void inspector_ask_why(Tui *tui)
     /* Its first line only repeats the instruction. */
     tui->why =
         g_strdup(result && strchr(text->str, '\n') ? strchr(text->str, '\n') + 1 : text->str);
+    Function *fn = tui->view.fn;
+    ValueOrigin origin = origin_of_instr(fn, tui->view.cursor.row.instr);
+    Label name = origin.reg ? origin_name(fn, origin) : (Label){""};
+    tui->origin = origin.loc || *name.text
+                      ? label_printf("%s%s%s", name.text, *name.text ? " from " : "",
+                                     origin_place(fn, origin).text)
+                      : (Label){""};
     tui->why_instr = tui->view.cursor.row.instr;
     tui->why_revision = tui->view.revision;
 }
@@ -231,8 +244,12 @@ static void draw(Tui *tui, Rect area)
     if (view_operand(view))
         add_operand(&left, mi, view_operand(view));
     add_operands(&left, mi);
-    if (knows_why(tui))
-        add(more, "why", tui->why, area.height);
+    const SourceLoc *loc = source_loc_of(view->fn, mi);
+    add(more, "line", loc ? source_loc_chain_label(loc).text : "", 2);
+    if (!knows_why(tui))
+        return;
+    add(more, "value", tui->origin.text, 2);
+    add(more, "why", tui->why, area.height);
 }
 
 const Pane inspector_pane = {draw, NULL};

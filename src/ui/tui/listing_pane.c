@@ -126,13 +126,18 @@ static Painting paint_row(const Tui *tui, Row row)
     listing_print(painting.text, &view->listing, row, view_print_style(view), painting.extents);
     if (row.kind == ROW_LABEL && g_hash_table_contains(view->listing.collapsed, row.block))
         describe_collapsed(painting.text, row.block);
+    Label note = listing_note(&view->listing, row);
+    if (*note.text)
+        g_string_append_printf(painting.text, "  ; %s", note.text);
 
     painting.styles = g_new(Style, painting.text->len + 1);
     if (painting.instr)
         paint_instr(tui, &painting, row);
     else
         paint(&painting, (Extent){0, painting.text->len},
-              row.kind == ROW_LABEL ? A_BOLD : STYLE_FAINT);
+              row.kind == ROW_LABEL    ? A_BOLD
+              : row.kind == ROW_SOURCE ? STYLE_NOTE
+                                       : STYLE_FAINT);
     const char *text = painting.text->str;
     for (const char *found = text; (found = pattern_in_text(&tui->pattern, found)); found++)
         paint(&painting, (Extent){found - text, found - text + strlen(tui->pattern.text)},

@@ -12,6 +12,7 @@ enum {
     INSPECTOR_COLUMNS = 46,
     INSPECTOR_ROWS = 8,
     LANES_ROWS = 12,
+    PRESSURE_ROWS = 8,
 };
 
 Pen screen_bottom_pen(void)
@@ -88,6 +89,9 @@ static void lay_out(Tui *tui, Rect body)
     bool has_room = body.height >= LEAST_LISTING_ROWS + LANES_ROWS + LEAST_PANE_ROWS ||
                     COLS >= INSPECTOR_AT_SIDE_COLUMNS;
     bool yields = !has_room && tui->is_open[PANE_INSPECTOR] && tui->newest == PANE_INSPECTOR;
+    for (PaneId id = PANE_PEAK; id <= PANE_SPILLS; id++)
+        if (tui->is_open[id])
+            tui->areas[id] = cut_pane_below(&body, MAX(PRESSURE_ROWS, LINES / 3));
     if (tui->is_open[PANE_LANES] && !yields)
         tui->areas[PANE_LANES] = cut_pane_below(&body, LANES_ROWS);
     if (tui->is_open[PANE_INSPECTOR])

@@ -1,12 +1,13 @@
 /* The status line at the top, and the hints at the bottom. */
 #include "analysis/live/liveness.h"
+#include "analysis/resources/resources.h"
 #include "command/check.h"
 #include "ui/tui/tui.h"
 
 enum { NAME_WIDTH = 28, SHORT_NAME_WIDTH = 14 };
 
 /* On a narrow screen the status is said in ever fewer words. */
-typedef enum Brevity { IN_FULL, NO_ORIGIN, SHORT_COUNTS, NO_STATE } Brevity;
+typedef enum StatusBrevity { IN_FULL, NO_ORIGIN, SHORT_COUNTS, NO_STATE, NO_GPU } StatusBrevity;
 
 static void add_name(GString *out, const char *name, int width)
 {
@@ -14,24 +15,37 @@ static void add_name(GString *out, const char *name, int width)
     g_string_append_printf(out, " %.*s%s", SPAN_ARGS(start), span_length(rest) ? "…" : "");
 }
 
-static void add_peak(GString *out, Function *fn, Brevity brevity)
+/* Once registers are allocated, how many it takes matters more than how many are live. */
+static void add_resources(GString *out, Function *fn, StatusBrevity brevity)
 {
+    Resources resources = resources_of(fn);
     Peak peak = pressure_peak(fn, COUNT_ALL);
-    bool brief = brevity >= SHORT_COUNTS;
-    g_string_append_printf(out, brief ? " · peak %uV %uS" : " · peak %u VGPR, %u SGPR",
-                           peak.pressure.vgprs, peak.pressure.sgprs);
-    if (peak.pressure.agprs)
-        g_string_append_printf(out, brief ? " %uA" : ", %u AGPR", peak.pressure.agprs);
-    g_string_append_printf(out, " · %u wave%s", peak.waves, peak.waves == 1 ? "" : "s");
+    bool brief = brevity >= SHORT_COUNTS, is_allocated = resources.is_allocated;
+    Pressure counts = is_allocated ? (Pressure){resources.sgprs, resources.vgprs, resources.agprs}
+                                   : peak.pressure;
+    g_string_append_printf(out, brief ? " · %s%uV %uS" : " · %s%u VGPR, %u SGPR",
+                           is_allocated ? "" : "peak ", counts.vgprs, counts.sgprs);
+    if (counts.agprs)
+        g_string_append_printf(out, brief ? " %uA" : ", %u AGPR", counts.agprs);
+    if (resources.spilled_vgprs)
+        g_string_append_printf(out, " · %uV spilled", resources.spilled_vgprs);
+    if (resources.spilled_sgprs)
+        g_string_append_printf(out, " · %uS spilled", resources.spilled_sgprs);
+    if (resources.scratch && is_allocated)
+        g_string_append_printf(out, " · %" G_GUINT64_FORMAT "B scratch", resources.scratch);
+    unsigned waves = is_allocated ? resources.occupancy.waves : resources_waves_at_peak(fn, &peak);
+    g_string_append_printf(out, " · %s%u wave%s", is_allocated ? "" : "~", waves,
+                           waves == 1 ? "" : "s");
 }
 
-static void describe(GString *out, const Tui *tui, Brevity brevity)
+static void describe(GString *out, const Tui *tui, StatusBrevity brevity)
 {
     Function *fn = tui->view.fn;
     const Revision *revision = tui->view.revision;
     add_name(out, fn->name, brevity < SHORT_COUNTS ? NAME_WIDTH : SHORT_NAME_WIDTH);
-    g_string_append_printf(out, " · %s wave%u", fn->gpu.name, fn->gpu.wave_size);
-    if (brevity == IN_FULL || g_str_equal(fn->gpu_origin, "default"))
+    if (brevity < NO_GPU)
+        g_string_append_printf(out, " · %s wave%u", fn->gpu.name, fn->gpu.wave_size);
+    if (brevity == IN_FULL || (brevity < NO_GPU && g_str_equal(fn->gpu_origin, "default")))
         g_string_append_printf(out, " (%s)", fn->gpu_origin);
     if (!revision->parent)
         g_string_append(out, " · as read");
@@ -39,7 +53,7 @@ static void describe(GString *out, const Tui *tui, Brevity brevity)
         g_string_append_printf(out, " · %s step %u", revision->pass, revision->number);
     else
         g_string_append_printf(out, " · step %u", revision->number);
-    add_peak(out, fn, brevity);
+    add_resources(out, fn, brevity);
 }
 
 static Label describe_verdict(const Tui *tui, bool brief, Style *style)
@@ -65,7 +79,7 @@ void status_draw(Tui *tui, Rect area)
     Style style = A_REVERSE;
     Label verdict = {""};
     /* The verdict is worded in full only if that costs no more than the GPU's origin. */
-    for (int attempt = 0; tui->view.fn && attempt <= NO_STATE + 1; attempt++) {
+    for (int attempt = 0; tui->view.fn && attempt <= NO_GPU + 1; attempt++) {
         bool brief = attempt > NO_ORIGIN;
         describe(g_string_truncate(text, 0), tui, attempt - brief);
         verdict = describe_verdict(tui, brief, &style);
@@ -129,10 +143,40 @@ static const Hint *choose_hints(const Tui *tui)
     static const Hint with_no_file[] = {{"quit", "quit"}, {0}};
     if (!tui->view.fn)
         return with_no_file;
-    if (tui->focus != PANE_LISTING)
-        return tui->focus == PANE_HISTORY ? in_history : tui->focus == PANE_CFG ? in_cfg : in_lanes;
+    static const Hint in_peak[] = {
+        {"move down", "next value"}, {"move right", "group otherwise"},
+        {"view bank", "other bank"}, {"pane", "next pane"},
+        {"pane peak", "close"},      {0},
+    };
+    static const Hint in_spills[] = {
+        {"move down", "next slot"},
+        {"move right", "its next access"},
+        {"move spill", "save or reload"},
+        {"pane spills", "close"},
+        {0},
+    };
+    static const Hint *const in_pane[PANE_COUNT] = {
+        [PANE_HISTORY] = in_history, [PANE_CFG] = in_cfg,       [PANE_LANES] = in_lanes,
+        [PANE_PEAK] = in_peak,       [PANE_SPILLS] = in_spills,
+    };
+    static const Hint in_pipeline[] = {
+        {"pick state", "passes"},
+        {"move --back state", "earlier"},
+        {"move state", "later"},
+        {"pane peak", "peak"},
+        {"pane spills", "spills"},
+        {"view source", "source"},
+        {"move change", "next change"},
+        {"blame .", "blame"},
+        {"quit", "quit"},
+        {0},
+    };
+    if (in_pane[tui->focus])
+        return in_pane[tui->focus];
     if (tui->failure && !tui->is_open[PANE_LANES])
         return after_fault;
+    if (view_is_whole_pass(tui->view.revision))
+        return in_pipeline;
     return tui->view.revision->parent ? after_step : at_start;
 }
 

@@ -22,9 +22,10 @@ enum {
     INSPECTOR_PANE_COLUMNS = 170,
 };
 
-const Pane *const tui_panes[] = {&listing_pane, &history_pane, &cfg_pane, &inspector_pane,
-                                 &lanes_pane};
-const char *const tui_pane_names[] = {"listing", "history", "cfg", "inspector", "lanes", NULL};
+const Pane *const tui_panes[] = {&listing_pane, &history_pane,  &cfg_pane,     &inspector_pane,
+                                 &lanes_pane,   &pressure_pane, &pressure_pane};
+const char *const tui_pane_names[] = {"listing", "history", "cfg",    "inspector",
+                                      "lanes",   "peak",    "spills", NULL};
 
 Tui *tui_of(Session *session)
 {
@@ -203,6 +204,8 @@ static void take_key(Tui *tui, int key, unsigned count)
 
 static void use_idle_time(Tui *tui)
 {
+    if (pressure_panes_are_stale(tui))
+        pressure_panes_refresh(tui);
     if (inspector_wants_why(tui))
         inspector_ask_why(tui);
     if (editor_notices_change(tui->session))
@@ -214,6 +217,8 @@ static void use_idle_time(Tui *tui)
 static int patience(const Tui *tui)
 {
     enum { PAUSE_PER_COST = 8 };
+    if (pressure_panes_are_stale(tui))
+        return IDLE_MS;
     return inspector_wants_why(tui)
                ? CLAMP(PAUSE_PER_COST * tui->why_milliseconds, IDLE_MS, FILE_WATCH_MS)
                : FILE_WATCH_MS;

@@ -27,6 +27,8 @@ typedef enum PaneId {
     PANE_CFG,
     PANE_INSPECTOR,
     PANE_LANES,
+    PANE_PEAK,
+    PANE_SPILLS,
     PANE_COUNT,
 } PaneId;
 
@@ -37,7 +39,7 @@ typedef struct Pane {
     void (*move)(Tui *tui, Motion motion, int rows);
 } Pane;
 
-extern const Pane listing_pane, history_pane, cfg_pane, inspector_pane, lanes_pane;
+extern const Pane listing_pane, history_pane, cfg_pane, inspector_pane, lanes_pane, pressure_pane;
 extern const Pane *const tui_panes[PANE_COUNT];
 extern const char *const tui_pane_names[];
 
@@ -82,6 +84,7 @@ struct Tui {
 
     /* What `why` says, which is asked only when the keys are idle. */
     char *why;
+    Label origin; /* of the instruction's value */
     const Instr *why_instr;
     const Revision *why_revision;
     int why_milliseconds; /* what it last took */
@@ -190,6 +193,10 @@ Style gutter_bank_style(Bank banks);
 void lanes_notice_run(Tui *tui);
 /* The instruction that the wave will run next, or NULL. */
 Instr *lanes_next_instr(const Tui *tui);
+
+/* pressure_panes.c */
+bool pressure_panes_are_stale(const Tui *tui);
+void pressure_panes_refresh(Tui *tui);
 
 /* inspector_pane.c */
 bool inspector_wants_why(const Tui *tui);

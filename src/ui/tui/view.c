@@ -1,5 +1,7 @@
 #include "ui/tui/view.h"
 
+#include "analysis/live/liveness.h"
+
 enum { SCROLL_MARGIN = 3, TRAIL_LENGTH = 200 };
 
 void view_clear(View *view)
@@ -18,6 +20,14 @@ bool view_is_whole_pass(const Revision *revision)
 Bank view_bank(const View *view)
 {
     return view->settings.bank ? column_banks[view->settings.bank] : BANK_VGPR;
+}
+
+Point view_peak_point(Function *fn, Bank bank)
+{
+    Peak peak = pressure_peak(fn, COUNT_ALL);
+    return bank == BANK_SGPR   ? peak.sgpr_point
+           : bank == BANK_AGPR ? peak.agpr_point
+                               : peak.vgpr_point;
 }
 
 unsigned view_print_style(const View *view)
@@ -66,7 +76,7 @@ int view_find_row(const View *view, Row row)
 
 static void place(View *view, Row row, int operand)
 {
-    if (row.kind == ROW_OLD)
+    if (row_is_preface(row))
         row.kind = ROW_INSTR;
     int y = view_find_row(view, row);
     view->cursor_y = y >= 0 ? y : view->height / 2;
@@ -119,7 +129,7 @@ void view_move(View *view, int rows, bool scrolls)
 {
     int direction = rows < 0 ? -1 : 1, y = view->cursor_y;
     Row row = view->cursor.row;
-    for (int left = abs(rows); left > 0 || row.kind == ROW_OLD; left--) {
+    for (int left = abs(rows); left > 0 || row_is_preface(row); left--) {
         Row next = (rows < 0 ? listing_previous : listing_next)(&view->listing, row);
         if (!next.kind)
             break;
@@ -173,6 +183,7 @@ void view_refresh(View *view)
         return;
     const Settings *settings = &view->settings;
     view->listing.hides_debug = !settings->shows_debug;
+    view->listing.shows_source = settings->shows_source;
     view->listing.shows_old = settings->diff == DIFF_INLINE;
     view->columns.style = settings->diff == DIFF_SIDE ? COLUMNS_OFF : settings->columns;
     view->columns.banks = column_banks[settings->bank];

@@ -15,6 +15,7 @@ typedef struct Settings {
     unsigned diff;    /* a DiffStyle */
     unsigned values;  /* a ValueStyle */
     unsigned shows_implicit, shows_memory, shows_debug;
+    unsigned shows_source;
     unsigned shows_classes; /* even on a line that does not fit */
 } Settings;
 
@@ -63,6 +64,8 @@ int view_find_row(const View *view, Row row);
 bool view_is_whole_pass(const Revision *revision);
 /* The bank whose pressure is drawn. */
 Bank view_bank(const View *view);
+/* Where that bank's pressure is highest. */
+Point view_peak_point(Function *fn, Bank bank);
 /* The flags for print_instr. */
 unsigned view_print_style(const View *view);
 /* What the cursor's row says, and the operand and register under it; or NULL and NO_REG. */
