@@ -64,8 +64,8 @@ debugger_sources = \
 	src/command/help.c src/command/history.c src/command/list.c src/command/live.c \
 	src/command/live_peak.c src/command/live_resources.c src/command/live_results.c \
 	src/command/live_results.h src/command/live_spills.c src/command/llc.c \
-	src/command/pass.c src/command/reduce.c src/command/rewrite.c src/command/set.c \
-	src/command/split.c src/command/verify.c src/command/why.c \
+	src/command/measure.c src/command/pass.c src/command/reduce.c src/command/rewrite.c \
+	src/command/set.c src/command/split.c src/command/verify.c src/command/why.c \
 	src/command/pipeline/against.c src/command/pipeline/blame.c src/command/pipeline/diff.c \
 	src/command/pipeline/finish.c src/command/pipeline/paired.c \
 	src/command/pipeline/pipeline.c src/command/pipeline/pipeline.h \
@@ -132,8 +132,8 @@ debugger_sources = \
 	src/script/script.h src/script/value.c src/script/value.h \
 	src/script/bind/bind.h src/script/bind/block.c src/script/bind/command.c \
 	src/script/bind/edit.c src/script/bind/function.c src/script/bind/instr.c \
-	src/script/bind/operand.c src/script/bind/reg.c src/script/bind/session.c \
-	src/script/bind/target.c \
+	src/script/bind/operand.c src/script/bind/reg.c src/script/bind/resources.c \
+	src/script/bind/session.c src/script/bind/target.c \
 	src/script/rule/between.c src/script/rule/between.h src/script/rule/consult.c \
 	src/script/rule/consult.h src/script/rule/match.c src/script/rule/match.h \
 	src/script/rule/pattern.c src/script/rule/pattern.h src/script/rule/rewrite.c \
@@ -143,12 +143,12 @@ debugger_sources = \
 	src/session/against.c src/session/against.h src/session/arguments.c \
 	src/session/arguments.h src/session/breakpoints.c src/session/breakpoints.h \
 	src/session/command.c src/session/command.h src/session/filter.c src/session/filter.h \
-	src/session/open.c src/session/open.h src/session/place.c src/session/place.h \
-	src/session/replay.c src/session/replay.h src/session/rescue.c src/session/rescue.h \
-	src/session/result.c src/session/result.h src/session/session.c src/session/session.h \
-	src/session/step_faults.c src/session/step_faults.h src/session/stepper.c \
-	src/session/stepper.h src/session/transaction.c src/session/transaction.h \
-	src/session/unsaved.c \
+	src/session/measure.c src/session/measure.h src/session/open.c src/session/open.h \
+	src/session/place.c src/session/place.h src/session/replay.c src/session/replay.h \
+	src/session/rescue.c src/session/rescue.h src/session/result.c src/session/result.h \
+	src/session/session.c src/session/session.h src/session/step_faults.c \
+	src/session/step_faults.h src/session/stepper.c src/session/stepper.h \
+	src/session/transaction.c src/session/transaction.h src/session/unsaved.c \
 	src/target/class.c src/target/class.h src/target/counters.c src/target/counters.h \
 	src/target/dwords.c src/target/dwords.h src/target/gpu.c src/target/gpu.h \
 	src/target/modifiers.h src/target/opcode.c src/target/opcode.h src/target/operand.c \

@@ -20,6 +20,57 @@
 ---@field vgpr_at mirdbg.Instr?
 ---@field agpr_at mirdbg.Instr?
 
+---@class mirdbg.Source
+---@field file string
+---@field line integer
+---@field column integer
+---@field function_name string?
+---@field text string? the line itself, if the file is found
+---@field inlined_at mirdbg.Source?
+
+---@class mirdbg.Origin
+---@field place string
+---@field def mirdbg.Instr? nil for an input of the function
+---@field source mirdbg.Source?
+---@field variable string?
+---@field ir_name string?
+
+---@class mirdbg.Resources
+---@field occupancy integer
+---@field limiter "hardware"|"work-group"|"lds"|"vgprs"|"sgprs"|"waves-per-eu"
+---@field vgprs integer
+---@field agprs integer
+---@field sgprs integer
+---@field scratch integer
+---@field lds integer
+---@field spilled_vgprs integer
+---@field spilled_sgprs integer
+---@field is_estimate boolean
+---@field budget { vgprs: integer, agprs: integer, sgprs: integer, cause: string }
+---@field vgprs_for_next_wave integer?
+
+---@class mirdbg.Spill
+---@field slot string
+---@field dwords integer
+---@field cost integer
+---@field saves mirdbg.Instr[]
+---@field reloads mirdbg.Instr[]
+---@field values mirdbg.Origin[]
+
+---@class mirdbg.MemoryOperand
+---@field is_load boolean
+---@field is_store boolean
+---@field is_volatile boolean
+---@field is_invariant boolean
+---@field ordering string?
+---@field scope string?
+---@field bytes integer?
+---@field alignment integer
+---@field address_space integer
+---@field offset integer
+---@field name string?
+---@field slot string?
+
 ---@class mirdbg.Revision
 ---@field number integer
 ---@field parent integer?
@@ -46,6 +97,9 @@
 ---@field reverse_postorder fun(self): mirdbg.Block[]
 ---@field loops fun(self): mirdbg.Loop[]
 ---@field peak fun(self, counted: mirdbg.Counted?): mirdbg.Peak
+---@field occupancy fun(self, pressure: { sgpr: integer?, vgpr: integer?, agpr: integer? }): integer
+---@field resources fun(self): mirdbg.Resources
+---@field spills fun(self): mirdbg.Spill[]
 ---@field history fun(self): mirdbg.Revision[]
 ---@field header fun(self, key: string): any
 ---@field attribute fun(self, name: string): string?
@@ -90,6 +144,7 @@
 ---@field prev mirdbg.Instr?
 ---@field flags table<string, true>
 ---@field memory string?
+---@field source mirdbg.Source?
 ---@field is_copy boolean
 ---@field is_debug boolean
 ---@field is_bundled boolean
@@ -98,6 +153,8 @@
 ---@field operand fun(self, which: integer|string): mirdbg.Operand?
 ---@field defs fun(self): mirdbg.Operand[]
 ---@field uses fun(self): mirdbg.Operand[]
+---@field memory_operands fun(self): mirdbg.MemoryOperand[]
+---@field origin fun(self): mirdbg.Origin?
 ---@field reads fun(self, reg: mirdbg.Register|string): boolean
 ---@field writes fun(self, reg: mirdbg.Register|string): boolean
 ---@field dominates fun(self, other: mirdbg.Instr): boolean
@@ -126,6 +183,7 @@
 ---@field defs fun(self): mirdbg.Instr[]
 ---@field uses fun(self): mirdbg.Instr[]
 ---@field has_one_use fun(self): boolean
+---@field origin fun(self, mi: mirdbg.Instr?): mirdbg.Origin?
 ---@field is_live_before fun(self, mi: mirdbg.Instr): boolean, integer
 ---@field is_live_after fun(self, mi: mirdbg.Instr): boolean, integer
 ---@field set_class fun(self, class: string)

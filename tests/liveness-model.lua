@@ -268,28 +268,27 @@ local function run_scenario(seed, shape)
 end
 
 local MIXED = { "insert", "erase", "edit", "undo" }
-local SEEDS = tonumber(os.getenv "MIRDBG_SEEDS") or 8
 
 t.case("edits and undo in small graphs with loops, PHIs and calls", function()
-  for seed = 1, SEEDS do
+  for seed in t.seeds(8) do
     run_scenario(seed, { blocks = 1 + seed % 8, size = 5, rounds = 40, burst = 2, actions = { MIXED } })
   end
 end)
 
 t.case("long ranges over structured code that seldom touches them", function()
-  for seed = 1, SEEDS do
+  for seed in t.seeds(8) do
     run_scenario(seed, { blocks = 50, size = 2, sparse = true, rounds = 8, burst = 2, actions = { MIXED } })
   end
 end)
 
 t.case("many edits between questions", function()
-  for seed = 1, SEEDS // 4 do
+  for seed in t.seeds(2) do
     run_scenario(seed, { blocks = 40, size = 8, rounds = 6, burst = 120, actions = { MIXED } })
   end
 end)
 
 t.case("a function that grows by hundreds of instructions and shrinks again", function()
-  for seed = 1, SEEDS // 8 do
+  for seed in t.seeds(1) do
     local actions = { { "insert" }, { "erase" }, { "undo" } }
     run_scenario(seed, { blocks = 2, size = 200, rounds = 12, burst = 400, actions = actions })
   end

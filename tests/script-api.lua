@@ -205,14 +205,12 @@ t.case("Ctrl-C stops a runaway script, even inside pcall and coroutines", functi
   end
 end)
 
-if not t.is_sanitized() then
-  t.case("the debugger goes on after a script has used up the memory", function()
-    local input = "lua local chain; while true do chain = { chain } end\nlist\n"
-    local result = t.spawn { "sh", "-c", 'ulimit -v 200000; exec "$0" --repl "$1"', t.binary, sample, input = input }
-    t.contains(result.err, "not enough memory")
-    t.contains(result.out, "S_ENDPGM")
-  end)
-end
+t.case("the debugger goes on after a script has used up its memory", function()
+  local input = 'lua local hoard = {}; while true do hoard[#hoard + 1] = ("x"):rep(1 << 20):rep(300) end\nlist\n'
+  local result = t.mirdbg { "--repl", sample, input = input }
+  t.contains(result.err, "not enough memory")
+  t.contains(result.out, "S_ENDPGM")
+end)
 
 t.case("a script gets arguments and sets the exit status, with no file open", function()
   local path = t.write("args.lua", "print(#arg, arg[2], ...); pcall(os.exit, 7); print 'not reached'")

@@ -140,10 +140,30 @@ t.case("examples/mul-to-shift.lua", function()
   t.contains(out, "check: same")
 end)
 
-t.case("examples/rule-census.lua", function()
-  local out = experiment("rule-census.lua", "--", examples, "peep*.mir", "check")
-  t.contains(out, "scale: 11 -> 10 instructions, 2 -> 2 VGPRs, same")
-  t.contains(out, "1  shift-add")
+local function measure(rules, ...)
+  local result = t.mirdbg { "--batch", "--json", "-l", rules, "-e", table.concat({ "measure", ... }, " ") }
+  return require("dkjson").decode(result.out:match "[^\n]*\n$"), result.status
+end
+
+t.case("measure sums up a folder", function()
+  local result, status = measure(t.root .. "/lua/mirdbg/rules.lua", "--glob=peep*.mir", "rule:*", examples)
+  t.equal({ result.files, result.saved.instrs, result.verdicts, status }, { 1, 1, { same = 1 }, 0 })
+  t.equal({ result.changed[1].name, result.changed[1].before.instrs }, { "scale", 11 })
+  t.equal(result.firings["rule:shift-add"], 1)
+end)
+
+t.case("measure fails a wrong rule, and goes on past a file that it cannot read", function()
+  local wrong = t.write("wrong.lua", [[mirdbg.rule "wrong" {
+    match = "%d = V_MUL_LO_U32_e64 %x, %k", replace = "%d = V_LSHLREV_B32_e64 2, %x" }]])
+  local result, status = measure(wrong, "rule:wrong", sample)
+  t.equal({ result.verdicts, status }, { { differs = 1 }, 1 })
+  result, status = measure(wrong, "--no-check", "rule:wrong", t.path "missing.mir", sample)
+  t.equal({ result.verdicts, #result.errors, status }, { { unchecked = 1 }, 1, 2 })
+end)
+
+t.case("measure leaves the open file alone", function()
+  local body = t.body_after(sample, "source mirdbg/rules.lua", "measure --no-check rule:* " .. sample)
+  t.equal(body, t.body(t.read(sample)))
 end)
 
 t.case("examples/forward-copies.lua", function()

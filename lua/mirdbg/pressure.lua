@@ -77,25 +77,16 @@ local function holders_at(fn, peak_instr)
   return holders
 end
 
-local function vgprs_to_free(gpu, peak)
-  local waves = gpu:occupancy(peak)
-  for freed = 1, peak.vgpr do
-    if gpu:occupancy { sgpr = peak.sgpr, vgpr = peak.vgpr - freed, agpr = peak.agpr } > waves then
-      return freed
-    end
-  end
-end
-
 ---Where the pressure is, and which registers are merely waiting there.
 ---@param fn mirdbg.Function
 ---@return mirdbg.PressureReport
 function pressure.report(fn)
-  local peak = fn:peak()
+  local peak, resources = fn:peak(), fn:resources()
   return {
     vgpr = peak.vgpr,
     line = peak.vgpr_at and peak.vgpr_at.line,
     waves = peak.waves,
-    to_free = vgprs_to_free(fn.gpu, peak),
+    to_free = resources.vgprs_for_next_wave and resources.vgprs - resources.vgprs_for_next_wave,
     blocks = block_peaks(fn),
     holders = peak.vgpr_at and holders_at(fn, peak.vgpr_at) or {},
   }

@@ -211,11 +211,5 @@ const Command live_commands[] = {
                 "In JSON, \"after\" holds [sgpr, vgpr, agpr] for each instruction but DBG_ ones.",
      .flags = NEEDS_FUNCTION,
      .run = run_pressure},
-    {.name = "peak",
-     .usage = "[--by=line|variable|loop] [--virtual] [--physical]",
-     .summary = "Show where each bank's pressure is highest",
-     .flags = NEEDS_FUNCTION,
-     .run = live_run_peak,
-     .show = live_show_peak},
     {0},
 };

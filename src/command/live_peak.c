@@ -67,7 +67,7 @@ static void add_goals(json_t *result, Function *fn)
 {
     Resources resources = resources_of(fn);
     NextWave next = resources_next_wave(fn, &resources);
-    if (next.is_possible && next.vgprs && !next.agprs && !next.sgprs && !next.lds)
+    if (resources_only_vgprs_limit(next))
         json_object_set_new(result, "vgprs_for_next_wave", json_integer(next.vgprs));
     Budget budget = budget_of(fn);
     json_object_set_new(result, "budget",
@@ -75,7 +75,7 @@ static void add_goals(json_t *result, Function *fn)
     json_object_set_new(result, "spilled_vgprs", json_integer(resources.spilled_vgprs));
 }
 
-json_t *live_run_peak(Call *call, GError **error)
+static json_t *run_peak(Call *call, GError **error)
 {
     Function *fn = call->fn;
     const char *grouping = call_option(call, "by");
@@ -201,7 +201,7 @@ static void show_bank(const json_t *result, size_t bank, GString *out)
 }
 
 /* VGPRs come last, where the prompt leaves them in sight. */
-void live_show_peak(const json_t *result, GString *out)
+static void show_peak(const json_t *result, GString *out)
 {
     static const size_t order[] = {0, 2, 1};
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
@@ -237,7 +237,7 @@ const Command peak_commands[] = {
                 "results or "
                 "early clobbers, that is reported too.",
      .flags = NEEDS_FUNCTION,
-     .run = live_run_peak,
-     .show = live_show_peak},
+     .run = run_peak,
+     .show = show_peak},
     {0},
 };

@@ -33,6 +33,3 @@ json_t *live_describe_origin(Function *fn, ValueOrigin origin);
 Label live_origin_label(const json_t *origin);
 /* The text of the outermost line of such an origin's chain, or "". */
 const char *live_origin_text(const json_t *origin);
-
-json_t *live_run_peak(Call *call, GError **error);
-void live_show_peak(const json_t *result, GString *out);

@@ -120,16 +120,8 @@ static json_t *origin_of_register(Call *call, GError **error)
     Instr *mi = place_find(call, NULL, error);
     if (!mi || !analysis_find_register(fn, call->words[0], &wanted, error))
         return NULL;
-    Point point = point_after(mi);
-    if (!live_parts(fn, wanted.reg, point) && live_parts(fn, wanted.reg, point_before(mi)))
-        point = point_before(mi);
-    else if (!live_parts(fn, wanted.reg, point) && reg_is_virtual(wanted.reg) &&
-             vreg_first_def(fn, wanted.reg))
-        point = point_after(vreg_first_def(fn, wanted.reg));
-    ValueOrigin origin = wanted.subreg ? origin_of(fn, storage_of_operand(&wanted, 0), point)
-                                       : origin_of_reg(fn, wanted.reg, point);
     return json_pack("{so so}", "register", result_string(call->words[0]), "value",
-                     live_describe_origin(fn, origin));
+                     live_describe_origin(fn, origin_near(fn, &wanted, mi)));
 }
 
 static json_t *run_origin(Call *call, GError **error)

@@ -51,6 +51,23 @@ static unsigned look_up(const MemKeyword *table, Span word, unsigned fallback)
     return fallback;
 }
 
+static const char *word_for(const MemKeyword *table, unsigned value)
+{
+    while (table->word && table->value != value)
+        table++;
+    return table->word;
+}
+
+const char *atomic_ordering_name(AtomicOrdering ordering)
+{
+    return word_for(ordering_words, ordering);
+}
+
+const char *sync_scope_name(SyncScope scope)
+{
+    return word_for(scope_words, scope) ?: "system";
+}
+
 static Span take_token(Span *rest)
 {
     return span_take_balanced(rest, " \t");
@@ -233,15 +250,15 @@ bool memory_operand_first(const Instr *mi, MemOperand *operand)
 unsigned memory_operand_flags(const Instr *mi)
 {
     unsigned flags = 0;
-    FOR_MEMORY_OPERANDS(mem, mi)
-    flags |= mem.flags;
+    FOR_MEMORY_OPERANDS (mem, mi)
+        flags |= mem.flags;
     return flags;
 }
 
 bool memory_operand_in_space(const Instr *mi, AddressSpace space)
 {
-    FOR_MEMORY_OPERANDS(mem, mi)
-    if (mem.address_space == space)
-        return true;
+    FOR_MEMORY_OPERANDS (mem, mi)
+        if (mem.address_space == space)
+            return true;
     return false;
 }

@@ -106,6 +106,10 @@ static inline uint64_t memory_operand_bytes(const MemOperand *operand)
     return (operand->bits + 7) / 8;
 }
 
+/* As MIR spells them: "acquire", or NULL if not atomic; "agent", or "system". */
+const char *atomic_ordering_name(AtomicOrdering ordering);
+const char *sync_scope_name(SyncScope scope);
+
 unsigned address_space_pointer_bits(AddressSpace space);
 /* The size of a low-level type such as "s32", "p3" or "<2 x s16>"; 0 if it is none. */
 uint64_t low_level_type_bits(Span type);

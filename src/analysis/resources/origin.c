@@ -187,6 +187,20 @@ ValueOrigin origin_of_reg(Function *fn, Reg reg, Point point)
     return origin_of(fn, storage_of_reg(reg, parts ? __builtin_ctzll(parts) / 2 : 0), point);
 }
 
+ValueOrigin origin_near(Function *fn, const Operand *op, Instr *mi)
+{
+    bool is_before = mi && !live_parts(fn, op->reg, point_after(mi));
+    if (!mi || (is_before && !live_parts(fn, op->reg, point_before(mi)))) {
+        is_before = false;
+        mi = reg_is_virtual(op->reg) ? vreg_first_def(fn, op->reg) : mi;
+    }
+    if (!mi)
+        return (ValueOrigin){0};
+    Point point = is_before ? point_before(mi) : point_after(mi);
+    return op->subreg ? origin_of(fn, storage_of_operand(op, 0), point)
+                      : origin_of_reg(fn, op->reg, point);
+}
+
 ValueOrigin origin_of_instr(Function *fn, Instr *mi)
 {
     SpillMove move = storage_spill_move(fn, mi);

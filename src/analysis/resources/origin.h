@@ -16,6 +16,10 @@ typedef struct ValueOrigin {
 ValueOrigin origin_of(Function *fn, Storage storage, Point point);
 /* Of the first live dword of a register at a point, or else of its first dword. */
 ValueOrigin origin_of_reg(Function *fn, Reg reg, Point point);
+/* Of what a register operand names at an instruction: after it, unless the register is live only
+ * before it. Where it is live at neither, or for NULL, a virtual
+ * register is taken at its first def. */
+ValueOrigin origin_near(Function *fn, const Operand *op, Instr *mi);
 /* Of an instruction's first result, or of what a save stores. */
 ValueOrigin origin_of_instr(Function *fn, Instr *mi);
 

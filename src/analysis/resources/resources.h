@@ -41,3 +41,9 @@ typedef struct NextWave {
 } NextWave;
 
 NextWave resources_next_wave(Function *fn, const Resources *resources);
+
+/* Whether fewer VGPRs would be enough by themselves. */
+static inline bool resources_only_vgprs_limit(NextWave next)
+{
+    return next.is_possible && next.vgprs && !next.agprs && !next.sgprs && !next.lds;
+}

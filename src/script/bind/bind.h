@@ -7,6 +7,7 @@
 
 #include "analysis/cfg/cfg.h"
 #include "analysis/live/liveness.h"
+#include "analysis/resources/origin.h"
 #include "script/handle.h"
 
 extern const HandleType function_type, block_type, loop_type, instr_type, operand_type, reg_type,
@@ -30,6 +31,11 @@ int push_gpu(lua_State *lua, const Gpu *gpu);
 int push_revision(lua_State *lua, Function *fn, const Revision *revision);
 int push_pressure(lua_State *lua, Pressure pressure);
 int push_live_regs(lua_State *lua, Function *fn, Point point);
+int push_source_loc(lua_State *lua, Function *fn, const SourceLoc *loc);
+int push_origin(lua_State *lua, Function *fn, ValueOrigin origin);
+int push_memory_operands(lua_State *lua, const Instr *mi);
+int push_resources(lua_State *lua, Function *fn);
+int push_spills(lua_State *lua, Function *fn);
 /* An iterator over the instructions that a block holds now, or for NULL the function. */
 int push_instr_walk(lua_State *lua, Function *fn, const Block *block);
 /* An iterator over the operands of the instruction at index 1. */
@@ -50,6 +56,8 @@ Operand check_operand_for(lua_State *lua, int index, Function *fn, const Operand
 /* From a position that counts from 1, or a name such as "src0". -1 if there is no such operand. */
 int check_operand_index(lua_State *lua, int index, const Instr *mi);
 RegClass check_class(lua_State *lua, int index);
+/* A table of sgpr, vgpr and agpr, any of which may be left out. */
+Pressure check_pressure(lua_State *lua, int index);
 /* An optional "virtual", "physical" or "all". */
 Counted check_counted(lua_State *lua, int index);
 /* A kind of opcode, such as "valu". */

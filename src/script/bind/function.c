@@ -1,4 +1,6 @@
 /* Functions, and the revisions in their histories. */
+#include "analysis/resources/resources.h"
+#include "llvmir/attributes.h"
 #include "script/bind/bind.h"
 #include "script/json.h"
 #include "session/place.h"
@@ -165,7 +167,7 @@ static int find_peak(lua_State *lua)
     Function *fn = check_function(lua, 1);
     Peak peak = pressure_peak(fn, check_counted(lua, 2));
     push_pressure(lua, peak.pressure);
-    field_set_integer(lua, "waves", peak.waves);
+    field_set_integer(lua, "waves", resources_waves_at_peak(fn, &peak));
     push_instr(lua, fn, peak.sgpr_at);
     lua_setfield(lua, -2, "sgpr_at");
     push_instr(lua, fn, peak.vgpr_at);
@@ -173,6 +175,23 @@ static int find_peak(lua_State *lua)
     push_instr(lua, fn, peak.agpr_at);
     lua_setfield(lua, -2, "agpr_at");
     return 1;
+}
+
+static int find_occupancy(lua_State *lua)
+{
+    Function *fn = check_function(lua, 1);
+    Pressure live = check_pressure(lua, 2);
+    return return_integer(lua, occupancy_at_pressure(fn, live.sgprs, live.vgprs, live.agprs));
+}
+
+static int find_resources(lua_State *lua)
+{
+    return push_resources(lua, check_function(lua, 1));
+}
+
+static int list_spills(lua_State *lua)
+{
+    return push_spills(lua, check_function(lua, 1));
 }
 
 static int read_header(lua_State *lua)
@@ -185,8 +204,11 @@ static int read_header(lua_State *lua)
 static int read_attribute(lua_State *lua)
 {
     Function *fn = check_function(lua, 1);
-    g_autofree char *value = header_attribute(fn, luaL_checkstring(lua, 2));
-    return return_string(lua, value);
+    Span value;
+    if (!ir_attribute(ir_function_of(fn), luaL_checkstring(lua, 2), &value))
+        return return_nil(lua);
+    lua_pushlstring(lua, value.start, span_length(value));
+    return 1;
 }
 
 static int print_text(lua_State *lua)
@@ -224,6 +246,9 @@ const HandleType function_type = {
                                   {"loops", list_loops},
                                   {"history", list_history},
                                   {"peak", find_peak},
+                                  {"occupancy", find_occupancy},
+                                  {"resources", find_resources},
+                                  {"spills", list_spills},
                                   {"header", read_header},
                                   {"attribute", read_attribute},
                                   {"text", print_text},

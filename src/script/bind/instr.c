@@ -134,6 +134,23 @@ static int get_memory(lua_State *lua)
     return return_string(lua, check_text(lua).mi->memory);
 }
 
+static int list_memory_operands(lua_State *lua)
+{
+    return push_memory_operands(lua, check_text(lua).mi);
+}
+
+static int get_source(lua_State *lua)
+{
+    Self self = check_text(lua);
+    return push_source_loc(lua, self.fn, source_loc_of(self.fn, self.mi));
+}
+
+static int find_origin(lua_State *lua)
+{
+    Self self = check_self(lua);
+    return push_origin(lua, self.fn, origin_of_instr(self.fn, self.mi));
+}
+
 static int get_flags(lua_State *lua)
 {
     uint32_t flags = check_text(lua).mi->flags;
@@ -312,6 +329,7 @@ const HandleType instr_type = {
                                      {"next", get_next},
                                      {"prev", get_prev},
                                      {"memory", get_memory},
+                                     {"source", get_source},
                                      {"flags", get_flags},
                                      {"is_copy", get_is_copy},
                                      {"is_debug", get_is_debug},
@@ -322,6 +340,8 @@ const HandleType instr_type = {
                                   {"operand", find_operand},
                                   {"defs", list_defs},
                                   {"uses", list_uses},
+                                  {"memory_operands", list_memory_operands},
+                                  {"origin", find_origin},
                                   {"reads", reads},
                                   {"writes", writes},
                                   {"dominates", dominates},

@@ -207,6 +207,17 @@ static int is_live_after(lua_State *lua)
     return is_live(lua, point_after);
 }
 
+static int find_origin(lua_State *lua)
+{
+    Self self = check_self(lua);
+    Instr *mi = lua_isnoneornil(lua, 2) ? NULL : check_instr(lua, 2, &self.fn);
+    luaL_argcheck(lua, mi || reg_is_virtual(self.reg), 2,
+                  "a physical register needs an instruction");
+    Operand whole = operand_use(self.reg);
+    const Operand *op = test_operand(lua, 1, &self.fn);
+    return push_origin(lua, self.fn, origin_near(self.fn, op ? op : &whole, mi));
+}
+
 const HandleType reg_type = {
     .kind = HANDLE_REG,
     .size = sizeof(RegHandle),
@@ -222,6 +233,7 @@ const HandleType reg_type = {
                                   {"defs", list_defs},
                                   {"uses", list_uses},
                                   {"has_one_use", has_one_use},
+                                  {"origin", find_origin},
                                   {"is_live_before", is_live_before},
                                   {"is_live_after", is_live_after},
                                   {NULL, NULL}},

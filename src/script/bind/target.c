@@ -1,4 +1,5 @@
 /* Target facts: GPUs, opcodes and classes. */
+#include "function/occupancy.h"
 #include "script/bind/bind.h"
 
 typedef struct GpuHandle {
@@ -149,19 +150,26 @@ static int is_inline(lua_State *lua)
     return return_boolean(lua, legal_inline_constant(gpu, type, value));
 }
 
-static unsigned check_register_count(lua_State *lua, const char *bank)
+static unsigned check_register_count(lua_State *lua, int index, const char *bank)
 {
-    lua_getfield(lua, 2, bank);
+    lua_getfield(lua, index, bank);
     lua_Integer count = luaL_optinteger(lua, -1, 0);
     return CLAMP(count, 0, G_MAXUINT16);
+}
+
+Pressure check_pressure(lua_State *lua, int index)
+{
+    luaL_checktype(lua, index, LUA_TTABLE);
+    return (Pressure){check_register_count(lua, index, "sgpr"),
+                      check_register_count(lua, index, "vgpr"),
+                      check_register_count(lua, index, "agpr")};
 }
 
 static int find_occupancy(lua_State *lua)
 {
     const Gpu *gpu = check_gpu(lua);
-    luaL_checktype(lua, 2, LUA_TTABLE);
-    unsigned sgprs = check_register_count(lua, "sgpr"), vgprs = check_register_count(lua, "vgpr");
-    return return_integer(lua, gpu_occupancy(gpu, sgprs, vgprs, check_register_count(lua, "agpr")));
+    Pressure used = check_pressure(lua, 2);
+    return return_integer(lua, occupancy_by_registers(gpu, used.sgprs, used.vgprs, used.agprs));
 }
 
 static void push_operand_facts(lua_State *lua, Opcode opcode, int index, const Gpu *gpu)
