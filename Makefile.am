@@ -45,7 +45,8 @@ debugger_sources = \
 	src/check/audit.c src/check/audit.h src/check/background.c src/check/background.h \
 	src/check/bisect.c src/check/bisect.h src/check/judgement.h src/check/outcome.c \
 	src/check/outcome.h src/check/outline.c src/check/outline.h src/check/sample.c \
-	src/check/sample.h src/check/tester.c src/check/tester.h src/check/trial.c \
+	src/check/sample.h src/check/source.c src/check/source.h src/check/source_leeway.c \
+	src/check/source_leeway.h src/check/tester.c src/check/tester.h src/check/trial.c \
 	src/check/trial.h src/check/version.c src/check/version.h src/check/witness.c \
 	src/check/witness.h src/check/workers.c src/check/workers.h \
 	src/check/proof/bdd.c src/check/proof/bdd.h src/check/proof/builder.c \
@@ -94,7 +95,8 @@ debugger_sources = \
 	src/llc/parts.c src/llc/parts.h src/llc/process.c src/llc/process.h src/llc/program.c \
 	src/llc/program.h src/llc/record.c src/llc/record.h src/llc/respell.c src/llc/respell.h \
 	src/llc/round_trip.c src/llc/round_trip.h src/llc/selection.c src/llc/selection.h \
-	src/llc/snapshot.c src/llc/snapshot.h src/llc/timeline.c src/llc/timeline.h \
+	src/llc/snapshot.c src/llc/snapshot.h src/llc/source.c src/llc/source.h \
+	src/llc/timeline.c src/llc/timeline.h \
 	src/llvmir/attributes.c src/llvmir/attributes.h src/llvmir/metadata.c \
 	src/llvmir/metadata.h src/llvmir/module.c src/llvmir/module.h src/llvmir/signature.c \
 	src/llvmir/signature.h \
@@ -198,6 +200,13 @@ debugger_sources = \
 	src/wave/compile/image.c src/wave/compile/lanes.c src/wave/compile/lanes.h \
 	src/wave/compile/library.c src/wave/compile/memory.c src/wave/compile/refs.c \
 	src/wave/compile/rows.c \
+	src/wave/generic/arithmetic.c src/wave/generic/buffers.c src/wave/generic/control.c \
+	src/wave/generic/floats.c src/wave/generic/generic.h src/wave/generic/images.c \
+	src/wave/generic/inputs.c src/wave/generic/integers.c src/wave/generic/intrinsics.c \
+	src/wave/generic/matrix.c src/wave/generic/memory.c src/wave/generic/open.c \
+	src/wave/generic/operands.c src/wave/generic/origin.c src/wave/generic/origin.h \
+	src/wave/generic/part.c src/wave/generic/stand_in.c src/wave/generic/typed.c \
+	src/wave/generic/vectors.c src/wave/generic/wide.c \
 	src/wave/matrix/compile.c src/wave/matrix/layout.c src/wave/matrix/layout.h \
 	src/wave/matrix/matrix.h src/wave/matrix/product.c src/wave/matrix/product.h \
 	src/wave/ops/convert.c src/wave/ops/convert.h src/wave/ops/define.h \
