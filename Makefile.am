@@ -198,8 +198,8 @@ debugger_sources = \
 	src/wave/compile/calls.c src/wave/compile/compile.c src/wave/compile/compile.h \
 	src/wave/compile/control.c src/wave/compile/copies.c src/wave/compile/decode.c \
 	src/wave/compile/image.c src/wave/compile/lanes.c src/wave/compile/lanes.h \
-	src/wave/compile/library.c src/wave/compile/memory.c src/wave/compile/refs.c \
-	src/wave/compile/rows.c \
+	src/wave/compile/legacy.c src/wave/compile/library.c src/wave/compile/memory.c \
+	src/wave/compile/refs.c src/wave/compile/rows.c \
 	src/wave/generic/arithmetic.c src/wave/generic/buffers.c src/wave/generic/control.c \
 	src/wave/generic/floats.c src/wave/generic/generic.h src/wave/generic/images.c \
 	src/wave/generic/inputs.c src/wave/generic/integers.c src/wave/generic/intrinsics.c \
@@ -245,21 +245,22 @@ distclean-local:
 TESTS = \
 	tests/analysis.lua tests/check.lua tests/commands.lua tests/diff.lua tests/dump.lua \
 	tests/expand-copies.lua tests/fold.lua tests/fuzz.lua tests/legal.lua tests/list.lua \
-	tests/liveness-model.lua tests/llc.lua tests/lower-pred-copy.lua tests/project.lua \
-	tests/prompt.lua tests/property.lua tests/read.lua tests/reduce.lua tests/repair.lua \
-	tests/replay.lua tests/rescue.lua tests/saddr-opcodes.lua tests/saddr.lua \
-	tests/screen-panes.lua tests/screen-terminal.lua tests/screen.lua tests/script-api.lua \
-	tests/script-library.lua tests/script-manual.lua tests/script-rules.lua tests/split.lua \
-	tests/tutorial.lua tests/verify.lua tests/wave-host.lua tests/wave-matrix.lua \
-	tests/wave-opcodes.lua tests/wave.lua tests/write.lua
+	tests/liveness-model.lua tests/llc.lua tests/lower-pred-copy.lua tests/outcome.lua \
+	tests/project.lua tests/prompt.lua tests/property.lua tests/read.lua tests/reduce.lua \
+	tests/repair.lua tests/replay.lua tests/rescue.lua tests/saddr-opcodes.lua \
+	tests/saddr.lua tests/screen-panes.lua tests/screen-terminal.lua tests/screen.lua \
+	tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
+	tests/script-rules.lua tests/split.lua tests/tutorial.lua tests/verify.lua \
+	tests/wave-host.lua tests/wave-matrix.lua tests/wave-memory.lua tests/wave-opcodes.lua \
+	tests/wave.lua tests/work-group.lua tests/write.lua
 
 test_support = \
 	tests/bench/README.md tests/bench/agreement.lua tests/bench/bisect.lua \
 	tests/bench/check.lua tests/bench/commands.lua tests/bench/filter.lua \
 	tests/bench/lua.lua tests/bench/pipeline.lua tests/bench/pressure.lua \
 	tests/bench/scale.lua tests/bench/screen.lua tests/bench/verdicts.lua \
-	tests/data/copies.ll tests/data/loop-exit-copy.mir tests/data/lost-lanes.bad.mir \
-	tests/data/lost-lanes.good.mir tests/data/or-all-ones.mir \
+	tests/data/conventions.ll tests/data/copies.ll tests/data/loop-exit-copy.mir \
+	tests/data/lost-lanes.bad.mir tests/data/lost-lanes.good.mir tests/data/or-all-ones.mir \
 	tests/data/overlapping-copy.bad.mir tests/data/overlapping-copy.good.mir \
 	tests/data/signal-midway.c tests/data/syntax.mir tests/data/wave-kernels.c \
 	tests/fuzz/commands.seed tests/fuzz/rule.seed tests/fuzz/run \

@@ -36,13 +36,16 @@ static void find_reserved(uint64_t *reserved, Function *fn)
     add_listed(reserved, fn, "wwmReservedRegs");
 }
 
-/* Before LLVM 21 every SGPR from the return address on is callee-saved, not every other eight. */
+/* Before LLVM 21 every SGPR from the stack pointer on is callee-saved, not every other eight.
+ * Before LLVM 15 the return address is not. */
 static void apply_version(const Function *fn, RegMask *mask)
 {
     enum { FIRST_STRIPED = 21, FIRST_SGPR = 32, END_SGPR = 106 };
     if (version_of(fn) < FIRST_STRIPED && bitset_has(mask->preserved, DWORD_SGPR0 + FIRST_SGPR))
         for (unsigned sgpr = FIRST_SGPR; sgpr < END_SGPR; sgpr++)
             bitset_add(mask->preserved, DWORD_SGPR0 + sgpr);
+    for (unsigned sgpr = FIRST_SGPR - 2; version_of(fn) < 15 && sgpr < FIRST_SGPR; sgpr++)
+        bitset_remove(mask->preserved, DWORD_SGPR0 + sgpr);
 }
 
 RegMask conventions_call_mask(const Function *fn, const RegMask *written)

@@ -4,26 +4,24 @@
 
 enum { HAS_SIDE_EFFECTS = 1, GROUP_KIND_BITS = 3, GROUP_CLOBBER = 4, DWORDS_PER_RESULT = 32 };
 
-/* The number that opens each group of operands, or in a dump the words that stand for it. */
-static bool opens_group(const Operand *op, bool *is_clobber)
+/* In a .mir file numbers say what the assembly does and what each group of operands is. A dump has
+ * words for them. All are kept as text, and so is an operand that is a number. */
+static const char *text_of(const Operand *op)
 {
-    const char *text = op->kind == OPERAND_TEXT ? op->symbol->text : NULL;
-    if (!text || !(*text == '$' || g_ascii_isdigit(*text)))
-        return false;
-    *is_clobber = *text == '$' ? strstr(text, "[clobber") != NULL
-                               : (g_ascii_strtoull(text, NULL, 10) & low_bits(GROUP_KIND_BITS)) ==
-                                     GROUP_CLOBBER;
-    return true;
+    return op->kind == OPERAND_TEXT ? op->symbol->text : "";
+}
+
+static bool is_numbered(const Instr *mi)
+{
+    return mi->count > 1 && g_ascii_isdigit(*text_of(&mi->operands[1]));
 }
 
 static bool has_side_effects(const Instr *mi)
 {
-    const Operand *flags = &mi->operands[1];
-    const char *text = flags->kind == OPERAND_TEXT ? flags->symbol->text : "";
-    const char *source_end = strrchr(mi->operands[0].symbol->text, '"');
-    if (g_ascii_isdigit(*text))
-        return g_ascii_strtoull(text, NULL, 10) & HAS_SIDE_EFFECTS;
-    return strstr(text, "[sideeffect]") || (source_end && strstr(source_end, "[sideeffect]"));
+    const char *source = mi->operands[0].symbol->text, *end = strrchr(source, '"');
+    if (is_numbered(mi))
+        return g_ascii_strtoull(text_of(&mi->operands[1]), NULL, 10) & HAS_SIDE_EFFECTS;
+    return strstr(end ? end : source, "[sideeffect]");
 }
 
 typedef struct AssemblyOperands {
@@ -35,20 +33,29 @@ static bool is_data(const Operand *op)
     return operand_is_reg(op) && op->reg && !reg_overlaps(op->reg, REG_EXEC) && op->reg != REG_MODE;
 }
 
-/* A group has one operand, but for a wide value in several physical registers. What allocation adds
- * after the last group is implicit, and is no operand of the text. */
+/* What allocation adds after the last group is implicit, and is no operand of the text. */
 static void sort_operands(Compiler *compiler, const AssemblyOperands *operands)
 {
     const Instr *mi = compiler->mi;
-    bool is_clobber = false, is_first = false;
-    for (const Operand *op = &mi->operands[1]; op < mi->operands + mi->count; op++) {
-        bool was_first = is_first;
-        if ((is_first = opens_group(op, &is_clobber)))
+    bool is_clobber = false;
+    unsigned left = 0; /* of the group */
+    for (int i = 1 + is_numbered(mi); i < mi->count; i++) {
+        const Operand *op = &mi->operands[i];
+        const char *text = text_of(op);
+        uint64_t number = g_ascii_strtoull(text, NULL, 10);
+        bool is_number = g_ascii_isdigit(*text);
+        if (*text == '$' || (is_number && !left && is_numbered(mi))) {
+            is_clobber = is_number ? (number & low_bits(GROUP_KIND_BITS)) == GROUP_CLOBBER
+                                   : strstr(text, "[clobber") != NULL;
+            left = is_number ? (uint16_t)number >> GROUP_KIND_BITS : 1;
             continue;
-        bool is_value = is_data(op) || operand_is_imm(op) || op->kind == OPERAND_FRAME;
-        if (!is_value || (!was_first && op->flags & REG_IMPLICIT))
+        }
+        bool is_added = !left && op->flags & REG_IMPLICIT;
+        left -= left > 0;
+        if (is_added ||
+            !(is_number || is_data(op) || operand_is_imm(op) || op->kind == OPERAND_FRAME))
             continue;
-        Ref ref = compile_ref(compiler, op);
+        Ref ref = is_number ? ref_constant(number) : compile_ref(compiler, op);
         g_array_append_val(!operand_is_def(op) ? operands->in
                            : is_clobber        ? operands->clobbers
                                                : operands->out,
@@ -78,7 +85,7 @@ static bool has_tied_input(const Instr *mi)
 void compile_assembly(Compiler *compiler)
 {
     const Instr *mi = compiler->mi;
-    if (mi->count < 2 || mi->operands[0].kind != OPERAND_SYMBOL) {
+    if (!mi->count || mi->operands[0].kind != OPERAND_SYMBOL) {
         compile_refuse(compiler, "has no text");
         return;
     }

@@ -6,7 +6,6 @@
 #include "wave/compile/compile.h"
 
 #include "analysis/live/liveness.h"
-#include "target/traits.h"
 #include "text/header.h"
 
 /* A value that a block hands to a PHI in its successor. */
@@ -25,7 +24,8 @@ typedef struct Plan {
     uint64_t *whole_wave, *hoisted; /* sets of instruction ids */
     Ref saved_exec;                 /* between the halves of SI_ELSE */
     bool tracks_liveness;
-    size_t first_step; /* of the instruction */
+    Instr *mi, renamed; /* the compiler is given the second if the first's opcode has a new name */
+    size_t first_step;  /* of the instruction */
 } Plan;
 
 #pragma weak generic_part
@@ -99,25 +99,32 @@ const Decoded *compile_decoding(Compiler *compiler, Opcode opcode)
     return decoded;
 }
 
-static bool lacks_operands(const Instr *mi)
+static bool lacks_operands(const Function *fn, const Instr *mi)
 {
     bool may_have_more =
         instr_is(mi, IS_RETURN | IS_CALL | IS_BRANCH | IS_GENERIC) || instr_is_copy(mi);
-    return may_have_more ? mi->count < opcode_operand_count(mi->opcode) : !instr_is_understood(mi);
+    return may_have_more ? mi->count < opcode_operand_count(mi->opcode)
+                         : !instr_is_understood(mi) && !legacy_operands_fit(fn, mi);
 }
 
 static void begin_instr(Plan *plan, Instr *mi)
 {
     Compiler *compiler = &plan->compiler;
-    compiler->mi = mi;
-    compiler->decoded = compile_decoding(compiler, mi->opcode);
+    Opcode opcode = legacy_opcode(compiler->fn, mi);
+    plan->mi = compiler->mi = mi;
+    if (opcode != mi->opcode) {
+        plan->renamed = *mi;
+        plan->renamed.opcode = opcode;
+        mi = compiler->mi = &plan->renamed;
+    }
+    compiler->decoded = compile_decoding(compiler, opcode);
     compiler->problem = NULL;
     compiler->whole_wave = bitset_has(plan->whole_wave, mi->id);
     compiler->temporaries[0] = compiler->temporaries[1] = 0;
     plan->first_step = compiler->program->steps->len;
     if (!compiler->decoded->compile)
         compile_refuse(compiler, "is not supported");
-    else if (lacks_operands(mi) && compiler->decoded->compile != compile_nothing)
+    else if (lacks_operands(compiler->fn, mi) && compiler->decoded->compile != compile_nothing)
         compile_refuse(compiler, "has the wrong number of operands");
 }
 
@@ -126,6 +133,9 @@ static void end_instr(Plan *plan, bool begins)
 {
     Compiler *compiler = &plan->compiler;
     Program *program = compiler->program;
+    compiler->mi = plan->mi;
+    for (size_t i = plan->first_step; i < program->steps->len; i++)
+        g_array_index(program->steps, Step, i).mi = plan->mi;
     if (compiler->problem) {
         g_autofree char *why =
             g_strdup_printf("%s %s", opcode_name(compiler->mi->opcode), compiler->problem);

@@ -137,6 +137,11 @@ CompileInstr compile_call, compile_chain_call, compile_return, compile_enter_who
 /* assembly.c */
 CompileInstr compile_assembly;
 
+/* legacy.c */
+Opcode legacy_opcode(const Function *fn, const Instr *mi);
+/* Whether an older LLVM's instruction differs from today's only in what does not matter. */
+bool legacy_operands_fit(const Function *fn, const Instr *mi);
+
 /* image.c */
 bool decode_image(Decoded *decoded, Opcode opcode);
 

@@ -61,7 +61,8 @@ static void clobber_unsaved(Machine *machine, const RegMask *mask)
     uint32_t name = machine->work;
     for (unsigned slot = 0; slot < PHYSICAL_SCALARS; slot++) {
         bool ordinary = slot < DWORD_TTMP0 || slot - SLOT_VCC < 2 || slot == SLOT_M0;
-        bool reserved = frame->program->stack_shift && slot < 4; /* the scratch descriptor */
+        /* The scratch descriptor, and the stack and frame pointers. */
+        bool reserved = (frame->program->stack_shift && slot < 4) || slot - SLOT_STACK_POINTER < 2;
         if (ordinary && !reserved && !bitset_has(mask->preserved, slot))
             frame->scalars[slot] = (Word){machine->garbage[name++ % GARBAGE_WORDS], UINT32_MAX};
     }
