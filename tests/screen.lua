@@ -257,4 +257,28 @@ t.case("the diff goes side by side, with the changed operand underlined", functi
   t.contains(screen:wait_gone "%0, %1, %0", "%0, 64, %0")
 end)
 
+t.case("another compile stands beside this one, blind to numbering, until it is closed", function()
+  local ours = t.mir { [[
+    %0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+    %1:vgpr_32 = V_ADD_U32_e32 5, %0, implicit $exec
+    S_ENDPGM 0, implicit %1]] }
+  local theirs = t.mir { [[
+    %70:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+    %71:vgpr_32 = V_ADD_U32_e32 6, %70, implicit $exec
+    S_SLEEP 9
+    S_ENDPGM 0, implicit %71]] }
+  local screen = terminal.open { ours, cols = 160 }
+  screen:command("against " .. theirs)
+  local text = screen:wait_for("· against", "- %71:vgpr_32 = V_ADD_U32_e32 6, %70", "- S_SLEEP 9")
+  t.lacks(text, "%70:vgpr_32 = V_MOV")
+  screen:type "jj"
+  screen:wait_cursor "S_ENDPGM"
+  screen:type "kD"
+  screen:wait_match "%%70:vgpr_32 = V_MOV_B32_e32 1 *│ +%%0:vgpr_32 = V_MOV"
+  screen:wait_cursor "~ %1:vgpr_32 = V_ADD_U32_e32 5"
+  screen:command "against --off"
+  t.lacks(screen:wait_gone "S_SLEEP", "%70")
+  screen:quit()
+end)
+
 t.done()

@@ -1,5 +1,6 @@
 /* The `flags` command, through which the options for llc reach a session and a replay script. */
 #include "command/groups.h"
+#include "text/read.h"
 
 static const struct {
     const char *prefix;
@@ -14,18 +15,6 @@ static const struct {
 static char **value_of(TargetFlags *flags, size_t row)
 {
     return &G_STRUCT_MEMBER(char *, flags, target_flags[row].offset);
-}
-
-static bool take_target_flag(TargetFlags *flags, const char *word)
-{
-    for (size_t row = 0; row < G_N_ELEMENTS(target_flags); row++) {
-        if (g_str_has_prefix(word, target_flags[row].prefix)) {
-            g_free(*value_of(flags, row));
-            *value_of(flags, row) = g_strdup(word + strlen(target_flags[row].prefix));
-            return true;
-        }
-    }
-    return false;
 }
 
 static bool check_cpu(const char *cpu, GError **error)
@@ -44,7 +33,7 @@ static bool replace_flags(Session *session, char **words, GError **error)
     TargetFlags flags = {0};
     g_autoptr(GStrvBuilder) others = g_strv_builder_new();
     for (char **word = words; *word; word++)
-        if (!take_target_flag(&flags, *word))
+        if (!read_target_flag(&flags, *word))
             g_strv_builder_add(others, *word);
     if (!check_cpu(flags.cpu, error))
         return target_flags_clear(&flags), false;

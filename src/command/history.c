@@ -1,6 +1,7 @@
 /* Commands that move about the tree of states. */
 #include "base/file.h"
 #include "command/groups.h"
+#include "llc/timeline.h"
 #include "session/place.h"
 #include "session/replay.h"
 
@@ -25,6 +26,8 @@ static void show_title(const json_t *revision, GString *out)
 
 static void show_move(const json_t *result, GString *out)
 {
+    if (json_object_get(result, "note"))
+        g_string_append_printf(out, "%s\n", result_text(result, "note"));
     g_string_append_printf(out, "Now at [%ld] ", result_number(result, "state"));
     show_title(json_object_get(result, "revision"), out);
     g_string_append_c(out, '\n');
@@ -51,7 +54,13 @@ static json_t *run_redo(Call *call, GError **error)
 static json_t *run_goto(Call *call, GError **error)
 {
     Revision *target = place_find_state(call->fn, call->words[0], error);
-    return target ? move_to(call, target) : NULL;
+    if (!target)
+        return NULL;
+    json_t *result = move_to(call, target);
+    g_autofree char *note = timeline_explain(call->fn, call->words[0]);
+    if (note)
+        json_object_set_new(result, "note", result_string(note));
+    return result;
 }
 
 static json_t *save_script(const Call *call, const char *path, GError **error)

@@ -36,6 +36,7 @@ void listing_clear(Listing *listing)
     g_clear_pointer(&listing->erased, g_hash_table_unref);
     g_clear_pointer(&listing->runs, g_hash_table_unref);
     g_clear_pointer(&listing->touches, g_array_unref);
+    g_clear_pointer(&listing->diff, diff_free);
 }
 
 bool listing_has_file_line(const Function *fn, const Instr *mi)
@@ -110,19 +111,40 @@ static char touch_mark(const Touch *touch)
     return stayed && touch->before.prev == touch->after.prev ? ' ' : '>';
 }
 
+static const DiffLine *diff_line_of(const Listing *listing, const Instr *mi)
+{
+    return g_hash_table_lookup(listing->changes, mi);
+}
+
+static char mark_of(const Listing *listing, const Instr *mi)
+{
+    static const char marks[] = {[DIFF_SAME] = ' ', [DIFF_CHANGED] = '~', [DIFF_MOVED] = '>',
+                                 [DIFF_REMOVED] = '-', [DIFF_ADDED] = '+'};
+    if (!listing->other)
+        return touch_mark(touch_of(listing, mi));
+    return diff_line_of(listing, mi) ? marks[diff_line_of(listing, mi)->kind] : ' ';
+}
+
 char listing_mark(const Listing *listing, Row row)
 {
-    if (row_is_preface(row))
-        return row.kind == ROW_OLD ? '-' : ' ';
-    return touch_mark(touch_of(listing, row.instr));
+    char mark = row.kind == ROW_SOURCE ? ' ' : mark_of(listing, row.instr);
+    return row.kind == ROW_OLD && mark == '~' ? '-' : mark;
 }
 
 const Instr *listing_before(const Listing *listing, Row row)
 {
     if (row.kind == ROW_SOURCE)
         return NULL;
+    if (listing->other)
+        return diff_line_of(listing, row.instr) ? diff_line_of(listing, row.instr)->earlier : NULL;
     const Touch *touch = touch_of(listing, row.instr);
     return !touch ? row.instr : touch->before.block ? &touch->before : NULL;
+}
+
+Function *listing_function_of(const Listing *listing, Row row)
+{
+    bool is_earlier = row.kind == ROW_ERASED || row.kind == ROW_OLD;
+    return listing->other && is_earlier ? listing->other : listing->fn;
 }
 
 static Erased place_in_block(const Listing *listing, Block *block)
@@ -191,6 +213,8 @@ void listing_compare(Listing *listing, Revision *base)
     g_hash_table_remove_all(listing->erased);
     g_hash_table_remove_all(listing->runs);
     g_clear_pointer(&listing->touches, g_array_unref);
+    g_clear_pointer(&listing->diff, diff_free);
+    listing->other = NULL;
     if (!base || !listing->fn->first)
         return;
 
@@ -204,6 +228,31 @@ void listing_compare(Listing *listing, Revision *base)
             find_anchor(listing, &touches[i]);
             join_run(listing, g_hash_table_lookup(listing->erased, touches[i].instr));
         }
+    }
+}
+
+void listing_compare_with(Listing *listing, Function *other)
+{
+    listing_compare(listing, NULL);
+    if (!listing->fn->first)
+        return;
+    listing->other = other;
+    listing->diff = diff_functions(other, listing->fn);
+    Erased place = {.block = listing->fn->first};
+    for (unsigned i = 0; i < listing->diff->lines->len; i++) {
+        DiffLine *line = &g_array_index(listing->diff->lines, DiffLine, i);
+        g_hash_table_insert(listing->changes, line->instr, line);
+        if (line->kind != DIFF_REMOVED) {
+            place = (Erased){.block = line->instr->block, .anchor = line->instr};
+            continue;
+        }
+        Block *next = place.block->next;
+        if (place.block->head->number != line->block && next && next->head->number == line->block)
+            place = (Erased){.block = next};
+        place.instr = line->instr;
+        Erased *erased = g_memdup2(&place, sizeof place);
+        g_hash_table_insert(listing->erased, line->instr, erased);
+        join_run(listing, erased);
     }
 }
 
@@ -243,6 +292,8 @@ static bool is_shown(const Listing *listing, Row row)
         return false;
     if (row.kind != ROW_OLD)
         return true;
+    if (listing->other)
+        return listing->shows_old && mark_of(listing, row.instr) == '~';
     /* A line that has only gained a flag such as `killed` is not worth showing twice. */
     const Touch *touch = touch_of(listing, row.instr);
     return listing->shows_old && touch_mark(touch) == '~' &&
@@ -317,6 +368,17 @@ Row listing_previous(const Listing *listing, Row row)
     return row;
 }
 
+Row listing_resting_row(const Listing *listing, Row row)
+{
+    if (row_is_preface(row))
+        return row_of_instr(row.instr);
+    if (row.kind != ROW_ERASED || !listing->other)
+        return row;
+    Point point = listing_point(listing, row);
+    Instr *mi = point.before ? point.before : point.block->last;
+    return mi ? row_of_instr(mi) : row_of_label(point.block);
+}
+
 static Row nearest_shown(const Listing *listing, Row row)
 {
     if (row.kind && is_collapsed(listing, row.block))
@@ -366,7 +428,7 @@ void listing_print(GString *out, const Listing *listing, Row row, unsigned style
         const Instr *mi = row.kind == ROW_INSTR ? row.instr : listing_before(listing, row);
         if (mi->flags & INSTR_BUNDLED)
             g_string_append(out, "  ");
-        print_instr(out, listing->fn, mi, style, extents);
+        print_instr(out, listing_function_of(listing, row), mi, style, extents);
     }
 }
 
@@ -375,6 +437,6 @@ Label listing_note(const Listing *listing, Row row)
     const Instr *mi = row.kind == ROW_INSTR ? row.instr : listing_before(listing, row);
     if (!mi)
         return (Label){""};
-    Candidate candidate = instr_candidate(listing->fn, mi);
+    Candidate candidate = instr_candidate(listing_function_of(listing, row), mi);
     return spell_instr(&candidate);
 }

@@ -2,7 +2,7 @@
  * one to the next and never numbered, so a screenful costs the same in any function. */
 #pragma once
 
-#include "ir/history.h"
+#include "compare/diff.h"
 #include "text/print.h"
 
 enum {
@@ -36,6 +36,10 @@ typedef struct Listing {
     GHashTable *changes; /* Instr -> its Touch */
     GHashTable *erased;  /* Instr -> its place in a run of erased rows */
     GHashTable *runs;    /* the Instr or Block that a run of erased rows follows -> the first */
+
+    /* When it is compared with another function, erased and old rows show that one's text. */
+    Function *other;
+    Diff *diff; /* `changes` then leads to its lines */
 } Listing;
 
 void listing_init(Listing *listing, Function *fn);
@@ -43,6 +47,13 @@ void listing_clear(Listing *listing);
 
 /* Shows what has changed since `base`, or with NULL nothing. Call it again after any change. */
 void listing_compare(Listing *listing, Revision *base);
+
+/* Shows how it differs from another function, which must outlast the comparison. */
+void listing_compare_with(Listing *listing, Function *other);
+/* The function whose instruction a row shows. */
+Function *listing_function_of(const Listing *listing, Row row);
+/* The row itself if a cursor can rest on it, or else the nearest where one can. */
+Row listing_resting_row(const Listing *listing, Row row);
 
 /* These give ROW_NONE past either end. */
 Row listing_first(const Listing *listing);

@@ -172,9 +172,10 @@ Row find_change(const View *view, bool backwards)
     const Listing *listing = &view->listing;
     /* Where changes are many, one is near; where none is near, they are seldom many. */
     Row near = view->cursor.row;
-    for (int left = NEAR_ROWS; left > 0 && near.kind; left--) {
+    for (int left = listing->other ? INT_MAX : NEAR_ROWS; left > 0 && near.kind; left--) {
         near = (backwards ? listing_previous : listing_next)(listing, near);
-        if (near.kind != ROW_OLD && listing_mark(listing, near) != ' ')
+        if (listing_mark(listing, near) != ' ' &&
+ !row_equals(listing_resting_row(listing, near), view->cursor.row))
             return near;
     }
     Found best = {0};

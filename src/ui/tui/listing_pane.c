@@ -13,6 +13,7 @@ enum {
 typedef struct Painting {
     GString *text;
     Style *styles;
+    const Function *fn;
     const Instr *instr; /* what it says, or NULL in the head of a block */
     Extent *extents;
     int changed; /* the first operand that is marked so, or 0 */
@@ -50,10 +51,13 @@ static Extent core_of(const Painting *painting, int index)
     return extent;
 }
 
-/* Operands are matched by position, or by value where some have come or gone. */
-static bool has_counterpart(const Instr *mi, int index, const Instr *other)
+/* Operands are matched by position, or by value where some have come or gone. Between two compiles
+ * the names of registers and blocks say nothing, so only immediates can be told apart. */
+static bool has_counterpart(const Listing *listing, const Instr *mi, int index, const Instr *other)
 {
     const Operand *op = &mi->operands[index];
+    if (listing->other && !operand_is_imm(op))
+        return true;
     if (mi->count == other->count || other->count > MOST_COMPARED)
         return index < other->count && operand_same(op, &other->operands[index]);
     FOR_OPERANDS (candidate, other)
@@ -67,16 +71,17 @@ static Style change_style(char mark)
     return mark == '-' ? STYLE_BAD : mark == ' ' ? STYLE_PLAIN : STYLE_GOOD;
 }
 
-static Style operand_style(const Tui *tui, const Instr *mi, int index, Style usual)
+static Style operand_style(const Tui *tui, const Painting *painting, int index, Style usual)
 {
+    const Instr *mi = painting->instr;
     const Operand *op = &mi->operands[index];
-    Reg spotlight = view_reg(&tui->view);
+    Reg spotlight = painting->fn == tui->view.fn ? view_reg(&tui->view) : NO_REG;
     if (operand_is_reg(op) && op->reg && spotlight && reg_overlaps(op->reg, spotlight))
         return STYLE_SPOTLIGHT;
     if (pattern_matches_operand(&tui->pattern, mi, index))
         return STYLE_AGPR | A_REVERSE;
     if (usual == STYLE_PLAIN && operand_is_reg(op) && op->reg)
-        return gutter_bank_style(reg_banks(tui->view.fn, op->reg));
+        return gutter_bank_style(reg_banks(painting->fn, op->reg));
     return usual;
 }
 
@@ -85,7 +90,7 @@ static void paint_instr(const Tui *tui, Painting *painting, Row row)
     const Listing *listing = &tui->view.listing;
     const Instr *mi = painting->instr;
     char mark = listing_mark(listing, row);
-    const Instr *other = row.kind == ROW_OLD ? row.instr
+    const Instr *other = row.kind == ROW_OLD ? (mark == '-' ? row.instr : NULL)
                          : mark == '~'       ? listing_before(listing, row)
                                              : NULL;
     Style usual = mark == '~' || mark == '>' ? STYLE_PLAIN : change_style(mark);
@@ -96,8 +101,8 @@ static void paint_instr(const Tui *tui, Painting *painting, Row row)
     paint(painting, painting->extents[mi->count],
           other && other->opcode != mi->opcode ? changed : usual | (is_cursor ? A_BOLD : 0));
     for (int i = mi->count; i-- > 0;) {
-        Style style = operand_style(tui, mi, i, usual);
-        if (other && !has_counterpart(mi, i, other)) {
+        Style style = operand_style(tui, painting, i, usual);
+        if (other && !has_counterpart(listing, mi, i, other)) {
             style = style & A_REVERSE ? style | A_UNDERLINE : changed;
             painting->changed = i;
         }
@@ -120,7 +125,7 @@ static void describe_collapsed(GString *text, const Block *block)
 static Painting paint_row(const Tui *tui, Row row)
 {
     const View *view = &tui->view;
-    Painting painting = {.text = g_string_new(NULL)};
+    Painting painting = {.text = g_string_new(NULL), .fn = listing_function_of(&view->listing, row)};
     painting.instr = row.kind == ROW_INSTR ? row.instr : listing_before(&view->listing, row);
     painting.extents = painting.instr ? g_new(Extent, painting.instr->count + 1) : NULL;
     listing_print(painting.text, &view->listing, row, view_print_style(view), painting.extents);
@@ -285,8 +290,9 @@ static void draw_side_by_side(Tui *tui, Pen pen, Row row)
     char mark = listing_mark(&tui->view.listing, row);
     Pen old = pen;
     old.right = (pen.x + pen.right) / 2;
-    if (mark != '+')
-        draw_marked_text(tui, old, mark == '~' ? (Row){ROW_OLD, row.block, row.instr} : row);
+    const Listing *listing = &tui->view.listing;
+    if (row.kind == ROW_INSTR ? listing_before(listing, row) != NULL : row.kind == ROW_ERASED || !listing->other)
+        draw_marked_text(tui, old, row.kind == ROW_INSTR && (mark == '~' || listing->other) ? (Row){ROW_OLD, row.block, row.instr} : row);
     pen.x = old.right;
     pen_put(&pen, STYLE_FAINT, "│");
     if (mark != '-')

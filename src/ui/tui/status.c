@@ -2,6 +2,7 @@
 #include "analysis/live/liveness.h"
 #include "analysis/resources/resources.h"
 #include "command/check.h"
+#include "session/against.h"
 #include "ui/tui/tui.h"
 
 enum { NAME_WIDTH = 28, SHORT_NAME_WIDTH = 14 };
@@ -54,6 +55,10 @@ static void describe(GString *out, const Tui *tui, StatusBrevity brevity)
     else
         g_string_append_printf(out, " · step %u", revision->number);
     add_resources(out, fn, brevity);
+    if (tui->view.other) {
+        g_string_append(out, " · against");
+        add_name(out, against_name(tui->session), SHORT_NAME_WIDTH);
+    }
 }
 
 static Label describe_verdict(const Tui *tui, bool brief, Style *style)

@@ -149,12 +149,15 @@ bool tui_execute(Tui *tui, const char *text)
     const Command *command = command_of_line(tui->session, text, NULL, &error);
     json_auto_t *result =
         command ? command_call(tui->session, command, text, ONLY_SHOWN, &error) : NULL;
+    bool is_screens = command && g_str_equal(command->group, "screen");
+    if (!is_screens) /* it may have put another compile where the last one was */
+        tui->view.other_version = UINT64_MAX;
     tui_sync(tui, command && command->flags & TRAVELS);
     if (result)
         show_result(tui, command, result);
     else
         session_report(tui->session, error);
-    if (!command || !g_str_equal(command->group, "screen")) {
+    if (!is_screens) {
         line_note_run(&tui->line, text);
         g_clear_pointer(&tui->why, g_free);
     }

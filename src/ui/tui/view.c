@@ -1,6 +1,7 @@
 #include "ui/tui/view.h"
 
 #include "analysis/live/liveness.h"
+#include "session/against.h"
 
 enum { SCROLL_MARGIN = 3, TRAIL_LENGTH = 200 };
 
@@ -76,8 +77,7 @@ int view_find_row(const View *view, Row row)
 
 static void place(View *view, Row row, int operand)
 {
-    if (row_is_preface(row))
-        row.kind = ROW_INSTR;
+    row = listing_resting_row(&view->listing, row);
     int y = view_find_row(view, row);
     view->cursor_y = y >= 0 ? y : view->height / 2;
     view->cursor = (Cursor){row, row.instr, operand};
@@ -89,6 +89,7 @@ void view_jump(View *view, Row row, int operand)
 {
     if (!row.kind)
         return;
+    row = listing_resting_row(&view->listing, row);
     if (view->trail->len == TRAIL_LENGTH)
         g_array_remove_index(view->trail, 0);
     if (!row_equals(row, view->cursor.row))
@@ -129,7 +130,7 @@ void view_move(View *view, int rows, bool scrolls)
 {
     int direction = rows < 0 ? -1 : 1, y = view->cursor_y;
     Row row = view->cursor.row;
-    for (int left = abs(rows); left > 0 || row_is_preface(row); left--) {
+    for (int left = abs(rows); left > 0 || !row_equals(row, listing_resting_row(&view->listing, row)); left--) {
         Row next = (rows < 0 ? listing_previous : listing_next)(&view->listing, row);
         if (!next.kind)
             break;
@@ -163,7 +164,12 @@ static void compare(View *view)
     if (view->base && history_revision(view->fn, view->base->number) != view->base)
         view->base = NULL;
     Revision *base = view->base ? view->base : view->usual_base;
-    listing_compare(&view->listing, view->settings.diff == DIFF_OFF ? NULL : base);
+    view->other = against_function(view->session, view->fn);
+    view->other_version = view->other ? view->other->version : 0;
+    if (view->other && !view->base && view->settings.diff != DIFF_OFF)
+        listing_compare_with(&view->listing, view->other);
+    else
+        listing_compare(&view->listing, view->settings.diff == DIFF_OFF ? NULL : base);
     columns_forget(&view->columns);
 }
 
@@ -221,10 +227,11 @@ bool view_sync(View *view, bool stays)
     if (!view->fn)
         return is_new;
     bool changed = view->revision != history_current(view->fn);
-    if (changed) {
+    const Function *other = against_function(session, view->fn);
+    if (changed)
         arrive(view);
+    if (changed || other != view->other || (other && other->version != view->other_version))
         compare(view);
-    }
     view->cursor.row = relocate(view, view->cursor);
 
     Instr *goal = session->cursor != view->told ? session->cursor : NULL;

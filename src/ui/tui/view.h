@@ -34,6 +34,8 @@ typedef struct View {
     Revision *revision;
     Revision *base;       /* the user's choice of a state to show changes from, or NULL */
     Revision *usual_base; /* without that */
+    Function *other;      /* its counterpart in the compile that `against` opened, or NULL */
+    uint64_t other_version;
     Listing listing;
     Columns columns;
 
