@@ -223,8 +223,7 @@ nobase_dist_pkgdata_DATA = \
 	examples/constant-physreg-fold.mir examples/dead-subregister-copies.mir \
 	examples/forward-copies.lua examples/lit-test.mir examples/mul-to-shift.lua \
 	examples/no-fold-to-physregs.mir examples/peephole.mir examples/pred-copy.mir \
-	examples/rule-census.lua examples/saddr-scratch.mir examples/saddr-to-vaddr.mir \
-	examples/switches.lua \
+	examples/saddr-scratch.mir examples/saddr-to-vaddr.mir examples/switches.lua \
 	lua/annotations.lua lua/prelude.lua \
 	lua/mirdbg/copies.lua lua/mirdbg/pressure.lua lua/mirdbg/rules.lua
 

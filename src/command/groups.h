@@ -20,6 +20,7 @@ extern const Command set_commands[];
 extern const Command split_commands[];
 extern const Command edit_commands[];
 extern const Command rewrite_commands[];
+extern const Command measure_commands[];
 extern const Command history_commands[];
 extern const Command pipeline_commands[];
 extern const Command wave_commands[];

@@ -118,8 +118,11 @@ static const DiffLine *diff_line_of(const Listing *listing, const Instr *mi)
 
 static char mark_of(const Listing *listing, const Instr *mi)
 {
-    static const char marks[] = {[DIFF_SAME] = ' ', [DIFF_CHANGED] = '~', [DIFF_MOVED] = '>',
-                                 [DIFF_REMOVED] = '-', [DIFF_ADDED] = '+'};
+    static const char marks[] = {[DIFF_SAME] = ' ',
+                                 [DIFF_CHANGED] = '~',
+                                 [DIFF_MOVED] = '>',
+                                 [DIFF_REMOVED] = '-',
+                                 [DIFF_ADDED] = '+'};
     if (!listing->other)
         return touch_mark(touch_of(listing, mi));
     return diff_line_of(listing, mi) ? marks[diff_line_of(listing, mi)->kind] : ' ';

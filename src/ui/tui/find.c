@@ -175,7 +175,7 @@ Row find_change(const View *view, bool backwards)
     for (int left = listing->other ? INT_MAX : NEAR_ROWS; left > 0 && near.kind; left--) {
         near = (backwards ? listing_previous : listing_next)(listing, near);
         if (listing_mark(listing, near) != ' ' &&
- !row_equals(listing_resting_row(listing, near), view->cursor.row))
+            !row_equals(listing_resting_row(listing, near), view->cursor.row))
             return near;
     }
     Found best = {0};

@@ -125,7 +125,8 @@ static void describe_collapsed(GString *text, const Block *block)
 static Painting paint_row(const Tui *tui, Row row)
 {
     const View *view = &tui->view;
-    Painting painting = {.text = g_string_new(NULL), .fn = listing_function_of(&view->listing, row)};
+    Painting painting = {.text = g_string_new(NULL),
+                         .fn = listing_function_of(&view->listing, row)};
     painting.instr = row.kind == ROW_INSTR ? row.instr : listing_before(&view->listing, row);
     painting.extents = painting.instr ? g_new(Extent, painting.instr->count + 1) : NULL;
     listing_print(painting.text, &view->listing, row, view_print_style(view), painting.extents);
@@ -291,8 +292,12 @@ static void draw_side_by_side(Tui *tui, Pen pen, Row row)
     Pen old = pen;
     old.right = (pen.x + pen.right) / 2;
     const Listing *listing = &tui->view.listing;
-    if (row.kind == ROW_INSTR ? listing_before(listing, row) != NULL : row.kind == ROW_ERASED || !listing->other)
-        draw_marked_text(tui, old, row.kind == ROW_INSTR && (mark == '~' || listing->other) ? (Row){ROW_OLD, row.block, row.instr} : row);
+    if (row.kind == ROW_INSTR ? listing_before(listing, row) != NULL
+                              : row.kind == ROW_ERASED || !listing->other)
+        draw_marked_text(tui, old,
+                         row.kind == ROW_INSTR && (mark == '~' || listing->other)
+                             ? (Row){ROW_OLD, row.block, row.instr}
+                             : row);
     pen.x = old.right;
     pen_put(&pen, STYLE_FAINT, "│");
     if (mark != '-')

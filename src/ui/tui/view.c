@@ -130,7 +130,8 @@ void view_move(View *view, int rows, bool scrolls)
 {
     int direction = rows < 0 ? -1 : 1, y = view->cursor_y;
     Row row = view->cursor.row;
-    for (int left = abs(rows); left > 0 || !row_equals(row, listing_resting_row(&view->listing, row)); left--) {
+    for (int left = abs(rows);
+         left > 0 || !row_equals(row, listing_resting_row(&view->listing, row)); left--) {
         Row next = (rows < 0 ? listing_previous : listing_next)(&view->listing, row);
         if (!next.kind)
             break;
