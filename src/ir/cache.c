@@ -1,16 +1,16 @@
 #include "ir/cache.h"
 
-typedef struct Slot {
+typedef struct CacheSlot {
     const CacheKind *kind;
     void *value;
     bool holds;
-} Slot;
+} CacheSlot;
 
-static Slot *find_slot(const Function *fn, const CacheKind *kind)
+static CacheSlot *find_slot(const Function *fn, const CacheKind *kind)
 {
     for (unsigned i = 0; fn->caches && i < fn->caches->len; i++)
-        if (g_array_index(fn->caches, Slot, i).kind == kind)
-            return &g_array_index(fn->caches, Slot, i);
+        if (g_array_index(fn->caches, CacheSlot, i).kind == kind)
+            return &g_array_index(fn->caches, CacheSlot, i);
     return NULL;
 }
 
@@ -26,11 +26,11 @@ bool cache_holds_until_header(void *value G_GNUC_UNUSED, const Event *event)
 
 void *cache_peek(const Function *fn, const CacheKind *kind)
 {
-    const Slot *slot = find_slot(fn, kind);
+    const CacheSlot *slot = find_slot(fn, kind);
     return slot && slot->holds ? slot->value : NULL;
 }
 
-static void empty_slot(Slot *slot)
+static void empty_slot(CacheSlot *slot)
 {
     if (slot->value)
         slot->kind->free(g_steal_pointer(&slot->value));
@@ -38,24 +38,24 @@ static void empty_slot(Slot *slot)
 
 void *cache_get(Function *fn, const CacheKind *kind)
 {
-    Slot *slot = find_slot(fn, kind);
+    CacheSlot *slot = find_slot(fn, kind);
     if (slot && slot->holds)
         return slot->value;
     if (!fn->caches)
-        fn->caches = g_array_new(false, false, sizeof(Slot));
+        fn->caches = g_array_new(false, false, sizeof(CacheSlot));
     if (slot)
         empty_slot(slot);
     else
-        g_array_append_vals(fn->caches, &(Slot){.kind = kind}, 1);
+        g_array_append_vals(fn->caches, &(CacheSlot){.kind = kind}, 1);
     void *value = kind->make(fn); /* which may add slots, and so move this one */
-    *find_slot(fn, kind) = (Slot){kind, value, true};
+    *find_slot(fn, kind) = (CacheSlot){kind, value, true};
     return value;
 }
 
 void cache_notify(Function *fn, const Event *event)
 {
     for (unsigned i = 0; fn->caches && i < fn->caches->len; i++) {
-        Slot *slot = &g_array_index(fn->caches, Slot, i);
+        CacheSlot *slot = &g_array_index(fn->caches, CacheSlot, i);
         slot->holds = slot->holds && slot->kind->observe && slot->kind->observe(slot->value, event);
     }
 }
@@ -63,6 +63,6 @@ void cache_notify(Function *fn, const Event *event)
 void cache_free_all(Function *fn)
 {
     for (unsigned i = 0; fn->caches && i < fn->caches->len; i++)
-        empty_slot(&g_array_index(fn->caches, Slot, i));
+        empty_slot(&g_array_index(fn->caches, CacheSlot, i));
     g_clear_pointer(&fn->caches, g_array_unref);
 }

@@ -1,3 +1,5 @@
+/* A change holds whichever of the old and the new value is not in the function, and toggling it
+ * swaps the two. So the same code makes an edit, undoes it and redoes it. */
 #include "ir/change.h"
 
 #include "ir/cache.h"
@@ -14,22 +16,22 @@ static bool is_kill(const Operand *op)
     return (op->flags & (REG_KILLED | REG_DEF)) == REG_KILLED;
 }
 
-/* A mention keeps its links when it leaves its ring. Changes are undone in reverse, so those links
- * put it back exactly where it was. */
+/* A RegOperand keeps its links when it leaves its ring. Changes are undone in reverse, so those
+ * links put it back exactly where it was. */
 static void link_reg_operands(Function *fn, Instr *mi)
 {
-    RegOperand *reg_operand = mi->reg_operands;
+    RegOperand *link = mi->reg_operands;
     FOR_OPERANDS (op, mi) {
         if (!operand_is_virtual(op))
             continue;
         VReg *vreg = vreg_of(fn, op->reg);
         vreg->kills += is_kill(op);
-        if (!reg_operand->instr) {
+        if (!link->instr) {
             RegOperand *ring = operand_is_def(op) ? &vreg->defs : &vreg->uses;
-            *reg_operand = (RegOperand){ring->prev, ring, mi, op - mi->operands};
+            *link = (RegOperand){ring->prev, ring, mi, op - mi->operands};
         }
-        reg_operand->prev->next = reg_operand->next->prev = reg_operand;
-        reg_operand++;
+        link->prev->next = link->next->prev = link;
+        link++;
     }
 }
 
@@ -39,11 +41,11 @@ static void unlink_reg_operands(Function *fn, Instr *mi)
     FOR_OPERANDS (op, mi)
         count += operand_is_virtual(op);
     while (count--) {
-        RegOperand *reg_operand = &mi->reg_operands[count];
-        const Operand *op = reg_operand_of(reg_operand);
+        RegOperand *link = &mi->reg_operands[count];
+        const Operand *op = reg_operand_of(link);
         vreg_of(fn, op->reg)->kills -= is_kill(op);
-        reg_operand->prev->next = reg_operand->next;
-        reg_operand->next->prev = reg_operand->prev;
+        link->prev->next = link->next;
+        link->next->prev = link->prev;
     }
 }
 
@@ -97,7 +99,7 @@ static void toggle_place(Function *fn, Change *change)
     }
 }
 
-void content_store(Instr *mi, const Content *content)
+void content_store(Instr *mi, const InstrContent *content)
 {
     mi->opcode = content->opcode;
     mi->count = content->count;
@@ -111,8 +113,8 @@ void content_store(Instr *mi, const Content *content)
 static void toggle_content(Function *fn, Change *change)
 {
     Instr *mi = change->instr;
-    Content former = {mi->opcode, mi->count,  mi->flags,       mi->operands,
-                      mi->tail,   mi->memory, mi->reg_operands};
+    InstrContent former = {mi->opcode, mi->count,  mi->flags,       mi->operands,
+                           mi->tail,   mi->memory, mi->reg_operands};
     notify_instr(fn, EVENT_INSTR_LEAVES, mi);
     unlink_reg_operands(fn, mi);
     content_store(mi, change->content);

@@ -8,14 +8,14 @@
 #include "ir/history.h"
 
 /* The first fields of Instr. */
-typedef struct Content {
+typedef struct InstrContent {
     Opcode opcode;
     uint16_t count;
     uint32_t flags;
     const Operand *operands;
     const char *tail, *memory;
     RegOperand *reg_operands;
-} Content;
+} InstrContent;
 
 typedef struct Change {
     enum {
@@ -39,7 +39,7 @@ typedef struct Change {
         uint32_t *counter;
     };
     union {
-        Content *content;
+        InstrContent *content;
         struct {
             Block *block; /* NULL for out of the function */
             Instr *after;
@@ -52,7 +52,7 @@ typedef struct Change {
 } Change;
 
 void change_toggle(Function *fn, Change *change);
-void content_store(Instr *mi, const Content *content);
+void content_store(Instr *mi, const InstrContent *content);
 
 typedef struct History {
     GArray *changes; /* those of each revision in turn, then the pending ones */

@@ -25,7 +25,7 @@ static uint32_t take_line(Function *fn)
     return line;
 }
 
-static void make_content(Function *fn, const Instr *model, bool bundled, Content *content)
+static void make_content(Function *fn, const Instr *model, bool bundled, InstrContent *content)
 {
     Operand *operands = arena_copy(&fn->arena, model->operands, model->count * sizeof *operands);
     bool is_debug = instr_is_debug(model);
@@ -35,7 +35,7 @@ static void make_content(Function *fn, const Instr *model, bool bundled, Content
         if (is_debug && operand_is_use(op))
             op->flags |= REG_DEBUG;
     }
-    *content = (Content){
+    *content = (InstrContent){
         .opcode = model->opcode,
         .count = model->count,
         .flags = (model->flags & ~INSTR_BUNDLED) | (bundled ? INSTR_BUNDLED : 0),
@@ -49,7 +49,7 @@ static void make_content(Function *fn, const Instr *model, bool bundled, Content
 static void set_content(Function *fn, Instr *mi, const Instr *model, bool bundled)
 {
     g_assert(mi->block);
-    Content *content = ARENA_NEW(&fn->arena, Content, 1);
+    InstrContent *content = ARENA_NEW(&fn->arena, InstrContent, 1);
     make_content(fn, model, bundled, content);
     apply(fn, &(Change){CHANGE_CONTENT, .instr = mi, .content = content});
 }
@@ -68,7 +68,7 @@ static void place(Function *fn, Instr *mi, Point point)
 Instr *edit_insert(Function *fn, Point point, const Draft *draft)
 {
     Instr *mi = ARENA_NEW(&fn->arena, Instr, 1);
-    Content content;
+    InstrContent content;
     make_content(fn, &draft->instr, is_bundled(point.before), &content);
     content_store(mi, &content);
     mi->id = instr_count(fn);

@@ -4,11 +4,11 @@
 #include "analysis/live/tracker.h"
 
 /* Takes one access to a virtual register or a physical dword. */
-typedef void AccessSink(Tracker *tracker, Reg reg, const Access *access);
+typedef void AccessSink(Tracker *tracker, Reg reg, const RangeAccess *access);
 
 /* False if the operand has no bearing on liveness. */
 bool accesses_of_operand(const Tracker *tracker, Instr *mi, const Operand *op, PartMask parts,
-                         Access *access);
+                         RangeAccess *access);
 /* It leaves out special dwords, such as those of exec, until they have a range. */
 void accesses_send_operands(Tracker *tracker, Instr *mi, Counted which, AccessSink *sink);
 void accesses_send_live_ins(Tracker *tracker, const Block *block, AccessSink *sink);

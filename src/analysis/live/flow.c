@@ -1,16 +1,23 @@
+/* The dataflow problem for one register. First the parts that are read later spread backwards from
+ * each use, until a def ends them. Then the parts that hold a value spread forwards from each def,
+ * but only through blocks that need them. A part is live where both hold. Each is a worklist that
+ * only adds bits, so it ends, and it visits only the blocks that the register is needed in.
+ *
+ * The result is stored as runs of consecutive blocks with the same masks, so a long live range
+ * takes little room. */
 #include "analysis/live/flow.h"
 
 #include "analysis/live/regions.h"
 
 /* Scanning a stretch of blocks beats sorting the ones in use when they are this dense. */
 enum { DENSE_RATIO = 8 };
-/* With fewer blocks, finding the regions costs more than leaping them saves. */
-enum { FEWEST_TO_LEAP = 8 };
+/* With fewer blocks, finding the regions costs more than skipping them saves. */
+enum { FEWEST_FOR_REGIONS = 8 };
 
 typedef struct BlockState {
     PartMask ends, defines;
     PartMask needed_in, needed_out, live_in;
-    unsigned leap; /* the far end of a region after it that was leapt, or 0 */
+    unsigned region_end; /* the block after a skipped region that follows it, or 0 */
     bool used, accessed, waiting;
 } BlockState;
 
@@ -19,7 +26,7 @@ typedef struct Flow {
     BlockState *states;
     unsigned *used, used_count;
     unsigned *waiting, waiting_count;
-    Run *runs;
+    BlockRun *runs;
 } Flow;
 
 Flow *flow_new(unsigned block_count)
@@ -28,7 +35,7 @@ Flow *flow_new(unsigned block_count)
     flow->states = g_new0(BlockState, block_count);
     flow->used = g_new(unsigned, block_count);
     flow->waiting = g_new(unsigned, block_count);
-    flow->runs = g_new(Run, block_count + 1);
+    flow->runs = g_new(BlockRun, block_count + 1);
     return flow;
 }
 
@@ -73,7 +80,7 @@ static unsigned pop(Flow *flow)
 static void seed(Flow *flow, const Range *range)
 {
     for (unsigned i = 0; i < range->count; i++) {
-        const Access *access = range_access(range, i);
+        const RangeAccess *access = range_access(range, i);
         BlockState *state = use_state(flow, access->block);
         bool first = !state->accessed;
         state->accessed = true;
@@ -85,9 +92,9 @@ static void seed(Flow *flow, const Range *range)
 }
 
 /* The far end of the longest region beside a block that has no access in it; or NO_POSITION. */
-static unsigned find_leap(Graph *graph, const Range *range, unsigned block, bool forward)
+static unsigned find_region_end(Graph *graph, const Range *range, unsigned block, bool forward)
 {
-    if (graph->count < FEWEST_TO_LEAP)
+    if (graph->count < FEWEST_FOR_REGIONS)
         return NO_POSITION;
     unsigned index = range_block_start(range, block + forward).index;
     unsigned limit = forward
@@ -97,10 +104,11 @@ static unsigned find_leap(Graph *graph, const Range *range, unsigned block, bool
     return end > block + 1 || end + 1 < block ? end : NO_POSITION;
 }
 
-/* Where a link leads when the region behind it is leapt. */
-static unsigned follow_link(const Links *links, unsigned index, unsigned block, unsigned leap)
+/* Where an edge leads once the region that it enters is skipped. */
+static unsigned follow_link(const Links *links, unsigned index, unsigned block, unsigned region_end)
 {
-    return leap == NO_POSITION || links->positions[index] == block ? links->positions[index] : leap;
+    return region_end == NO_POSITION || links->positions[index] == block ? links->positions[index]
+                                                                         : region_end;
 }
 
 static void spread_needs(Flow *flow, Graph *graph, const Range *range)
@@ -109,13 +117,13 @@ static void spread_needs(Flow *flow, Graph *graph, const Range *range)
         unsigned block = pop(flow);
         PartMask needed = flow->states[block].needed_in;
         const Links *from = &graph->predecessors[block];
-        unsigned leap = block && !flow->states[block - 1].accessed
-                            ? find_leap(graph, range, block, false)
-                            : NO_POSITION;
-        if (leap != NO_POSITION)
-            use_state(flow, leap)->leap = block;
+        unsigned region_end = block && !flow->states[block - 1].accessed
+                                  ? find_region_end(graph, range, block, false)
+                                  : NO_POSITION;
+        if (region_end != NO_POSITION)
+            use_state(flow, region_end)->region_end = block;
         for (unsigned i = 0; i < from->count; i++) {
-            unsigned source = follow_link(from, i, block, leap);
+            unsigned source = follow_link(from, i, block, region_end);
             BlockState *state = use_state(flow, source);
             PartMask fresh = needed & ~state->ends & ~state->needed_in;
             state->needed_out |= needed;
@@ -131,7 +139,7 @@ static PartMask live_out(const BlockState *state)
     return state->needed_out & (state->defines | (state->live_in & ~state->ends));
 }
 
-/* A value that reaches a need is needed all the way there, so it is followed no further. */
+/* A value matters only where it is needed, so it is not followed into other blocks. */
 static void spread_values(Flow *flow, const Graph *graph)
 {
     for (unsigned i = 0; i < flow->used_count; i++)
@@ -142,7 +150,8 @@ static void spread_values(Flow *flow, const Graph *graph)
         PartMask live = live_out(&flow->states[block]);
         const Links *to = &graph->successors[block];
         for (unsigned i = 0; i < to->count; i++) {
-            unsigned target = follow_link(to, i, block, flow->states[block].leap ?: NO_POSITION);
+            unsigned target =
+                follow_link(to, i, block, flow->states[block].region_end ?: NO_POSITION);
             BlockState *state = &flow->states[target];
             PartMask fresh = live & state->needed_in & ~state->live_in;
             state->live_in |= fresh;
@@ -174,9 +183,9 @@ static void sort_used(Flow *flow)
 }
 
 /* Only blocks that change nothing share a run, so that pressure changes only where one starts. */
-static void add_run(Run *runs, unsigned *count, Run run)
+static void add_run(BlockRun *runs, unsigned *count, BlockRun run)
 {
-    Run last = *count ? runs[*count - 1] : (Run){0};
+    BlockRun last = *count ? runs[*count - 1] : (BlockRun){0};
     if (run.needed_out != last.needed_out || run.live_in != last.live_in ||
         run.live_out != last.live_out || run.live_in != run.live_out)
         runs[(*count)++] = run;
@@ -189,16 +198,16 @@ static void record_runs(Flow *flow, Range *range)
     for (unsigned i = 0; i < flow->used_count; i++) {
         unsigned block = flow->used[i];
         const BlockState *state = &flow->states[block];
-        Run run = {block, state->needed_out, state->live_in, live_out(state)};
+        BlockRun run = {block, state->needed_out, state->live_in, live_out(state)};
         if (range->always_defined)
-            run = (Run){block, state->needed_out, state->needed_in, state->needed_out};
+            run = (BlockRun){block, state->needed_out, state->needed_in, state->needed_out};
         add_run(flow->runs, &count, run);
-        PartMask beyond = state->leap ? flow->states[state->leap].needed_in : 0;
+        PartMask beyond = state->region_end ? flow->states[state->region_end].needed_in : 0;
         if (i + 1 == flow->used_count || flow->used[i + 1] != block + 1)
             add_run(flow->runs, &count,
-                    (Run){block + 1, beyond, beyond & run.live_out, beyond & run.live_out});
+                    (BlockRun){block + 1, beyond, beyond & run.live_out, beyond & run.live_out});
     }
-    range->runs = g_memdup2(flow->runs, count * sizeof(Run));
+    range->runs = g_memdup2(flow->runs, count * sizeof(BlockRun));
     range->run_count = count;
 }
 
@@ -217,9 +226,9 @@ void flow_solve(RangeContext *context, Range *range)
     range->solved = true;
 }
 
-const Run *flow_run(const Range *range, unsigned block)
+const BlockRun *flow_run(const Range *range, unsigned block)
 {
-    static const Run none;
+    static const BlockRun none;
     unsigned low = 0, high = range->run_count;
     while (low < high) {
         unsigned middle = low + (high - low) / 2;
@@ -231,10 +240,10 @@ const Run *flow_run(const Range *range, unsigned block)
     return low ? &range->runs[low - 1] : &none;
 }
 
-bool flow_survives(RangeContext *context, const Range *range, unsigned block, Effect before,
-                   Effect after)
+bool flow_survives(RangeContext *context, const Range *range, unsigned block, LiveEffect before,
+                   LiveEffect after)
 {
-    const Run *run = flow_run(range, block);
+    const BlockRun *run = flow_run(range, block);
     PartMask was_needed = (before.reads | (run->needed_out & ~before.ends)) & range->all;
     PartMask needed = (after.reads | (run->needed_out & ~after.ends)) & range->all;
     PartMask live = run->needed_out & (after.defines | (run->live_in & ~after.ends));
@@ -242,7 +251,7 @@ bool flow_survives(RangeContext *context, const Range *range, unsigned block, Ef
         return false;
     if (!context->graph->may_cycle[block])
         return true;
-    /* On a cycle a need or a value could be upholding itself, with its source gone. */
+    /* Round a cycle, a part can keep itself needed or defined after its use or def has gone. */
     PartMask unread = needed & before.reads & ~after.reads;
     PartMask redefined = (before.ends ^ after.ends) | (before.defines ^ after.defines);
     if (redefined & run->needed_out)
@@ -257,7 +266,7 @@ static PartMask search_block(const Range *range, Spot spot, PartMask parts, Dire
 {
     bool forward = direction == TOWARDS_USES;
     while ((parts &= ~finding->parts)) {
-        const Access *access = forward ? range_ahead(range, spot) : range_behind(range, spot);
+        const RangeAccess *access = forward ? range_ahead(range, spot) : range_behind(range, spot);
         if (!access)
             break;
         PartMask found = parts & (forward ? access->effect.reads : access->effect.defines);
@@ -272,10 +281,10 @@ static PartMask search_block(const Range *range, Spot spot, PartMask parts, Dire
     return parts;
 }
 
-typedef struct Lead {
+typedef struct SearchFront {
     Spot spot;
     PartMask parts;
-} Lead;
+} SearchFront;
 
 /* Breadth first. A state's needed_in holds the parts that have been followed into its block.
  * Where the runs say that no use lies ahead, none is looked for. */
@@ -284,22 +293,23 @@ Finding flow_search(RangeContext *context, const Range *range, Spot spot, PartMa
 {
     Graph *graph = context->graph;
     bool forward = direction == TOWARDS_USES;
-    g_autoptr(GArray) leads = g_array_new(false, false, sizeof(Lead));
+    g_autoptr(GArray) leads = g_array_new(false, false, sizeof(SearchFront));
     Finding finding = {0};
-    g_array_append_vals(leads, &(Lead){spot, parts}, 1);
+    g_array_append_vals(leads, &(SearchFront){spot, parts}, 1);
     for (unsigned next = 0; next < leads->len && finding.parts != parts; next++) {
-        Lead lead = g_array_index(leads, Lead, next);
+        SearchFront lead = g_array_index(leads, SearchFront, next);
         PartMask open = search_block(range, lead.spot, lead.parts, direction, &finding);
         if (forward && range->solved)
             open &= flow_run(range, lead.spot.block)->needed_out;
         const Links *links = &(forward ? graph->successors : graph->predecessors)[lead.spot.block];
-        unsigned leap = open ? find_leap(graph, range, lead.spot.block, forward) : NO_POSITION;
+        unsigned region_end =
+            open ? find_region_end(graph, range, lead.spot.block, forward) : NO_POSITION;
         for (unsigned i = 0; open && i < links->count; i++) {
-            unsigned block = follow_link(links, i, lead.spot.block, leap);
+            unsigned block = follow_link(links, i, lead.spot.block, region_end);
             BlockState *state = use_state(context->flow, block);
             Spot edge = {block, range_block_start(range, forward ? block : block + 1).index};
             if (open & ~state->needed_in)
-                g_array_append_vals(leads, &(Lead){edge, open & ~state->needed_in}, 1);
+                g_array_append_vals(leads, &(SearchFront){edge, open & ~state->needed_in}, 1);
             state->needed_in |= open;
         }
     }

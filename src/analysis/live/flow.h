@@ -1,4 +1,4 @@
-/* How one register's parts pass from block to block. The work follows the blocks that need it. */
+/* Liveness between blocks, for one register at a time. */
 #pragma once
 
 #include "analysis/live/range.h"
@@ -9,10 +9,10 @@ void flow_free(struct Flow *flow);
 
 /* Gives a settled range its runs. */
 void flow_solve(RangeContext *context, Range *range);
-const Run *flow_run(const Range *range, unsigned block);
+const BlockRun *flow_run(const Range *range, unsigned block);
 /* Whether the runs are sure to hold still, now that a block has another effect. */
-bool flow_survives(RangeContext *context, const Range *range, unsigned block, Effect before,
-                   Effect after);
+bool flow_survives(RangeContext *context, const Range *range, unsigned block, LiveEffect before,
+                   LiveEffect after);
 
 typedef enum Direction {
     TOWARDS_USES,
@@ -22,7 +22,7 @@ typedef enum Direction {
 
 typedef struct Finding {
     PartMask parts;
-    const Access *nearest; /* NULL if no part was found */
+    const RangeAccess *nearest; /* NULL if no part was found */
 } Finding;
 
 /* Which of some parts are defined on a path to a spot, or read on a path from it. */

@@ -4,15 +4,15 @@
 #include "analysis/live/flow.h"
 #include "analysis/live/tracker.h"
 
-typedef PartMask Question(RangeContext *context, Range *range, Spot spot);
+typedef PartMask RangeQuery(RangeContext *context, Range *range, Spot spot);
 
-static PartMask ask_range(Tracker *tracker, Reg reg, Point point, Question *question)
+static PartMask ask_range(Tracker *tracker, Reg reg, Point point, RangeQuery *question)
 {
     Range *range = tracker_range(tracker, reg);
     return question(&tracker->context, range, range_spot(&tracker->context, range, point));
 }
 
-static PartMask ask(Function *fn, Reg reg, Point point, Question *question)
+static PartMask ask(Function *fn, Reg reg, Point point, RangeQuery *question)
 {
     Tracker *tracker = tracker_of(fn);
     if (reg_is_virtual(reg))
@@ -36,8 +36,8 @@ PartMask live_needed_parts(Function *fn, Reg reg, Point point)
 
 static PartMask declared_parts(G_GNUC_UNUSED RangeContext *context, Range *range, Spot spot)
 {
-    const Access *behind = range_behind(range, spot);
-    Claim claim = behind ? behind->claim_behind : (Claim){0};
+    const RangeAccess *behind = range_behind(range, spot);
+    DeclaredParts claim = behind ? behind->claim_behind : (DeclaredParts){0};
     if (range->always_defined)
         return range->all;
     return claim.held | (range->callee_saved ? range->all & ~claim.dropped : 0);
@@ -69,7 +69,7 @@ Instr *live_overwriter(Function *fn, Reg dword, Point point)
 {
     Tracker *tracker = tracker_of(fn);
     const Range *range = tracker_range(tracker, dword);
-    const Access *next = range_ahead(range, range_spot(&tracker->context, range, point));
+    const RangeAccess *next = range_ahead(range, range_spot(&tracker->context, range, point));
     return next && !(range->all & ~next->effect.ends) ? next->instr : NULL;
 }
 
@@ -83,12 +83,12 @@ bool live_may_be_named_after(Function *fn, Reg dword, Point point)
 }
 
 /* NULL unless the range is short and just one of its accesses fits, which then needs no search. */
-static const Access *only_access(const Range *range, PartMask parts, bool reading)
+static const RangeAccess *only_access(const Range *range, PartMask parts, bool reading)
 {
     enum { SHORT_RANGE = 16 };
-    const Access *found = NULL;
+    const RangeAccess *found = NULL;
     for (unsigned i = 0; range->count <= SHORT_RANGE && i < range->count; i++) {
-        const Access *access = range_access(range, i);
+        const RangeAccess *access = range_access(range, i);
         if (!(parts & (reading ? access->effect.reads : access->effect.defines)))
             continue;
         if (found)
@@ -98,17 +98,20 @@ static const Access *only_access(const Range *range, PartMask parts, bool readin
     return range->always_defined ? NULL : found;
 }
 
-static const Access *find_use(RangeContext *context, const Range *range, Spot spot, PartMask parts)
+static const RangeAccess *find_use(RangeContext *context, const Range *range, Spot spot,
+                                   PartMask parts)
 {
     return only_access(range, parts, true)
                ?: flow_search(context, range, spot, parts, TOWARDS_USES).nearest;
 }
 
 /* A live-in list only repeats a value, so it is the answer only if no instruction is. */
-static const Access *find_def(RangeContext *context, const Range *range, Spot spot, PartMask parts)
+static const RangeAccess *find_def(RangeContext *context, const Range *range, Spot spot,
+                                   PartMask parts)
 {
-    const Access *def = only_access(range, parts, false)
-                            ?: flow_search(context, range, spot, parts, TOWARDS_WRITES).nearest;
+    const RangeAccess *def =
+        only_access(range, parts, false)
+            ?: flow_search(context, range, spot, parts, TOWARDS_WRITES).nearest;
     return def ?: flow_search(context, range, spot, parts, TOWARDS_DEFS).nearest;
 }
 
@@ -127,8 +130,8 @@ LiveCause live_cause(Function *fn, Reg reg, Point point)
     }
     const Range *range = tracker_range(tracker, reg);
     Spot spot = range_spot(context, range, point);
-    const Access *use = find_use(context, range, spot, parts);
-    const Access *def = find_def(context, range, spot, parts & use->effect.reads);
+    const RangeAccess *use = find_use(context, range, spot, parts);
+    const RangeAccess *def = find_def(context, range, spot, parts & use->effect.reads);
     cause.use = use->instr;
     cause.def = def ? def->instr : NULL;
     cause.def_block = def ? context->graph->blocks[def->block] : fn->first;

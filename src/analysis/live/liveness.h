@@ -88,7 +88,6 @@ unsigned pressure_of_parts(PartMask parts);
 typedef struct Peak {
     Pressure pressure;                  /* each bank's own maximum */
     Instr *sgpr_at, *vgpr_at, *agpr_at; /* the first instruction after which it is reached */
-    unsigned waves;                     /* what it allows, with LDS and the work-group's size */
     /* Where exactly. A peak that is reached only on entry to a block is at its first instruction
      * above, and before it here. The block is NULL if the function has none. */
     Point sgpr_point, vgpr_point, agpr_point;

@@ -1,7 +1,5 @@
 #include "analysis/live/tracker.h"
 
-#include "function/occupancy.h"
-
 bool pressure_counts(Reg reg)
 {
     return reg_is_virtual(reg) ||
@@ -128,8 +126,6 @@ Peak pressure_peak(Function *fn, Counted counted)
         peak.vgpr_at = instr_beside(peak.vgpr_point);
         peak.agpr_at = instr_beside(peak.agpr_point);
     }
-    peak.waves =
-        occupancy_at_pressure(fn, peak.pressure.sgprs, peak.pressure.vgprs, peak.pressure.agprs);
     return peak;
 }
 
@@ -165,7 +161,6 @@ Peak pressure_peak_during(Function *fn, Counted counted)
         raise_peak(&most->vgprs, &peak.vgpr_at, &peak.vgpr_point, during.vgprs, mi);
         raise_peak(&most->agprs, &peak.agpr_at, &peak.agpr_point, during.agprs, mi);
     }
-    peak.waves = occupancy_at_pressure(fn, most->sgprs, most->vgprs, most->agprs);
     return peak;
 }
 

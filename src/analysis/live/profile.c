@@ -1,3 +1,7 @@
+/* Each point stores only how pressure changes there, so a live range adds one change where it
+ * begins and one where it ends, whatever its length. Each chunk of points keeps the sum of its
+ * changes and its highest total. The pressure at a point is then the sum of the chunks before it
+ * plus a walk within its own, and the peak is in the chunk whose highest total is highest. */
 #include "analysis/live/profile.h"
 
 enum { CHUNK_POINTS = 128 };
@@ -15,15 +19,15 @@ typedef struct Chunk {
     int highest[COUNT_ALL][PROFILE_BANKS]; /* the best rank within it, leaving out the base */
 } Chunk;
 
-typedef struct Slot {
+typedef struct ProfilePoint {
     Chunk *chunk;
     Totals change;
-} Slot;
+} ProfilePoint;
 
 struct Profile {
     Function *fn;
-    Slot *heads;   /* by block id */
-    GArray *slots; /* by instruction id */
+    ProfilePoint *heads; /* by block id */
+    GArray *slots;       /* by instruction id */
     GPtrArray *chunks;
     unsigned size;
     bool stale;
@@ -38,12 +42,12 @@ static Instr *instr_behind(Point point)
     return point.before ? point.before->prev : point.block->last;
 }
 
-static Slot *slot_after(const Profile *profile, const Instr *mi)
+static ProfilePoint *slot_after(const Profile *profile, const Instr *mi)
 {
-    return &g_array_index(profile->slots, Slot, mi->id);
+    return &g_array_index(profile->slots, ProfilePoint, mi->id);
 }
 
-static Slot *slot_of(const Profile *profile, Point point)
+static ProfilePoint *slot_of(const Profile *profile, Point point)
 {
     const Instr *mi = instr_behind(point);
     return mi ? slot_after(profile, mi) : &profile->heads[point.block->id];
@@ -90,8 +94,8 @@ Profile *profile_new(Function *fn)
 {
     Profile *profile = g_new0(Profile, 1);
     profile->fn = fn;
-    profile->heads = g_new0(Slot, block_count(fn));
-    profile->slots = g_array_sized_new(false, true, sizeof(Slot), instr_count(fn));
+    profile->heads = g_new0(ProfilePoint, block_count(fn));
+    profile->slots = g_array_sized_new(false, true, sizeof(ProfilePoint), instr_count(fn));
     profile->chunks = g_ptr_array_new_with_free_func(g_free);
     profile->stale = true;
     g_array_set_size(profile->slots, instr_count(fn));
@@ -118,7 +122,7 @@ void profile_enter(Profile *profile, Instr *mi)
     if (mi->id >= profile->slots->len)
         g_array_set_size(profile->slots, mi->id + 1);
     Chunk *chunk = slot_of(profile, point_before(mi))->chunk;
-    *slot_after(profile, mi) = (Slot){.chunk = chunk};
+    *slot_after(profile, mi) = (ProfilePoint){.chunk = chunk};
     chunk->size++;
     chunk->stale = profile->stale = true;
 }
@@ -134,7 +138,7 @@ void profile_leave(Profile *profile, Instr *mi)
 
 void profile_add(Profile *profile, Point point, Counter counter, int change)
 {
-    Slot *slot = slot_of(profile, point);
+    ProfilePoint *slot = slot_of(profile, point);
     slot->change.of[counter] += change;
     slot->chunk->stale = profile->stale = true;
 }
@@ -178,7 +182,7 @@ static void sum_chunk(const Profile *profile, Chunk *chunk)
     Point point = first_point(chunk);
     chunk->sum = (Totals){0};
     for (unsigned i = 0; i < chunk->size; i++, point = next_point(point)) {
-        Slot *slot = slot_of(profile, point);
+        ProfilePoint *slot = slot_of(profile, point);
         slot->chunk = chunk;
         accumulate(&chunk->sum, &slot->change);
         for (Counted counted = COUNT_VIRTUAL; counted <= COUNT_ALL; counted++)

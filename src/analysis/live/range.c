@@ -7,16 +7,16 @@ enum { MAX_EDITED_BLOCKS = 16 };
 
 typedef struct EditedBlock {
     unsigned block;
-    Effect before;
+    LiveEffect before;
 } EditedBlock;
 
-typedef struct Window {
+typedef struct AccessSpan {
     unsigned start, end;
-} Window;
+} AccessSpan;
 
 Range *range_new(Arena *arena, PartMask all, unsigned capacity)
 {
-    Range *range = arena_alloc(arena, sizeof(Range) + capacity * sizeof(Access));
+    Range *range = arena_alloc(arena, sizeof(Range) + capacity * sizeof(RangeAccess));
     range->accesses = range->room;
     range->capacity = capacity;
     range->all = all;
@@ -36,7 +36,7 @@ void range_clear(Range *range)
 
 /* The list of accesses. */
 
-static int compare_places(const Access *a, const Access *b)
+static int compare_places(const RangeAccess *a, const RangeAccess *b)
 {
     if (a->block != b->block)
         return a->block < b->block ? -1 : 1;
@@ -57,7 +57,7 @@ static int compare_for_sort(const void *a, const void *b)
 }
 
 /* The index of the first access that is not before that place. */
-static unsigned search(const Range *range, const Access *place)
+static unsigned search(const Range *range, const RangeAccess *place)
 {
     unsigned low = 0, high = range->count;
     while (low < high) {
@@ -72,17 +72,18 @@ static unsigned search(const Range *range, const Access *place)
 
 static void move_gap(Range *range, unsigned index)
 {
-    Access *accesses = range->accesses;
+    RangeAccess *accesses = range->accesses;
     unsigned width = range->capacity - range->count;
     if (index < range->gap)
-        memmove(accesses + index + width, accesses + index, (range->gap - index) * sizeof(Access));
+        memmove(accesses + index + width, accesses + index,
+                (range->gap - index) * sizeof(RangeAccess));
     else if (index > range->gap)
         memmove(accesses + range->gap, accesses + range->gap + width,
-                (index - range->gap) * sizeof(Access));
+                (index - range->gap) * sizeof(RangeAccess));
     range->gap = index;
 }
 
-static void merge(Range *range, Access *into, const Access *access)
+static void merge(Range *range, RangeAccess *into, const RangeAccess *access)
 {
     into->effect.reads |= access->effect.reads;
     into->effect.ends |= access->effect.ends;
@@ -97,13 +98,13 @@ static void grow(Range *range)
 {
     bool is_first = range->accesses == range->room;
     range->capacity += range->capacity / 2 + 2;
-    range->accesses = g_renew(Access, is_first ? NULL : range->accesses, range->capacity);
+    range->accesses = g_renew(RangeAccess, is_first ? NULL : range->accesses, range->capacity);
     if (is_first)
-        memcpy(range->accesses, range->room, range->count * sizeof(Access));
+        memcpy(range->accesses, range->room, range->count * sizeof(RangeAccess));
     range->gap = range->count;
 }
 
-static void put(Range *range, unsigned index, const Access *access)
+static void put(Range *range, unsigned index, const RangeAccess *access)
 {
     if (range->count == range->capacity)
         grow(range);
@@ -113,9 +114,9 @@ static void put(Range *range, unsigned index, const Access *access)
     range->named_count += access->named;
 }
 
-void range_append(Range *range, const Access *access)
+void range_append(Range *range, const RangeAccess *access)
 {
-    Access *last = range->count ? &range->accesses[range->count - 1] : NULL;
+    RangeAccess *last = range->count ? &range->accesses[range->count - 1] : NULL;
     if (last && compare_places(last, access) == 0)
         merge(range, last, access);
     else
@@ -130,39 +131,39 @@ void range_sort(Range *range)
         sorted++;
     if (sorted >= count)
         return;
-    qsort(range->accesses, count, sizeof(Access), compare_for_sort);
+    qsort(range->accesses, count, sizeof(RangeAccess), compare_for_sort);
     range->count = range->gap = range->named_count = 0;
     for (unsigned i = 0; i < count; i++) {
-        Access access = range->accesses[i];
+        RangeAccess access = range->accesses[i];
         range_append(range, &access);
     }
 }
 
 Spot range_block_start(const Range *range, unsigned block)
 {
-    return (Spot){block, search(range, &(Access){.block = block, .stage = STAGE_HEAD})};
+    return (Spot){block, search(range, &(RangeAccess){.block = block, .stage = STAGE_HEAD})};
 }
 
 Spot range_spot(const RangeContext *context, const Range *range, Point point)
 {
-    Access place = {.instr = point.before,
-                    .block = graph_position(context->graph, point.block),
-                    .stage = point.before ? STAGE_BODY : STAGE_END};
+    RangeAccess place = {.instr = point.before,
+                         .block = graph_position(context->graph, point.block),
+                         .stage = point.before ? STAGE_BODY : STAGE_END};
     return (Spot){place.block, search(range, &place)};
 }
 
-static Effect block_effect(const Range *range, unsigned block)
+static LiveEffect block_effect(const Range *range, unsigned block)
 {
-    const Access *first = range_ahead(range, range_block_start(range, block));
+    const RangeAccess *first = range_ahead(range, range_block_start(range, block));
     if (!first)
-        return (Effect){0};
-    const Access *last = range_access(range, range_block_start(range, block + 1).index - 1);
-    return (Effect){first->read_ahead, first->ended_ahead, last->defined_behind};
+        return (LiveEffect){0};
+    const RangeAccess *last = range_access(range, range_block_start(range, block + 1).index - 1);
+    return (LiveEffect){first->read_ahead, first->ended_ahead, last->defined_behind};
 }
 
 /* Questions. */
 
-static const Run *run_of(RangeContext *context, Range *range, unsigned block)
+static const BlockRun *run_of(RangeContext *context, Range *range, unsigned block)
 {
     if (!range->solved)
         flow_solve(context, range);
@@ -171,7 +172,7 @@ static const Run *run_of(RangeContext *context, Range *range, unsigned block)
 
 PartMask range_needed(RangeContext *context, Range *range, Spot spot)
 {
-    const Access *ahead = range_ahead(range, spot);
+    const RangeAccess *ahead = range_ahead(range, spot);
     PartMask needed = ahead ? ahead->read_ahead & range->all : 0;
     PartMask open = range->all & ~needed & ~(ahead ? ahead->ended_ahead : 0);
     return open ? needed | (open & run_of(context, range, spot.block)->needed_out) : needed;
@@ -182,7 +183,7 @@ PartMask range_live(RangeContext *context, Range *range, Spot spot)
     PartMask needed = range_needed(context, range, spot);
     if (range->always_defined)
         return needed;
-    const Access *behind = range_behind(range, spot);
+    const RangeAccess *behind = range_behind(range, spot);
     PartMask live = behind ? behind->defined_behind & needed : 0;
     PartMask open = needed & ~live & ~(behind ? behind->ended_behind : 0);
     return open ? live | (open & run_of(context, range, spot.block)->live_in) : live;
@@ -197,7 +198,7 @@ static Point block_head(const RangeContext *context, unsigned block)
 }
 
 /* The first point after it. Past the last block, the block is NULL. */
-static Point point_of(const RangeContext *context, const Access *access)
+static Point point_of(const RangeContext *context, const RangeAccess *access)
 {
     if (access->stage == STAGE_BODY)
         return point_after(access->instr);
@@ -210,18 +211,18 @@ static void count_change(RangeContext *context, const Range *range, Point point,
         profile_add(context->profile, point, range->counter, change);
 }
 
-static void count_access(RangeContext *context, const Range *range, Access *access, int change)
+static void count_access(RangeContext *context, const Range *range, RangeAccess *access, int change)
 {
     if (change != access->counted)
         count_change(context, range, point_of(context, access), change - access->counted);
     access->counted = (int8_t)change;
 }
 
-static void count_accesses(RangeContext *context, Range *range, Window window)
+static void count_accesses(RangeContext *context, Range *range, AccessSpan window)
 {
     int after = 0;
     for (unsigned i = window.start; i < window.end; i++) {
-        Access *access = range_access(range, i);
+        RangeAccess *access = range_access(range, i);
         Spot spot = {access->block, i};
         int before = i > window.start && range_behind(range, spot)
                          ? after
@@ -234,11 +235,11 @@ static void count_accesses(RangeContext *context, Range *range, Window window)
 
 /* Steps through a list of runs by block. */
 typedef struct RunWalk {
-    const Run *next, *end;
-    Run current;
+    const BlockRun *next, *end;
+    BlockRun current;
 } RunWalk;
 
-static RunWalk walk_runs(const Run *runs, unsigned count)
+static RunWalk walk_runs(const BlockRun *runs, unsigned count)
 {
     return (RunWalk){.next = runs, .end = count ? runs + count : runs};
 }
@@ -270,9 +271,9 @@ static void count_runs(RangeContext *context, Range *range, RunWalk was, RunWalk
                                was.current.live_in == now.current.live_in))
             continue;
         unsigned end = MIN(next_start(&was), next_start(&now));
-        count_accesses(
-            context, range,
-            (Window){range_block_start(range, block).index, range_block_start(range, end).index});
+        count_accesses(context, range,
+                       (AccessSpan){range_block_start(range, block).index,
+                                    range_block_start(range, end).index});
     }
 }
 
@@ -287,7 +288,7 @@ static void uncount(RangeContext *context, Range *range)
 static void solve_and_recount(RangeContext *context, Range *range)
 {
     RunWalk was = walk_runs(range->runs, range->run_count);
-    Run *old_runs = g_steal_pointer(&range->runs);
+    BlockRun *old_runs = g_steal_pointer(&range->runs);
     flow_solve(context, range);
     count_runs(context, range, was, walk_runs(range->runs, range->run_count), true);
     g_free(old_runs);
@@ -304,12 +305,12 @@ bool range_extent(const RangeContext *context, const Range *range, unsigned *fir
         return false;
     *first = zone_of(context, point_of(context, range_access(range, 0)));
     *last = zone_of(context, point_of(context, range_access(range, range->count - 1)));
-    if (range->run_count) {
-        unsigned start = zone_of(context, block_head(context, range->runs[0].first));
-        unsigned end =
-            zone_of(context, block_head(context, range->runs[range->run_count - 1].first));
-        *first = MIN(*first, start);
-        *last = MAX(*last, end);
+    /* In any other run it is born or dies at an access, which is counted already. */
+    for (unsigned i = 0; i < range->run_count; i++) {
+        if (range->runs[i].live_in)
+            *first = MIN(*first, zone_of(context, block_head(context, range->runs[i].first)));
+        if (range->runs[i].live_out && i + 1 < range->run_count)
+            *last = MAX(*last, zone_of(context, block_head(context, range->runs[i + 1].first)));
     }
     return true;
 }
@@ -334,34 +335,34 @@ static void begin_edit(Range *range, unsigned block)
     range->solved = range->edited_blocks->len <= MAX_EDITED_BLOCKS;
 }
 
-static void mark_touched(Range *range, Window window)
+static void mark_touched(Range *range, AccessSpan window)
 {
     range->clean_front = MIN(range->clean_front, window.start);
     range->clean_back = MIN(range->clean_back, range->count - window.end);
 }
 
-static Access *access_at(const Range *range, unsigned index, const Access *place)
+static RangeAccess *access_at(const Range *range, unsigned index, const RangeAccess *place)
 {
-    Access *access = index < range->count ? range_access(range, index) : NULL;
+    RangeAccess *access = index < range->count ? range_access(range, index) : NULL;
     return access && compare_places(access, place) == 0 ? access : NULL;
 }
 
-void range_insert(Range *range, const Access *access)
+void range_insert(Range *range, const RangeAccess *access)
 {
     unsigned index = search(range, access);
-    Access *present = access_at(range, index, access);
+    RangeAccess *present = access_at(range, index, access);
     begin_edit(range, access->block);
     if (present)
         merge(range, present, access);
     else
         put(range, index, access);
-    mark_touched(range, (Window){index, index + 1});
+    mark_touched(range, (AccessSpan){index, index + 1});
 }
 
-void range_remove(RangeContext *context, Range *range, const Access *access)
+void range_remove(RangeContext *context, Range *range, const RangeAccess *access)
 {
     unsigned index = search(range, access);
-    Access *present = access_at(range, index, access);
+    RangeAccess *present = access_at(range, index, access);
     if (!present)
         return;
     begin_edit(range, access->block);
@@ -369,18 +370,18 @@ void range_remove(RangeContext *context, Range *range, const Access *access)
     range->named_count -= present->named;
     move_gap(range, index);
     range->count--;
-    mark_touched(range, (Window){index, index});
+    mark_touched(range, (AccessSpan){index, index});
 }
 
 /* Each of these two redoes the sums in a window and on past it until they agree with the old ones,
  * and returns how far it went. */
 
-static unsigned sum_ahead(Range *range, Window window)
+static unsigned sum_ahead(Range *range, AccessSpan window)
 {
     unsigned i = window.end;
     while (i > 0) {
-        Access *access = range_access(range, --i);
-        const Access *next = range_ahead(range, (Spot){access->block, i + 1});
+        RangeAccess *access = range_access(range, --i);
+        const RangeAccess *next = range_ahead(range, (Spot){access->block, i + 1});
         PartMask read = access->effect.reads | (next ? next->read_ahead & ~access->effect.ends : 0);
         PartMask ended = access->effect.ends | (next ? next->ended_ahead : 0);
         if (i < window.start && read == access->read_ahead && ended == access->ended_ahead)
@@ -391,16 +392,16 @@ static unsigned sum_ahead(Range *range, Window window)
     return i;
 }
 
-static unsigned sum_behind(Range *range, Window window)
+static unsigned sum_behind(Range *range, AccessSpan window)
 {
     unsigned i = window.start;
     while (i < range->count) {
-        Access *access = range_access(range, i);
-        const Access *last = range_behind(range, (Spot){access->block, i++});
-        const Effect *effect = &access->effect;
+        RangeAccess *access = range_access(range, i);
+        const RangeAccess *last = range_behind(range, (Spot){access->block, i++});
+        const LiveEffect *effect = &access->effect;
         PartMask defined = effect->defines | (last ? last->defined_behind & ~effect->ends : 0);
         PartMask ended = effect->ends | (last ? last->ended_behind : 0);
-        Claim claim = access->claim;
+        DeclaredParts claim = access->claim;
         claim.held |= last ? last->claim_behind.held & ~claim.dropped : 0;
         claim.dropped |= last ? last->claim_behind.dropped : 0;
         if (i > window.end && defined == access->defined_behind && ended == access->ended_behind &&
@@ -426,10 +427,10 @@ static void check_edited_blocks(RangeContext *context, Range *range)
 
 void range_settle(RangeContext *context, Range *range, PartMask all, Counter counter)
 {
-    Window window = {0};
+    AccessSpan window = {0};
     if (!range->settled) {
-        Window touched = {range->clean_front, range->count - range->clean_back};
-        window = (Window){sum_ahead(range, touched), sum_behind(range, touched)};
+        AccessSpan touched = {range->clean_front, range->count - range->clean_back};
+        window = (AccessSpan){sum_ahead(range, touched), sum_behind(range, touched)};
         check_edited_blocks(context, range);
         range->settled = true;
     }
@@ -445,7 +446,7 @@ void range_settle(RangeContext *context, Range *range, PartMask all, Counter cou
         range->counter = counter;
         count_runs(context, range, walk_runs(NULL, 0), walk_runs(range->runs, range->run_count),
                    false);
-        window = (Window){0, range->count};
+        window = (AccessSpan){0, range->count};
     } else if (!range->solved) {
         solve_and_recount(context, range);
     }

@@ -1,4 +1,4 @@
-/* The life of one virtual register or one physical dword.
+/* The live range of one virtual register or one physical dword.
  *
  * A range lists the register's accesses in layout order. Each also sums up the rest of its block,
  * ahead and behind, so a question is a binary search and an edit spreads only as far as those sums
@@ -13,52 +13,54 @@
 typedef enum __attribute__((packed)) Stage { STAGE_HEAD, STAGE_BODY, STAGE_END } Stage;
 
 /* What an instruction, or a stretch of a block, does to the register. */
-typedef struct Effect {
+typedef struct LiveEffect {
     PartMask reads;   /* the parts whose earlier value it uses */
     PartMask ends;    /* those whose earlier value is gone afterwards */
     PartMask defines; /* those that it leaves a value in */
-} Effect;
+} LiveEffect;
 
-/* What flags and live-in lists say of a physical dword's two parts. Being held wins. */
-typedef struct __attribute__((packed)) Claim {
+/* Which of a physical dword's two parts hold a value, going only by live-in lists and by kill and
+ * dead flags, as LLVM's verifier does. A part that is both dropped and held is held. */
+typedef struct __attribute__((packed)) DeclaredParts {
     uint8_t held : 2, dropped : 2;
-} Claim;
+} DeclaredParts;
 
-typedef struct Access {
+typedef struct RangeAccess {
     Instr *instr;   /* NULL at the head */
     unsigned block; /* its position */
     Stage stage : 2;
     bool named : 1; /* by an operand or a live-in list, and not only by convention */
-    Claim claim, claim_behind;
+    DeclaredParts claim, claim_behind;
     int8_t counted; /* the change that the profile holds for it */
-    Effect effect;
+    LiveEffect effect;
     PartMask read_ahead, ended_ahead;      /* from just before it to the end of the block */
     PartMask defined_behind, ended_behind; /* from the head of the block to just after it */
-} Access;
+} RangeAccess;
+typedef RangeAccess Access;
 
 /* What holds at the edges of each block from `first` up to the next run. */
-typedef struct Run {
+typedef struct BlockRun {
     unsigned first;
     PartMask needed_out, live_in, live_out;
-} Run;
+} BlockRun;
 
 typedef struct Range {
     /* A gap buffer, because a pass's next edit is near its last. */
-    Access *accesses;
+    RangeAccess *accesses;
     unsigned count, capacity, gap;
     unsigned named_count;
     /* While it is unsettled: how many accesses at each end are untouched. */
     unsigned clean_front, clean_back;
     GArray *edited_blocks;
 
-    Run *runs;
+    BlockRun *runs;
     unsigned run_count;
     PartMask all;
     Counter counter : 8; /* the one that the profile holds it in */
     bool always_defined, callee_saved;
     bool settled, solved;
     bool queued, gathering; /* for the tracker */
-    Access room[];          /* most ranges never outgrow it */
+    RangeAccess room[];     /* most ranges never outgrow it */
 } Range;
 
 /* What all the ranges of a function share. */
@@ -73,21 +75,21 @@ typedef struct Spot {
     unsigned block, index;
 } Spot;
 
-static inline Access *range_access(const Range *range, unsigned index)
+static inline RangeAccess *range_access(const Range *range, unsigned index)
 {
     return &range->accesses[index < range->gap ? index : index + range->capacity - range->count];
 }
 
 /* The access just after or just before a spot; NULL if its block has none there. */
-static inline Access *range_ahead(const Range *range, Spot spot)
+static inline RangeAccess *range_ahead(const Range *range, Spot spot)
 {
-    Access *access = spot.index < range->count ? range_access(range, spot.index) : NULL;
+    RangeAccess *access = spot.index < range->count ? range_access(range, spot.index) : NULL;
     return access && access->block == spot.block ? access : NULL;
 }
 
-static inline Access *range_behind(const Range *range, Spot spot)
+static inline RangeAccess *range_behind(const Range *range, Spot spot)
 {
-    Access *access = spot.index ? range_access(range, spot.index - 1) : NULL;
+    RangeAccess *access = spot.index ? range_access(range, spot.index - 1) : NULL;
     return access && access->block == spot.block ? access : NULL;
 }
 
@@ -96,12 +98,12 @@ Range *range_new(Arena *arena, PartMask all, unsigned capacity);
 void range_clear(Range *range);
 
 /* Building: append in any order, and then sort unless that was layout order. */
-void range_append(Range *range, const Access *access);
+void range_append(Range *range, const RangeAccess *access);
 void range_sort(Range *range);
 
 /* Editing. The accesses of one instruction at one place merge, and are removed together. */
-void range_insert(Range *range, const Access *access);
-void range_remove(RangeContext *context, Range *range, const Access *access);
+void range_insert(Range *range, const RangeAccess *access);
+void range_remove(RangeContext *context, Range *range, const RangeAccess *access);
 /* Brings it up to date after building or editing, and the profile with it. */
 void range_settle(RangeContext *context, Range *range, PartMask all, Counter counter);
 

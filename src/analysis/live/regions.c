@@ -1,5 +1,10 @@
-/* Two blocks end a region when the same edges pass over both in the layout. Such blocks form a
- * chain. In a sweep, the edges over a block are known by their number and by the latest to begin.
+/* Draw each CFG edge as an arc over the blocks that it jumps past in the layout. If the same arcs
+ * pass over two blocks, no edge enters or leaves what lies between them, so that is a region.
+ * Blocks with the same arcs over them form a chain, and any two of a chain bound a region.
+ *
+ * One sweep finds the chains. It need not compare sets of arcs: their number and the latest one to
+ * begin identify the set. A block that cannot be reached, or from which no exit can, ends all
+ * chains.
  */
 #include "analysis/live/regions.h"
 
@@ -23,7 +28,7 @@ typedef struct Sweep {
 } Sweep;
 
 /* By position: whether a path leads to a block that has no successors. */
-static bool *find_finishers(const Graph *graph)
+static bool *find_paths_to_exit(const Graph *graph)
 {
     bool *finishes = g_new0(bool, graph->count);
     g_autoptr(GArray) work = g_array_new(false, false, sizeof(unsigned));
@@ -65,7 +70,7 @@ static Arc *latest_arc(Sweep *sweep, const Graph *graph, unsigned block)
 
 static void link_chains(Graph *graph)
 {
-    g_autofree bool *finishes = find_finishers(graph);
+    g_autofree bool *finishes = find_paths_to_exit(graph);
     g_autofree unsigned *endings = g_new0(unsigned, graph->count);
     g_autoptr(GArray) arcs = g_array_new(false, false, sizeof(Arc));
     Sweep sweep = {.arcs = arcs, .endings = endings};

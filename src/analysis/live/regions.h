@@ -1,8 +1,9 @@
-/* Stretches of the layout that control enters only from the block before them, and leaves only to
- * the block after them, with every block on a path between the two.
+/* Single-entry, single-exit regions of the layout: runs of blocks that control enters only from the
+ * block before them and leaves only to the block after them, with every block on a path between.
  *
- * A register that such a region never touches is live in all of it or in none of it, so an
- * analysis can leap it. That keeps many long ranges over many blocks from costing their product. */
+ * A register that no instruction in such a region names is live in all of it or in none of it, so
+ * liveness can skip the region. Without that, many long live ranges over many blocks would cost
+ * their product. */
 #pragma once
 
 #include "analysis/cfg/graph.h"

@@ -1,3 +1,7 @@
+/* Liveness is kept for each register apart, so that an edit costs only the registers that it names.
+ * As an instruction leaves or enters the function, its accesses are taken out of or put into those
+ * registers' ranges, and the ranges are queued. They are brought up to date, and pressure with
+ * them, when someone next asks. An edit to blocks or edges drops everything. */
 #include "analysis/live/tracker.h"
 
 #include "analysis/live/accesses.h"
@@ -21,10 +25,10 @@ static Range **range_slot(Tracker *tracker, Reg reg)
 
 static void append_reg_operands(const Tracker *tracker, Range *range, const RegOperand *ring)
 {
-    Access access;
-    FOR_REG_OPERANDS (reg_operand, ring) {
-        const Operand *op = reg_operand_of(reg_operand);
-        if (accesses_of_operand(tracker, reg_operand->instr, op, subreg_mask(op->subreg), &access))
+    RangeAccess access;
+    FOR_REG_OPERANDS (link, ring) {
+        const Operand *op = reg_operand_of(link);
+        if (accesses_of_operand(tracker, link->instr, op, subreg_mask(op->subreg), &access))
             range_append(range, &access);
     }
 }
@@ -32,7 +36,7 @@ static void append_reg_operands(const Tracker *tracker, Range *range, const RegO
 static unsigned count_reg_operands(const RegOperand *ring)
 {
     unsigned count = 0;
-    FOR_REG_OPERANDS (reg_operand, ring)
+    FOR_REG_OPERANDS (link, ring)
         count++;
     return count;
 }
@@ -48,7 +52,7 @@ static Range *build_virtual(Tracker *tracker, Reg reg)
     return range;
 }
 
-static void append_access(Tracker *tracker, Reg reg, const Access *access)
+static void append_access(Tracker *tracker, Reg reg, const RangeAccess *access)
 {
     range_append(tracker->dwords[phys_first_dword(reg)], access);
 }
@@ -62,7 +66,7 @@ static Range *start_dword(Tracker *tracker, unsigned dword)
     range->callee_saved = bitset_has(conventions->callee_saved, dword);
     g_array_append_val(tracker->tracked_dwords, dword);
     if (tracker->fn->first && (!conventions->lists_live_ins || range->callee_saved))
-        range_append(range, &(Access){.stage = STAGE_HEAD, .effect.defines = DWORD_PARTS});
+        range_append(range, &(RangeAccess){.stage = STAGE_HEAD, .effect.defines = DWORD_PARTS});
     GHashTableIter iterator;
     void *mi;
     g_hash_table_iter_init(&iterator, tracker->calls_and_returns);
@@ -72,14 +76,14 @@ static Range *start_dword(Tracker *tracker, unsigned dword)
     return range;
 }
 
-static void gather_ordinary(Tracker *tracker, Reg reg, const Access *access)
+static void gather_ordinary(Tracker *tracker, Reg reg, const RangeAccess *access)
 {
     unsigned dword = phys_first_dword(reg);
     if (dwords_is_ordinary(dword))
         range_append(tracker->dwords[dword] ?: start_dword(tracker, dword), access);
 }
 
-static void gather_special(Tracker *tracker, Reg reg, const Access *access)
+static void gather_special(Tracker *tracker, Reg reg, const RangeAccess *access)
 {
     Range *range = tracker->dwords[phys_first_dword(reg)];
     if (range && range->gathering)
@@ -143,7 +147,7 @@ static Counter counter_of(const Tracker *tracker, Reg reg, const Range *range)
            g_bit_nth_lsf(pressure_bank(tracker->fn, reg), -1);
 }
 
-static bool is_nearby(const Tracker *tracker, Extents extents)
+static bool is_nearby(const Tracker *tracker, ZoneRange extents)
 {
     return extents.first <= tracker->nearby_zone + 1 &&
            (extents.last >= tracker->nearby_zone || extents.last + 1 == tracker->nearby_zone);
@@ -160,11 +164,11 @@ static void add_nearby(Tracker *tracker, Reg reg)
 
 static void note_extents(Tracker *tracker, Reg reg, const Range *range)
 {
-    Extents extents = {NO_ZONE, 0};
+    ZoneRange extents = {NO_ZONE, 0};
     range_extent(&tracker->context, range, &extents.first, &extents.last);
     if (reg_index(reg) >= tracker->extents->len)
         g_array_set_size(tracker->extents, tracker->virtuals->len);
-    g_array_index(tracker->extents, Extents, reg_index(reg)) = extents;
+    g_array_index(tracker->extents, ZoneRange, reg_index(reg)) = extents;
     if (tracker->nearby_zone != NO_ZONE && is_nearby(tracker, extents))
         add_nearby(tracker, reg);
 }
@@ -241,7 +245,7 @@ Profile *tracker_profile(Tracker *tracker, Counted counted)
 
 static void find_extents(Tracker *tracker)
 {
-    tracker->extents = g_array_new(false, true, sizeof(Extents));
+    tracker->extents = g_array_new(false, true, sizeof(ZoneRange));
     tracker->nearby = g_array_new(false, false, sizeof(Reg));
     for (unsigned index = 0; index < tracker->virtuals->len; index++)
         if (tracker->virtuals->pdata[index])
@@ -253,12 +257,12 @@ const GArray *tracker_nearby(Tracker *tracker, Point point)
     unsigned zone = profile_zone(tracker_profile(tracker, COUNT_VIRTUAL), point);
     if (!tracker->extents)
         find_extents(tracker);
-    if (tracker->nearby_zone != NO_ZONE && is_nearby(tracker, (Extents){zone, zone}))
+    if (tracker->nearby_zone != NO_ZONE && is_nearby(tracker, (ZoneRange){zone, zone}))
         return tracker->nearby;
     tracker->nearby_zone = zone;
     g_array_set_size(tracker->nearby, 0);
     for (unsigned index = 0; index < tracker->extents->len; index++)
-        if (is_nearby(tracker, g_array_index(tracker->extents, Extents, index)) &&
+        if (is_nearby(tracker, g_array_index(tracker->extents, ZoneRange, index)) &&
             tracker->virtuals->pdata[index])
             g_array_append_vals(tracker->nearby, &(Reg){reg_of_index(index)}, 1);
     return tracker->nearby;
@@ -273,7 +277,7 @@ static void enqueue(Tracker *tracker, Reg reg, Range *range)
     range->queued = true;
 }
 
-static void insert_access(Tracker *tracker, Reg reg, const Access *access)
+static void insert_access(Tracker *tracker, Reg reg, const RangeAccess *access)
 {
     Range **slot = range_slot(tracker, reg);
     /* Where all of a kind are tracked, one with no range had no access until now. */
@@ -287,7 +291,7 @@ static void insert_access(Tracker *tracker, Reg reg, const Access *access)
     }
 }
 
-static void remove_access(Tracker *tracker, Reg reg, const Access *access)
+static void remove_access(Tracker *tracker, Reg reg, const RangeAccess *access)
 {
     Range *range = *range_slot(tracker, reg);
     if (range) {

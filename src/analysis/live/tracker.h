@@ -5,9 +5,9 @@
 #include "function/conventions.h"
 #include "target/dwords.h"
 
-typedef struct Extents {
+typedef struct ZoneRange {
     unsigned first, last;
-} Extents;
+} ZoneRange;
 
 typedef struct Tracker {
     RangeContext context;

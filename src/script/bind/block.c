@@ -29,14 +29,14 @@ Block *check_block(lua_State *lua, int index, Function **fn)
     return block;
 }
 
-typedef struct Self {
+typedef struct BlockRef {
     Function *fn;
     Block *block;
-} Self;
+} BlockRef;
 
-static Self check_self(lua_State *lua)
+static BlockRef check_self(lua_State *lua)
 {
-    Self self = {0};
+    BlockRef self = {0};
     self.block = check_block(lua, 1, &self.fn);
     return self;
 }
@@ -59,79 +59,79 @@ static int get_function(lua_State *lua)
 
 static int get_first(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     return push_instr(lua, self.fn, self.block->first);
 }
 
 static int get_last(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     return push_instr(lua, self.fn, self.block->last);
 }
 
 static int get_next(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     return push_block(lua, self.fn, self.block->next);
 }
 
 static int get_prev(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     return push_block(lua, self.fn, self.block->prev);
 }
 
 static int get_dominator(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     return push_block(lua, self.fn, cfg_immediate_dominator(self.fn, self.block));
 }
 
 static int get_loop(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     return push_loop(lua, self.fn, cfg_loop_of(self.fn, self.block));
 }
 
 static int get_is_reachable(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     return return_boolean(lua, cfg_is_reachable(self.fn, self.block));
 }
 
 static int walk_instrs(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     return push_instr_walk(lua, self.fn, self.block);
 }
 
 static int list_successors(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     return push_blocks(lua, self.fn, cfg_successors(self.fn, self.block));
 }
 
 static int list_predecessors(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     return push_blocks(lua, self.fn, cfg_predecessors(self.fn, self.block));
 }
 
 static int list_live_in(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     return push_live_regs(lua, self.fn, (Point){self.block, self.block->first});
 }
 
 static int list_live_out(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     return push_live_regs(lua, self.fn, (Point){self.block, NULL});
 }
 
 static int dominates(lua_State *lua)
 {
-    Self self = check_self(lua);
+    BlockRef self = check_self(lua);
     const Block *other = check_block(lua, 2, &self.fn);
     return return_boolean(lua, cfg_dominates(self.fn, self.block, other));
 }

@@ -3,14 +3,14 @@
 #include "script/bind/bind.h"
 #include "script/build.h"
 
-typedef struct Self {
+typedef struct EditTarget {
     Function *fn;
     Instr *mi;
-} Self;
+} EditTarget;
 
-static Self check_editable(lua_State *lua)
+static EditTarget check_editable(lua_State *lua)
 {
-    Self self = {0};
+    EditTarget self = {0};
     self.mi = check_instr(lua, 1, &self.fn);
     interpreter_require_edit(lua, self.fn);
     return self;
@@ -102,26 +102,26 @@ static int place(lua_State *lua, Placement placement)
 
 static int insert_before(lua_State *lua)
 {
-    Self self = check_editable(lua);
+    EditTarget self = check_editable(lua);
     return place(lua, (Placement){.fn = self.fn, .point = point_before(self.mi)});
 }
 
 static int insert_after(lua_State *lua)
 {
-    Self self = check_editable(lua);
+    EditTarget self = check_editable(lua);
     return place(lua, (Placement){.fn = self.fn, .point = point_after(self.mi)});
 }
 
 static int replace(lua_State *lua)
 {
-    Self self = check_editable(lua);
+    EditTarget self = check_editable(lua);
     return place(lua,
                  (Placement){.fn = self.fn, .point = point_before(self.mi), .replaced = self.mi});
 }
 
 static int erase(lua_State *lua)
 {
-    Self self = check_editable(lua);
+    EditTarget self = check_editable(lua);
     edit_erase(self.fn, self.mi);
     return 0;
 }
@@ -136,7 +136,7 @@ static void set_operand(Function *fn, Instr *mi, int index, Operand operand)
 
 static int set(lua_State *lua)
 {
-    Self self = check_editable(lua);
+    EditTarget self = check_editable(lua);
     int index = check_operand_index(lua, 2, self.mi);
     luaL_argcheck(lua, index >= 0, 2, "there is no such operand");
     EditMark mark = edit_mark(self.fn);
@@ -151,7 +151,7 @@ static int set(lua_State *lua)
 
 static int move(lua_State *lua, Point (*point_of)(Instr *mi))
 {
-    Self self = check_editable(lua);
+    EditTarget self = check_editable(lua);
     edit_move(self.fn, self.mi, point_of(check_instr(lua, 2, &self.fn)));
     return 0;
 }

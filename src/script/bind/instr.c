@@ -32,21 +32,21 @@ Instr *check_instr_text(lua_State *lua, int index, Function **fn)
     return check_placed(lua, index, fn, interpreter_script(lua)->scope.subject);
 }
 
-typedef struct Self {
+typedef struct InstrRef {
     Function *fn;
     Instr *mi;
-} Self;
+} InstrRef;
 
-static Self check_self(lua_State *lua)
+static InstrRef check_self(lua_State *lua)
 {
-    Self self = {0};
+    InstrRef self = {0};
     self.mi = check_instr(lua, 1, &self.fn);
     return self;
 }
 
-static Self check_text(lua_State *lua)
+static InstrRef check_text(lua_State *lua)
 {
-    Self self = {0};
+    InstrRef self = {0};
     self.mi = check_instr_text(lua, 1, &self.fn);
     return self;
 }
@@ -113,19 +113,19 @@ static int get_function(lua_State *lua)
 
 static int get_block(lua_State *lua)
 {
-    Self self = check_self(lua);
+    InstrRef self = check_self(lua);
     return push_block(lua, self.fn, self.mi->block);
 }
 
 static int get_next(lua_State *lua)
 {
-    Self self = check_self(lua);
+    InstrRef self = check_self(lua);
     return push_instr(lua, self.fn, self.mi->next);
 }
 
 static int get_prev(lua_State *lua)
 {
-    Self self = check_self(lua);
+    InstrRef self = check_self(lua);
     return push_instr(lua, self.fn, self.mi->prev);
 }
 
@@ -141,13 +141,13 @@ static int list_memory_operands(lua_State *lua)
 
 static int get_source(lua_State *lua)
 {
-    Self self = check_text(lua);
+    InstrRef self = check_text(lua);
     return push_source_loc(lua, self.fn, source_loc_of(self.fn, self.mi));
 }
 
 static int find_origin(lua_State *lua)
 {
-    Self self = check_self(lua);
+    InstrRef self = check_self(lua);
     return push_origin(lua, self.fn, origin_of_instr(self.fn, self.mi));
 }
 
@@ -191,14 +191,14 @@ static int count_operands(lua_State *lua)
 
 static int find_operand(lua_State *lua)
 {
-    Self self = check_text(lua);
+    InstrRef self = check_text(lua);
     int index = check_operand_index(lua, 2, self.mi);
     return index < 0 ? return_nil(lua) : push_operand(lua, self.fn, self.mi, index);
 }
 
 static int list_register_operands(lua_State *lua, bool (*wanted)(const Operand *op))
 {
-    Self self = check_text(lua);
+    InstrRef self = check_text(lua);
     list_new(lua, 0);
     FOR_OPERANDS (op, self.mi) {
         if (operand_is_reg(op) && op->reg && wanted(op)) {
@@ -221,32 +221,32 @@ static int list_uses(lua_State *lua)
 
 static int reads(lua_State *lua)
 {
-    Self self = check_text(lua);
+    InstrRef self = check_text(lua);
     return return_boolean(lua, instr_reads(self.mi, check_reg(lua, 2, &self.fn)));
 }
 
 static int writes(lua_State *lua)
 {
-    Self self = check_text(lua);
+    InstrRef self = check_text(lua);
     return return_boolean(lua, instr_writes(self.mi, check_reg(lua, 2, &self.fn)));
 }
 
 static int dominates(lua_State *lua)
 {
-    Self self = check_self(lua);
+    InstrRef self = check_self(lua);
     const Instr *other = check_instr(lua, 2, &self.fn);
     return return_boolean(lua, cfg_instr_dominates(self.fn, self.mi, other));
 }
 
 static int list_live_before(lua_State *lua)
 {
-    Self self = check_self(lua);
+    InstrRef self = check_self(lua);
     return push_live_regs(lua, self.fn, point_before(self.mi));
 }
 
 static int list_live_after(lua_State *lua)
 {
-    Self self = check_self(lua);
+    InstrRef self = check_self(lua);
     return push_live_regs(lua, self.fn, point_after(self.mi));
 }
 
@@ -268,19 +268,19 @@ int push_pressure(lua_State *lua, Pressure pressure)
 
 static int find_pressure_before(lua_State *lua)
 {
-    Self self = check_self(lua);
+    InstrRef self = check_self(lua);
     return push_pressure(lua, pressure_at(self.fn, point_before(self.mi), check_counted(lua, 2)));
 }
 
 static int find_pressure_after(lua_State *lua)
 {
-    Self self = check_self(lua);
+    InstrRef self = check_self(lua);
     return push_pressure(lua, pressure_at(self.fn, point_after(self.mi), check_counted(lua, 2)));
 }
 
 static int is_legal(lua_State *lua)
 {
-    Self self = check_self(lua);
+    InstrRef self = check_self(lua);
     Candidate candidate = instr_candidate(self.fn, self.mi);
     Label why;
     return return_verdict(lua, legal_instr(&candidate, NULL, &why), why.text);
@@ -288,7 +288,7 @@ static int is_legal(lua_State *lua)
 
 static int accepts(lua_State *lua)
 {
-    Self self = check_self(lua);
+    InstrRef self = check_self(lua);
     int index = check_operand_index(lua, 2, self.mi);
     luaL_argcheck(lua, index >= 0, 2, "there is no such operand");
 

@@ -115,16 +115,16 @@ int check_operand_index(lua_State *lua, int index, const Instr *mi)
     return -1;
 }
 
-typedef struct Self {
+typedef struct OperandRef {
     Function *fn;
     const Operand *op;
     const OperandHandle *handle;
-} Self;
+} OperandRef;
 
-static Self check_self(lua_State *lua)
+static OperandRef check_self(lua_State *lua)
 {
     const OperandHandle *self = handle_check(lua, 1, &operand_type);
-    return (Self){handle_function(lua, &self->handle, NULL), &self->value, self};
+    return (OperandRef){handle_function(lua, &self->handle, NULL), &self->value, self};
 }
 
 static int get_kind(lua_State *lua)
@@ -140,7 +140,7 @@ static int get_kind(lua_State *lua)
 
 static int get_reg(lua_State *lua)
 {
-    Self self = check_self(lua);
+    OperandRef self = check_self(lua);
     return push_reg(lua, self.fn, operand_is_reg(self.op) ? self.op->reg : NO_REG);
 }
 
@@ -158,7 +158,7 @@ static int get_imm(lua_State *lua)
 
 static int get_block(lua_State *lua)
 {
-    Self self = check_self(lua);
+    OperandRef self = check_self(lua);
     return push_block(lua, self.fn, self.op->kind == OPERAND_BLOCK ? self.op->block : NULL);
 }
 
@@ -170,7 +170,7 @@ static int get_symbol(lua_State *lua)
 
 static int get_instr(lua_State *lua)
 {
-    Self self = check_self(lua);
+    OperandRef self = check_self(lua);
     return push_instr(lua, self.fn, self.handle->handle.object);
 }
 
@@ -181,7 +181,7 @@ static int get_index(lua_State *lua)
 
 static const OperandInfo *check_info(lua_State *lua)
 {
-    Self self = check_self(lua);
+    OperandRef self = check_self(lua);
     Opcode opcode = self.handle->opcode;
     bool is_implicit = self.op->flags & REG_IMPLICIT;
     return opcode_operand(opcode, is_implicit ? opcode_operand_count(opcode) : self.handle->index);

@@ -58,21 +58,21 @@ Reg check_reg(lua_State *lua, int index, Function **fn)
     return reg;
 }
 
-typedef struct Self {
+typedef struct RegRef {
     Function *fn;
     Reg reg;
-} Self;
+} RegRef;
 
-static Self check_self(lua_State *lua)
+static RegRef check_self(lua_State *lua)
 {
-    Self self = {0};
+    RegRef self = {0};
     self.reg = check_reg(lua, 1, &self.fn);
     return self;
 }
 
-static Self check_optional_self(lua_State *lua)
+static RegRef check_optional_self(lua_State *lua)
 {
-    Self self = {0};
+    RegRef self = {0};
     self.reg = check_optional_reg(lua, 1, &self.fn);
     return self;
 }
@@ -90,14 +90,14 @@ static int describe(lua_State *lua)
 
 static int get_class(lua_State *lua)
 {
-    Self self = check_optional_self(lua);
+    RegRef self = check_optional_self(lua);
     RegClass rc = self.reg ? reg_class(self.fn, self.reg) : NO_CLASS;
     return return_string(lua, rc ? class_name(rc) : NULL);
 }
 
 static int get_bank(lua_State *lua)
 {
-    Self self = check_optional_self(lua);
+    RegRef self = check_optional_self(lua);
     switch (self.reg ? reg_banks(self.fn, self.reg) : 0) {
     case BANK_SGPR: return return_string(lua, "sgpr");
     case BANK_VGPR: return return_string(lua, "vgpr");
@@ -112,7 +112,7 @@ static int get_bits(lua_State *lua)
     enum { PART_BITS = 16 };
     Function *fn = NULL;
     const Operand *op = test_operand(lua, 1, &fn);
-    Self self = check_optional_self(lua);
+    RegRef self = check_optional_self(lua);
     if (!self.reg)
         return return_nil(lua);
     unsigned parts = op ? operand_width(self.fn, op) : reg_parts(self.fn, self.reg);
@@ -127,33 +127,33 @@ static int get_is_virtual(lua_State *lua)
 
 static int get_is_whole_wave(lua_State *lua)
 {
-    Self self = check_optional_self(lua);
+    RegRef self = check_optional_self(lua);
     return self.reg ? return_boolean(lua, whole_wave_reason(self.fn, self.reg)) : return_nil(lua);
 }
 
 static int find_sole_def(lua_State *lua)
 {
-    Self self = check_self(lua);
+    RegRef self = check_self(lua);
     Instr *def = reg_is_virtual(self.reg) ? vreg_sole_def(self.fn, self.reg) : NULL;
     return push_instr(lua, self.fn, def);
 }
 
 /* Each instruction once, however often it names the register. */
-static int list_reg_operands(lua_State *lua, Function *fn, const RegOperand *ring)
+static int list_ring(lua_State *lua, Function *fn, const RegOperand *ring)
 {
     const Instr *last = NULL;
     list_new(lua, 0);
-    FOR_REG_OPERANDS (reg_operand, ring) {
-        if (reg_operand->instr != last && !instr_is_debug(reg_operand->instr)) {
-            push_instr(lua, fn, reg_operand->instr);
+    FOR_REG_OPERANDS (link, ring) {
+        if (link->instr != last && !instr_is_debug(link->instr)) {
+            push_instr(lua, fn, link->instr);
             list_append(lua);
         }
-        last = reg_operand->instr;
+        last = link->instr;
     }
     return 1;
 }
 
-static int list_accesses(lua_State *lua, Self self, bool (*accesses)(const Instr *mi, Reg reg))
+static int list_accesses(lua_State *lua, RegRef self, bool (*accesses)(const Instr *mi, Reg reg))
 {
     list_new(lua, 0);
     FOR_ALL_INSTRS (mi, self.fn) {
@@ -167,29 +167,27 @@ static int list_accesses(lua_State *lua, Self self, bool (*accesses)(const Instr
 
 static int list_defs(lua_State *lua)
 {
-    Self self = check_self(lua);
-    return reg_is_virtual(self.reg)
-               ? list_reg_operands(lua, self.fn, &vreg_of(self.fn, self.reg)->defs)
-               : list_accesses(lua, self, instr_writes);
+    RegRef self = check_self(lua);
+    return reg_is_virtual(self.reg) ? list_ring(lua, self.fn, &vreg_of(self.fn, self.reg)->defs)
+                                    : list_accesses(lua, self, instr_writes);
 }
 
 static int list_uses(lua_State *lua)
 {
-    Self self = check_self(lua);
-    return reg_is_virtual(self.reg)
-               ? list_reg_operands(lua, self.fn, &vreg_of(self.fn, self.reg)->uses)
-               : list_accesses(lua, self, instr_reads);
+    RegRef self = check_self(lua);
+    return reg_is_virtual(self.reg) ? list_ring(lua, self.fn, &vreg_of(self.fn, self.reg)->uses)
+                                    : list_accesses(lua, self, instr_reads);
 }
 
 static int has_one_use(lua_State *lua)
 {
-    Self self = check_self(lua);
+    RegRef self = check_self(lua);
     return return_boolean(lua, reg_is_virtual(self.reg) && vreg_sole_use(self.fn, self.reg));
 }
 
 static int is_live(lua_State *lua, Point (*point_of)(Instr *mi))
 {
-    Self self = check_self(lua);
+    RegRef self = check_self(lua);
     Instr *mi = check_instr(lua, 2, &self.fn);
     PartMask parts = live_parts(self.fn, self.reg, point_of(mi));
     lua_pushboolean(lua, parts != 0);
@@ -209,7 +207,7 @@ static int is_live_after(lua_State *lua)
 
 static int find_origin(lua_State *lua)
 {
-    Self self = check_self(lua);
+    RegRef self = check_self(lua);
     Instr *mi = lua_isnoneornil(lua, 2) ? NULL : check_instr(lua, 2, &self.fn);
     luaL_argcheck(lua, mi || reg_is_virtual(self.reg), 2,
                   "a physical register needs an instruction");
