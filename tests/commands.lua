@@ -233,4 +233,17 @@ t.case("--help fits a screen, and --version names the table's LLVM", function()
   t.contains(t.mirdbg({ "--version" }).out, "LLVM 22.")
 end)
 
+t.case("goto source shows the IR as generic MIR, which cannot be changed", function()
+  t.needs "llc-22"
+  local ir = t.root .. "/examples/clamp.ll"
+  t.contains(t.batch(ir, "goto source", "list").out, "G_STORE")
+  t.contains(t.batch(ir, "goto source", "write -").out, "G_STORE")
+  for _, edit in ipairs { "erase", "run fold-copies", "lua mi:erase()" } do
+    t.contains(t.batch(ir, "goto source", edit).err, "the source cannot be changed")
+  end
+  t.equal(t.ask(ir, "goto source", "redo").state, 0)
+  t.lacks(t.batch(ir, "goto source", "goto 2", "list").out, "G_STORE")
+  t.equal(t.batch(three_folds, "goto source").status, 2)
+end)
+
 t.done()

@@ -127,13 +127,15 @@ static json_t *run_write(Call *call, GError **error)
     unsigned options = session->write_options | (call_option(call, "for-llc") ? WRITE_FOR_LLC : 0) |
                        (call_option(call, "reprint") ? WRITE_REPRINT : 0);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!handover_write_module(text, session->module, options, error))
+    Module *module = session->fn ? session->fn->module : session->module; /* or the source's */
+    if (!handover_write_module(text, module, options, error))
         return NULL;
     if (g_str_equal(path, "-"))
         return result_message("%s", text->str);
     if (!file_create(path, text, force || is_own, error))
         return NULL;
-    session_mark_written(session, path);
+    if (module == session->module)
+        session_mark_written(session, path);
     json_t *result = result_message("Wrote %s.", path);
     json_object_set_new(result, "path", result_string(path));
     return result;

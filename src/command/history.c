@@ -1,6 +1,7 @@
 /* Commands that move about the tree of states. */
 #include "base/file.h"
 #include "command/groups.h"
+#include "llc/source.h"
 #include "llc/timeline.h"
 #include "session/place.h"
 #include "session/replay.h"
@@ -26,6 +27,9 @@ static void show_title(const json_t *revision, GString *out)
 
 static void show_move(const json_t *result, GString *out)
 {
+    g_string_append(out, result_text(result, "text"));
+    if (!json_object_get(result, "revision"))
+        return;
     if (json_object_get(result, "note"))
         g_string_append_printf(out, "%s\n", result_text(result, "note"));
     g_string_append_printf(out, "Now at [%ld] ", result_number(result, "state"));
@@ -44,6 +48,8 @@ static json_t *run_undo(Call *call, GError **error)
 
 static json_t *run_redo(Call *call, GError **error)
 {
+    if (call->left_source)
+        return move_to(call, history_root(call->fn));
     Revision *target =
         call_option(call, "step") ? history_current(call->fn)->redo : history_redo_target(call->fn);
     while (target && target->redo && call_option(call, "all"))
@@ -51,8 +57,21 @@ static json_t *run_redo(Call *call, GError **error)
     return target ? move_to(call, target) : (diag_fail(error, "there is nothing to redo"), NULL);
 }
 
+/* The source is a function of its own, which stands before the history. */
+static json_t *go_to_source(const Call *call, GError **error)
+{
+    Function *source = source_of(call->fn, error);
+    if (!source)
+        return NULL;
+    session_select(call->session, source);
+    return json_pack("{si ss ss}", "from", history_current(call->fn)->number, "state", "source",
+                     "text", "Now at the source, as generic MIR. 'redo' leads on to state 0.");
+}
+
 static json_t *run_goto(Call *call, GError **error)
 {
+    if (g_str_equal(call->words[0], "source"))
+        return go_to_source(call, error);
     Revision *target = place_find_state(call->fn, call->words[0], error);
     if (!target)
         return NULL;
@@ -150,7 +169,9 @@ const Command history_commands[] = {
      NEEDS_FUNCTION, .run = run_history, .show = show_history},
     {"goto", "STATE", "Go to any state in the history",
      "STATE is a number from 'history', a pass, for the last state that it made, or '.' for the "
-     "present one. Each ^ after it goes back a state, so greedy^ is the state before greedy.",
+     "present one. Each ^ after it goes back a state, so greedy^ is the state before greedy. "
+     "For a file of IR, 'source' is the IR as generic MIR, which can be looked at and run but not "
+     "edited.",
      MOVES, .run = run_goto, .show = show_move},
     {0},
 };

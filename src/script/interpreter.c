@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/paths.h"
+#include "llc/source.h"
 #include "script/bind/bind.h"
 #include "script/definition.h"
 #include "script/rule/rules.h"
@@ -87,6 +88,8 @@ void interpreter_require_edit(lua_State *lua, const Function *fn)
 {
     Script *script = interpreter_script(lua);
     const Scope *scope = &script->scope;
+    if (source_compiled(fn))
+        interpreter_fail(lua, "the source cannot be changed");
     if (script->edited != fn)
         script->edited = fn, script->edited_bytes = fn->arena.size;
     if (fn->arena.size > script->edited_bytes + script->most_bytes / 2)

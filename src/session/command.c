@@ -1,6 +1,7 @@
 /* Finding a command, and running it as a transaction. */
 #include "base/interrupt.h"
 #include "base/limits.h"
+#include "llc/source.h"
 #include "session/arguments.h"
 #include "session/replay.h"
 #include "session/rescue.h"
@@ -94,6 +95,8 @@ static bool may_run(const Session *session, const Command *command, GError **err
         return diag_fail(error, "no file is open; try 'open FILE'");
     if (command->flags & NEEDS_FUNCTION && !session->fn)
         return diag_fail(error, "%s has no machine function", session->module->source->name);
+    if (command->flags & EDITS && command->flags & NEEDS_FUNCTION && source_compiled(session->fn))
+        return diag_fail(error, "the source cannot be changed; go to a state with 'goto'");
     if (session->in_pass && command->flags & (EDITS | LOGGED | UNGROUPED))
         return diag_fail(error, "'%s' cannot run while a pass is at work", command->name);
     if (session->in_pass && journal_has_pending(&session->journal))
@@ -108,11 +111,24 @@ static void record(Session *session, ReplayContext context, const char *line)
         rescue_note_change(session);
 }
 
+/* The source has no history, so a command that needs one is about the compiled function. */
+static void leave_source(Call *call)
+{
+    static const char *const need_history[] = {"history", "timeline", "diff", "check",  "bisect",
+                                               "reduce",  "finish",   "test", "report", NULL};
+    Function *compiled = call->fn ? source_compiled(call->fn) : NULL;
+    call->left_source = compiled && (call->command->flags & TRAVELS ||
+                                     g_strv_contains(need_history, call->command->name));
+    if (call->left_source)
+        session_select(call->session, call->fn = compiled);
+}
+
 /* It adds LOGGED to the flags if a history has changed, whatever the command's row says. */
 static json_t *run_grouped(Call *call, const char *line, unsigned *flags, GError **error)
 {
     enum { LONGEST_SUMMARY = 60 };
     Transaction transaction = transaction_begin(call->session);
+    leave_source(call);
     json_t *result = call->command->run(call, error);
     line = first_word(line).start;
     Label summary = label_printf("%.*s", (int)MIN(strcspn(line, "\n"), LONGEST_SUMMARY), line);

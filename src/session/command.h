@@ -23,7 +23,8 @@ typedef struct Call {
     const Command *command;
     Function *fn;
     Purpose purpose;
-    bool repeated; /* by `all`, so it will come for the other functions too */
+    bool left_source; /* the source was on show, and the command has gone back to the history */
+    bool repeated;    /* by `all`, so it will come for the other functions too */
     int count;
     char **words;        /* the arguments that are not options, unquoted; then NULL */
     GHashTable *options; /* see call_option */

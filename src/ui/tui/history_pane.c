@@ -1,6 +1,7 @@
 /* The history tree. Its trunk is the way from the state as read through the present one to where
  * redo leads, and each other branch hangs off that as one row. Moving in it changes the state. */
 #include "command/check.h"
+#include "llc/source.h"
 #include "ui/tui/tui.h"
 
 typedef enum HistoryRowKind { ENTRY_HEADING, ENTRY_STATE, ENTRY_BRANCH } HistoryRowKind;
@@ -113,6 +114,10 @@ static const Revision *other_branch(const Revision *revision, bool backwards)
 static void travel(Tui *tui, Motion motion, int rows)
 {
     const Revision *goal = tui->view.revision;
+    if (rows > 0 && source_compiled(tui->view.fn)) {
+        tui_ask_quietly(tui, "redo");
+        return;
+    }
     if (rows == 0)
         goal = other_branch(goal, motion == MOTION_LEFT);
     for (; rows < 0 && goal->parent; rows++)

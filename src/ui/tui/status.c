@@ -2,6 +2,7 @@
 #include "analysis/live/liveness.h"
 #include "analysis/resources/resources.h"
 #include "command/check.h"
+#include "llc/source.h"
 #include "session/against.h"
 #include "ui/tui/tui.h"
 
@@ -49,7 +50,7 @@ static void describe(GString *out, const Tui *tui, StatusBrevity brevity)
     if (brevity == IN_FULL || (brevity < NO_GPU && g_str_equal(fn->gpu_origin, "default")))
         g_string_append_printf(out, " (%s)", fn->gpu_origin);
     if (!revision->parent)
-        g_string_append(out, " · as read");
+        g_string_append(out, source_compiled(fn) ? " · source" : " · as read");
     else if (brevity < NO_STATE)
         g_string_append_printf(out, " · %s step %u", revision->pass, revision->number);
     else
