@@ -216,7 +216,9 @@ debugger_sources = \
 	src/wave/run/access.h src/wave/run/address.c src/wave/run/arithmetic.c \
 	src/wave/run/calls.c src/wave/run/control.c src/wave/run/effects.c \
 	src/wave/run/effects.h src/wave/run/format.c src/wave/run/lanes.c src/wave/run/memory.c \
-	src/wave/run/registers.c src/wave/run/stack.c src/wave/run/steps.h
+	src/wave/run/registers.c src/wave/run/stack.c src/wave/run/steps.h \
+	src/wave/shader/attributes.c src/wave/shader/lanes.c src/wave/shader/plan.c \
+	src/wave/shader/plan.h src/wave/shader/shader.h
 
 nobase_dist_pkgdata_DATA = \
 	examples/blur.cl examples/blur.ll examples/blur.mir examples/clamp.ll \

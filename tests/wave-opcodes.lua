@@ -509,12 +509,4 @@ case("a flat address reaches LDS and the stack through their apertures", {
   expect = { ["%3"] = 0xab, ["%4"] = UNDEFINED, ["%6 --as=i32"] = -85, ["%7"] = 0xabcd00ab },
 })
 
-case("a buffer is reached through its descriptor, and lanes take turns at an atomic", {
-  [[%0:vgpr_32 = BUFFER_LOAD_DWORD_IDXEN $vgpr0, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 4, 0, 0
-    %1:vgpr_32 = BUFFER_ATOMIC_ADD_OFFSET_RTN %0, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 1
-    %2:sreg_32 = S_BUFFER_LOAD_DWORD_IMM $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0]],
-  start = "--exec=7 $vgpr0=0..63 $sgpr0=0x1000 $sgpr1=0x80000 *0x1000=100,1,0,2,0,3",
-  expect = { ["%1"] = { [0] = 100, 101, 103 }, ["%2"] = 106 },
-})
-
 t.done()

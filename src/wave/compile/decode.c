@@ -4,21 +4,6 @@
 #include "target/traits.h"
 #include "wave/matrix/matrix.h"
 
-/* Encodings are spelled in lower case: _e64, _sdwa, _gfx9, _term. */
-Span decode_family(Span name)
-{
-    static const char *const endings[] = {"_IMM_PSEUDO", "_DPP_PSEUDO", "_PSEUDO"};
-    for (const char *at = name.start; at + 1 < name.end; at++)
-        if (at[0] == '_' && g_ascii_islower(at[1]))
-            name.end = at;
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        size_t length = strlen(endings[i]);
-        if (span_length(name) > length && memcmp(name.end - length, endings[i], length) == 0)
-            name.end -= length;
-    }
-    return name;
-}
-
 bool decode_row(Decoded *decoded, Opcode opcode, const OpcodeRow *rows)
 {
     for (; rows->names; rows++)

@@ -59,6 +59,18 @@ static unsigned arity(const Meaning *meaning)
     return count;
 }
 
+/* V_SET_INACTIVE becomes a select by the exec that was saved on entering whole-wave mode, and LLVM
+ * leaves on that operand the undef flag that it had before si-wqm filled it in. */
+static bool is_saved_exec(const Instr *mi, const Operand *operand)
+{
+    if (mi->opcode != OP_V_CNDMASK_B32_e64 || !operand_is_physical(operand))
+        return false;
+    while ((mi = mi->prev))
+        if (instr_writes(mi, operand->reg))
+            return mi->opcode == OP_ENTER_STRICT_WWM || opcode_has(mi->opcode, TRAIT_SAVEEXEC);
+    return false;
+}
+
 static Sources take_explicit(Compiler *compiler, const Meaning *meaning, int *index,
                              unsigned wanted)
 {
@@ -72,6 +84,8 @@ static Sources take_explicit(Compiler *compiler, const Meaning *meaning, int *in
             sources.has_modifiers = true;
         } else if (is_source(info->name)) {
             Ref ref = compile_ref(compiler, operand);
+            if (ref.flags & REF_UNDEF && is_saved_exec(mi, operand))
+                ref.flags &= ~REF_UNDEF;
             if (operand_is_imm(operand))
                 ref.constant = encoded_constant(
                     compiler, info, meaning_shape(meaning)->sources[sources.count], ref.constant);

@@ -411,6 +411,9 @@ DOT4(FP8, FP8);
 DOT4(FP8, BF8);
 DOT4(BF8, FP8);
 DOT4(BF8, BF8);
+/* For atomics: a is what memory held. Floats are compared, and their bits moved. */
+OPERATION3(COLD, exchange_if32, U32, U32, U32, U32, MIXES, from_F32(a) == from_F32(c) ? b : a);
+OPERATION3(COLD, exchange_if64, U64, U64, U64, U64, MIXES, from_F64(a) == from_F64(c) ? b : a);
 OPERATION2(COLD, add_f16_pairs, U32, U32, U32, MIXES, add_pairs(AS_F16, a, b));
 OPERATION2(COLD, add_bf16_pairs, U32, U32, U32, MIXES, add_pairs(AS_BF16, a, b));
 
@@ -527,6 +530,8 @@ const Meaning float_meanings[] = {
     {"DOT4_F32_FP8_BF8", ROUGH, .value = dot_FP8_BF8},
     {"DOT4_F32_BF8_FP8", ROUGH, .value = dot_BF8_FP8},
     {"DOT4_F32_BF8_BF8", ROUGH, .value = dot_BF8_BF8},
+    {"CMPSWAP_F32", .value = exchange_if32},
+    {"CMPSWAP_F64", .value = exchange_if64},
     {"PK_ADD_F16", .value = add_f16_pairs},
     {"PK_ADD_BF16", .value = add_bf16_pairs},
     {0},

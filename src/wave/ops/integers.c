@@ -370,7 +370,7 @@ OPERATION2(COLD, unless_sign_extended, U64, I64, I64, MIXES,
 /* For atomics: a is what memory held. */
 TYPED(UNSIGNED, COLD, exchange, BINARY, ROUTES(A | B), b);
 TYPED(UNSIGNED, COLD, exchange_if, TERNARY, MIXES, a == c ? b : a);
-TYPED(UNSIGNED, COLD, if_exchange, TERNARY, MIXES, a == b ? c : a);
+TYPED(UNSIGNED, COLD, wrap, TERNARY, MIXES, a >= b ? a - b : a + c);
 TYPED(UNSIGNED, COLD, count_up, BINARY, MIXES, a >= b ? 0 : a + 1);
 TYPED(UNSIGNED, COLD, count_down, BINARY, MIXES, a == 0 || a > b ? b : (T)(a - 1));
 TYPED(UNSIGNED, COLD, subtract_from, BINARY, MIXES, b - a);
@@ -509,7 +509,7 @@ const Meaning integer_meanings[] = {
     {"DOT8_I32_IU4", .value = dot_iu4, .clamped = dot_iu4_clamped},
     {"SWAP WRXCHG", EACH, .value = exchange},
     {"CMPSWAP CMPSTORE", EACH, .value = exchange_if},
-    {"CMPST", EACH, .value = if_exchange},
+    {"WRAP", EACH, .value = wrap},
     {"INC", EACH, .value = count_up},
     {"DEC", EACH, .value = count_down},
     {"RSUB", EACH, .value = subtract_from},
