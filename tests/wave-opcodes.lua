@@ -84,6 +84,7 @@ values("a 64-bit operand extends a literal by its type, and a pseudo takes it wh
   [[S_MOV_B64 -100 -> ffffff9c 0
     S_MOV_B64 -16 -> fffffff0 ffffffff
     S_MOV_B64_IMM_PSEUDO -100 -> ffffff9c ffffffff
+    V_MOV_B64_PSEUDO -100 -> ffffff9c ffffffff
     S_OR_B64 -100, 0 -> ffffff9c 0
     S_ASHR_I64 0x80000000, 1 -> c0000000 ffffffff
     V_LSHL_ADD_U64_e64 3, 9, 1 -> 7 0]],

@@ -42,11 +42,9 @@ static int64_t encoded_constant(const Compiler *compiler, const OperandInfo *inf
     const Gpu *gpu = &compiler->fn->gpu;
     if (info->name == OPND_SIMM16)
         return opcode_has(mi->opcode, TRAIT_UNSIGNED_SIMM16) ? (uint16_t)value : (int16_t)value;
-    bool is_encoded =
-        instr_is(mi, IS_SOP1 | IS_SOP2 | IS_SOPC | IS_VOP1 | IS_VOP2 | IS_VOPC | IS_VOP3) &&
-        mi->opcode != OP_V_CNDMASK_B64_PSEUDO;
-    if (info->type != TYPE_I64 || !is_encoded || value < INT32_MIN || value > UINT32_MAX ||
-        gpu_has(gpu, FEATURE_64_BIT_LITERALS) || legal_inline_constant(gpu, TYPE_I64, value))
+    if (info->type != TYPE_I64 || (value >= 0 && value <= INT32_MAX) || value < INT32_MIN ||
+        value > UINT32_MAX || gpu_has(gpu, FEATURE_64_BIT_LITERALS) ||
+        legal_inline_constant(gpu, TYPE_I64, value) || opcode_matches(mi->opcode, "*_PSEUDO"))
         return value;
     return format == AS_I64 ? (int64_t)(int32_t)value : (int64_t)(uint32_t)value;
 }
