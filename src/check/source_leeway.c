@@ -25,6 +25,7 @@ typedef struct OutputSpread {
 typedef struct Tolerance {
     GHashTable *spreads;
     uint32_t added_lds[2]; /* where the compiler keeps what the source has on its stack */
+    bool has_hashes;       /* a stand-in, such as an image, turns a small error into any value */
 } Tolerance;
 
 static bool note_rerun(void *data, uint64_t place, G_GNUC_UNUSED Word usual, Word other)
@@ -95,7 +96,7 @@ static bool is_within(const OutputSpread *spread, OutputField field, uint32_t us
         return (other & ~sign) > infinity;
     /* The bits above an integer of odd width are open, and those of the integer are not. */
     for (uint32_t byte = 0xff; byte; byte <<= 8)
-        if (!(moved & ~byte) && changed & byte & ((moved & -moved) - 1))
+        if (moved == (byte & -(moved & -moved)) && changed & byte & ~moved)
             return false;
     if (!(moved & sign))
         return distance(usual, other, field.bits) <= MARGIN * farthest;
@@ -109,13 +110,17 @@ static bool is_allowed(void *data, uint64_t place, Word usual, Word other)
     if (address_region(place) == REGION_LOCAL && address_offset(place) >= tolerance->added_lds[0] &&
         address_offset(place) < tolerance->added_lds[1])
         return true;
+    /* Undefined bits are random, so if they agree it is because they did not get here. The record
+     * of them is coarser than what a compiler knows of its own expansions. */
+    if (!((usual.value ^ other.value) & ~usual.undefined))
+        return true;
     const OutputSpread *spread = g_hash_table_lookup(tolerance->spreads, &place);
-    if (!spread)
-        return false;
+    if (!spread || tolerance->has_hashes)
+        return spread;
     uint32_t known = ~(usual.undefined | spread->open);
     bool is_nan = infinity_below(usual.value & known & INT32_MAX, 32) && known == UINT32_MAX;
     /* Nothing says what the dword holds, so any way to cut it up will do. */
-    for (unsigned bits = 32; bits >= (is_nan ? 32 : 8) && !(other.undefined & known); bits /= 2) {
+    for (unsigned bits = 32; bits >= (is_nan ? 32 : 8); bits /= 2) {
         unsigned shift = 0;
         while (shift < 32 &&
                is_within(spread, (OutputField){shift, bits, known}, usual.value, other.value))
@@ -148,7 +153,7 @@ Leeway source_judge_difference(Comparison *comparison, WorkGroup *first, WorkGro
     g_autoptr(GHashTable) spreads =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autoptr(WorkGroup) rerun = work_group_new(first->program);
-    Tolerance tolerance = {spreads, {lds_size(first), lds_size(second)}};
+    Tolerance tolerance = {spreads, {lds_size(first), lds_size(second)}, first->program->modelled};
     rerun->strict = first->strict;
     while (differ_beyond(&tolerance, comparison, first, second)) {
         if (rerun->choices == (g_hash_table_size(spreads) ? MOST_RERUNS : RERUNS_IF_NOTHING_MOVES))

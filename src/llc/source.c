@@ -47,18 +47,20 @@ static bool has_word(Span text, const char *word)
     return false;
 }
 
-/* An intrinsic of the target may take nothing but bfloat. */
 static bool can_use_halves(const IrModule *ir, const Function *fn)
 {
+    static const char *const typed_by_name[] = {".amdgcn.cvt.",  ".amdgcn.fdot",
+                                                ".amdgcn.mfma.", ".amdgcn.smfmac.",
+                                                ".amdgcn.wmma.", ".amdgcn.swmmac."};
     IrFunction function = ir_function_of(fn);
     Span body = ir_function_body(ir, function), all = {function.definition.start, body.end};
     if (!has_failed(fn) || !span_length(body) || !has_word(all, "bfloat") || has_word(all, "half"))
         return false;
     while (span_length(body)) {
         Span line = span_take_line(&body);
-        if (span_find(line, "@llvm.amdgcn.") && has_word(line, "bfloat") &&
-            !span_find(line, "bf16("))
-            return false;
+        for (size_t i = 0; i < G_N_ELEMENTS(typed_by_name); i++)
+            if (span_find(line, typed_by_name[i]) && has_word(line, "bfloat"))
+                return false;
     }
     return true;
 }

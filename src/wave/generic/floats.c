@@ -130,14 +130,14 @@ static void apply_own(Generic *g, const Operation *operations, Format format, Re
 
 static bool comes_from(Generic *g, const char *text)
 {
-    Span origin = generic_origin(g);
+    Span origin = generic_origin(g, g->mi);
     return span_length(origin) && span_find(origin, text);
 }
 
 /* The ulps that !fpmath allows, or 0. */
 static float allowed_ulps(Generic *g)
 {
-    Span origin = generic_origin(g);
+    Span origin = generic_origin(g, g->mi);
     const char *at = span_length(origin) ? span_find(origin, "!fpmath ") : NULL;
     if (!at)
         return 0;
@@ -153,7 +153,18 @@ static float allowed_ulps(Generic *g)
 
 enum { ADDS, SUBTRACTS, MULTIPLIES, FUSES, MULTIPLIES_AND_ADDS };
 
-/* Contraction leaves a product unrounded, so it is the product that has the leeway. */
+static bool multiplies_sum(const Generic *g)
+{
+    for (unsigned i = 1; i < MIN(g->count, 3); i++) {
+        const Instr *def = generic_definition(g, &g->mi->operands[i]);
+        if (def && (def->opcode == OP_G_FADD || def->opcode == OP_G_FSUB))
+            return true;
+    }
+    return false;
+}
+
+/* Contraction leaves a product unrounded, so it is the product that has the leeway. LLVM also
+ * counts it as contraction to make x * y + x of x * (y + 1). */
 static void arithmetic(Generic *g, const Typed *v)
 {
     static const char *const stems[] = {"ADD", "SUB", "MUL", "FMA", "MAD"};
@@ -163,6 +174,9 @@ static void arithmetic(Generic *g, const Typed *v)
     if (leeway.flags & INSTR_REASSOC) {
         leeway.error = g->detail == MULTIPLIES ? ERROR_RELATIVE : ERROR_SUM;
         leeway.needs_normals = true;
+    } else if (g->detail == MULTIPLIES && leeway.flags & INSTR_CONTRACT && multiplies_sum(g)) {
+        leeway.error = ERROR_RELATIVE;
+        leeway.flags |= INSTR_NSZ;
     } else if (g->detail >= MULTIPLIES &&
                (leeway.flags & INSTR_CONTRACT || comes_from(g, "@llvm.fmuladd"))) {
         leeway.error = ERROR_PRODUCT;

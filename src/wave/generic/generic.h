@@ -35,6 +35,7 @@ typedef struct Generic {
     Ref saved_exec, next_exec;
     bool changes_exec; /* at the block's next branch */
 
+    Ref garbage; /* a scalar that is never written */
     Ref scratch[2];
     unsigned scratch_used[2];
 
@@ -66,8 +67,8 @@ void generic_refuse(Generic *g, const char *why);
 const GenericRow *generic_row(Opcode opcode);
 /* Compiles a row on other operands than the instruction's own. */
 void generic_apply(Generic *g, const GenericRow *row, const Typed *v, unsigned count);
-/* The IR instruction that the present one was translated from; empty if that is not known. */
-Span generic_origin(Generic *g);
+/* The IR instruction that one was translated from; empty if that is not known. */
+Span generic_origin(Generic *g, const Instr *mi);
 
 /* operands.c */
 
@@ -186,7 +187,7 @@ void build_only_end(Generic *g, size_t opening);
 void build_poison_if(Generic *g, Typed result, Typed condition);
 /* And in those where any part of a source is undefined, until the legalizer has run. */
 void build_poison_from(Generic *g, Typed result, const Typed *sources, unsigned count);
-/* Stops the run as undefined behaviour if the condition is true in any lane. */
+/* Stops the run as undefined behaviour if the condition is true or undefined in any lane. */
 void build_fault_if(Generic *g, Typed condition, const char *why);
 /* In reruns, gives the bits of a scalar from some bit to the end of its byte other values. */
 void build_padding(Generic *g, Typed value, unsigned first_bit);

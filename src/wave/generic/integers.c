@@ -177,11 +177,8 @@ static void extend_anyhow(Generic *g, const Typed *v)
 {
     unsigned kept = (v[1].bits + 7) / 8 * 8;
     build_move(g, v[0], v[1]);
-    if (kept < v[0].bits)
-        build_insert(
-            g, v[0], kept,
-            typed_of(ref_with(build_temporary(g, 32 * dwords_for(v[0].bits)).ref, REF_UNDEF),
-                     v[0].bits));
+    for (; kept < v[0].bits; kept += 32 - kept % 32)
+        build_insert(g, v[0], kept, typed_of(g->garbage, 32 - kept % 32));
     build_padding(g, v[0], v[1].bits);
 }
 
@@ -257,7 +254,7 @@ static void saturating(Generic *g, const Typed *v)
 static void magnitude(Generic *g, const Typed *v)
 {
     build_into(g, v[0], INTEGER_SMAX, v[1], build(g, INTEGER_SUB, zero_like(v[1]), v[1]));
-    Span origin = generic_origin(g);
+    Span origin = generic_origin(g, g->mi);
     if (span_length(origin) && span_find(origin, "i1 true)")) {
         size_t opening = build_only(g, FOR_REFERENCE);
         build_poison_if(g, v[0], is_negative(g, v[0]));

@@ -2,14 +2,15 @@
  * operand each argument is. */
 #include "wave/generic/generic.h"
 
+#include "llvmir/attributes.h"
 #include "text/header.h"
 
 #include <math.h>
 
 typedef struct Intrinsic {
     const char *names; /* words; a last * stands for any ending */
-    /* In it, * is the intrinsic's name in capitals, @ the float type of the first argument, and #
-     * the result's size. */
+    /* In it, * is the intrinsic's name in capitals, @ the float type of the first argument, # the
+     * result's size and % the wave's. */
     const char *opcode;
     /* For each argument: an operand's name or index, "m0", or "-" if it goes nowhere. Without this
      * the arguments are src0, src1 and src2. */
@@ -274,6 +275,55 @@ static void load_to_lds(Generic *g, const Typed *v)
     stand_in_compile(g, &stand_in);
 }
 
+static void step_bvh_stack(Generic *g, const Typed *v)
+{
+    Span name = generic_intrinsic(g->mi);
+    StandIn stand_in;
+    stand_in_init(&stand_in, "%s_B%u", generic_capitals(name).text, v[0].bits);
+    for (int i = 0; i < 6; i++)
+        stand_in_set_at(&stand_in, i, v[i + (i >= 2)].ref);
+    stand_in_compile(g, &stand_in);
+}
+
+/* The last argument names a resource: in the offset if it is a constant, and else in M0. */
+static void global_wave_sync(Generic *g, const Typed *v)
+{
+    Typed resource = v[g->count - 1];
+    StandIn stand_in;
+    stand_in_init(&stand_in, "%s", generic_capitals(generic_intrinsic(g->mi)).text);
+    stand_in_set(&stand_in, OPND_DATA0, v[1].ref);
+    if (typed_is_constant(resource))
+        stand_in_set(&stand_in, OPND_OFFSET, resource.ref);
+    compile_copy(g->compiler, compile_physical(REG_M0),
+                 typed_is_constant(resource) ? ref_constant(0)
+                                             : build_with(g, INTEGER_SHL, resource, 16).ref);
+    stand_in_compile(g, &stand_in);
+}
+
+/* The arguments are M0, the value, three of ordering, the counter with a count of dwords above it,
+ * and whether the wave is released and done. */
+static void ordered_count(Generic *g, const Typed *v)
+{
+    enum { COUNTER = 7, RELEASES, IS_DONE };
+    unsigned generation = g->fn->gpu.generation, counter = v[COUNTER].ref.constant;
+    CallingConv convention = ir_calling_convention(ir_function_of(g->fn));
+    unsigned stage = convention == CC_PS   ? 1
+                     : convention == CC_VS ? 2
+                     : convention == CC_GS ? 3
+                                           : 0;
+    unsigned control = (v[RELEASES].ref.constant & 1) | (v[IS_DONE].ref.constant & 1) << 1 |
+                       (generation < 11 ? stage << 2 : 0) |
+                       span_ends(generic_intrinsic(g->mi), "swap") << 4 |
+                       (generation >= 10 ? ((counter >> 24) - 1) % 4 << 6 : 0);
+    StandIn stand_in;
+    stand_in_init(&stand_in, "DS_ORDERED_COUNT");
+    stand_in_set_at(&stand_in, 0, v[0].ref);
+    stand_in_set(&stand_in, OPND_ADDR, v[3].ref);
+    stand_in_set(&stand_in, OPND_OFFSET, ref_constant((counter & 0x3f) << 2 | control << 8));
+    compile_copy(g->compiler, compile_physical(REG_M0), v[2].ref);
+    stand_in_compile(g, &stand_in);
+}
+
 static const Intrinsic intrinsics[] = {
     {"end.cf", .compile = generic_end_cf},
     {"if", .compile = generic_if},
@@ -397,6 +447,20 @@ static const Intrinsic intrinsics[] = {
     {"atomic.dec", .compile = counting_atomic, 1},
     {"atomic.cond.sub.u32", .compile = counting_atomic, 2},
     {"global.atomic.csub", .compile = counting_atomic, 3},
+    {"ds.append ds.consume", "*", "m0", NULL, 0},
+    {"ds.read.tr4.b64", "DS_READ_B64_TR_B4", "addr", NULL, 0},
+    {"ds.read.tr6.b96", "DS_READ_B96_TR_B6", "addr", NULL, 0},
+    {"ds.read.tr8.b64", "DS_READ_B64_TR_B8", "addr", NULL, 0},
+    {"ds.read.tr16.b64", "DS_READ_B64_TR_B16", "addr", NULL, 0},
+    {"ds.load.tr*", "*", "addr", NULL, 0},
+    {"global.load.tr.*", "*_w%", "vaddr", NULL, 0},
+    {"global.load.tr4.b64 global.load.tr6.b96", "*", "vaddr", NULL, 0},
+    {"global.atomic.ordered.add.b64", "*_RTN", "vaddr vdata", NULL, 0},
+    {"ds.add.gs.reg.rtn ds.sub.gs.reg.rtn", "*", "data0 offset", NULL, 0},
+    {"ds.bvh.stack.*", .compile = step_bvh_stack},
+    {"ds.gws.*", .compile = global_wave_sync},
+    {"ds.ordered.add ds.ordered.swap", .compile = ordered_count},
+    {"tensor.*", "*", "0 1 2 3", NULL, 0},
     {"global.load.lds load.to.lds", .compile = load_to_lds},
 };
 
@@ -436,6 +500,7 @@ static char *opcode_for(Generic *g, const Intrinsic *row, Span name, Typed resul
         label_printf("%sF%u", generic_format(g, first.bits) == AS_BF16 ? "B" : "", first.bits).text,
         0);
     g_string_replace(text, "#", label_printf("%u", typed_size(result)).text, 0);
+    g_string_replace(text, "%", label_printf("%u", g->compiler->program->wave_size).text, 0);
     g_string_replace(text, "*", generic_capitals(name).text, 0);
     return g_string_free(text, false);
 }

@@ -63,12 +63,15 @@ static void transfer(Generic *g, StepRun *run, Typed pointer, Ref data, unsigned
 /* Inputs cannot always keep such a promise, so it is looked at only if the results differ. */
 static void require_alignment(Generic *g, Typed pointer, uint64_t alignment)
 {
-    if (alignment < 2)
+    /* Tests keep a value alive by a volatile store through a poison pointer. */
+    const Instr *def = generic_definition(g, &g->mi->operands[1]);
+    if (def && def->opcode == OP_G_IMPLICIT_DEF && memory_operand_flags(g->mi) & MEM_VOLATILE)
         return;
     size_t opening = build_only(g, FOR_RERUNS);
-    Typed excess = build_with(g, INTEGER_AND, typed_dword(pointer, 0), alignment - 1);
+    Typed excess =
+        build_with(g, INTEGER_UREM, typed_dword(pointer, 0), MIN(MAX(alignment, 1), 1 << 30));
     build_fault_if(g, build_compare(g, RELATION_GREATER, excess, typed_constant(32, 0)),
-                   "an address is less aligned than its access says");
+                   "an address is poison, or less aligned than its access says");
     build_only_end(g, opening);
 }
 
@@ -349,19 +352,37 @@ static void cast_pointer(Generic *g, Typed to, Typed from, bool may_be_null)
     build_poison_from(g, to, &from, 1);
 }
 
+static void poison_if_null(Generic *g, Audience audience, Typed to, Typed from)
+{
+    size_t opening = build_only(g, audience);
+    build_poison_if(
+        g, to,
+        build_compare(g, RELATION_EQUAL, from, build_number(g, from.bits, -has_aperture(from))));
+    build_only_end(g, opening);
+}
+
+/* LLVM takes `nonnull` to rule out the address space's own null. Only the IR has that word. */
+static bool may_be_called_nonnull(Generic *g)
+{
+    const Instr *def = generic_definition(g, &g->mi->operands[1]);
+    Span origin = def ? generic_origin(g, def) : (Span){0};
+    if (def && def->opcode == OP_G_LOAD && span_length(origin) &&
+        !span_find(origin, ".kernarg.offset"))
+        return span_find(origin, "!nonnull");
+    return span_length(g->fn->ir_definition) && span_find(g->fn->ir_definition, " nonnull ");
+}
+
 static void cast(Generic *g, const Typed *v)
 {
     cast_pointer(g, v[0], v[1], true);
+    if (may_be_called_nonnull(g))
+        poison_if_null(g, FOR_RERUNS, v[0], v[1]);
 }
 
 void generic_cast_nonnull(Generic *g, const Typed *v)
 {
     cast_pointer(g, v[0], v[2], false);
-    size_t opening = build_only(g, FOR_REFERENCE);
-    build_poison_if(
-        g, v[0],
-        build_compare(g, RELATION_EQUAL, v[2], build_number(g, v[2].bits, -has_aperture(v[2]))));
-    build_only_end(g, opening);
+    poison_if_null(g, FOR_REFERENCE, v[0], v[2]);
 }
 
 void generic_is_in_space(Generic *g, const Typed *v)

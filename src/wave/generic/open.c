@@ -108,7 +108,7 @@ static void run_fault_if(Machine *machine, const Step *step)
 {
     Lanes room;
     const Lanes *condition = machine_read(machine, &step->in[0], 0, &room);
-    LaneMask lanes = lanes_to_mask(condition) & ~lanes_undefined(condition) & machine->exec;
+    LaneMask lanes = (lanes_to_mask(condition) | lanes_undefined(condition)) & machine->exec;
     if (lanes)
         machine_fault(machine, step->words, lanes);
 }
@@ -264,7 +264,7 @@ static double add_error(const FloatCase *it, uint64_t choice)
     if (!isfinite(value) || !isfinite(scale) ||
         (scale == 0 && !(may_have_underflowed && leeway->error && leeway->error < ERROR_SUM)))
         return value;
-    double ulps = EXAGGERATION * leeway->ulps + (choice >> 2 & 1);
+    double ulps = EXAGGERATION * leeway->ulps + (choice >> 2 & 7) / 4.0;
     return value + direction * ulps * fmax(scale, limits.least_normal) * limits.epsilon;
 }
 

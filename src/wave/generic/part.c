@@ -24,11 +24,11 @@ const GenericRow *generic_row(Opcode opcode)
     return NULL;
 }
 
-Span generic_origin(Generic *g)
+Span generic_origin(Generic *g, const Instr *mi)
 {
     if (!g->origins && !g->is_legalized)
         g->origins = origins_find(g->fn, &g->arena);
-    return g->origins ? g->origins[g->mi->id] : (Span){0};
+    return g->origins ? g->origins[mi->id] : (Span){0};
 }
 
 void generic_apply(Generic *g, const GenericRow *row, const Typed *v, unsigned count)
@@ -120,6 +120,7 @@ static void begin(Compiler *compiler)
         .float_flags = generic_attribute_flags(fn),
         .saved_exec = compile_new_slots(compiler, REF_SCALAR, mask_dwords, 0),
         .next_exec = compile_new_slots(compiler, REF_SCALAR, mask_dwords, 0),
+        .garbage = compile_new_slots(compiler, REF_SCALAR, 1, 0),
         .scratch = {compile_new_slots(compiler, REF_SCALAR, SCRATCH_DWORDS, 0),
                     compile_new_slots(compiler, REF_VECTOR, SCRATCH_DWORDS, 0)},
         .kind = REF_VECTOR,
