@@ -30,6 +30,7 @@ debugger_sources = \
 	src/analysis/verify/values.c src/analysis/verify/verifier.h src/analysis/verify/verify.c \
 	src/analysis/verify/verify.h \
 	src/analysis/verify/timing/findings.c src/analysis/verify/timing/findings.h \
+	src/analysis/verify/timing/gaps.c src/analysis/verify/timing/gaps.h \
 	src/analysis/verify/timing/issue.c src/analysis/verify/timing/issue.h \
 	src/analysis/verify/timing/outstanding.c src/analysis/verify/timing/outstanding.h \
 	src/analysis/verify/timing/stage.c src/analysis/verify/timing/stage.h \
@@ -251,9 +252,10 @@ TESTS = \
 	tests/repair.lua tests/replay.lua tests/rescue.lua tests/saddr-opcodes.lua \
 	tests/saddr.lua tests/screen-panes.lua tests/screen-terminal.lua tests/screen.lua \
 	tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
-	tests/script-rules.lua tests/split.lua tests/tutorial.lua tests/verify.lua \
-	tests/wave-host.lua tests/wave-matrix.lua tests/wave-memory.lua tests/wave-opcodes.lua \
-	tests/wave.lua tests/work-group.lua tests/write.lua
+	tests/script-rules.lua tests/split.lua tests/tutorial.lua tests/verify-timing.lua \
+	tests/verify-wait-states.lua tests/verify.lua tests/wave-host.lua tests/wave-matrix.lua \
+	tests/wave-memory.lua tests/wave-opcodes.lua tests/wave.lua tests/work-group.lua \
+	tests/write.lua
 
 test_support = \
 	tests/bench/README.md tests/bench/agreement.lua tests/bench/bisect.lua \

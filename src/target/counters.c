@@ -118,12 +118,42 @@ bool waits_decode(const Gpu *gpu, Opcode opcode, const Operand *operands, int co
     return true;
 }
 
+static Label with_count(Label label, const char *name, unsigned count)
+{
+    return label_printf("%s%s%s(%u)", label.text, *label.text ? " " : "", name, count);
+}
+
 Label waits_label(const Gpu *gpu, Waits waits)
 {
     Label label = {0};
     for (WaitCounter counter = 0; counter < COUNTER_COUNT; counter++)
         if (waits.counts[counter] != NO_WAIT)
-            label = label_printf("%s%s%s(%u)", label.text, *label.text ? " " : "",
-                                 counter_name(gpu, counter), waits.counts[counter]);
+            label = with_count(label, counter_name(gpu, counter), waits.counts[counter]);
+    return label;
+}
+
+static const struct {
+    const char *name;
+    uint8_t shift, width;
+} dependencies[DEPENDENCY_COUNT] = {
+    {"va_vdst", 12, 4}, {"va_sdst", 9, 3}, {"va_ssrc", 8, 1}, {"hold_cnt", 7, 1},
+    {"vm_vsrc", 2, 3},  {"va_vcc", 1, 1},  {"sa_sdst", 0, 1},
+};
+
+unsigned dependency_count(uint64_t operand, DependencyCounter counter)
+{
+    unsigned limit = low_bits(dependencies[counter].width);
+    unsigned count = operand >> dependencies[counter].shift & limit;
+    return count < limit ? count : NO_WAIT;
+}
+
+Label dependency_label(const Gpu *gpu, uint64_t operand)
+{
+    Label label = {0};
+    for (DependencyCounter counter = 0; counter < DEPENDENCY_COUNT; counter++)
+        if (dependency_count(operand, counter) != NO_WAIT &&
+            (counter != DEPENDENCY_HOLD_CNT || gpu_has(gpu, FEATURE_GFX10_B_ENCODING)))
+            label =
+                with_count(label, dependencies[counter].name, dependency_count(operand, counter));
     return label;
 }

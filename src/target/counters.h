@@ -35,3 +35,20 @@ Waits waits_none(void);
 bool waits_decode(const Gpu *gpu, Opcode opcode, const Operand *operands, int count, Waits *waits);
 /* "vmcnt(1) lgkmcnt(0)", or "" for none. */
 Label waits_label(const Gpu *gpu, Waits waits);
+
+/* The fields of S_WAITCNT_DEPCTR, which counts what is still in the ALUs' pipelines. */
+typedef enum DependencyCounter {
+    DEPENDENCY_VA_VDST,
+    DEPENDENCY_VA_SDST,
+    DEPENDENCY_VA_SSRC,
+    DEPENDENCY_HOLD_CNT,
+    DEPENDENCY_VM_VSRC,
+    DEPENDENCY_VA_VCC,
+    DEPENDENCY_SA_SDST,
+    DEPENDENCY_COUNT
+} DependencyCounter;
+
+/* What its operand waits for, or NO_WAIT. */
+unsigned dependency_count(uint64_t operand, DependencyCounter counter);
+/* "va_vdst(0) sa_sdst(0)" */
+Label dependency_label(const Gpu *gpu, uint64_t operand);

@@ -91,33 +91,3 @@ const char *feature_name(Feature feature)
 {
     return feature_names[feature];
 }
-
-static unsigned round_up(unsigned value, unsigned multiple)
-{
-    return (value + multiple - 1) / multiple * multiple;
-}
-
-/* From gfx10 on, each wave has SGPRs of its own. */
-static unsigned waves_by_sgprs(const Gpu *gpu, unsigned sgprs)
-{
-    enum { MOST_WAVES = 10 };
-    /* The most SGPRs that allow 10 waves, 9 waves, and so on. */
-    static const unsigned before_gfx8[] = {48, 56, 64, 72, 80, UINT_MAX};
-    static const unsigned from_gfx8[] = {80, 88, 100, UINT_MAX};
-    if (gpu->generation >= 10)
-        return gpu->max_waves;
-    unsigned waves = MOST_WAVES;
-    for (const unsigned *most = gpu->generation >= 8 ? from_gfx8 : before_gfx8; sgprs > *most;
-         most++)
-        waves--;
-    return waves;
-}
-
-unsigned gpu_occupancy(const Gpu *gpu, unsigned sgprs, unsigned vgprs, unsigned agprs)
-{
-    enum { AGPR_ALIGNMENT = 4 };
-    bool share_one_file = gpu_has(gpu, FEATURE_GFX90A_INSTS) && agprs;
-    unsigned vectors = share_one_file ? round_up(vgprs, AGPR_ALIGNMENT) + agprs : MAX(vgprs, agprs);
-    unsigned by_vectors = gpu->total_vgprs / round_up(MAX(vectors, 1), gpu->vgpr_granule);
-    return CLAMP(MIN(by_vectors, waves_by_sgprs(gpu, sgprs)), 1, gpu->max_waves);
-}

@@ -45,6 +45,3 @@ static inline Reg gpu_vcc(const Gpu *gpu)
 {
     return gpu->wave_size == 32 ? REG_VCC_LO : REG_VCC;
 }
-
-/* How many waves fit on a SIMD when each needs that many registers. */
-unsigned gpu_occupancy(const Gpu *gpu, unsigned sgprs, unsigned vgprs, unsigned agprs);

@@ -23,23 +23,7 @@ static Label spell_bits(const char *const *names, uint64_t bits)
 #define BITS(bits, ...) spell_bits((const char *const[]){__VA_ARGS__, NULL}, bits)
 #define CHOICE(names, index) ((index) < G_N_ELEMENTS(names) ? (names)[index] : "?")
 
-/* Waits and delays. */
-
-static Label spell_dependency_counters(uint64_t bits)
-{
-    static const struct {
-        const char *name;
-        uint8_t shift, width;
-    } fields[] = {{"va_vdst", 12, 4}, {"va_sdst", 9, 3}, {"va_ssrc", 8, 1}, {"hold_cnt", 7, 1},
-                  {"vm_vsrc", 2, 3},  {"va_vcc", 1, 1},  {"sa_sdst", 0, 1}};
-    Label words = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        unsigned count = bits >> fields[i].shift & low_bits(fields[i].width);
-        if (count != low_bits(fields[i].width))
-            add_word(&words, label_printf("%s(%u)", fields[i].name, count).text);
-    }
-    return words;
-}
+/* Delays. */
 
 /* LLVM 20 and later write these fields as .id0_VALU_DEP_1_skip_NEXT_id1_SALU_CYCLE_1. */
 static const char *const delays[] = {"NO_DEP",        "VALU_DEP_1",    "VALU_DEP_2",
@@ -209,7 +193,7 @@ bool spell_operand(const Candidate *candidate, int index, Label *words)
         waits_decode(candidate->gpu, opcode, candidate->operands, candidate->count, &waits))
         *words = waits_label(candidate->gpu, waits);
     else if (opcode == OP_S_WAITCNT_DEPCTR)
-        *words = spell_dependency_counters(op->imm);
+        *words = dependency_label(candidate->gpu, op->imm);
     else if (opcode == OP_S_DELAY_ALU)
         *words = spell_delay(op->imm);
     else

@@ -57,7 +57,7 @@ typedef struct KnownFill {
 /* What a spot's own block says of that half. */
 static Fill fill_in_block(Tracker *tracker, const Range *range, Spot spot, KnownFill known)
 {
-    for (const Access *access; (access = range_behind(range, spot)) && access->ended_behind;) {
+    for (const RangeAccess *access; (access = range_behind(range, spot)) && access->ended_behind;) {
         if (known.fill && known.index == spot.index)
             return known.fill;
         Instr *save = access->effect.ends ? matching_save(tracker->fn, access->instr) : NULL;

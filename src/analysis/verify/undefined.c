@@ -111,7 +111,7 @@ static void taint_readers(Function *fn, GArray *work, Instr *def, Reg reg, PartM
     bool everywhere = reg_is_virtual(reg) && vreg_sole_def(fn, reg);
     Spot spot = range_spot(&tracker->context, range, point_after(def));
     for (unsigned i = everywhere ? 0 : spot.index; parts && i < range->count; i++) {
-        const Access *access = range_access(range, i);
+        const RangeAccess *access = range_access(range, i);
         if (!everywhere && access->block != spot.block)
             break;
         if (access->effect.reads & parts)

@@ -162,7 +162,7 @@ static const Instr *dropped_by(Verifier *verifier, Reg reg, Point point)
     Tracker *tracker = tracker_of(verifier->fn);
     const Range *range = tracker_range(tracker, REG_OF_DWORDS(phys_first_dword(reg), 1));
     Spot spot = range_spot(&tracker->context, range, point);
-    const Access *behind = range_behind(range, spot);
+    const RangeAccess *behind = range_behind(range, spot);
     if (!behind || !behind->claim_behind.dropped)
         return NULL;
     if (!verifier->known_drops)

@@ -457,9 +457,10 @@ void writeOpcodes()
     std::vector<string> shapes, operands, flags, implicits;
     for (const auto &[name, opcode] : opcodeByName) {
         const MCInstrDesc &desc = opcodes->get(opcode);
-        // Images and dual issue have no pseudo, so MIR holds their encoded opcodes.
-        bool inMir =
-            StringRef(name).starts_with("IMAGE_") || StringRef(name).starts_with("V_DUAL_");
+        // Images, dual issue and DPP8 have no pseudo, so MIR holds their encoded opcodes.
+        bool inMir = StringRef(name).starts_with("IMAGE_") ||
+                     StringRef(name).starts_with("V_DUAL_") ||
+                     StringRef(name).starts_with("V_MOV_B32_dpp8_");
         if (!desc.isPseudo() && !inMir)
             continue;
         string shape =

@@ -56,7 +56,7 @@ static void add_cache_control(const Gpu *gpu, IssueEffect *effect, const Instr *
     }
     if (opcode_has(mi->opcode, TRAIT_WRITES_BACK))
         add_ticket(gpu, effect, (Ticket){COUNTER_STORE, QUEUE_MEMORY, .does = DOES_WRITE_GLOBAL});
-    else if (mi->opcode == OP_GLOBAL_INV)
+    else if (mi->opcode == OP_GLOBAL_INV || mi->opcode == OP_BUFFER_INV)
         add_ticket(gpu, effect, (Ticket){COUNTER_LOAD, QUEUE_MEMORY, .does = 0});
 }
 
@@ -142,9 +142,12 @@ static void add_asynchronous(const Gpu *gpu, IssueEffect *effect, const Instr *m
 static void add_data_share(const Gpu *gpu, IssueEffect *effect, const Instr *mi)
 {
     bool is_global = opcode_has(mi->opcode, TRAIT_ALWAYS_GDS) || field_of(mi, OPND_GDS);
+    uint8_t does = opcode_has(mi->opcode, TRAIT_GWS) ? DOES_SYNCHRONIZE
+                   : is_global                       ? DOES_NOTHING_SHARED
+                                                     : lds_effect(mi);
     add_ticket(gpu, effect,
                (Ticket){COUNTER_DS, is_global ? QUEUE_GDS : QUEUE_LDS, .holds_results = true,
-                        .does = is_global ? DOES_NOTHING_SHARED : lds_effect(mi)});
+                        .does = does});
     if (is_global)
         add_ticket(gpu, effect, (Ticket){COUNTER_EXPORT, QUEUE_GDS, .holds_sources = true});
     effect->path = is_global ? PATH_NONE : PATH_LDS;
@@ -172,10 +175,11 @@ static void add_barrier(const Gpu *gpu, IssueEffect *effect, const Instr *mi)
 
 static void add_scalar(const Gpu *gpu, IssueEffect *effect, const Instr *mi)
 {
-    bool matters = opcode_def_count(mi->opcode) || instr_is(mi, IS_STORES);
+    bool matters = opcode_def_count(mi->opcode) || instr_is(mi, IS_STORES) ||
+                   opcode_has(mi->opcode, TRAIT_MESSAGE);
     add_ticket(gpu, effect,
                (Ticket){COUNTER_SCALAR, QUEUE_NONE, .holds_results = true,
-                        .does = matters && instr_is(mi, IS_SMEM) ? DOES_NOTHING_SHARED : 0});
+                        .does = matters ? DOES_NOTHING_SHARED : 0});
 }
 
 IssueEffect issue_effect(const Gpu *gpu, const Instr *mi)
@@ -206,6 +210,7 @@ IssueEffect issue_effect(const Gpu *gpu, const Instr *mi)
 
     if (opcode == OP_S_BARRIER || opcode_has(opcode, TRAIT_BARRIER_SIGNAL))
         add_barrier(gpu, &effect, mi);
+    effect.needs |= effect.waits ? 0 : DOES_SYNCHRONIZE;
     /* An access is replayed after a page fault, so it needs its operands until it is translated. */
     if (gpu_has(gpu, FEATURE_WAIT_XCNT) && opcode_is(opcode, vector | IS_SMEM) &&
         opcode_is(opcode, IS_LOADS | IS_STORES))

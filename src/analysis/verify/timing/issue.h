@@ -26,7 +26,8 @@ enum {
     DOES_READ_GLOBAL = 1 << 4,
     DOES_WRITE_GLOBAL = 1 << 5,
     DOES_ACQUIRE = 1 << 6,
-    DOES_ANYTHING = (1 << 7) - 1,
+    DOES_SYNCHRONIZE = 1 << 7, /* a GWS operation, which the very next instruction must wait for */
+    DOES_ANYTHING = (1 << 8) - 1,
 };
 
 /* An operation adds one to a counter, and takes it off when this much of it is done. */

@@ -6,11 +6,11 @@
 #include "analysis/verify/timing/stage.h"
 
 #include "analysis/verify/timing/timing.h"
-#include "function/frame.h"
 #include "function/version.h"
 #include "ir/cache.h"
 #include "ir/module.h"
 #include "target/counters.h"
+#include "text/header.h"
 
 /* What the code says. */
 
@@ -50,15 +50,18 @@ static void read_sign(Function *fn, StageSigns *signs, const Instr *mi)
     else if (opcode_has(opcode, TRAIT_WAIT) &&
              waits_decode(&fn->gpu, opcode, mi->operands, mi->count, &waits))
         signs->inserted[CHECK_WAITS]++;
-    signs->inserted[CHECK_WAIT_STATES] += opcode == OP_S_NOP && mi->count == 1;
+    signs->inserted[CHECK_WAIT_STATES] += (opcode == OP_S_NOP && mi->count == 1) ||
+                                          opcode == OP_S_WAITCNT_DEPCTR ||
+                                          opcode_has(opcode, TRAIT_VECTOR_NOP);
     signs->has_loads |= instr_is(mi, IS_LOADS) && opcode_def_count(opcode);
     signs->is_before[CHECK_WAITS] |= signs->soft_waits || is_access_bundle(mi);
     signs->is_before[CHECK_WAIT_STATES] |=
         opcode == OP_SI_RETURN || opcode == OP_SI_EARLY_TERMINATE_SCC0;
     /* Until LLVM 15, and in code written by hand, a return has its final form from the start. */
-    signs->is_past_waits |= opcode == OP_S_DELAY_ALU || opcode == OP_S_CLAUSE ||
-                            (opcode == OP_S_SETPC_B64_return && frame_of(fn)->knows_call_frames &&
-                             version_of(fn) >= 15);
+    signs->is_past_waits |=
+        opcode == OP_S_DELAY_ALU || opcode == OP_S_CLAUSE ||
+        (opcode == OP_S_SETPC_B64_return && header_flag(fn, "tracksDebugUserValues", false) &&
+         version_of(fn) >= 15);
 }
 
 static StageSigns read_signs(Function *fn)

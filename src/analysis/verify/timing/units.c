@@ -128,12 +128,3 @@ UnitSet units_of(const Gpu *gpu, const Instr *mi)
                                             : valu_units(mi);
     return opcode_is(opcode, IS_SALU) ? scalar_units(opcode) : 0;
 }
-
-/* Inline assembly may be empty. */
-unsigned units_wait_states(const Instr *mi)
-{
-    enum { NOP_COUNT_MASK = 15 };
-    if (mi->opcode == OP_S_NOP)
-        return 1 + (immediate_of(mi, OPND_SIMM16, 0) & NOP_COUNT_MASK);
-    return !timing_skips(mi) && mi->opcode != OP_INLINEASM;
-}

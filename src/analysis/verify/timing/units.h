@@ -46,5 +46,3 @@ typedef uint64_t UnitSet;
 UnitSet units_of(const Gpu *gpu, const Instr *mi);
 /* How many passes of four cycles an MFMA takes; 0 for any other instruction. */
 unsigned units_passes(const Gpu *gpu, const Instr *mi);
-/* How many wait states it puts between the instructions on either side. */
-unsigned units_wait_states(const Instr *mi);

@@ -2,10 +2,11 @@
  *
  * From each consumer it walks back along every path, for as far as the longest rule that could
  * apply, and holds each producer that it meets against the table. No rule reaches further than
- * twenty wait states, so the time is in proportion to the function. */
+ * twenty wait states, and a walk of RDNA's is cut off, so the time is in proportion to the
+ * function. */
 #include "analysis/cfg/cfg.h"
 #include "analysis/verify/timing/findings.h"
-#include "analysis/verify/timing/units.h"
+#include "analysis/verify/timing/gaps.h"
 #include "target/dwords.h"
 
 enum {
@@ -38,8 +39,9 @@ enum {
 typedef enum HazardRole {
     ISSUES, /* no operand is needed */
     WRITES,
+    WRITES_NAMED, /* as an explicit operand */
     READS,
-    READS_NAMED, /* as an explicit operand */
+    READS_NAMED,
     READS_SRC1,
     READS_AB, /* any source of a matrix or dot product but its accumulator */
     READS_C,
@@ -64,13 +66,17 @@ typedef struct HazardRule {
     Reg registers;
     int distance;
     HazardCondition condition;
+    GapKind gap;
 } HazardRule;
 
 static const HazardRule rules[] = {
 #define RULE(gpus, producer, produces, consumer, consumes, registers, distance, condition)         \
-    {producer, consumer, gpus, produces, consumes, registers, distance, condition},
+    {producer, consumer, gpus, produces, consumes, registers, distance, condition, GAP_WAIT_STATES},
+#define UNTIL(gpus, producer, produces, consumer, consumes, registers, distance, gap)              \
+    {producer, consumer, gpus, produces, consumes, registers, distance, ALWAYS, gap},
 #include "analysis/verify/timing/wait_states.def"
 #undef RULE
+#undef UNTIL
 };
 
 static unsigned family_bit(const Gpu *gpu)
@@ -96,11 +102,12 @@ static int distance_of(const HazardRule *rule, unsigned passes)
 
 static bool plays(const Instr *mi, const Operand *op, HazardRole role)
 {
-    if (operand_is_def(op) || role == WRITES)
-        return operand_is_def(op) && role == WRITES;
+    if (operand_is_def(op) != (role == WRITES || role == WRITES_NAMED))
+        return false;
     bool is_named = !(op->flags & REG_IMPLICIT);
     OperandName name = opcode_operand(mi->opcode, (int)(op - mi->operands))->name;
     switch (role) {
+    case WRITES_NAMED:
     case READS_NAMED: return is_named;
     case READS_SRC1: return name == OPND_SRC1;
     case READS_AB: return is_named && name != OPND_SRC2;
@@ -163,8 +170,9 @@ static bool rule_applies(const Gpu *gpu, Hazard *hazard)
 
 typedef struct InstrTiming {
     UnitSet units;
-    uint8_t passes, wait_states;
-    uint8_t added; /* the wait states that a fault has asked for in front of it */
+    uint8_t passes;
+    uint8_t width; /* in the kind of gap that is being checked */
+    uint8_t added; /* what a fault has asked to have in front of it */
 } InstrTiming;
 
 typedef struct BlockVisit {
@@ -176,7 +184,7 @@ typedef struct HazardSearch {
     Function *fn;
     InstrTiming *instrs;
     BlockVisit *visits;
-    GPtrArray *rules;    /* those of this GPU whose producer the function has */
+    GPtrArray *rules;    /* those of this GPU and gap whose producer the function has */
     GPtrArray *relevant; /* those of them that the consumer is subject to */
     UnitSet producers;
     int reach;
@@ -206,7 +214,7 @@ static void walk_back(HazardSearch *search, Block *block, Instr *mi, int distanc
         const InstrTiming *timing = &search->instrs[mi->id];
         if (timing->units & search->producers)
             try_producer(search, mi, distance);
-        distance += timing->wait_states + timing->added;
+        distance += timing->width + timing->added;
     }
     if (distance >= search->reach)
         return;
@@ -244,99 +252,132 @@ static void find_worst(HazardSearch *search, Instr *consumer)
 static void report_hazard(GArray *findings, const Hazard *hazard)
 {
     const Operand *op = hazard->consumed ?: hazard->produced;
-    Label deed = {0};
+    const char *consumer = opcode_name(hazard->consumer->opcode);
+    Label cause = label_printf("%s on line %u", opcode_name(hazard->producer->opcode),
+                               hazard->producer->line);
     if (op)
-        deed = label_printf(" %s %s", hazard->rule->produces == WRITES ? "writes" : "reads",
-                            phys_label(op->reg).text);
+        cause = label_printf("%s %s %s", cause.text,
+                             hazard->rule->produces == WRITES ? "writes" : "reads",
+                             phys_label(op->reg).text);
+    char *message =
+        hazard->rule->gap == GAP_WAIT_STATES
+            ? g_strdup_printf(
+                  "%s needs %d wait state%s after %s, and has %d; put %d more before it", consumer,
+                  hazard->needed, hazard->needed == 1 ? "" : "s", cause.text, hazard->found,
+                  hazard->needed - hazard->found)
+            : g_strdup_printf("%s comes too soon after %s; put %s before it", consumer, cause.text,
+                              gap_remedy(hazard->rule->gap));
     findings_add(findings, hazard->consumer, hazard->consumed, "missing-wait-states",
-                 findings_key(hazard->consumer, hazard->producer),
-                 g_strdup_printf("%s needs %d wait state%s after %s on line %u%s, and has %d; put "
-                                 "%d more before it",
-                                 opcode_name(hazard->consumer->opcode), hazard->needed,
-                                 hazard->needed == 1 ? "" : "s",
-                                 opcode_name(hazard->producer->opcode), hazard->producer->line,
-                                 deed.text, hazard->found, hazard->needed - hazard->found));
+                 findings_key(hazard->consumer, hazard->producer), message);
 }
 
-/* Clauses. With XNACK a run of scalar or of vector memory instructions is replayed whole after a
- * page fault, so none of them may overwrite what one of them reads. */
+/* Clauses. With XNACK a run of scalar or of vector memory instructions is replayed after a page
+ * fault, so none of them may overwrite what one of them reads. Scalar loads finish in any order,
+ * so that holds for their whole run. No guide says how far back a vector replay goes, and it is
+ * followed only as far as the longest of the plain hazards. */
 
+enum { VECTOR_REPLAY_REACH = 5 };
+
+/* Memory instructions are numbered from 1, and each field but the first holds such a number. */
 typedef struct SoftClause {
     UnitSet unit;
-    const Instr *first;
-    bool has_results;
-    uint64_t read[BITSET_WORDS(DWORD_COUNT)], written[BITSET_WORDS(DWORD_COUNT)];
+    unsigned count, first, last_result;
+    unsigned last_clash; /* the earlier instruction of the latest pair that clashes */
+    unsigned clashing_dword;
+    unsigned last_read[DWORD_COUNT], last_written[DWORD_COUNT];
 } SoftClause;
 
-/* It returns a dword that the clause now both reads and writes, or NO_REG. */
-static Reg join_clause(const Gpu *gpu, SoftClause *clause, const Instr *mi)
+static void join_clause(const Gpu *gpu, SoftClause *clause, const Instr *mi)
 {
-    FOR_OPERANDS (op, mi) {
-        Reg reg = timing_register(gpu, mi, op);
-        clause->has_results |= reg && operand_is_def(op);
-        FOR_DWORDS (dword, reg)
-            bitset_add(operand_is_def(op) ? clause->written : clause->read, dword);
-    }
-    for (unsigned word = 0; word < BITSET_WORDS(DWORD_COUNT); word++)
-        if (clause->read[word] & clause->written[word])
-            return REG_OF_DWORDS(
-                64 * word + __builtin_ctzll(clause->read[word] & clause->written[word]), 1);
-    return NO_REG;
+    clause->count++;
+    FOR_OPERANDS (op, mi)
+        FOR_DWORDS (dword, timing_register(gpu, mi, op)) {
+            (operand_is_def(op) ? clause->last_written : clause->last_read)[dword] = clause->count;
+            clause->last_result = operand_is_def(op) ? clause->count : clause->last_result;
+            unsigned clash = MIN(clause->last_read[dword], clause->last_written[dword]);
+            if (clash > clause->last_clash) {
+                clause->last_clash = clash;
+                clause->clashing_dword = dword;
+            }
+        }
 }
 
 static void check_clause(HazardSearch *search, GArray *findings, SoftClause *clause, Instr *mi)
 {
     InstrTiming *timing = &search->instrs[mi->id];
     UnitSet unit = timing->units & (UNIT_SMEM | UNIT_VMEM);
-    if (unit && unit == clause->unit && !timing->added) {
-        bool has_results = clause->has_results;
-        Reg clash = join_clause(&search->fn->gpu, clause, mi);
-        if (!has_results || !(clash || instr_is(mi, IS_STORES)))
-            return;
-        Label what = clash ? label_printf("overwrite its own input %s", phys_label(clash).text)
-                           : label_printf("store to what it loads");
-        findings_add(findings, mi, NULL, "missing-wait-states", findings_key(mi, NULL),
-                     g_strdup_printf("XNACK may replay the clause from line %u, which with this "
-                                     "would %s; put a wait state before it",
-                                     clause->first->line, what.text));
-        timing->added = 1;
-    }
+    if (unit != clause->unit || timing->added)
+        clause->first = clause->count + 1;
+    else if (unit == UNIT_VMEM && clause->count + 1 - clause->first > VECTOR_REPLAY_REACH)
+        clause->first++;
     clause->unit = unit;
-    if (unit) {
-        *clause = (SoftClause){.unit = unit, .first = mi};
-        join_clause(&search->fn->gpu, clause, mi);
+    if (!unit)
+        return;
+    bool follows_load = clause->last_result >= clause->first;
+    join_clause(&search->fn->gpu, clause, mi);
+    bool clashes = clause->last_clash >= clause->first && clause->count > clause->first;
+    if (!follows_load || !(clashes || instr_is(mi, IS_STORES)))
+        return;
+    Label harm = clashes ? label_printf("overwrites its own input %s",
+                                        phys_label(REG_OF_DWORDS(clause->clashing_dword, 1)).text)
+                         : label_printf("may store to what it loads");
+    findings_add(findings, mi, NULL, "missing-wait-states", findings_key(mi, NULL),
+                 g_strdup_printf("this joins a clause that XNACK may replay, and that then %s; put "
+                                 "a wait state before it",
+                                 harm.text));
+    timing->added = 1;
+    clause->first = clause->count;
+}
+
+/* The function. */
+
+static void check_gaps(HazardSearch *search, GArray *findings, GapKind gap, UnitSet present)
+{
+    Function *fn = search->fn;
+    const Gpu *gpu = &fn->gpu;
+    bool has_clauses = gap == GAP_WAIT_STATES && gpu->xnack && gpu->generation < 10;
+    g_ptr_array_set_size(search->rules, 0);
+    for (const HazardRule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++)
+        if (rule->gap == gap && rule->gpus & family_bit(gpu) && rule->producer & present)
+            g_ptr_array_add(search->rules, (void *)rule);
+    if (!search->rules->len && !has_clauses)
+        return;
+    FOR_BLOCKS (block, fn)
+        search->visits[block->id] = (BlockVisit){0};
+    FOR_ALL_INSTRS (mi, fn) {
+        InstrTiming *timing = &search->instrs[mi->id];
+        timing->width = gap_width(gap, gpu, mi, timing->units);
+        timing->added = 0;
+    }
+    SoftClause clause = {0};
+    FOR_ALL_INSTRS (mi, fn) {
+        if (timing_skips(mi))
+            continue;
+        find_worst(search, mi);
+        if (search->worst.rule)
+            report_hazard(findings, &search->worst);
+        search->instrs[mi->id].added = search->worst.needed - search->worst.found;
+        if (has_clauses)
+            check_clause(search, findings, &clause, mi);
     }
 }
 
 GArray *find_missing_wait_states(Function *fn)
 {
-    const Gpu *gpu = &fn->gpu;
     g_autofree InstrTiming *instrs = g_new(InstrTiming, instr_count(fn));
-    g_autofree BlockVisit *visits = g_new0(BlockVisit, block_count(fn));
+    g_autofree BlockVisit *visits = g_new(BlockVisit, block_count(fn));
     g_autoptr(GPtrArray) usable = g_ptr_array_new();
     g_autoptr(GPtrArray) relevant = g_ptr_array_new();
     HazardSearch search = {fn, instrs, visits, usable, .relevant = relevant};
     UnitSet present = 0;
     FOR_ALL_INSTRS (mi, fn) {
         instrs[mi->id] =
-            (InstrTiming){units_of(gpu, mi), units_passes(gpu, mi), units_wait_states(mi), 0};
+            (InstrTiming){units_of(&fn->gpu, mi), .passes = units_passes(&fn->gpu, mi)};
         present |= instrs[mi->id].units;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
-        if (rules[i].gpus & family_bit(gpu) && rules[i].producer & present)
-            g_ptr_array_add(usable, (void *)&rules[i]);
-
     GArray *findings = findings_new();
-    SoftClause clause = {0};
-    FOR_ALL_INSTRS (mi, fn) {
-        if (timing_skips(mi))
-            continue;
-        find_worst(&search, mi);
-        if (search.worst.rule)
-            report_hazard(findings, &search.worst);
-        instrs[mi->id].added = search.worst.needed - search.worst.found;
-        if (gpu->xnack && gpu->generation < 10)
-            check_clause(&search, findings, &clause, mi);
-    }
+    for (GapKind gap = 0; gap < GAP_KINDS; gap++)
+        if (gap_matters_on(gap, &fn->gpu))
+            check_gaps(&search, findings, gap, present);
     return findings;
 }

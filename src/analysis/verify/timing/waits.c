@@ -81,8 +81,6 @@ static void need_memory(WaitFlow *flow, WaitNeed *need, const Instr *mi)
 {
     const IssueEffect *effect = &flow->effects[mi->id];
     bool returns = returns_to_caller(mi);
-    if (!returns && !effect->needs && !effect->accesses_lds)
-        return;
     FOR_HOLDS(hold, flow->holds)
     if (returns
             ? !outlasts_calls(hold) && hold->counter != COUNTER_TRANSLATION
@@ -112,6 +110,8 @@ static Label describe_conflict(const WaitFlow *flow, const Instr *mi, const Wait
         return label_printf("the function returns while %s may be outstanding", cause.text);
     if (!(need->hold.does & effect->needs))
         return label_printf("LDS is accessed while %s may still be filling it", cause.text);
+    if (need->hold.does & DOES_SYNCHRONIZE)
+        return label_printf("nothing but a wait may follow %s", cause.text);
     if (need->hold.does & effect->needs & DOES_ACQUIRE && mi->opcode != OP_S_BARRIER)
         return label_printf("this may overtake the acquire by %s", cause.text);
     return label_printf("%s is reached while %s may be outstanding",
