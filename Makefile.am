@@ -62,12 +62,13 @@ debugger_sources = \
 	src/command/analysis.c src/command/analysis.h src/command/bisect.c src/command/bisect.h \
 	src/command/break.c src/command/cfg.c src/command/check.c src/command/check.h \
 	src/command/check_result.c src/command/check_result.h src/command/edit.c \
-	src/command/file.c src/command/flags.c src/command/groups.c src/command/groups.h \
-	src/command/help.c src/command/history.c src/command/list.c src/command/live.c \
-	src/command/live_peak.c src/command/live_resources.c src/command/live_results.c \
-	src/command/live_results.h src/command/live_spills.c src/command/llc.c \
-	src/command/measure.c src/command/pass.c src/command/reduce.c src/command/rewrite.c \
-	src/command/set.c src/command/split.c src/command/verify.c src/command/why.c \
+	src/command/file.c src/command/finding.c src/command/finding.h src/command/flags.c \
+	src/command/groups.c src/command/groups.h src/command/help.c src/command/history.c \
+	src/command/list.c src/command/live.c src/command/live_peak.c \
+	src/command/live_resources.c src/command/live_results.c src/command/live_results.h \
+	src/command/live_spills.c src/command/llc.c src/command/measure.c src/command/pass.c \
+	src/command/reduce.c src/command/report.c src/command/rewrite.c src/command/set.c \
+	src/command/split.c src/command/verify.c src/command/why.c \
 	src/command/pipeline/against.c src/command/pipeline/blame.c src/command/pipeline/diff.c \
 	src/command/pipeline/finish.c src/command/pipeline/paired.c \
 	src/command/pipeline/pipeline.c src/command/pipeline/pipeline.h \
@@ -95,9 +96,9 @@ debugger_sources = \
 	src/llc/handover.h src/llc/load.c src/llc/load.h src/llc/log.c src/llc/log.h \
 	src/llc/parts.c src/llc/parts.h src/llc/process.c src/llc/process.h src/llc/program.c \
 	src/llc/program.h src/llc/record.c src/llc/record.h src/llc/respell.c src/llc/respell.h \
-	src/llc/round_trip.c src/llc/round_trip.h src/llc/selection.c src/llc/selection.h \
-	src/llc/snapshot.c src/llc/snapshot.h src/llc/source.c src/llc/source.h \
-	src/llc/timeline.c src/llc/timeline.h \
+	src/llc/resume.c src/llc/resume.h src/llc/round_trip.c src/llc/round_trip.h \
+	src/llc/selection.c src/llc/selection.h src/llc/snapshot.c src/llc/snapshot.h \
+	src/llc/source.c src/llc/source.h src/llc/timeline.c src/llc/timeline.h \
 	src/llvmir/attributes.c src/llvmir/attributes.h src/llvmir/metadata.c \
 	src/llvmir/metadata.h src/llvmir/module.c src/llvmir/module.h src/llvmir/signature.c \
 	src/llvmir/signature.h \
@@ -126,8 +127,10 @@ debugger_sources = \
 	src/pass/split/life.c src/pass/split/life.h src/pass/split/peak.c \
 	src/pass/split/rewrite.c src/pass/split/safety.c src/pass/split/shapes.c \
 	src/pass/split/split.h src/pass/split/web.c src/pass/split/web.h \
-	src/reduce/edits.c src/reduce/edits.h src/reduce/failure.c src/reduce/failure.h \
-	src/reduce/mend.c src/reduce/mend.h src/reduce/test.c src/reduce/test.h \
+	src/reduce/checks.c src/reduce/checks.h src/reduce/edits.c src/reduce/edits.h \
+	src/reduce/failure.c src/reduce/failure.h src/reduce/lit.c src/reduce/lit.h \
+	src/reduce/mend.c src/reduce/mend.h src/reduce/passes.c src/reduce/passes.h \
+	src/reduce/reduce.c src/reduce/reduce.h \
 	src/script/build.c src/script/build.h src/script/definition.c src/script/definition.h \
 	src/script/handle.c src/script/handle.h src/script/interpreter.c \
 	src/script/interpreter.h src/script/json.c src/script/json.h src/script/observer.c \
@@ -245,13 +248,13 @@ distclean-local:
 	for folder in lua examples; do test ! -h $$folder || rm $$folder; done
 
 TESTS = \
-	tests/analysis.lua tests/check.lua tests/commands.lua tests/diff.lua tests/dump.lua \
-	tests/expand-copies.lua tests/fold.lua tests/fuzz.lua tests/legal.lua tests/list.lua \
-	tests/liveness-model.lua tests/llc.lua tests/lower-pred-copy.lua tests/outcome.lua \
-	tests/project.lua tests/prompt.lua tests/property.lua tests/read.lua tests/reduce.lua \
-	tests/repair.lua tests/replay.lua tests/rescue.lua tests/saddr-opcodes.lua \
-	tests/saddr.lua tests/screen-panes.lua tests/screen-terminal.lua tests/screen.lua \
-	tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
+	tests/against.lua tests/analysis.lua tests/check.lua tests/commands.lua tests/diff.lua \
+	tests/dump.lua tests/expand-copies.lua tests/fold.lua tests/fuzz.lua tests/legal.lua \
+	tests/list.lua tests/liveness-model.lua tests/llc.lua tests/lower-pred-copy.lua \
+	tests/outcome.lua tests/project.lua tests/prompt.lua tests/property.lua tests/read.lua \
+	tests/reduce.lua tests/repair.lua tests/replay.lua tests/rescue.lua \
+	tests/saddr-opcodes.lua tests/saddr.lua tests/screen-panes.lua tests/screen-terminal.lua \
+	tests/screen.lua tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
 	tests/script-rules.lua tests/split.lua tests/tutorial.lua tests/verify-timing.lua \
 	tests/verify-wait-states.lua tests/verify.lua tests/wave-host.lua tests/wave-matrix.lua \
 	tests/wave-memory.lua tests/wave-opcodes.lua tests/wave.lua tests/work-group.lua \

@@ -4,9 +4,9 @@
 #include "function/version.h"
 
 #include "ir/cache.h"
-#include "ir/module.h"
 #include "text/header.h"
 #include "text/producer.h"
+#include "text/read.h"
 
 #include <stdlib.h>
 
@@ -83,22 +83,11 @@ static unsigned bound_by_layout(const Module *module)
     return newest_allowed(layout_parts, has_text, &line);
 }
 
-/* LLVM's tests keep the keys of the llc that first wrote them, while their code is kept current. */
-static bool is_lit_test(const Module *module)
-{
-    for (Span rest = module->source->text; span_length(rest);) {
-        Span line = span_trim(span_take_line(&rest));
-        if (span_length(line) && *line.start != '#')
-            return false;
-        if (span_find(line, "RUN:"))
-            return true;
-    }
-    return false;
-}
-
 static unsigned bound_by_header(const Function *fn)
 {
-    if (fn->module && is_lit_test(fn->module))
+    /* LLVM's tests keep the keys of the llc that first wrote them, while their code is kept
+     * current. */
+    if (fn->module && read_run_line(fn->module).start)
         return UINT_MAX;
     unsigned newest =
         bound_by_section(fn, "machineFunctionInfo", "highBitsOf32BitAddress:", info_keys);

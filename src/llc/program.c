@@ -11,7 +11,7 @@ static guint64 version_in_name(const char *name)
     return version;
 }
 
-static guint64 version_by_asking(const char *path)
+Label program_full_version(const char *path)
 {
     static const char lead[] = "LLVM version ";
     g_autoptr(GPtrArray) command =
@@ -19,7 +19,13 @@ static guint64 version_by_asking(const char *path)
     g_autoptr(Source) nothing = source_from_text("", "");
     g_autoptr(Source) answer = process_run(command, nothing, NULL);
     const char *found = answer ? span_find(answer->text, lead) : NULL;
-    return found ? g_ascii_strtoull(found + strlen(lead), NULL, 10) : 0;
+    const char *version = found ? found + strlen(lead) : "?";
+    return label_printf("%.*s", (int)strcspn(version, "\r\n"), version);
+}
+
+static guint64 version_by_asking(const char *path)
+{
+    return g_ascii_strtoull(program_full_version(path).text, NULL, 10);
 }
 
 unsigned program_version(const char *path)

@@ -29,7 +29,8 @@ typedef struct Recorder {
     Timeline *timeline;
     Respeller *respeller;
     bool cpu_from_run_line;
-    Selection *whole;    /* NULL if llc fails before the end of selection */
+    Selection *whole;    /* NULL if llc fails even before selection */
+    bool is_selected;    /* false if it had to stop short of the end of selection */
     GHashTable *wanted;  /* the names of the functions to record, or NULL for all */
     GHashTable *numbers; /* of the part that is being recorded, or NULL */
     unsigned unnamed_count;
@@ -53,7 +54,7 @@ static void describe(Function *fn, void *data)
 {
     Recorder *recorder = data;
     const Selected *selected = find_selected(recorder, fn->name);
-    if (selected && span_length(selected->info)) {
+    if (selected && span_length(selected->info) && span_find(selected->body, "bb.")) {
         g_autofree char *info = g_strndup(selected->info.start, span_length(selected->info));
         header_set(fn, "machineFunctionInfo", info);
     }
@@ -129,6 +130,23 @@ static Selection *finish_selecting(Process *process, GError **error)
     if (fault && !process_gave_up(fault))
         g_propagate_error(error, g_steal_pointer(&fault));
     return text ? selection_new(text) : NULL;
+}
+
+static Selection *stop_at(const Recorder *recorder, const char *flag, GError **error)
+{
+    g_autoptr(Process) process = capture_start(recorder->capture, recorder->capture->input,
+                                               (const char *[]){flag, "-o=-", NULL}, error);
+    return process ? finish_selecting(process, error) : NULL;
+}
+
+/* Where selection fails, an earlier stop still gives the IR. */
+static bool find_whole(Recorder *recorder, Process *selecting, GError **error)
+{
+    static const char *const earlier[] = {"-stop-after=irtranslator", "-stop-before=amdgpu-isel"};
+    recorder->is_selected = (recorder->whole = finish_selecting(selecting, error));
+    for (size_t i = 0; i < G_N_ELEMENTS(earlier) && !recorder->whole && !*error; i++)
+        recorder->whole = stop_at(recorder, earlier[i], error);
+    return !*error;
 }
 
 /* The names may be NULL, for all functions. */
@@ -226,9 +244,8 @@ static GArray *cut_module(const Recorder *recorder, GError **error)
     const Source *input = recorder->capture->input;
     if (!kind_is_bitcode(input->text))
         return parts_cut(input, source_content(input), recorder->wanted);
-    const char *flags[] = {"-stop-before=pre-isel-intrinsic-lowering", "-o=-", NULL};
-    g_autoptr(Process) process = capture_start(recorder->capture, input, flags, error);
-    g_autoptr(Selection) printed = process ? finish_selecting(process, error) : NULL;
+    g_autoptr(Selection) printed =
+        stop_at(recorder, "-stop-before=pre-isel-intrinsic-lowering", error);
     return printed ? parts_cut(input, ir_text(printed->ir), recorder->wanted) : NULL;
 }
 
@@ -247,6 +264,8 @@ static bool is_worth_cutting(const Recorder *recorder)
 {
     size_t functions = recorder->whole->functions->len;
     size_t bytes = span_length(ir_text(recorder->whole->ir));
+    if (!recorder->is_selected)
+        return false;
     return recorder->wanted
                ? functions > g_hash_table_size(recorder->wanted) && bytes > BYTES_WORTH_CUTTING
                : parts_dump_cost(functions, functions, bytes) > COST_WORTH_CUTTING;
@@ -324,8 +343,8 @@ static bool record(Recorder *recorder, const char *function, GError **error)
     g_autoptr(Process) selecting = start_selecting(recorder, input, error);
     g_autoptr(Process) dumping =
         selecting && !function ? start_dumping(recorder, input, NULL, error) : NULL;
-    recorder->whole = *error ? NULL : finish_selecting(selecting, error);
-    if (*error || (recorder->whole && !take_ir(recorder, error)))
+    if (*error || !find_whole(recorder, selecting, error) ||
+        (recorder->whole && !take_ir(recorder, error)))
         return false;
     if (recorder->whole && can_filter(recorder->whole) &&
         (function || is_worth_cutting(recorder))) {

@@ -2,13 +2,11 @@
  * between that and the real run is the work of the passes. */
 #include "llc/round_trip.h"
 
+#include "function/frame.h"
 #include "llc/handover.h"
-#include "text/header.h"
 #include "text/read.h"
 #include "text/renumber.h"
 #include "text/write.h"
-
-#include <stdlib.h>
 
 static Module *read_output(const Source *output, Renumbering *renumbering, const Function *fn,
                            GError **error)
@@ -35,15 +33,14 @@ static void map_operands(Renumbering *renumbering, const Function *fn, const Ins
 }
 
 /* llc numbers the objects by their places in the list, and the fixed ones from its end. */
-static void map_frame(Renumbering *renumbering, Function *fn, const char *key, Numbered kind)
+static void map_frame(Renumbering *renumbering, const FrameInfo *frame)
 {
-    json_t *objects = header_value(fn, key);
-    size_t count = json_array_size(objects);
-    for (size_t i = 0; i < count; i++) {
-        const char *id = json_string_value(json_object_get(json_array_get(objects, i), "id"));
-        renumber_map(renumbering, kind, kind == NUMBERED_STACK ? i : count - 1 - i,
-                     id ? strtoul(id, NULL, 10) : i);
-    }
+    for (unsigned i = 0; i < frame->count; i++)
+        if (frame->slots[i].is_fixed)
+            renumber_map(renumbering, NUMBERED_FIXED_STACK, frame->count - 1 - i,
+                         frame->slots[i].id);
+        else
+            renumber_map(renumbering, NUMBERED_STACK, i, frame->slots[i].id);
 }
 
 static bool learn_numbers(Renumbering *renumbering, Function *fn, const Source *output,
@@ -61,8 +58,7 @@ static bool learn_numbers(Renumbering *renumbering, Function *fn, const Source *
         for (const Instr *a = ours->first, *b = theirs->first; a; a = a->next, b = b->next)
             map_operands(renumbering, fn, a, control, b);
     }
-    map_frame(renumbering, fn, "stack", NUMBERED_STACK);
-    map_frame(renumbering, fn, "fixedStack", NUMBERED_FIXED_STACK);
+    map_frame(renumbering, frame_of(fn));
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "llc/timeline.h"
 
+#include "analysis/verify/timing/timing.h"
 #include "base/interrupt.h"
 #include "compare/adopt.h"
 #include "ir/cache.h"
@@ -354,6 +355,9 @@ bool timeline_listen(const DumpEntry *entry, void *data, GError **error)
         if (record->outcome == OUTCOME_CHANGED)
             debug_loc_keep_comments(track->fn, entry->text);
     }
+    record = &g_array_index(track->records, PassRecord, track->records->len - 1); /* it may move */
+    if (track->fn)
+        timing_note_pass(track->fn, record->name);
     /* That was the state between two passes, and it showed nothing new. */
     if (follows_after && record->outcome != OUTCOME_CHANGED)
         g_array_set_size(track->records, track->records->len - 1);

@@ -227,7 +227,7 @@ static bool drop_live_in(Function *fn, void *place, int variant G_GNUC_UNUSED)
     return dropped;
 }
 
-/* The header, for which a place is the text of a key, or of an entry one level under it. */
+/* The header, for which a place is the text of a key, of an entry under it, or of an argument. */
 
 static void collect_sections(Function *fn, GPtrArray *places)
 {
@@ -256,6 +256,11 @@ static void collect_entries(Function *fn, GPtrArray *places)
             while (span_starts(rest, "   "))
                 entry.end = span_take_line(&rest).end;
             g_ptr_array_add(places, arena_string(&fn->arena, entry));
+            for (span_take_line(&entry); span_length(entry);) {
+                Span member = span_take_line(&entry);
+                if (span_ends(span_trim(member), "}") && span_find(member, "{"))
+                    g_ptr_array_add(places, arena_string(&fn->arena, member));
+            }
         }
     }
 }
@@ -277,21 +282,21 @@ static bool drop_entry(Function *fn, void *entry, int variant G_GNUC_UNUSED)
 }
 
 const Simplification reduce_simplifications[] = {
-    {collect_sections, drop_section, 0},
-    {collect_blocks, cut_branches, KEEP_NO_SUCCESSOR},
-    {collect_instrs, erase_instr, 0},
-    {collect_blocks, cut_branches, 0},
-    {collect_blocks, cut_branches, 1},
-    {collect_instrs, bypass_instr, 0},
-    {collect_instrs, bypass_instr, 1},
-    {collect_instrs, bypass_instr, 2},
-    {collect_blocks, merge_successor, 0},
-    {collect_blocks, drop_jump_to_next, 0},
-    {collect_blocks, drop_weights, 0},
-    {collect_instrs, trim_instr, TRIM_MEMORY},
-    {collect_instrs, trim_instr, TRIM_FLAGS},
-    {collect_instrs, trim_instr, TRIM_LAST_OPERAND},
-    {collect_live_ins, drop_live_in, 0},
-    {collect_entries, drop_entry, 0},
+    {collect_sections, drop_section, 0, true},
+    {collect_blocks, cut_branches, KEEP_NO_SUCCESSOR, false},
+    {collect_instrs, erase_instr, 0, false},
+    {collect_blocks, cut_branches, 0, false},
+    {collect_blocks, cut_branches, 1, false},
+    {collect_instrs, bypass_instr, 0, false},
+    {collect_instrs, bypass_instr, 1, false},
+    {collect_instrs, bypass_instr, 2, false},
+    {collect_blocks, merge_successor, 0, false},
+    {collect_blocks, drop_jump_to_next, 0, false},
+    {collect_blocks, drop_weights, 0, false},
+    {collect_instrs, trim_instr, TRIM_MEMORY, false},
+    {collect_instrs, trim_instr, TRIM_FLAGS, false},
+    {collect_instrs, trim_instr, TRIM_LAST_OPERAND, false},
+    {collect_live_ins, drop_live_in, 0, false},
+    {collect_entries, drop_entry, 0, true},
     {0},
 };

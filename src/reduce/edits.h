@@ -9,6 +9,7 @@ typedef struct Simplification {
     /* Returns whether it made an edit. An earlier one may have taken the place away. */
     bool (*apply)(Function *fn, void *place, int variant);
     int variant;
+    bool is_of_header; /* so it leaves the code alone */
 } Simplification;
 
 /* The boldest come first. It ends with a zeroed row. */

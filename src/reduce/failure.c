@@ -1,11 +1,12 @@
 #include "reduce/failure.h"
 
 #include "analysis/verify/verify.h"
-#include "command/check.h"
-#include "command/pipeline/pipeline.h"
+#include "check/trial.h"
+#include "compare/adopt.h"
+#include "compare/diff.h"
 #include "llc/process.h"
 
-const char *const failure_names[FAILURE_ANY] = {"crash", "verify", "check", "lua"};
+const char *const failure_names[FAILURE_ANY] = {"crash", "verify", "check", "lua", "change"};
 
 static char *sign_fault(const Fault *fault)
 {
@@ -30,14 +31,13 @@ static char *find(const char *pattern, const char *text)
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
 }
 
-/* The signal, the first cause given, the opcode and the pass; never a name or a number. */
-static char *sign_crash(const char *message)
+char *failure_sign_crash(const char *message)
 {
     static const char *const patterns[] = {
         "crashed \\(.*\\)|got nowhere|failed with status \\d+",
         "Bad machine code: [^*\n]*[^*\n ]|LLVM ERROR: [^:%$\\d\n]*|"
         "Assertion .*|UNREACHABLE .*|error: (?:.*: )?\\K[^%$\\d\n]*",
-        "- instruction: (?:.* = )?(?:[a-z-]+ )*\\K[A-Z]\\w+",
+        "(?:- instruction|LLVM ERROR: [^:\n]*): (?:.* = )?(?:[a-z-]+ )*\\K[A-Z]\\w+",
         "Running pass \\K'[^']*'",
     };
     GString *signature = g_string_new(NULL);
@@ -63,28 +63,31 @@ static char *sign_verify(const Failure *failure, Function *fn, const GPtrArray *
     return NULL;
 }
 
-static char *sign_check(const Failure *failure, Function *fn, GError **error)
+static char *sign_check(Function *fn, GError **error)
 {
     if (history_current(fn) == history_root(fn))
         return NULL;
-    json_auto_t *result =
-        check_revisions(failure->session, fn, history_root(fn), history_current(fn), error);
-    if (!result || !g_str_equal(result_text(result, "verdict"), "differs"))
-        return NULL;
-    /* The opcode where the two first part is what ties the difference to its cause. */
-    const json_t *witness = json_object_get(result, "witness"),
-                 *parting = json_object_get(witness, "parting");
-    g_autofree char *opcode = find("(?:^| )\\K[A-Z]\\w+", result_text(parting, "text"));
-    return g_strdup_printf("%s differs%s%s", result_text(witness, "kind"),
-                           opcode ? ", starting at " : "", opcode ? opcode : "");
+    g_autoptr(Trial) trial = trial_of_states(fn, history_root(fn), history_current(fn), error);
+    bool differs = trial && trial->judgement.verdict == VERDICT_DIFFERS;
+    return differs ? g_strdup(trial_signature(trial).text) : NULL;
 }
 
-static char *sign_lua(const Failure *failure, Function *fn, GError **error)
+static char *sign_change(Failure *failure, Function *fn)
 {
-    bool holds = false;
-    failure->session->scripting->holds(failure->session, failure->predicate, fn, NULL, &holds,
-                                       error);
-    return holds ? g_strdup(failure->predicate) : NULL;
+    if (history_current(fn) == history_root(fn))
+        return NULL;
+    if (!failure->result)
+        failure->result = function_clone(fn);
+    g_autoptr(Diff) diff = diff_functions(failure->result, fn);
+    return diff_is_empty(diff) ? g_strdup("the same code") : NULL;
+}
+
+/* A pass that gives up ends llc with status 1, as a mistyped flag or unreadable input does. */
+static bool is_crash(const GError *error)
+{
+    return error->domain == PROCESS_ERROR &&
+           (error->code != PROCESS_REFUSED || strstr(error->message, "LLVM ERROR") ||
+            strstr(error->message, "error: <unknown>") || strstr(error->message, " in function "));
 }
 
 static bool wants(const Failure *failure, FailureKind kind)
@@ -98,18 +101,19 @@ static char *provoke(Failure *failure, Function *fn, const GPtrArray *faults, GE
     g_autoptr(GError) fault = NULL;
     FailureKind kind = FAILURE_CRASH;
     char *signature = NULL;
-    if (!pipeline_run_passes(failure->session, fn, failure->passes, &fault) &&
-        fault->domain == PROCESS_ERROR && wants(failure, kind) &&
-        (failure->kind == kind || fault->code != PROCESS_REFUSED)) {
-        signature = sign_crash(fault->message);
+    if (!passes_run(fn, failure->set, failure->passes, &fault) && wants(failure, kind) &&
+        (failure->kind == kind ? fault->domain == PROCESS_ERROR : is_crash(fault))) {
+        signature = failure_sign_crash(fault->message);
         g_clear_error(&fault);
     }
     if (!fault && !signature && wants(failure, kind = FAILURE_VERIFY))
         signature = sign_verify(failure, fn, faults);
     if (!fault && !signature && wants(failure, kind = FAILURE_CHECK))
-        signature = sign_check(failure, fn, &fault);
-    if (!fault && failure->kind == FAILURE_LUA)
-        signature = sign_lua(failure, fn, &fault);
+        signature = sign_check(fn, &fault);
+    if (!fault && failure->kind == FAILURE_LUA && failure->holds(fn, failure->data, &fault))
+        signature = g_strdup(failure->expression);
+    if (!fault && failure->kind == FAILURE_CHANGE)
+        signature = sign_change(failure, fn);
     if (fault)
         g_propagate_error(error, g_steal_pointer(&fault));
     if (signature && failure->kind == FAILURE_ANY)
@@ -117,30 +121,40 @@ static char *provoke(Failure *failure, Function *fn, const GPtrArray *faults, GE
     return signature;
 }
 
-bool failure_pin(Failure *failure, Function *fn, GError **error)
+bool failure_pin(Failure *failure, const Reduction *original, GError **error)
 {
-    g_autoptr(GPtrArray) faults = find_faults(fn);
-    failure->tolerated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(Module) module = reduction_read(original, error);
+    if (!module)
+        return false;
+    g_autoptr(GPtrArray) faults = find_faults(module->functions->pdata[0]);
+    if (!failure->tolerated)
+        failure->tolerated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < faults->len; i++)
         g_hash_table_add(failure->tolerated, g_strdup(faults->pdata[i]));
-    failure->signature = provoke(failure, fn, faults, error);
-    if (failure->signature || *error)
-        return failure->signature;
+    GError *fault = NULL;
+    failure->signature = provoke(failure, module->functions->pdata[0], faults, &fault);
+    if (fault)
+        g_propagate_error(error, fault);
+    return !fault;
+}
+
+const char *failure_absence(const Failure *failure)
+{
     static const char *const absences[] = {
         [FAILURE_CRASH] = "llc does not crash",
         [FAILURE_VERIFY] = "verify finds no new fault",
         [FAILURE_CHECK] = "check finds no difference",
         [FAILURE_LUA] = "the predicate is false",
+        [FAILURE_CHANGE] = "nothing fails, and the pass changes nothing",
         [FAILURE_ANY] = "llc does not crash, and verify and check find nothing new",
     };
-    return diag_fail(
-        error, "there is nothing to reduce: %s %s, %s", *failure->passes ? "after" : "with",
-        *failure->passes ? failure->passes : "no pass to run", absences[failure->kind]);
+    return absences[failure->kind];
 }
 
 /* A candidate that is broken in a new way would fail for that reason instead. */
-bool failure_recurs(Failure *failure, Function *fn, GError **error)
+static bool recurs(Function *fn, void *data, GError **error)
 {
+    Failure *failure = data;
     g_autoptr(GPtrArray) faults = find_faults(fn);
     for (unsigned i = 0; i < faults->len; i++)
         if (!g_hash_table_contains(failure->tolerated, faults->pdata[i]))
@@ -152,8 +166,19 @@ bool failure_recurs(Failure *failure, Function *fn, GError **error)
     return g_strcmp0(signature, failure->signature) == 0;
 }
 
+void failure_reduce(Failure *failure, Reduction *reduction)
+{
+    bool seeks_undefined = !*failure->passes && failure->kind == FAILURE_VERIFY &&
+                           g_str_has_prefix(failure->signature, "undefined");
+    reduction_run(reduction, recurs, failure,
+                  failure->kind == FAILURE_CHANGE ? REDUCE_KEEPS_CODE
+                  : seeks_undefined               ? REDUCE_KEEPS_UNDEFINED
+                                                  : 0);
+}
+
 void failure_clear(Failure *failure)
 {
+    g_clear_pointer(&failure->result, function_free);
     g_free(failure->passes);
     g_free(failure->signature);
     g_clear_pointer(&failure->tolerated, g_hash_table_unref);

@@ -1,9 +1,10 @@
 #include "session/against.h"
 
+#include "check/version.h"
 #include "llc/align.h"
 
 typedef struct Against {
-    Module *module;
+    Module **file; /* counted, since a witness may outlast it; or NULL */
     char *name;
     GHashTable *alignments; /* a GArray of PassPair, by our function */
 } Against;
@@ -12,7 +13,7 @@ static void clear_against(void *data)
 {
     Against *against = data;
     g_clear_pointer(&against->alignments, g_hash_table_unref);
-    g_clear_pointer(&against->module, module_free);
+    g_clear_pointer(&against->file, version_release_file);
     g_clear_pointer(&against->name, g_free);
 }
 
@@ -28,13 +29,18 @@ void against_set(Session *session, Module *module, const char *name)
     clear_against(against);
     if (module)
         *against =
-            (Against){module, g_strdup(name),
+            (Against){g_rc_box_dup(sizeof(Module *), &module), g_strdup(name),
                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
+}
+
+Module **against_file(Session *session)
+{
+    return against_of(session)->file;
 }
 
 Module *against_module(Session *session)
 {
-    return against_of(session)->module;
+    return against_file(session) ? *against_file(session) : NULL;
 }
 
 const char *against_name(Session *session)

@@ -5,7 +5,8 @@
 
 /* Takes over the module, or with NULL closes it. The name says where it came from. */
 void against_set(Session *session, Module *module, const char *name);
-/* Both are NULL if there is none. */
+/* These are NULL if there is none. The first is the counted reference that version_new takes. */
+Module **against_file(Session *session);
 Module *against_module(Session *session);
 const char *against_name(Session *session);
 

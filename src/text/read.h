@@ -23,6 +23,9 @@ Module *read_module_into(Source *source, const TargetFlags *flags, const Functio
  * Instructions may also be spelled as in llc's dumps: see parse_instr. */
 bool read_body(Function *fn, Source *source, Span body, unsigned first_line, GError **error);
 
+/* The first RUN line at the top of its file that runs llc, or mirdbg in its place, with the lines
+ * that continue it; or an empty span. */
+Span read_run_line(const Module *module);
 /* Sets module->flags from those given, and where they are silent from the first llc RUN line. */
 void read_target_flags(Module *module, const TargetFlags *given);
 /* Takes a word such as -mcpu=gfx900, and returns whether it is one of those flags. */

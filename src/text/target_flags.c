@@ -2,9 +2,9 @@
 #include "llvmir/attributes.h"
 #include "text/read.h"
 
-/* The first "RUN:" line that runs llc, or mirdbg in its place, with the lines that continue it. */
-static Span find_run_line(Span text)
+Span read_run_line(const Module *module)
 {
+    Span text = source_content(module->source);
     while (text.start < text.end) {
         Span line = span_trim(span_take_line(&text));
         if (!span_length(line))
@@ -32,7 +32,7 @@ static char *flag_value(Span line, const char *flag)
 
 void read_target_flags(Module *module, const TargetFlags *given)
 {
-    Span line = find_run_line(source_content(module->source));
+    Span line = read_run_line(module);
     TargetFlags *flags = &module->flags;
     flags->cpu = given->cpu ? g_strdup(given->cpu) : flag_value(line, "-mcpu");
     /* The RUN line's features are for the RUN line's GPU. */

@@ -220,8 +220,10 @@ static void write_head(BodyWriter *writer, const Block *block)
     }
     if (holds)
         return;
+    /* llc indents even its blank lines, and checks made from its output expect that. */
+    Span blank = span_of(writer->original.start ? "" : "  ");
     if (!count && block->prev)
-        g_string_append(begin_line(writer, span_of("")), writer->newline);
+        g_string_append(begin_line(writer, blank), writer->newline);
     print_block_label(begin_line(writer, writer->label_indent), block);
     end_line(writer, has_label ? piece_at(writer, block->piece - 1) : (Span){0});
     if (count)
@@ -229,7 +231,7 @@ static void write_head(BodyWriter *writer, const Block *block)
     bool has_lists = shows_successors(block) && print_head_line(writer, block, print_successors);
     has_lists |= print_head_line(writer, block, print_live_ins);
     if (has_lists && !count && block->first)
-        g_string_append(writer->out->text, writer->newline);
+        g_string_append(begin_line(writer, blank), writer->newline);
 }
 
 /* New lines are indented as the first label and the first instruction were. */

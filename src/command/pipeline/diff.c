@@ -3,6 +3,7 @@
 
 #include "compare/adopt.h"
 #include "compare/diff.h"
+#include "reduce/passes.h"
 #include "session/against.h"
 #include "session/place.h"
 #include "text/print.h"
@@ -126,7 +127,7 @@ static json_t *diff_passes(Call *call, size_t context, GError **error)
     bool ran = true;
     for (int side = 0; side < 2 && ran; side++) {
         history_visit(fn, start);
-        ran = pipeline_run_passes(call->session, fn, call->words[side], error);
+        ran = passes_run(fn, &call->session->passes, call->words[side], error);
         ends[side] = history_current(fn);
     }
     json_t *result = ran ? pipeline_describe_diff(fn, ends[0], ends[1], context) : NULL;

@@ -1,109 +1,13 @@
-/* The finish command. Resuming llc seldom gives the code of an uninterrupted compile, so an edit is
- * judged against a control that was resumed from the same state. */
+/* The finish command. */
 #include "command/pipeline/pipeline.h"
 
 #include "base/file.h"
-#include "llc/assembly.h"
-#include "llc/handover.h"
-#include "llc/timeline.h"
+#include "llc/resume.h"
 #include "session/open.h"
 
 enum { DIFFERENCES_SHOWN = 12 };
 
 static const char *const part_names[ASSEMBLY_PART_COUNT] = {"code", "descriptor", "metadata"};
-
-typedef struct Resumed {
-    Source *text;
-    Assembly assembly;
-    Revision *end;
-    Label flag;
-} Resumed;
-
-static void resumed_clear(Resumed *resumed)
-{
-    g_clear_pointer(&resumed->text, source_unref);
-    assembly_clear(&resumed->assembly);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Resumed, resumed_clear)
-
-/* It carries on the history of the function from its present state. */
-static bool resume_with(Call *call, const Handover *handover, Resumed *resumed, GError **error)
-{
-    const Llc *llc = session_llc(call->session, error);
-    if (!llc)
-        return false;
-    g_autoptr(GPtrArray) command = handover_command(handover, llc);
-    process_add(command, "%s", resumed->flag.text);
-    process_add(command, "-print-changed");
-    g_autoptr(Process) process = process_start(command, handover->text, error);
-    g_autoptr(Timeline) timeline = timeline_new_branch(call->fn);
-    resumed_clear(resumed);
-    if (!process || !capture_listen(process, timeline_listen, timeline, error) ||
-        !(resumed->text = process_output(process, error)))
-        return false;
-    assembly_read(&resumed->assembly, resumed->text->text, call->fn->name);
-    resumed->end = history_current(call->fn);
-    if (!resumed->assembly.instr_count)
-        g_set_error(error, PROCESS_ERROR, PROCESS_REFUSED, "llc wrote no code for %s",
-                    call->fn->name);
-    return resumed->assembly.instr_count;
-}
-
-static bool resume_edited(Call *call, Revision *edited, Resumed *resumed, GError **error)
-{
-    g_auto(Handover) handover = {0};
-    history_goto(call->fn, edited);
-    return handover_prepare_with_callees(&handover, call->fn, error) &&
-           resume_with(call, &handover, resumed, error);
-}
-
-/* llc cannot start at an analysis, at a pass that the target inserted after another, or between an
- * allocator and its rewriter. Nothing in a log tells those apart, so they are tried, the likeliest
- * first. */
-static void add_ways_to_resume(GPtrArray *flags, const Function *fn, const Revision *origin)
-{
-    const GArray *records = timeline_records(fn);
-    const PassRecord *made = timeline_record_of(fn, origin),
-                     *end = (const PassRecord *)records->data + records->len;
-    process_add(flags, "-start-after=%s", timeline_record_label(made).text);
-    const PassRecord *next = made + 1;
-    for (; next < end && (next == made + 1 || next[-1].outcome != OUTCOME_CHANGED); next++)
-        process_add(flags, "-start-before=%s", timeline_record_label(next).text);
-    process_add(flags, "-start-before=%s", timeline_record_label(made).text);
-    enum { MOST_SKIPPED = 4 }; /* the control then shows that it is not the real compile */
-    for (int skipped = 0; next < end && skipped < MOST_SKIPPED; skipped++)
-        process_add(flags, "-start-before=%s", timeline_record_label(next++).text);
-}
-
-static bool resume_control(Call *call, Resumed *control, GError **error)
-{
-    Function *fn = call->fn;
-    Revision *baseline = pipeline_baseline(fn);
-    unsigned count = history_count(fn);
-    g_auto(Handover) handover = {0};
-    history_goto(fn, baseline);
-    if (!handover_prepare_with_callees(&handover, fn, error))
-        return false;
-    g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
-    if (call_option(call, "after"))
-        process_add(flags, "-start-after=%s", timeline_bare_name(call_option(call, "after")));
-    else
-        add_ways_to_resume(flags, fn, baseline);
-    g_autoptr(GError) first_fault = NULL;
-    for (unsigned i = 0; i < flags->len; i++) {
-        g_autoptr(GError) fault = NULL;
-        control->flag = label_printf("%s", (char *)flags->pdata[i]);
-        if (resume_with(call, &handover, control, &fault))
-            return true;
-        if (!process_gave_up(fault))
-            return g_propagate_error(error, g_steal_pointer(&fault)), false;
-        history_abandon(fn, baseline, count);
-        first_fault = first_fault ? first_fault : g_steal_pointer(&fault);
-    }
-    return diag_fail(
-        error, "llc cannot resume from state %u even unedited; try a state near it. With %s, %s",
-        baseline->number, (char *)flags->pdata[0], first_fault ? first_fault->message : "");
-}
 
 /* An object with a list for each part that differs. */
 static json_t *describe_differences(const Assembly *before, const Assembly *after)
@@ -131,14 +35,9 @@ static json_t *judge_control(Function *fn, const Resumed *control, GError **erro
     json_auto_t *result = describe_resumed(control);
     const char *verdict = "unknown";
     if (capture_made(fn)) {
-        /* Without -mcpu the code is the same, but its descriptor is for another GPU. */
-        Label flag = fn->module->flags.cpu ? (Label){"-filetype=asm"}
-                                           : label_printf("-mcpu=%s", fn->gpu.name);
-        Source *text = capture_again(fn, flag.text, error);
-        if (!text)
+        g_auto(Assembly) real = {0};
+        if (!resume_read_real(fn, &real, error))
             return NULL;
-        g_auto(Assembly) real;
-        assembly_read(&real, text->text, fn->name);
         json_t *differences = describe_differences(&real, &control->assembly);
         verdict = json_object_size(differences) ? "differs" : "exact";
         json_object_set_new(result, "differences", differences);
@@ -165,10 +64,11 @@ json_t *pipeline_finish(Call *call, GError **error)
     Revision *edited = history_current(fn);
     bool is_edited = edited != pipeline_baseline(fn);
     g_auto(Resumed) control = {0}, own = {0};
-    if (!resume_control(call, &control, error))
-        return NULL;
-    own.flag = control.flag;
-    if (is_edited && !resume_edited(call, edited, &own, error))
+    const Llc *llc = session_llc(call->session, error);
+    if (!llc ||
+        !resume_control(llc, fn, pipeline_baseline(fn), call_option(call, "after"), &control,
+                        error) ||
+        (is_edited && !resume_like(llc, fn, edited, &control, &own, error)))
         return NULL;
     const Resumed *outcome = is_edited ? &own : &control;
     json_auto_t *verdict = judge_control(fn, &control, error);

@@ -10,23 +10,6 @@ json_t *pipeline_describe(const Revision *revision)
                      result_string(*revision->pass ? revision->pass : "as read"));
 }
 
-bool pipeline_run_passes(Session *session, Function *fn, const char *names, GError **error)
-{
-    g_auto(GStrv) list = g_strsplit(names, ",", -1);
-    for (char **name = list; *name; name++) {
-        const Pass *pass = pass_find(&session->passes, *name, error);
-        if (!pass)
-            return false;
-        g_autoptr(PassRun) run = pass_start(fn, pass, &session->passes);
-        GError *fault = NULL;
-        while (pass_step(run, &fault))
-            continue;
-        if (fault)
-            return g_propagate_error(error, fault), false;
-    }
-    return true;
-}
-
 Revision *pipeline_baseline(const Function *fn)
 {
     Revision *origin = timeline_origin(fn);

@@ -7,8 +7,6 @@
 /* {"state": 12, "pass": "llc:greedy,1"} */
 json_t *pipeline_describe(const Revision *revision);
 
-/* Runs passes, named with commas between, to their ends. The caller abandons what they commit. */
-bool pipeline_run_passes(Session *session, Function *fn, const char *names, GError **error);
 /* Where the user's own work on the present state began. */
 Revision *pipeline_baseline(const Function *fn);
 
