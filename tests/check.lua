@@ -276,7 +276,7 @@ t.case("after frame lowering a function must keep what its caller relies on", fu
   local lowered = { header = "frameInfo: { maxCallFrameSize: 0, isCalleeSavedInfoValid: true }" }
   local common = "liveins: $vgpr0\n@@\nS_SETPC_B64_return undef $sgpr30_sgpr31, implicit $vgpr0"
   local saved, scratch = "$vgpr40 = V_MOV_B32_e32 1, implicit $exec", "$vgpr39 = V_MOV_B32_e32 1, implicit $exec"
-  expect("same", common, scratch, saved)
+  expect("same", common:gsub("S_SETPC_B64_return undef $sgpr30_sgpr31,", "SI_RETURN"), scratch, saved)
   expect("same", common, "S_NOP 0", scratch, lowered)
   t.equal(expect("differs", common, scratch, saved, lowered).witness.kind, "saved-register")
   expect("differs", common, scratch, "$vgpr39 = V_WRITELANE_B32 1, 5, undef $vgpr39", lowered)

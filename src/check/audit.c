@@ -80,7 +80,7 @@ static void note_visit(Ledger *ledger, unsigned side, AliasInfo promise, Audited
 static void see_access(Observer *self, Machine *machine, const MemoryEvent *event)
 {
     AccessAudit *audit = (AccessAudit *)self;
-    const Access *access = &event->step->access;
+    const Access *access = event->access;
     for (unsigned dword = 0; dword * DWORD_BYTES < access->bytes; dword++)
         FOR_LANES (lane, event->lanes) {
             bool has_value = event->stores && event->data;

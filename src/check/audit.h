@@ -7,6 +7,3 @@
 /* Runs both again, for as much work as each has just done. It says whether the two reach some
  * dword in different orders where a promise is broken; the wave is then no evidence. */
 bool audit_excuses(const WorkGroup *first, const WorkGroup *second);
-
-/* The wave no longer needs this; see wave/observer.h. */
-#define audit_access(...) (void)0

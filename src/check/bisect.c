@@ -106,7 +106,7 @@ static Trial *judge_state(const BisectRun *run, BisectStretch *stretch, Version 
     g_autoptr(Trial) trial = trial_new(stretch->reference, version);
     bool is_last = index == stretch->last;
     progress_report("bisecting", index, run->path->len);
-    bool is_settled = trial_inspect(trial, run->effort.skips_proof ? NULL : equal);
+    bool is_settled = trial_inspect(trial, equal, run->effort);
     /* What the search found of the last state stands, whatever is proved of its last step. */
     if (is_settled && !(is_last && stretch->searched && trial->judgement.proved))
         return interrupt_check(error) ? g_steal_pointer(&trial) : NULL;

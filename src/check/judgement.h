@@ -18,6 +18,17 @@ typedef struct Moment {
     uint64_t time; /* how many instructions had begun, with this one; 0 if that is unknown */
 } Moment;
 
+/* The first value that is wrong: the result of the instruction where the versions part, or one of
+ * its sources. */
+typedef struct WrongValue {
+    bool is_known, has_expected;
+    Word value;
+    uint32_t expected; /* what the first version has in its place */
+    Reg reg;           /* of a source; NO_REG for the result */
+    unsigned dword;
+    Moment writer; /* of that source */
+} WrongValue;
+
 typedef struct Witness {
     Inputs inputs;               /* as the first version sees them */
     Interface *second_interface; /* matched to the first's */
@@ -25,9 +36,8 @@ typedef struct Witness {
     Difference difference;       /* its writes are gone */
     Moment writers[2];           /* of the values that differ */
     Moment parting;              /* where they first part, as nearly as can be told */
-    unsigned parting_side, parting_lane;
-    bool has_wrong_value; /* whether that instruction made the next */
-    Word wrong_value;
+    unsigned parting_side, parting_wave, parting_lane;
+    WrongValue wrong;
 
     /* A missing wait or wait state needs no wave. It is at `parting`, and there is no difference.
      */

@@ -90,18 +90,26 @@ static uint64_t hash_operand(const Outline *outline, const Operand *op, Naming *
     }
 }
 
+static const OutlineInstr *instr_at(const Outline *outline, unsigned index)
+{
+    return &g_array_index(outline->instrs, OutlineInstr, index);
+}
+
+static uint64_t hash_instr(const Outline *outline, const OutlineInstr *mi, Naming *naming)
+{
+    uint64_t hash = scramble(mi->opcode, mi->flags);
+    FOR_OPERANDS (op, mi) {
+        uint32_t role = op->kind | (op->flags & (REG_DEF | REG_UNDEF)) << 8;
+        hash = scramble(hash + join_dwords(role, op->subreg), hash_operand(outline, op, naming));
+    }
+    return hash;
+}
+
 static uint64_t hash_block(const Outline *outline, unsigned block, Naming *naming)
 {
     uint64_t hash = 0;
-    for (unsigned i = start_of(outline, block); i < start_of(outline, block + 1); i++) {
-        const OutlineInstr *mi = &g_array_index(outline->instrs, OutlineInstr, i);
-        hash = scramble(hash, join_dwords(mi->opcode, mi->flags));
-        FOR_OPERANDS (op, mi) {
-            uint32_t role = op->kind | (op->flags & (REG_DEF | REG_UNDEF)) << 8;
-            hash =
-                scramble(hash + join_dwords(role, op->subreg), hash_operand(outline, op, naming));
-        }
-    }
+    for (unsigned i = start_of(outline, block); i < start_of(outline, block + 1); i++)
+        hash = scramble(hash + 1, hash_instr(outline, instr_at(outline, i), naming));
     return hash;
 }
 
@@ -143,11 +151,29 @@ unsigned outline_changed_blocks(const Outline *outline, const Outline *other, ui
     return count;
 }
 
+static void *instr_key(const Outline *outline, unsigned index)
+{
+    Naming naming = {.vregs = outline->numbers, .is_fixed = true};
+    return GSIZE_TO_POINTER(hash_instr(outline, instr_at(outline, index), &naming));
+}
+
+GPtrArray *outline_changed_instrs(const Outline *outline, const Outline *other)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < other->instrs->len; i++)
+        g_hash_table_add(known, instr_key(other, i));
+    GPtrArray *changed = g_ptr_array_new();
+    for (unsigned i = 0; i < outline->instrs->len; i++)
+        if (!g_hash_table_contains(known, instr_key(outline, i)))
+            g_ptr_array_add(changed, (Instr *)instr_at(outline, i)->identity);
+    return changed;
+}
+
 unsigned outline_block_of(const Outline *outline, const Instr *mi)
 {
     for (unsigned block = 0; block < count_blocks(outline); block++)
         for (unsigned i = start_of(outline, block); i < start_of(outline, block + 1); i++)
-            if (g_array_index(outline->instrs, OutlineInstr, i).identity == mi)
+            if (instr_at(outline, i)->identity == mi)
                 return block;
     return 0;
 }

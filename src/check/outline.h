@@ -14,5 +14,7 @@ void outline_free(Outline *outline);
 bool outline_changes_unreached(Outline *const *outlines, uint8_t *const *reached);
 /* Marks the blocks that `other` does not have word for word, and returns how many they are. */
 unsigned outline_changed_blocks(const Outline *outline, const Outline *other, uint8_t *changed);
+/* The instructions that `other` has nowhere. */
+GPtrArray *outline_changed_instrs(const Outline *outline, const Outline *other);
 /* The index of the block that holds the instruction. */
 unsigned outline_block_of(const Outline *outline, const Instr *mi);

@@ -112,6 +112,7 @@ bool sample_judge(Sample *sample, Version *const *versions, Judgement *judgement
     if (!tester_init(&tester, versions, judgement))
         return true;
     tester.comparison.takes_bits = sample->takes_bits;
+    tester.is_on_the_way = true;
     if (!sample->chosen->len || sample->takes_bits) {
         judgement->cause = sample->failure.cause;
         judgement->culprit = sample->failure.culprit_side ? (Moment){0} : sample->failure.culprit;

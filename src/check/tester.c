@@ -2,14 +2,18 @@
 
 #include "base/interrupt.h"
 #include "check/audit.h"
+#include "check/stray_loads.h"
 #include "check/witness.h"
 
 enum {
     WAVE_WORK = 20000,
     WAVE_WORK_PER_STEP = 8,
     SECOND_WORK_FACTOR = 32,
+    MOST_ENDLESS_WAVES = 4, /* of the second, before it is given little time */
     WORK_BETWEEN_INTERRUPTS = 1 << 16,
 };
+
+static const char aliasing[] = "results differ where accesses meet that are said not to alias";
 
 bool tester_init(Tester *tester, Version *const *versions, Judgement *judgement)
 {
@@ -112,14 +116,21 @@ static const char *find_excuse(Tester *tester, const WorkGroup *first)
     if (second->state != RUN_FINISHED || !audit_excuses(first, second))
         return NULL;
     tester->aliasing_waves++;
-    return "results differ where accesses meet that are said not to alias";
+    return aliasing;
+}
+
+Evidence tester_weigh(Comparison *comparison, WorkGroup *first, WorkGroup *second)
+{
+    if (outcomes_differ(comparison, first, second))
+        return EVIDENCE_DIFFERS;
+    return EVIDENCE_SAME;
 }
 
 bool tester_compare(Tester *tester, WorkGroup *first, bool *news)
 {
     Judgement *judgement = tester->judgement;
     WorkGroup *second = tester->second;
-    uint64_t limit = judgement->verdict == VERDICT_SAME
+    uint64_t limit = tester->endless_waves < MOST_ENDLESS_WAVES
                          ? SECOND_WORK_FACTOR * first->work +
                                tester_wave_limit(second->program) * first->wave_count
                          : 2 * first->work + LANES;
@@ -128,9 +139,14 @@ bool tester_compare(Tester *tester, WorkGroup *first, bool *news)
     tester_run(second, &tester->inputs, limit);
 
     uint64_t compared = tester->comparison.compared;
-    bool differs = outcomes_differ(&tester->comparison, first, second);
-    const char *excuse =
-        differs || second->state != RUN_FINISHED ? find_excuse(tester, first) : NULL;
+    Evidence evidence = tester_weigh(&tester->comparison, first, second);
+    bool differs = evidence == EVIDENCE_DIFFERS;
+    if (evidence == EVIDENCE_SAME && second->state == RUN_ENDLESS &&
+        tester->endless_waves++ < MOST_ENDLESS_WAVES && !first->program->is_generic)
+        differs = stray_loads_differ(first, second, &tester->comparison.difference);
+    const char *excuse = evidence == EVIDENCE_NONE ? "the source leaves the result open on every wave"
+                         : differs || second->state != RUN_FINISHED ? find_excuse(tester, first)
+                                                                    : NULL;
     if (excuse) {
         tester->why_dropped = excuse;
         tester->comparison.compared = compared;
@@ -159,14 +175,14 @@ static void keep_promise_of_same(Tester *tester)
     Judgement *judgement = tester->judgement;
     Outline *outlines[] = {tester->versions[0]->outline, tester->versions[1]->outline};
     if (tester->aliasing_waves > judgement->waves / 4)
-        leave_undecided(judgement, 1, tester->why_dropped);
+        leave_undecided(judgement, 1, aliasing);
     else if (!judgement->waves && tester->why_dropped)
         leave_undecided(judgement, 0, tester->why_dropped);
     else if (!judgement->waves)
         judgement->verdict = VERDICT_UNDECIDED;
     else if (!judgement->values)
         leave_undecided(judgement, 0, "no wave gave a defined value to compare");
-    else if (!(is_covered(judgement->coverage[0]) && is_covered(judgement->coverage[1])) &&
+    else if (!tester->is_on_the_way && !(is_covered(judgement->coverage[0]) && is_covered(judgement->coverage[1])) &&
              outline_changes_unreached(outlines, tester->reached))
         leave_undecided(judgement, 1, "no wave reached the instructions that changed");
 }
@@ -188,7 +204,7 @@ void tester_finish(Tester *tester)
     }
     if (judgement->verdict == VERDICT_DIFFERS) {
         judgement->witness.second_interface = g_steal_pointer(&tester->interface);
-        witness_explain(&judgement->witness, tester->versions);
+        witness_explain(&judgement->witness, tester);
     }
     work_group_free(tester->second);
     g_clear_pointer(&tester->interface, interface_free);

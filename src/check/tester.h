@@ -13,7 +13,9 @@ typedef struct Tester {
     WorkGroup *second;
     uint8_t *reached[2]; /* blocks, by waves that counted */
     Comparison comparison;
-    unsigned aliasing_waves;
+    const Instr *suspect; /* that a proof doubts, or NULL */
+    bool is_on_the_way;   /* the second is one of many states, whose changes need not each be reached */
+    unsigned aliasing_waves, endless_waves;
     const char *why_dropped; /* the last wave that the first finished, and that did not count */
 } Tester;
 
@@ -28,6 +30,10 @@ void tester_run(WorkGroup *group, const Inputs *inputs, uint64_t limit);
 /* How much work one wave of the program may take before it seems endless. */
 uint64_t tester_wave_limit(const Program *program);
 
+typedef enum Evidence { EVIDENCE_SAME, EVIDENCE_DIFFERS, EVIDENCE_NONE } Evidence;
+
+/* What two runs on the same inputs show, of which the first has finished. */
+Evidence tester_weigh(Comparison *comparison, WorkGroup *first, WorkGroup *second);
 /* `first` has finished. It returns whether the wave is evidence, and sets *news if it also reached
  * a block that none had. */
 bool tester_compare(Tester *tester, WorkGroup *first, bool *news);

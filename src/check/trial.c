@@ -10,9 +10,31 @@ Trial *trial_new(Version *first, Version *second)
     return trial;
 }
 
-bool trial_inspect(Trial *trial, Version *equal)
+static bool find_timing_fault(Trial *trial, Version *earlier)
 {
-    (void)trial, (void)equal;
+    const Fault *fault =
+        timing_new_fault(version_timing(earlier), version_timing(trial->versions[1]));
+    if (!fault)
+        return false;
+    Witness *witness = &trial->judgement.witness;
+    trial->judgement.verdict = VERDICT_DIFFERS;
+    witness->fault_kind = fault->kind;
+    witness->fault = label_printf("%s", fault->message);
+    witness->parting = (Moment){trial->versions[1]->program, fault->instr, 0};
+    witness->parting_side = 1;
+    /* For the debugger, any wave will do. */
+    inputs_init(&witness->inputs, trial->versions[0]->interface, 0);
+    witness->second_interface =
+        interface_match(trial->versions[1]->interface, trial->versions[0]->interface);
+    return true;
+}
+
+bool trial_inspect(Trial *trial, Version *equal, Effort effort)
+{
+    /* A wait that a fence needs can be missed only by a state that had it. */
+    if (find_timing_fault(trial, trial->versions[0]) || (equal && find_timing_fault(trial, equal)))
+        return true;
+    (void)effort;
     return false;
 }
 
@@ -35,7 +57,7 @@ bool trial_replay(Trial *trial, Sample *sample, GError **error)
 Trial *trial_run(Version *first, Version *second, Effort effort, GError **error)
 {
     g_autoptr(Trial) trial = trial_new(first, second);
-    bool done = trial_inspect(trial, effort.skips_proof ? NULL : first) ||
+    bool done = trial_inspect(trial, first, effort) ||
                 trial_search(trial, effort, NULL, error);
     return done ? g_steal_pointer(&trial) : NULL;
 }
@@ -67,12 +89,10 @@ void trial_release(Trial *trial)
     g_rc_box_release_full(trial, clear_trial);
 }
 
-Label trial_register(const Side *side)
+Label trial_register(const Program *program, Reg reg, unsigned dword)
 {
-    Label name = reg_label(side->program->fn, side->reg);
-    return reg_parts(side->program->fn, side->reg) > 2
-               ? label_printf("%s.sub%u", name.text, side->dword)
-               : name;
+    Label name = reg_label(program->fn, reg);
+    return reg_parts(program->fn, reg) > 2 ? label_printf("%s.sub%u", name.text, dword) : name;
 }
 
 const char *trial_kind(const Trial *trial)
@@ -87,9 +107,10 @@ Label trial_subject(const Trial *trial)
         return trial->judgement.witness.fault;
     const Difference *difference = &trial->judgement.witness.difference;
     const Side *side = &difference->sides[difference->sides[1].reg != NO_REG];
+    Label name = side->reg ? trial_register(side->program, side->reg, side->dword) : (Label){"an operand"};
     switch (difference->kind) {
     case DIFFERS_IN_OPERAND:
-        return label_printf("%s at %s", side->reg ? trial_register(side).text : "an operand",
+        return label_printf("%s at %s", *difference->operand.text ? difference->operand.text : name.text,
                             side->event);
     case DIFFERS_IN_MEMORY:
         return label_printf("memory at %s",
@@ -101,7 +122,7 @@ Label trial_subject(const Trial *trial)
     case DIFFERS_IN_TEXT: return label_printf("the text of inline assembly");
     case DIFFERS_IN_EXEC: return label_printf("exec at %s", side->event);
     case DIFFERS_IN_EVENT: return label_printf("what comes next");
-    default: return label_printf("%s, which the caller relies on", trial_register(side).text);
+    default: return label_printf("%s, which the caller relies on", name.text);
     }
 }
 

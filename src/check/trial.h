@@ -16,9 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_release)
 
 /* The parts of trial_run, for a caller that judges many versions against one. */
 Trial *trial_new(Version *first, Version *second);
-/* Does all that needs no wave, and returns whether that has settled the verdict. It tries to prove
- * the second equal to `equal`: the first, a version that is the same as the first, or NULL. */
-bool trial_inspect(Trial *trial, Version *equal);
+/* Does all that needs no wave, and returns whether that has settled the verdict. `equal` is the
+ * first, or a later version that has been found the same, or NULL. */
+bool trial_inspect(Trial *trial, Version *equal, Effort effort);
 /* Whether only copies and registers have changed, and the proof fails. */
 bool trial_is_unproved(const Trial *trial);
 /* These fail only on Ctrl-C. The search fills the sample, if it is given one. */
@@ -40,7 +40,5 @@ void trial_witness_inputs(const Trial *trial, unsigned side, Inputs *inputs);
 Label trial_subject(const Trial *trial);
 /* What stays the same while a test is reduced: "memory differs, starting at V_ADD_U32_e32". */
 Label trial_signature(const Trial *trial);
-/* The register that a side shows, with its subregister. */
-Label trial_register(const Side *side);
-
-#include "command/check_result.h"
+/* One dword of a register: "%5.sub1". */
+Label trial_register(const Program *program, Reg reg, unsigned dword);

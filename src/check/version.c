@@ -42,6 +42,7 @@ static void clear_version(void *data)
     interface_free(version->interface);
     program_free(version->program);
     outline_free(version->outline);
+    g_clear_pointer(&version->timing, timing_free);
     if (version->lender)
         version_release(version->lender);
     else
@@ -61,6 +62,16 @@ Revision *version_visit(const Version *version)
     if (history_revision(version->fn, version->revision->number) == version->revision)
         history_visit(version->fn, version->revision);
     return present;
+}
+
+const Timing *version_timing(Version *version)
+{
+    if (!version->timing) {
+        Revision *present = version_visit(version);
+        version->timing = timing_new(version->fn);
+        history_visit(version->fn, present);
+    }
+    return version->timing;
 }
 
 Label version_address(const Version *version, uint64_t address)

@@ -1,6 +1,7 @@
 /* One state of a function, compiled for the wave, and how to speak of what is in it. */
 #pragma once
 
+#include "analysis/verify/timing/timing.h"
 #include "check/outline.h"
 #include "ir/history.h"
 #include "wave/interface.h"
@@ -15,6 +16,7 @@ typedef struct Version {
     Program *program;
     Interface *interface;
     Outline *outline;
+    Timing *timing; /* see version_timing */
     bool is_source; /* the IR, as generic MIR */
 } Version;
 
@@ -25,6 +27,9 @@ Version *version_beside(Version *sibling, Revision *revision);
 void version_release(Version *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Version, version_release)
 void version_release_file(Module **file);
+
+/* Worked out when first asked for. */
+const Timing *version_timing(Version *version);
 
 /* Puts the function in the version's state, and returns the state to come back to. */
 Revision *version_visit(const Version *version);

@@ -1,60 +1,102 @@
 #include "check/witness.h"
 
+#include "check/origin.h"
 #include "check/tester.h"
-#include "wave/trace.h"
+
+/* How many lanes a wrong value is followed through, where one loads what another stored. */
+enum { MOST_HOPS = 4 };
+
+/* Both versions, run with one lane followed. */
+typedef struct TracedRuns {
+    Inputs inputs[2];
+    Origins *origins;
+    WorkGroup *groups[2];
+} TracedRuns;
+
+static void clear_runs(TracedRuns *runs)
+{
+    for (unsigned side = 0; side < 2; side++)
+        g_clear_pointer(&runs->groups[side], work_group_free);
+    g_clear_pointer(&runs->origins, origins_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TracedRuns, clear_runs)
+
+static void trace_lane(TracedRuns *runs, const Witness *witness, const Tester *tester,
+                       unsigned wave, unsigned lane)
+{
+    clear_runs(runs);
+    runs->origins = origins_new(wave, lane, tester->suspect);
+    for (unsigned side = 0; side < 2; side++) {
+        runs->inputs[side] = witness->inputs;
+        runs->inputs[side].interface = side ? witness->second_interface : witness->inputs.interface;
+        runs->groups[side] = work_group_new(tester->versions[side]->program);
+        runs->groups[side]->strict = side == 0;
+        work_group_observe(runs->groups[side], origins_observer(runs->origins, side));
+        tester_run(runs->groups[side], &runs->inputs[side], side ? witness->work : UINT64_MAX);
+    }
+}
 
 static Moment moment_of(const Write *write)
 {
     return write ? (Moment){write->program, write->step->mi, write->time} : (Moment){0};
 }
 
-static void choose_parting(Witness *witness)
+static void part_at(Witness *witness, const TracedRuns *runs, const Write *write)
 {
-    const Side *sides = witness->difference.sides;
-    const Write *write = sides[1].write;
-    witness->parting_side = write || sides[1].step || !sides[0].write;
-    witness->parting_lane = write && write->origin ? write->origin->lane : witness->difference.lane;
-    if (write)
-        witness->parting = moment_of(write->origin ? write->origin : write);
-    else if (sides[1].step)
-        witness->parting = (Moment){sides[1].program, sides[1].step->mi, 0};
-    else
-        witness->parting = moment_of(sides[0].write);
+    const Write *origin = write->origin ? write->origin : write;
+    const WrongValue *wrong = origins_wrong_value(runs->origins, origin);
+    witness->parting = moment_of(origin);
+    witness->parting_lane = write->origin ? origin->lane : witness->parting_lane;
+    witness->parting_wave = origin->wave;
+    witness->wrong = wrong ? *wrong : (WrongValue){0};
 }
 
-static void trace_both(Witness *witness, Version *const *versions)
+/* If the origin only loaded what another lane stored, that lane is where to look. */
+static void follow_stores(Witness *witness, TracedRuns *runs, const Tester *tester, const Write *write)
 {
-    g_autoptr(GHashTable) familiar = g_hash_table_new(NULL, NULL);
-    Inputs inputs[] = {witness->inputs, witness->inputs};
-    WorkGroup *groups[2];
-    Trace traces[2];
-    inputs[1].interface = witness->second_interface;
-    for (unsigned side = 0; side < 2; side++) {
-        trace_init(&traces[side], witness->difference.wave, witness->difference.lane);
-        traces[side].familiar = familiar;
-        traces[side].learns = side == 0;
-        groups[side] = work_group_new(versions[side]->program);
-        groups[side]->strict = side == 0;
-        work_group_observe(groups[side], &traces[side].observer);
-        tester_run(groups[side], &inputs[side], side ? witness->work + 1 : UINT64_MAX);
+    for (unsigned hop = 0; hop < MOST_HOPS && write->origin && write->origin->copied; hop++) {
+        const Write *store = write->origin->copied;
+        unsigned number = origins_number_of_store(runs->origins, store);
+        if (number == UINT_MAX || (store->wave == write->wave && store->lanes >> write->lane & 1))
+            return;
+        trace_lane(runs, witness, tester, store->wave, lanes_first(store->lanes));
+        write = origins_store(runs->origins, number);
+        if (!write || !write->origin)
+            return;
+        part_at(witness, runs, write);
     }
+}
+
+/* Returns whether the difference is in the lane that was followed. */
+static bool find_difference(Witness *witness, TracedRuns *runs, const Tester *tester)
+{
+    unsigned wave = witness->difference.wave, lane = witness->difference.lane;
     Comparison comparison = {0};
-    if (outcomes_differ(&comparison, groups[0], groups[1])) {
+    trace_lane(runs, witness, tester, wave, lane);
+    if (tester_weigh(&comparison, runs->groups[0], runs->groups[1]) == EVIDENCE_DIFFERS)
         witness->difference = comparison.difference;
-        choose_parting(witness);
-    }
-    for (unsigned side = 0; side < 2; side++) {
-        witness->writers[side] = moment_of(g_steal_pointer(&witness->difference.sides[side].write));
-        work_group_free(groups[side]);
-        arena_free(&traces[side].arena);
-    }
+    return witness->difference.wave == wave && witness->difference.lane == lane;
 }
 
-void witness_explain(Witness *witness, Version *const *versions)
+void witness_explain(Witness *witness, const Tester *tester)
 {
+    g_auto(TracedRuns) runs = {0};
     /* For memory that all lanes see, only a trace can tell whose store it was. */
-    Difference guess = witness->difference;
-    trace_both(witness, versions);
-    if (witness->difference.lane != guess.lane || witness->difference.wave != guess.wave)
-        trace_both(witness, versions);
+    if (!find_difference(witness, &runs, tester))
+        find_difference(witness, &runs, tester);
+    Side *sides = witness->difference.sides;
+    const Write *writes[] = {g_steal_pointer(&sides[0].write), g_steal_pointer(&sides[1].write)};
+    witness->writers[0] = moment_of(writes[0]);
+    witness->writers[1] = moment_of(writes[1]);
+    witness->parting_side = writes[1] || sides[1].step || !writes[0];
+    witness->parting_wave = witness->difference.wave;
+    witness->parting_lane = witness->difference.lane;
+    if (writes[1]) {
+        part_at(witness, &runs, writes[1]);
+        follow_stores(witness, &runs, tester, writes[1]);
+    } else if (sides[1].step) {
+        witness->parting = (Moment){sides[1].program, sides[1].step->mi, 0};
+    } else {
+        witness->parting = witness->writers[0];
+    }
 }

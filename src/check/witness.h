@@ -1,8 +1,7 @@
 /* Finding where a difference comes from. */
 #pragma once
 
-#include "check/judgement.h"
-#include "check/version.h"
+#include "check/tester.h"
 
 /* Runs both versions again on the witness's inputs, under a trace. */
-void witness_explain(Witness *witness, Version *const *versions);
+void witness_explain(Witness *witness, const Tester *tester);

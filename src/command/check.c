@@ -59,7 +59,7 @@ Revision *check_first_failure(Session *session, Function *fn)
 
 bool version_go_to(Session *session, const Version *version, GError **error)
 {
-    if (version->file || version->revision == history_current(version->fn))
+    if (version->file || version->is_source || version->revision == history_current(version->fn))
         return true;
     json_t *moved =
         command_run(session, label_printf("goto %u", version->revision->number).text, error);
@@ -74,8 +74,8 @@ Trial *check_last_difference(Session *session, const Function *fn)
 
 void check_remember(Session *session, Trial *trial)
 {
-    /* The source is a function of its own, and another file's is not the user's to go back to. */
-    Function *fn = trial->versions[trial->versions[0]->is_source]->fn;
+    const Version *first = trial->versions[0];
+    Function *fn = trial->versions[first->is_source || first->file]->fn;
     if (trial->judgement.verdict == VERDICT_DIFFERS)
         g_hash_table_insert(checks_of(session)->differences, fn, g_rc_box_acquire(trial));
 }

@@ -47,7 +47,7 @@ static json_t *describe_side(const Trial *trial, unsigned index)
         index = 1;
     }
     if (side->reg)
-        json_object_set_new(result, "register", result_string(trial_register(side).text));
+        json_object_set_new(result, "register", result_string(trial_register(side->program, side->reg, side->dword).text));
     if (side->event)
         json_object_set_new(result, "event", result_string(side->event));
     if (side->step && side->step->mi)
@@ -56,6 +56,20 @@ static json_t *describe_side(const Trial *trial, unsigned index)
     if (witness->writers[index].mi)
         json_object_set_new(result, "writer",
                             describe_moment(trial, index, witness->writers[index]));
+    return result;
+}
+
+static json_t *describe_wrong_value(const Trial *trial)
+{
+    const Witness *witness = &trial->judgement.witness;
+    const WrongValue *wrong = &witness->wrong;
+    json_t *result = describe_word(wrong->value);
+    if (wrong->has_expected)
+        json_object_set_new(result, "expected", describe_word((Word){wrong->expected, 0}));
+    if (wrong->reg)
+        json_object_set_new(result, "register",
+            result_string(trial_register(witness->parting.program, wrong->reg, wrong->dword).text));
+    json_object_set_new(result, "writer", describe_moment(trial, 1, wrong->writer));
     return result;
 }
 
@@ -68,8 +82,10 @@ static json_t *describe_parting(const Trial *trial)
     json_object_set_new(parting, "version",
                         json_string(witness->parting_side ? "second" : "first"));
     json_object_set_new(parting, "lane", json_integer(witness->parting_lane));
-    if (witness->has_wrong_value)
-        json_object_set_new(parting, "makes", describe_word(witness->wrong_value));
+    if (inputs_wave_count(&witness->inputs) > 1)
+        json_object_set_new(parting, "wave", json_integer(witness->parting_wave));
+    if (witness->wrong.is_known)
+        json_object_set_new(parting, "wrong", describe_wrong_value(trial));
     return parting;
 }
 
@@ -160,32 +176,51 @@ static void show_race(const json_t *witness, GString *out)
     }
 }
 
+static void show_lane(const json_t *place, GString *out)
+{
+    g_string_append_printf(out, " in lane %ld", result_number(place, "lane"));
+    if (json_object_get(place, "wave"))
+        g_string_append_printf(out, " of wave %ld", result_number(place, "wave"));
+}
+
+static void show_wrong_value(const json_t *wrong, GString *out)
+{
+    const char *reg = result_text(wrong, "register");
+    const json_t *writer = json_object_get(wrong, "writer");
+    g_string_append_printf(out, "The first wrong value is its %s%s, ", *reg ? "source " : "result", reg);
+    show_word(wrong, out);
+    if (json_object_get(wrong, "expected")) {
+        g_string_append(out, ", where the first has ");
+        show_word(json_object_get(wrong, "expected"), out);
+    }
+    g_string_append(out, writer ? ". It comes from:\n" : ".\n");
+    if (writer)
+        version_show_instr(writer, out);
+}
+
 static void show_values(const json_t *witness, GString *out)
 {
     const json_t *parting = json_object_get(witness, "parting");
-    g_string_append_printf(out, "Differs in lane %ld", result_number(witness, "lane"));
-    if (json_object_get(witness, "wave"))
-        g_string_append_printf(out, " of wave %ld", result_number(witness, "wave"));
+    g_string_append(out, "Differs");
+    show_lane(witness, out);
     g_string_append_printf(out, ": %s (seed %ld, exec %s).\n", result_text(witness, "what"),
                            result_number(witness, "seed"), result_text(witness, "exec"));
     show_side(witness, "first", out);
     show_side(witness, "second", out);
     if (!parting)
         return;
-    g_string_append_printf(out, "They part in lane %ld at this instruction of the %s",
-                           result_number(parting, "lane"), result_text(parting, "version"));
-    if (json_object_get(parting, "makes")) {
-        g_string_append(out, ", whose result is ");
-        show_word(json_object_get(parting, "makes"), out);
-    }
-    g_string_append(out, ":\n");
+    g_string_append(out, "They part");
+    show_lane(parting, out);
+    g_string_append_printf(out, " at this instruction of the %s:\n", result_text(parting, "version"));
     version_show_instr(parting, out);
+    if (json_object_get(parting, "wrong"))
+        show_wrong_value(json_object_get(parting, "wrong"), out);
 }
 
 void trial_show_witness(const json_t *witness, GString *out)
 {
     if (!json_object_get(witness, "seed")) {
-        g_string_append_printf(out, "Differs: %s.\n", result_text(witness, "what"));
+        g_string_append_printf(out, "Differs: %s\n", result_text(witness, "what"));
         if (json_object_get(witness, "parting"))
             version_show_instr(json_object_get(witness, "parting"), out);
     } else if (g_str_equal(result_text(witness, "kind"), outcome_kind_name(DIFFERS_IN_RACE))) {

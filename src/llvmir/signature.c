@@ -267,6 +267,7 @@ static bool read_attributes(TypeReader *reader, IrParameter *parameter, TypeLayo
         parameter->is_hidden |= span_is(word, "\"amdgpu-hidden-argument\"");
         parameter->excludes_float_classes |= span_is(word, "nofpclass");
         parameter->is_extended |= is_either(word, "zeroext", "signext");
+        parameter->is_signed |= span_is(word, "signext");
         parameter->is_read_only |=
             is_either(word, "readonly", "readnone") || span_is(word, "byval");
         parameter->name = *word.start == '%' ? word : parameter->name;
@@ -334,7 +335,7 @@ IrParameter ir_result(IrModule *ir, IrFunction function)
     Span definition = function.definition;
     const char *name = span_length(definition) ? span_find(definition, "@") : NULL;
     TypeReader reader = {.ir = ir, .rest = {definition.start, name ? name : definition.start}};
-    bool is_extended = false;
+    IrParameter result = {.leaves = leaves};
     /* The type is what comes last, after any number of keywords and attributes. */
     for (Span rest; span_length(rest = reader.rest);) {
         if (read_type(&reader, leaves, &(TypeLayout){0}) && !span_length(span_trim(reader.rest)))
@@ -342,11 +343,12 @@ IrParameter ir_result(IrModule *ir, IrFunction function)
         g_array_set_size(leaves, 0);
         reader.rest = rest;
         Span word = take_word(&reader);
-        is_extended |= is_either(word, "zeroext", "signext");
+        result.is_extended |= is_either(word, "zeroext", "signext");
+        result.is_signed |= span_is(word, "signext");
         if (!span_length(word) || (take(&reader, "(") && !skip_parentheses(&reader)))
             break;
     }
-    return (IrParameter){.leaves = leaves, .is_extended = is_extended};
+    return result;
 }
 
 bool ir_parameter_is_used(IrModule *ir, IrFunction function, const IrParameter *parameter)
@@ -461,12 +463,6 @@ static bool fill_value(TypeReader *reader, Filler *filler, const GArray *leaves)
     if (span_starts(word, "c\""))
         return fill_string(filler, word);
     return leaves->len == 1 && fill_number(filler, &g_array_index(leaves, Leaf, 0), word);
-}
-
-GByteArray *irtext_initial_value(Span module, const char *name)
-{
-    g_autoptr(IrModule) ir = ir_module_new(module);
-    return ir_initial_value(ir, name);
 }
 
 GByteArray *ir_initial_value(IrModule *ir, const char *name)

@@ -27,6 +27,7 @@ typedef struct IrParameter {
 
     /* What its attributes promise of its value. */
     bool is_extended;  /* zeroext or signext, so it fills its register */
+    bool is_signed;    /* signext */
     bool is_read_only; /* nothing is written through it */
     uint32_t pointee_alignment;
     uint32_t least, span; /* an integer is one of `span` values from `least` on; 0 for any */
@@ -35,12 +36,10 @@ typedef struct IrParameter {
 
 /* Of IrParameter; NULL if the definition cannot be understood. */
 GArray *ir_parameters(IrModule *ir, IrFunction function);
-/* Only its leaves, which the caller frees, and is_extended are set. It has no leaves if it is void
+/* Only its leaves, which the caller frees, and its extension are set. It has no leaves if it is void
  * or cannot be understood. */
 IrParameter ir_result(IrModule *ir, IrFunction function);
 /* Whether the function's body names the parameter, or is not known. */
 bool ir_parameter_is_used(IrModule *ir, IrFunction function, const IrParameter *parameter);
 /* NULL if the variable is not there, has no initial value, or has one that is not plain data. */
 GByteArray *ir_initial_value(IrModule *ir, const char *name);
-
-GByteArray *irtext_initial_value(Span module, const char *name);

@@ -316,6 +316,9 @@ static uint32_t entry_value(const Inputs *inputs, const InputRegister *entry, ui
     Content content = entry->content;
     bool is_high = content == CONTENT_DOUBLE_HIGH || content == CONTENT_LONG_HIGH;
     uint64_t key = address_in_lane(address_region(address), lane, address - is_high * DWORD_BYTES);
+    /* Each wave of a compute shader has lanes of its own. */
+    if (inputs->all_waves && !inputs->uniform && !entry->is_uniform)
+        key ^= (uint64_t)inputs->first_work_item << BUFFER_SHIFT;
     Draw draw = {inputs, inputs->rolls[entry->argument % ARGUMENT_GROUPS],
                  scramble(inputs->seed, key)};
     switch (content) {

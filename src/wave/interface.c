@@ -201,24 +201,6 @@ static void set_arguments(Interface *interface, const Function *fn, const Functi
     }
 }
 
-/* With interprocedural register allocation, LLVM lets a local function that does not recurse
- * overwrite what it likes, and tells its callers. */
-static const RegMask *callee_saved(const Function *fn, const char *convention)
-{
-    Span definition = fn->ir_definition;
-    bool local = span_length(definition) && (span_find(definition, "define internal ") ||
-                                             span_find(definition, "define private "));
-    if (local && span_length(fn->ir_attributes) && span_find(fn->ir_attributes, "norecurse"))
-        return regmask_find(span_of("csr_amdgpu_noregs"));
-    bool graphics = strcmp(convention, "amdgpu_gfx") == 0;
-    if (*convention && !graphics)
-        return NULL;
-    bool has_agprs = gpu_has(&fn->gpu, FEATURE_GFX90A_INSTS);
-    return regmask_find(span_of(
-        label_printf("csr_amdgpu%s%s", graphics ? "_si_gfx" : "", has_agprs ? "_gfx90ainsts" : "")
-            .text));
-}
-
 static void set_group_counts(Interface *interface, const Function *fn)
 {
     static const unsigned usual[] = {4, 5,
@@ -244,7 +226,6 @@ Interface *interface_new(const Program *program)
         .places = g_array_new(false, false, sizeof(ArgumentPlace)),
         .constants = program->constants,
         .sentinels = program->sentinels,
-        .callee_saved = is_entry ? NULL : callee_saved(fn, calling_conv_name(convention)),
         .stack_start = is_entry ? 0 : STACK_AT_ENTRY,
         .stack_argument_bytes = is_entry ? 0 : program->argument_bytes,
         .kernarg_start = inputs->kernarg_start,
@@ -257,6 +238,7 @@ Interface *interface_new(const Program *program)
         .knows_arguments = inputs->parameters,
         .is_kernel = convention == CC_KERNEL,
         .is_pixel_shader = convention == CC_PS,
+        .has_work_group = convention == CC_KERNEL || convention == CC_CS,
         .synchronizes = program->synchronizes,
     };
     set_group_counts(interface, fn);

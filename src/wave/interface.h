@@ -62,14 +62,13 @@ typedef struct Interface {
     GArray *kernarg, *stack, *passed; /* of InputRegister, by dword */
     GArray *places;
     const GArray *constants, *sentinels;
-    const RegMask *callee_saved; /* NULL if it owes its caller no registers */
     uint32_t stack_start, stack_argument_bytes;
     uint32_t kernarg_start, implicit_start; /* of the explicit arguments and the hidden ones */
     WorkGroupSize group_size;
     unsigned group_counts[3];
     unsigned wave_size, generation, argument_count;
     bool knows_specials, knows_arguments; /* what the file says of its registers */
-    bool is_kernel, is_pixel_shader;
+    bool is_kernel, is_pixel_shader, has_work_group;
     bool synchronizes; /* so a work-group of one wave would show little */
 } Interface;
 

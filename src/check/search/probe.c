@@ -201,7 +201,7 @@ static void see_access(Observer *self, Machine *machine, const MemoryEvent *even
     if (event->stores || !event->data || !event->lanes || event->on_stack)
         return;
     unsigned lane = lanes_last(event->lanes);
-    for (unsigned dword = 0; dword < event->step->access.bytes / DWORD_BYTES; dword++) {
+    for (unsigned dword = 0; dword < event->access->bytes / DWORD_BYTES; dword++) {
         uint64_t address = event->addresses[lane] + dword * DWORD_BYTES;
         if (!memory_may_hold(machine->memory, address))
             *load_into(probe, &event->step->out, dword) =

@@ -41,7 +41,3 @@ bool probe_end_forcing(Probe *probe, Inputs *inputs);
 
 /* The address of the free input that a dword of a source seems to have its value from, or 0. */
 uint64_t probe_find_input(Probe *probe, const Ref *ref, unsigned dword, uint32_t value);
-
-/* The wave no longer needs these; see wave/observer.h. */
-#define probe_input(...) (void)0
-#define probe_load(machine, out, dword, address, value) (void)(value)

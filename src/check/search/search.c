@@ -4,6 +4,7 @@
 #include "check/search/search.h"
 
 #include "base/interrupt.h"
+#include "check/search/aim.h"
 #include "check/search/probe.h"
 #include "check/tester.h"
 
@@ -19,12 +20,15 @@ enum {
     LENIENT_WAVES = 32,
     LEADS_PER_WAVE = 16,
     FORCED_ROUNDS = 2,
+    AIMED_ATTEMPTS = 768,
+    ENOUGH_CARRIED_WAVES = 384,
 
     /* Amounts of work: a base, and so much for each step of the program. */
     SPARE_WORK = 150000,
     SEARCH_WORK = 1000000,
     SEARCH_WORK_PER_STEP = 64,
     MOST_EXTENDED_WORK = 6 * SEARCH_WORK,
+    AIMED_WORK = 2 * SEARCH_WORK,
     LONG_WAVE_WORK = 3000000,
     LONG_WAVES = 4,
 };
@@ -50,6 +54,9 @@ typedef struct Search {
     Probe *probe;
     GArray *promising; /* of Inputs that found something new */
     GArray *leads, *unfinished_runs;
+    Aim *aim;      /* or NULL */
+    GArray *aimed; /* of Inputs: those that have scored best */
+    AimScore best_score;
     uint64_t seed, work, work_limit, wave_limit, guard_work;
     bool all_waves; /* of each work-group */
     bool is_slow;   /* waves are so long that they get few lanes */
@@ -109,6 +116,16 @@ static void learn_from_wave(Search *search, const Inputs *inputs, bool new_block
     }
 }
 
+static void score_wave(Search *search, const Inputs *inputs)
+{
+    AimScore score = aim_score(search->aim, search->first, search->tester.second);
+    if (score > search->best_score)
+        g_array_set_size(search->aimed, 0);
+    search->best_score = MAX(search->best_score, score);
+    if (score == search->best_score && score != AIM_MISSED)
+        keep_inputs(search->aimed, inputs);
+}
+
 /* The first version has finished this wave. */
 static void compare_wave(Search *search, const Inputs *inputs)
 {
@@ -119,6 +136,8 @@ static void compare_wave(Search *search, const Inputs *inputs)
     if (search->sample)
         sample_offer(search->sample, search->first, search->tester.comparison.compared - compared);
     learn_from_wave(search, inputs, new_block);
+    if (search->aim && search->judgement->verdict == VERDICT_SAME)
+        score_wave(search, inputs);
 }
 
 static unsigned count_unreached(const Search *search, const uint8_t *visited)
@@ -287,6 +306,33 @@ static void explore(Search *search, Effort effort)
     }
 }
 
+static bool has_aimed_enough(const Search *search)
+{
+    return search->judgement->verdict != VERDICT_SAME || interrupt_requested() ||
+           (search->best_score == AIM_CARRIED && search->aimed->len >= ENOUGH_CARRIED_WAVES);
+}
+
+/* A small change is worth more waves, and most are variations of those that showed it best. */
+static void press_aim(Search *search)
+{
+    uint64_t limit = search->work + AIMED_WORK;
+    for (unsigned i = 0; i < AIMED_ATTEMPTS && search->work < limit && !has_aimed_enough(search);
+         i++) {
+        g_auto(Inputs) inputs;
+        uint64_t random = scramble(~search->seed, search->attempts);
+        if (search->aimed->len && i % 4) {
+            inputs_copy(&inputs, inputs_at(search->aimed, random % search->aimed->len));
+            inputs_vary(&inputs, random);
+        } else {
+            next_inputs(search, &inputs);
+        }
+        try_wave(search, &inputs, search->wave_limit);
+        if (goes_on(search) && search->best_score != AIM_CARRIED)
+            try_passing_guard(search, &inputs);
+        progress_report("checking", search->judgement->waves, 0);
+    }
+}
+
 static UnfinishedRun *best_unfinished_run(const Search *search)
 {
     UnfinishedRun *best = NULL;
@@ -347,6 +393,8 @@ static void look(Search *search, Effort effort)
     explore(search, effort);
     if (judgement->verdict == VERDICT_SAME)
         give_unfinished_runs_time(search, effort);
+    if (search->aim && judgement->waves)
+        press_aim(search);
     if (!judgement->waves && search->first->state == RUN_UNDEFINED &&
         !search->first->program->is_generic)
         assume_bits(search);
@@ -372,32 +420,48 @@ static GArray *array_with_clear(size_t size, GDestroyNotify clear)
     return array;
 }
 
-bool search_judge(Version *const *versions, Effort effort, G_GNUC_UNUSED const Instr *suspect,
-                  Sample *sample, Judgement *judgement, GError **error)
+static void begin_search(Search *search, Effort effort)
 {
+    Version *const *versions = search->tester.versions;
     const Program *program = versions[0]->program;
-    const Interface *interface = versions[0]->interface;
-    Search search = {.judgement = judgement, .interface = interface, .sample = sample};
+    search->interface = versions[0]->interface;
+    search->first = work_group_new(program);
+    search->first->strict = true;
+    search->probe = probe_new(search->first);
+    /* A sample is for many versions, and a number of waves that is given is kept to. */
+    search->aim = search->sample || effort.waves ? NULL : aim_new(versions, search->tester.suspect);
+    search->promising = array_with_clear(sizeof(Inputs), clear_inputs);
+    search->aimed = array_with_clear(sizeof(Inputs), clear_inputs);
+    search->leads = array_with_clear(sizeof(PendingInputs), clear_inputs);
+    search->unfinished_runs = array_with_clear(sizeof(UnfinishedRun), clear_unfinished_run);
+    search->seed = effort.seed;
+    search->work_limit = SEARCH_WORK + (uint64_t)SEARCH_WORK_PER_STEP * program->steps->len;
+    search->wave_limit = tester_wave_limit(program);
+    search->all_waves = search->interface->has_work_group &&
+                        (program->synchronizes || versions[1]->program->synchronizes);
+}
+
+static void end_search(Search *search)
+{
+    g_array_unref(search->promising);
+    g_array_unref(search->aimed);
+    g_array_unref(search->leads);
+    g_array_unref(search->unfinished_runs);
+    g_clear_pointer(&search->aim, aim_free);
+    work_group_free(search->first);
+    probe_free(search->probe);
+}
+
+bool search_judge(Version *const *versions, Effort effort, const Instr *suspect, Sample *sample,
+                  Judgement *judgement, GError **error)
+{
+    Search search = {.judgement = judgement, .sample = sample};
     if (tester_init(&search.tester, versions, judgement)) {
-        g_autoptr(GArray) promising = array_with_clear(sizeof(Inputs), clear_inputs);
-        g_autoptr(GArray) leads = array_with_clear(sizeof(PendingInputs), clear_inputs);
-        g_autoptr(GArray) unfinished =
-            array_with_clear(sizeof(UnfinishedRun), clear_unfinished_run);
-        g_autoptr(WorkGroup) first = work_group_new(program);
-        search.promising = promising;
-        search.leads = leads;
-        search.unfinished_runs = unfinished;
-        search.first = first;
-        search.probe = probe_new(first);
-        search.seed = effort.seed;
-        search.work_limit = SEARCH_WORK + (uint64_t)SEARCH_WORK_PER_STEP * program->steps->len;
-        search.wave_limit = tester_wave_limit(program);
-        search.all_waves =
-            interface->is_kernel && (program->synchronizes || versions[1]->program->synchronizes);
-        first->strict = true;
+        search.tester.suspect = suspect;
+        begin_search(&search, effort);
         look(&search, effort);
         tester_finish(&search.tester);
-        probe_free(search.probe);
+        end_search(&search);
     }
     if (sample)
         sample_close(sample, judgement);

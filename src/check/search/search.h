@@ -4,7 +4,7 @@
 
 #include "check/sample.h"
 
-/* It tries hardest to reach `suspect`, an instruction of the second version, or if that is NULL the
- * blocks that changed. It fills and closes the sample, if there is one. It fails only on Ctrl-C. */
+/* The suspect, which may be NULL, is an instruction of the second version that a proof doubts. The
+ * search fills and closes the sample, if there is one. It fails only on Ctrl-C. */
 bool search_judge(Version *const *versions, Effort effort, const Instr *suspect, Sample *sample,
                   Judgement *judgement, GError **error);
