@@ -1,11 +1,12 @@
--- check, compare and bisect.
+-- check and compare: the verdicts, the search for inputs, and the witness.
 
 local t = require "harness"
 local terminal = require "terminal"
 
 local DATA = t.root .. "/tests/data/"
 
--- Compares two bodies, each written as `common` with its @@ replaced.
+-- Compares two bodies, each written as `common` with its @@ replaced: by waves alone, unless the spec
+-- has `proof`.
 local function compare(common, first, second, spec)
   local files = {}
   for index, text in ipairs { first, second } do
@@ -13,12 +14,12 @@ local function compare(common, first, second, spec)
     spec[1] = common:gsub("@@", { ["@@"] = text })
     files[index] = t.mir(spec)
   end
-  return t.ask(files[1], "compare " .. files[2])
+  return t.ask(files[1], "compare " .. (spec.proof and "" or "--no-proof ") .. files[2])
 end
 
 local function expect(verdict, ...)
   local result = compare(...)
-  t.equal(result.summary:match "%a+", verdict)
+  t.equal(result.summary:match "%a+", result.proved and "proved" or verdict)
   t.equal(result.verdict, verdict)
   return result
 end
@@ -29,7 +30,7 @@ t.case("a copy that loses a lane differs, at that copy and in that lane", functi
   t.equal({ witness.what, witness.parting.lane, witness.second.undefined }, { "$sgpr5 at the end", 7, true })
   t.contains(witness.parting.text, "$vgpr2 = COPY $vgpr1")
   t.equal(t.batch(good, "compare " .. bad).status, 1)
-  t.equal(t.batch(bad, "compare " .. good).status, 0) -- undefined may become anything
+  t.equal(t.batch(bad, "compare --no-proof " .. good).status, 0) -- undefined may become anything
 end)
 
 t.case("a witness is replayed in either version", function()
@@ -251,7 +252,127 @@ t.case("inputs that break a promise not to alias are no evidence", function()
   local load = "%0:vgpr_32 = DS_READ_B32_gfx9 $vgpr2, 0, 0, implicit $exec"
   expect("differs", common, store .. "\n" .. load, load .. "\n" .. store)
   store, load = store .. " :: (store (s32), !tbaa !1)", load .. " :: (load (s32), !tbaa !2)"
+  assert(compare(common, store .. "\n" .. load, load .. "\n" .. store).verdict ~= "differs")
+  load = load:gsub("vgpr2", "vgpr0")
   t.contains(expect("undecided", common, store .. "\n" .. load, load .. "\n" .. store).cause, "said not to alias")
+end)
+
+t.case("accesses that alias do not excuse a wrong value", function()
+  local common = [[liveins: $vgpr0, $vgpr1
+    %0:vgpr_32 = @@, $vgpr1, implicit $exec
+    DS_WRITE_B32_gfx9 $vgpr0, $vgpr1, 0, 0, implicit $exec :: (store (s32), !tbaa !1)
+    DS_WRITE_B32_gfx9 $vgpr0, %0, 0, 0, implicit $exec :: (store (s32), !tbaa !2)
+    S_ENDPGM 0]]
+  t.equal(expect("differs", common, "V_ADD_U32_e32 1", "V_ADD_U32_e32 -1").waves, 1)
+end)
+
+local UNREACHED = [[bb.0:
+  liveins: $sgpr4, $vgpr0, $vgpr1
+  %0:sreg_32 = S_MUL_I32 $sgpr4, $sgpr4
+  S_CMP_EQ_U32 %0, 2, implicit-def $scc ; no square is 2
+  S_CBRANCH_SCC0 %bb.2, implicit $scc
+  bb.1:
+  @@
+  bb.2:
+  S_ENDPGM 0, implicit $vgpr0]]
+
+t.case("a change that no wave reaches is undecided, however the registers are numbered", function()
+  local one, two = "$vgpr0 = V_MOV_B32_e32 1, implicit $exec", "$vgpr0 = V_MOV_B32_e32 2, implicit $exec"
+  t.equal(expect("undecided", UNREACHED, one, two).cause, "no wave reached the instructions that changed")
+  local first = t.mir { (UNREACHED:gsub("@@", one)) }
+  t.equal(t.batch(first, "compare " .. t.mir { (UNREACHED:gsub("@@", two):gsub("%%0", "%%7")) }).status, 3)
+end)
+
+t.case("copies are proved, and a wrong one that no wave reaches is named", function()
+  local copy = "$vgpr2 = COPY $vgpr%d\n$vgpr0 = V_NOT_B32_e32 $vgpr2, implicit $exec"
+  local right = expect("same", UNREACHED, "$vgpr0 = V_NOT_B32_e32 $vgpr1, implicit $exec", copy:format(1), { proof = true })
+  t.equal({ right.proved, right.waves }, { true, 0 })
+  local wrong = expect("undecided", UNREACHED, copy:format(1), copy:format(0), { proof = true })
+  t.contains(wrong.unproved.text, "V_NOT_B32")
+  t.equal(wrong.unproved.register, "$vgpr2")
+end)
+
+t.case("a witness names the source that is wrong, and the instruction that made it", function()
+  local common = [[liveins: $vgpr0, $vgpr1, $vgpr2_vgpr3
+    $vgpr4 = V_XOR_B32_e32 1000001, $vgpr0, implicit $exec
+    $vgpr5 = V_XOR_B32_e32 2000002, $vgpr0, implicit $exec
+    $vgpr6 = V_XOR_B32_e32 3000003, $vgpr1, implicit $exec
+    $vgpr7 = COPY @@
+    $vgpr8 = V_SUB_U32_e32 $vgpr6, $vgpr7, implicit $exec
+    $vgpr8 = V_NOT_B32_e32 $vgpr8, implicit $exec
+    GLOBAL_STORE_DWORD $vgpr2_vgpr3, $vgpr8, 0, 0, implicit $exec
+    S_ENDPGM 0]]
+  local parting = expect("differs", common, "$vgpr4", "$vgpr5").witness.parting
+  t.contains(parting.text, "V_SUB_U32")
+  t.equal(parting.wrong.register, "$vgpr7")
+  t.equal(parting.wrong.value ~ parting.wrong.expected.value, 1000001 ~ 2000002)
+  t.contains(parting.wrong.writer.text, "$vgpr7 = COPY $vgpr5")
+end)
+
+t.case("a wrong value is followed through LDS into the lane that made it", function()
+  local common = [[%0:vgpr_32 = V_MBCNT_LO_U32_B32_e64 -1, 0, implicit $exec
+    %1:vgpr_32 = V_LSHLREV_B32_e32 2, %0, implicit $exec
+    %2:vgpr_32 = @@ 777777, %1, implicit $exec
+    DS_WRITE_B32_gfx9 %1, %2, 0, 0, implicit $exec
+    S_BARRIER
+    %3:vgpr_32 = DS_READ_B32_gfx9 %1, 4, 0, implicit $exec
+    S_BARRIER
+    DS_WRITE_B32_gfx9 %1, %0, 0, 0, implicit $exec
+    S_BARRIER
+    S_ENDPGM 0, implicit %3]]
+  local witness = expect("differs", common, "V_ADD_U32_e32", "V_SUB_U32_e32").witness
+  t.contains(witness.parting.text, "V_SUB_U32")
+  t.equal(witness.parting.lane, witness.lane + 1)
+  t.equal(witness.parting.wrong.expected.value, 777777 + 4 * witness.parting.lane)
+end)
+
+t.case("a small change gets more waves, which carry its result to an output", function()
+  -- The result shows only where three bits of a hash are set, and is wrong for one value in 64.
+  local common = [[liveins: $sgpr4, $sgpr5
+    %0:sreg_32 = S_MUL_I32 $sgpr4, 2654435761
+    %1:sreg_32 = S_LSHR_B32 %0, 29, implicit-def dead $scc
+    %2:sreg_32 = S_MUL_I32 $sgpr5, 2246822519
+    %3:sreg_32 = S_LSHR_B32 %2, 26, implicit-def dead $scc
+    %4:sreg_32 = S_MIN_U32 %3, @@, implicit-def dead $scc
+    %5:sreg_32 = S_ADD_I32 %1, 1, implicit-def dead $scc
+    %6:sreg_32 = S_BFE_I32 %5, 65539, implicit-def dead $scc
+    %7:sreg_32 = S_AND_B32 %4, %6, implicit-def dead $scc
+    S_ENDPGM 0, implicit %7]]
+  expect("differs", common, "63", "62")
+  assert(expect("same", common, "63", "64").waves > 500)
+end)
+
+t.case("a loop that runs off its data differs, though it does not end", function()
+  local common = [[bb.0:
+    liveins: $sgpr4_sgpr5
+    $sgpr6 = S_MOV_B32 0
+    $sgpr7 = S_MOV_B32 0
+    bb.1:
+    liveins: $sgpr4_sgpr5, $sgpr6, $sgpr7
+    $sgpr8 = S_LOAD_DWORD_SGPR $sgpr4_sgpr5, $sgpr6, 0
+    $sgpr7 = S_XOR_B32 $sgpr7, $sgpr8, implicit-def dead $scc
+    $sgpr6 = @@ $sgpr6, 16, implicit-def dead $scc
+    S_CMP_LT_I32 $sgpr6, 64, implicit-def $scc
+    S_CBRANCH_SCC1 %bb.1, implicit $scc
+    bb.2:
+    liveins: $sgpr7
+    S_ENDPGM 0, implicit $sgpr7]]
+  t.contains(expect("differs", common, "S_ADD_I32", "S_SUB_I32").witness.second.event, "never touches")
+end)
+
+t.case("a missing wait is a difference, though the code is proved the same", function()
+  local file = t.mir { [[liveins: $vgpr0_vgpr1
+    S_WAITCNT 0
+    $vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec
+    S_WAITCNT 3952
+    GLOBAL_STORE_DWORD $vgpr0_vgpr1, $vgpr2, 4, 0, implicit $exec
+    S_ENDPGM 0]] }
+  for _, command in ipairs { "check", "bisect" } do
+    local result = t.ask(file, "erase bb.0:2", command)
+    t.equal({ result.verdict, result.witness.kind }, { "differs", "missing-wait" })
+    t.contains(result.witness.parting.text, "GLOBAL_STORE")
+  end
+  t.equal(t.batch(file, "erase bb.0:2", "wave witness").status, 0)
 end)
 
 t.case("the arguments of a call to the outside are compared", function()
@@ -293,10 +414,10 @@ t.case("the part of a tuple that is not live holds no value", function()
 end)
 
 t.case("an unsupported opcode is undecided even where no wave goes", function()
-  local file = t.mir { "S_BRANCH %bb.2\nbb.1:\n%0:_(s32) = G_CONSTANT i32 1\nbb.2:\nS_ENDPGM 0" }
+  local file = t.mir { "S_BRANCH %bb.2\nbb.1:\n%0:sreg_32 = S_NO_SUCH_OPCODE 1\nbb.2:\nS_ENDPGM 0" }
   local result = t.ask(file, "check")
-  t.equal({ result.verdict, result.cause }, { "undecided", "in the first version, G_CONSTANT is not supported" })
-  t.contains(result.at.text, "G_CONSTANT")
+  t.equal({ result.verdict, result.cause }, { "undecided", "in the first version, S_NO_SUCH_OPCODE is not supported" })
+  t.contains(result.at.text, "S_NO_SUCH_OPCODE")
   t.equal(t.batch(file, "check").status, 3)
 end)
 
@@ -325,10 +446,11 @@ t.case("a fragment that stores through an undefined address is never said to dif
 end)
 
 t.case("a modelled operation depends on its inputs, but proves nothing against another", function()
-  local common = "liveins: $vgpr0, $vgpr1\n%0:vgpr_32 = @@, implicit $exec\nS_ENDPGM 0, implicit %0"
-  local cube = "V_CUBEID_F32_e64 0, $vgpr0, 0, $vgpr0, 0, $vgpr%d, 0, 0"
-  expect("differs", common, cube:format(0), cube:format(1))
-  expect("undecided", common, cube:format(0), "V_MOV_B32_e32 0")
+  local image = "$sgpr0_sgpr1_sgpr2_sgpr3_sgpr4_sgpr5_sgpr6_sgpr7"
+  local common = "liveins: $vgpr0, $vgpr1, " .. image .. "\n$vgpr2 = @@, implicit $exec\nS_ENDPGM 0, implicit $vgpr2"
+  local load = "IMAGE_LOAD_V1_V1 $vgpr%d, " .. image .. ", 1, 0, 0, 0, 0, 0, 0, 0"
+  expect("differs", common, load:format(0), load:format(1))
+  expect("undecided", common, load:format(0), "V_MOV_B32_e32 0")
 end)
 
 t.case("a matrix instruction takes a constant for each element of its accumulator", function()
@@ -363,7 +485,7 @@ t.case("check takes any two states, and bisect finds a fault that a later step h
       ...
     )
   end
-  t.equal(after_edits("check --waves=5").summary, "same on 5 waves")
+  t.equal(after_edits("check --waves=5 --no-proof").summary, "same on 5 waves")
   t.equal(after_edits("check 1 2").verdict, "differs")
   t.equal(after_edits("bisect").state.number, 2)
   t.equal(after_edits("bisect", "history").state, 2)

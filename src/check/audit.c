@@ -81,15 +81,16 @@ static void see_access(Observer *self, Machine *machine, const MemoryEvent *even
 {
     AccessAudit *audit = (AccessAudit *)self;
     const Access *access = event->access;
-    for (unsigned dword = 0; dword * DWORD_BYTES < access->bytes; dword++)
-        FOR_LANES (lane, event->lanes) {
-            bool has_value = event->stores && event->data;
-            note_visit(
-                ledger_at(audit, event->addresses[lane] / DWORD_BYTES + dword,
-                          machine->index * LANES + lane),
-                audit->side, access->alias_info,
-                (AuditedAccess){has_value ? event->data[dword]->value[lane] : 0, event->stores});
+    FOR_LANES (lane, event->lanes) {
+        uint64_t address = event->addresses[lane];
+        for (unsigned dword = 0; dword * DWORD_BYTES < address % DWORD_BYTES + access->bytes; dword++) {
+            /* An access that is not aligned reaches into one more dword than it has. */
+            unsigned datum = MIN(dword, (access->bytes - 1U) / DWORD_BYTES);
+            uint32_t value = event->stores && event->data ? event->data[datum]->value[lane] : 0;
+            note_visit(ledger_at(audit, address / DWORD_BYTES + dword, machine->index * LANES + lane),
+                       audit->side, access->alias_info, (AuditedAccess){value, event->stores});
         }
+    }
 }
 
 /* A hash of the stores from there to the next load, in which their order does not count. */

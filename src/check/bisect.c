@@ -12,6 +12,7 @@
 #include "check/bisect.h"
 
 #include "base/interrupt.h"
+#include "check/source.h"
 #include "llc/capture.h"
 
 /* Of a longer stretch only this many states are judged, until one differs. */
@@ -215,7 +216,29 @@ static bool judge_stretch(const BisectRun *run, BisectStretch *stretch, GError *
  * stretch, it says so and leaves that stretch to the root. */
 static bool judge_against_source(const BisectRun *run, unsigned *settled, GError **error)
 {
-    (void)run, (void)settled, (void)error;
+    Bisection *result = run->result;
+    Label why_not;
+    g_autoptr(GError) fault = NULL;
+    Version *source = source_version(run->fn, &why_not, &fault);
+    if (fault)
+        return g_propagate_error(error, g_steal_pointer(&fault)), false;
+    if (!source) {
+        if (*why_not.text)
+            note_undecided(result, NULL, why_not, NULL);
+        return true;
+    }
+    g_auto(BisectStretch) stretch = {.reference = source};
+    if (!judge_stretch(run, &stretch, error))
+        return false;
+    result->from_source = result->culprit || !result->obstacle;
+    if (result->from_source) {
+        *settled = stretch.last;
+        return true;
+    }
+    g_autoptr(Trial) obstacle = g_steal_pointer(&result->obstacle);
+    g_clear_pointer(&result->trial, trial_release);
+    rewind_result(result, &(Bisection){0}, 0);
+    note_undecided(result, NULL, obstacle->judgement.cause, obstacle);
     return true;
 }
 
@@ -263,6 +286,14 @@ bool bisect_run(Function *fn, Revision *last, Effort effort, Bisection *bisectio
     bool done = judge_history(&(BisectRun){fn, effort, path, root, bisection}, error);
     history_visit(fn, present);
     return done;
+}
+
+bool bisect_prepare(Function *fn, GError **error)
+{
+    Label why_not;
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(Version) source = source_version(fn, &why_not, &fault);
+    return interrupt_check(error);
 }
 
 void bisection_clear(Bisection *bisection)

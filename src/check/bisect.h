@@ -22,5 +22,7 @@ typedef struct Bisection {
 /* Judges the states that lead to `last`. It leaves the function as it was, and fails only on
  * Ctrl-C. The bisection is to be cleared either way. */
 bool bisect_run(Function *fn, Revision *last, Effort effort, Bisection *bisection, GError **error);
+/* Does what the bisections of all the module's functions share, for a caller that will fork. */
+bool bisect_prepare(Function *fn, GError **error);
 void bisection_clear(Bisection *bisection);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bisection, bisection_clear)

@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "check/audit.h"
+#include "check/source_leeway.h"
 #include "check/stray_loads.h"
 #include "check/witness.h"
 
@@ -48,9 +49,12 @@ uint64_t tester_wave_limit(const Program *program)
     return WAVE_WORK + (uint64_t)WAVE_WORK_PER_STEP * program->steps->len;
 }
 
-static void set_cause(Judgement *judgement, unsigned side, Moment culprit, const char *why)
+static void set_cause(Tester *tester, unsigned side, Moment culprit, const char *why)
 {
-    judgement->cause = label_printf("in the %s version, %s", side ? "second" : "first", why);
+    static const char *const names[][2] = {{"first version", "second version"},
+                                           {"source", "compiled code"}};
+    Judgement *judgement = tester->judgement;
+    judgement->cause = label_printf("in the %s, %s", names[tester->versions[0]->is_source][side], why);
     judgement->culprit = culprit;
     judgement->culprit_side = side;
 }
@@ -67,7 +71,7 @@ void tester_blame(Tester *tester, unsigned side, const WorkGroup *group)
 {
     Instr *mi = group->fault.step ? group->fault.step->mi : NULL;
     if (tester->judgement->verdict == VERDICT_SAME)
-        set_cause(tester->judgement, side, (Moment){mi ? group->fault.program : NULL, mi, 0},
+        set_cause(tester, side, (Moment){mi ? group->fault.program : NULL, mi, 0},
                   group->fault.why);
 }
 
@@ -121,9 +125,17 @@ static const char *find_excuse(Tester *tester, const WorkGroup *first)
 
 Evidence tester_weigh(Comparison *comparison, WorkGroup *first, WorkGroup *second)
 {
-    if (outcomes_differ(comparison, first, second))
+    uint64_t compared = comparison->compared;
+    if (!outcomes_differ(comparison, first, second))
+        return EVIDENCE_SAME;
+    if (!first->program->is_generic)
         return EVIDENCE_DIFFERS;
-    return EVIDENCE_SAME;
+    comparison->compared = compared;
+    switch (source_judge_difference(comparison, first, second)) {
+    case LEEWAY_NONE: return EVIDENCE_DIFFERS;
+    case LEEWAY_ALLOWED: return EVIDENCE_SAME;
+    default: return EVIDENCE_NONE;
+    }
 }
 
 bool tester_compare(Tester *tester, WorkGroup *first, bool *news)
@@ -144,7 +156,7 @@ bool tester_compare(Tester *tester, WorkGroup *first, bool *news)
     if (evidence == EVIDENCE_SAME && second->state == RUN_ENDLESS &&
         tester->endless_waves++ < MOST_ENDLESS_WAVES && !first->program->is_generic)
         differs = stray_loads_differ(first, second, &tester->comparison.difference);
-    const char *excuse = evidence == EVIDENCE_NONE ? "the source leaves the result open on every wave"
+    const char *excuse = evidence == EVIDENCE_NONE ? "results differ only where the IR leaves the behaviour open"
                          : differs || second->state != RUN_FINISHED ? find_excuse(tester, first)
                                                                     : NULL;
     if (excuse) {
@@ -198,7 +210,7 @@ void tester_finish(Tester *tester)
         const Program *program = tester->versions[side]->program;
         if (program->unsupported && judgement->verdict != VERDICT_DIFFERS) {
             judgement->verdict = VERDICT_UNDECIDED;
-            set_cause(judgement, side, (Moment){program, program->unsupported, 0},
+            set_cause(tester, side, (Moment){program, program->unsupported, 0},
                       program->why_unsupported);
         }
     }

@@ -1,12 +1,14 @@
 #include "check/trial.h"
 
 #include "check/search/search.h"
+#include "check/source.h"
 
 Trial *trial_new(Version *first, Version *second)
 {
     Trial *trial = g_rc_box_new0(Trial);
     trial->versions[0] = g_rc_box_acquire(first);
     trial->versions[1] = g_rc_box_acquire(second);
+    trial->proof.status = PROOF_UNSUPPORTED;
     return trial;
 }
 
@@ -34,19 +36,31 @@ bool trial_inspect(Trial *trial, Version *equal, Effort effort)
     /* A wait that a fence needs can be missed only by a state that had it. */
     if (find_timing_fault(trial, trial->versions[0]) || (equal && find_timing_fault(trial, equal)))
         return true;
-    (void)effort;
-    return false;
+    if (!equal || effort.skips_proof || equal->program->is_generic)
+        return false;
+    trial->proof = proof_compare(version_graph(equal), version_graph(trial->versions[1]));
+    return trial->judgement.proved = trial->proof.status == PROOF_HOLDS;
 }
 
 bool trial_is_unproved(const Trial *trial)
 {
-    (void)trial;
-    return false;
+    return trial->proof.status == PROOF_WRONG_VALUE;
 }
 
 bool trial_search(Trial *trial, Effort effort, Sample *sample, GError **error)
 {
-    return search_judge(trial->versions, effort, NULL, sample, &trial->judgement, error);
+    Judgement *judgement = &trial->judgement;
+    const Instr *suspect = trial_is_unproved(trial) ? trial->proof.mi : NULL;
+    if (!search_judge(trial->versions, effort, suspect, sample, judgement, error))
+        return false;
+    /* The waves may just have missed the path or the value that shows it. */
+    if (trial_is_unproved(trial) && judgement->verdict == VERDICT_SAME) {
+        judgement->verdict = VERDICT_UNDECIDED;
+        judgement->cause = label_printf("no wave differs, but the proof fails: %s", trial->proof.cause);
+        judgement->culprit = (Moment){0};
+        judgement->culprit_side = 1;
+    }
+    return true;
 }
 
 bool trial_replay(Trial *trial, Sample *sample, GError **error)
@@ -74,6 +88,31 @@ Trial *trial_of_states(Function *fn, Revision *before, Revision *after, GError *
     g_autoptr(Version) first = version_new(fn, before, NULL);
     g_autoptr(Version) second = version_beside(first, after);
     return trial_run(first, second, (Effort){0}, error);
+}
+
+Trial *trial_from_start(Function *fn, Revision *revision, Effort effort, GError **error)
+{
+    Label why_not;
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(Version) source = source_version(fn, &why_not, &fault);
+    if (fault)
+        return g_propagate_error(error, g_steal_pointer(&fault)), NULL;
+    g_autoptr(Version) root = version_new(fn, history_root(fn), NULL);
+    g_autoptr(Version) last = version_beside(root, revision);
+    g_autoptr(Trial) whole = source ? trial_run(source, last, effort, error) : NULL;
+    if (source && (!whole || whole->judgement.verdict == VERDICT_DIFFERS))
+        return g_steal_pointer(&whole);
+
+    /* Machine code leaves less open than the source does, so this is the stricter test of it. */
+    g_autoptr(Trial) rest = trial_run(root, last, effort, error);
+    if (!rest || rest->judgement.verdict != VERDICT_SAME)
+        return g_steal_pointer(&rest);
+    if (*why_not.text) {
+        rest->judgement.verdict = VERDICT_UNDECIDED;
+        rest->judgement.proved = false;
+        rest->judgement.cause = label_printf("the source cannot be run: %s", why_not.text);
+    }
+    return whole ? g_steal_pointer(&whole) : g_steal_pointer(&rest);
 }
 
 static void clear_trial(void *data)

@@ -6,11 +6,14 @@
 typedef struct Trial {
     Version *versions[2];
     Judgement judgement;
+    Proof proof; /* PROOF_UNSUPPORTED if none was tried */
 } Trial;
 
-/* Both give NULL on Ctrl-C, and leave the functions as they were. */
+/* These give NULL on Ctrl-C, and leave the functions as they were. */
 Trial *trial_run(Version *first, Version *second, Effort effort, GError **error);
 Trial *trial_of_states(Function *fn, Revision *before, Revision *after, GError **error);
+/* Holds a state against the function's source, if it has one, and against its first state. */
+Trial *trial_from_start(Function *fn, Revision *revision, Effort effort, GError **error);
 void trial_release(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_release)
 

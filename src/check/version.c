@@ -43,6 +43,7 @@ static void clear_version(void *data)
     program_free(version->program);
     outline_free(version->outline);
     g_clear_pointer(&version->timing, timing_free);
+    g_clear_pointer(&version->graph, value_graph_free);
     if (version->lender)
         version_release(version->lender);
     else
@@ -62,6 +63,16 @@ Revision *version_visit(const Version *version)
     if (history_revision(version->fn, version->revision->number) == version->revision)
         history_visit(version->fn, version->revision);
     return present;
+}
+
+const ValueGraph *version_graph(Version *version)
+{
+    if (!version->graph) {
+        Revision *present = version_visit(version);
+        version->graph = value_graph_new(version->fn);
+        history_visit(version->fn, present);
+    }
+    return version->graph;
 }
 
 const Timing *version_timing(Version *version)

@@ -3,6 +3,7 @@
 
 #include "analysis/verify/timing/timing.h"
 #include "check/outline.h"
+#include "check/proof/proof.h"
 #include "ir/history.h"
 #include "wave/interface.h"
 
@@ -17,6 +18,7 @@ typedef struct Version {
     Interface *interface;
     Outline *outline;
     Timing *timing; /* see version_timing */
+    ValueGraph *graph;
     bool is_source; /* the IR, as generic MIR */
 } Version;
 
@@ -28,7 +30,8 @@ void version_release(Version *version);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Version, version_release)
 void version_release_file(Module **file);
 
-/* Worked out when first asked for. */
+/* Both are worked out when first asked for. */
+const ValueGraph *version_graph(Version *version);
 const Timing *version_timing(Version *version);
 
 /* Puts the function in the version's state, and returns the state to come back to. */

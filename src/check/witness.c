@@ -1,6 +1,6 @@
 #include "check/witness.h"
 
-#include "check/origin.h"
+#include "check/parting.h"
 #include "check/tester.h"
 
 /* How many lanes a wrong value is followed through, where one loads what another stored. */
@@ -9,7 +9,7 @@ enum { MOST_HOPS = 4 };
 /* Both versions, run with one lane followed. */
 typedef struct TracedRuns {
     Inputs inputs[2];
-    Origins *origins;
+    PartingTrace *parting;
     WorkGroup *groups[2];
 } TracedRuns;
 
@@ -17,7 +17,7 @@ static void clear_runs(TracedRuns *runs)
 {
     for (unsigned side = 0; side < 2; side++)
         g_clear_pointer(&runs->groups[side], work_group_free);
-    g_clear_pointer(&runs->origins, origins_free);
+    g_clear_pointer(&runs->parting, parting_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TracedRuns, clear_runs)
 
@@ -25,13 +25,13 @@ static void trace_lane(TracedRuns *runs, const Witness *witness, const Tester *t
                        unsigned wave, unsigned lane)
 {
     clear_runs(runs);
-    runs->origins = origins_new(wave, lane, tester->suspect);
+    runs->parting = parting_new(wave, lane, tester->suspect);
     for (unsigned side = 0; side < 2; side++) {
         runs->inputs[side] = witness->inputs;
         runs->inputs[side].interface = side ? witness->second_interface : witness->inputs.interface;
         runs->groups[side] = work_group_new(tester->versions[side]->program);
         runs->groups[side]->strict = side == 0;
-        work_group_observe(runs->groups[side], origins_observer(runs->origins, side));
+        work_group_observe(runs->groups[side], parting_observer(runs->parting, side));
         tester_run(runs->groups[side], &runs->inputs[side], side ? witness->work : UINT64_MAX);
     }
 }
@@ -41,10 +41,17 @@ static Moment moment_of(const Write *write)
     return write ? (Moment){write->program, write->step->mi, write->time} : (Moment){0};
 }
 
+static const Write *maker_of(const Write *write, unsigned lane)
+{
+    for (const Write *earlier; write && (earlier = trace_writer(write->copied, lane, ALL_BYTES));)
+        write = earlier;
+    return write;
+}
+
 static void part_at(Witness *witness, const TracedRuns *runs, const Write *write)
 {
     const Write *origin = write->origin ? write->origin : write;
-    const WrongValue *wrong = origins_wrong_value(runs->origins, origin);
+    const WrongValue *wrong = parting_wrong_value(runs->parting, origin);
     witness->parting = moment_of(origin);
     witness->parting_lane = write->origin ? origin->lane : witness->parting_lane;
     witness->parting_wave = origin->wave;
@@ -56,11 +63,11 @@ static void follow_stores(Witness *witness, TracedRuns *runs, const Tester *test
 {
     for (unsigned hop = 0; hop < MOST_HOPS && write->origin && write->origin->copied; hop++) {
         const Write *store = write->origin->copied;
-        unsigned number = origins_number_of_store(runs->origins, store);
+        unsigned number = parting_number_of_store(runs->parting, store);
         if (number == UINT_MAX || (store->wave == write->wave && store->lanes >> write->lane & 1))
             return;
         trace_lane(runs, witness, tester, store->wave, lanes_first(store->lanes));
-        write = origins_store(runs->origins, number);
+        write = parting_store(runs->parting, number);
         if (!write || !write->origin)
             return;
         part_at(witness, runs, write);
@@ -88,6 +95,7 @@ void witness_explain(Witness *witness, const Tester *tester)
     const Write *writes[] = {g_steal_pointer(&sides[0].write), g_steal_pointer(&sides[1].write)};
     witness->writers[0] = moment_of(writes[0]);
     witness->writers[1] = moment_of(writes[1]);
+    witness->maker = moment_of(maker_of(writes[0], witness->difference.lane));
     witness->parting_side = writes[1] || sides[1].step || !writes[0];
     witness->parting_wave = witness->difference.wave;
     witness->parting_lane = witness->difference.lane;

@@ -93,6 +93,8 @@ static bool bisect_all(Session *session, Effort effort, GError **error)
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     g_ptr_array_extend(functions, session->module->functions, NULL, NULL);
     g_ptr_array_sort(functions, compare_sizes);
+    if (!bisect_prepare(functions->pdata[functions->len - 1], error))
+        return false;
     g_autoptr(GPtrArray) results = workers_run(
         functions->len, bisect_in_worker, &(BisectJobs){functions, effort}, "bisecting", error);
     for (unsigned i = 0; results && i < functions->len; i++)
@@ -166,10 +168,14 @@ void bisect_command_show(const json_t *result, GString *out)
     const json_t *state = json_object_get(result, "state");
     long checks = result_number(result, "checks"), proofs = result_number(result, "proofs");
     if (state) {
-        g_string_append_printf(
-            out, "%s is the first pass to change the result. Now at its state, %ld: %s\n",
-            result_text(result, "pass"), result_number(state, "number"),
-            result_text(state, "summary"));
+        if (result_number(state, "number"))
+            g_string_append_printf(
+                out, "%s is the first pass to change the result. Now at its state, %ld: %s\n",
+                result_text(result, "pass"), result_number(state, "number"),
+                result_text(state, "summary"));
+        else
+            g_string_append_printf(out, "%s, or an IR pass before it, changes the result of the "
+                                   "source. Now at its state, 0.\n", result_text(result, "pass"));
         trial_show(result, out);
         show_undecided(result, out);
     } else if (json_object_get(result, "cause")) {

@@ -116,29 +116,44 @@ void check_raise_status(Session *session, const json_t *result)
         session_raise_status(session, STATUS_UNDECIDED);
 }
 
-json_t *check_report(Call *call, Version *first, Version *second, GError **error)
+/* It takes over the trial, which may be NULL. */
+static json_t *report_trial(Session *session, Trial *taken)
 {
-    Effort effort;
-    g_autoptr(Trial) trial =
-        check_read_effort(call, &effort, error) ? trial_run(first, second, effort, error) : NULL;
+    g_autoptr(Trial) trial = taken;
     if (!trial)
         return NULL;
     json_t *result = trial_result(trial);
-    check_remember(call->session, trial);
-    check_raise_status(call->session, result);
+    check_remember(session, trial);
+    check_raise_status(session, result);
     return result;
 }
 
-static Revision *state_or(const Call *call, int index, Revision *fallback, GError **error)
+json_t *check_report(Call *call, Version *first, Version *second, GError **error)
 {
-    return index < call->count ? place_find_state(call->fn, call->words[index], error) : fallback;
+    Effort effort;
+    return check_read_effort(call, &effort, error)
+               ? report_trial(call->session, trial_run(first, second, effort, error))
+               : NULL;
+}
+
+static json_t *check_from_start(Call *call, Revision *revision, GError **error)
+{
+    Effort effort;
+    return check_read_effort(call, &effort, error)
+               ? report_trial(call->session, trial_from_start(call->fn, revision, effort, error))
+               : NULL;
 }
 
 static json_t *run_check(Call *call, GError **error)
 {
-    Revision *before = state_or(call, 0, history_root(call->fn), error);
-    Revision *after = before ? state_or(call, 1, history_current(call->fn), error) : NULL;
+    Revision *after = call->count > 1 ? place_find_state(call->fn, call->words[1], error)
+                                      : history_current(call->fn);
     if (!after)
+        return NULL;
+    if (!call->count || g_str_equal(call->words[0], "source"))
+        return check_from_start(call, after, error);
+    Revision *before = place_find_state(call->fn, call->words[0], error);
+    if (!before)
         return NULL;
     g_autoptr(Version) first = version_new(call->fn, before, NULL);
     g_autoptr(Version) second = version_beside(first, after);
@@ -192,7 +207,8 @@ static json_t *run_compare(Call *call, GError **error)
 const Command check_commands[] = {
     {"check", "[--waves=N] [--seed=N] [--no-proof] [STATE] [STATE]",
      "Check that the function still computes what it did",
-     "Holds the function as it is now against the function as it was read. A STATE from 'history' "
+     "Holds the function as it is now against the function as it was read, and against its source "
+     "if the file is IR. A STATE from 'history' "
      "takes the place of the first, and another of the second. If the two cannot be proved the "
      "same, it runs both on the same simulated waves, and compares the memory that they write, the "
      "arguments of their calls and their results.\n\n"

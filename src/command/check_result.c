@@ -1,5 +1,6 @@
 #include "command/check_result.h"
 
+#include "check/source.h"
 #include "session/result.h"
 
 #include <inttypes.h>
@@ -89,6 +90,20 @@ static json_t *describe_parting(const Trial *trial)
     return parting;
 }
 
+/* The IR instruction that has the value which the compiled code gets wrong; "" if none is known. */
+static json_t *describe_source(const Trial *trial)
+{
+    const Witness *witness = &trial->judgement.witness;
+    const Side *side = &witness->difference.sides[0];
+    Moment places[] = {witness->maker, witness->writers[0],
+                       {side->program, side->step ? side->step->mi : NULL, 0}};
+    Label text = {""};
+    for (size_t i = 0; i < G_N_ELEMENTS(places) && !*text.text; i++)
+        if (places[i].mi)
+            text = source_origin(places[i].program->fn, places[i].mi);
+    return result_string(text.text);
+}
+
 json_t *trial_witness(const Trial *trial)
 {
     const Witness *witness = &trial->judgement.witness;
@@ -103,6 +118,8 @@ json_t *trial_witness(const Trial *trial)
                                      "exec", label_printf("0x%" PRIx64, witness->inputs.exec).text,
                                      "lane", difference->lane, "first", describe_side(trial, 0),
                                      "second", describe_side(trial, 1)));
+    if (trial->versions[0]->is_source)
+        json_object_set_new(result, "ir", describe_source(trial));
     if (inputs_wave_count(&witness->inputs) > 1)
         json_object_set_new(result, "wave", json_integer(difference->wave));
     if (difference->kind == DIFFERS_IN_MEMORY || difference->kind == DIFFERS_IN_RACE)
@@ -115,6 +132,19 @@ static json_t *describe_coverage(Coverage coverage)
     return json_pack("{si si}", "reached", coverage.reached, "blocks", coverage.total);
 }
 
+static json_t *describe_unproved(const Trial *trial)
+{
+    const Version *second = trial->versions[1];
+    const Proof *proof = &trial->proof;
+    json_t *place = version_instr(second, second->program, proof->mi);
+    place = place ? place : json_object();
+    json_object_update_new(place, json_pack("{si so so so*}", "operand", proof->operand, "register",
+                                            result_string(proof->reg.text), "cause",
+                                            result_string(proof->cause), "source",
+                                            version_instr(second, second->program, proof->source)));
+    return place;
+}
+
 json_t *trial_result(const Trial *trial)
 {
     const Judgement *judgement = &trial->judgement;
@@ -124,6 +154,10 @@ json_t *trial_result(const Trial *trial)
                   (json_int_t)judgement->values, "coverage", "first",
                   describe_coverage(judgement->coverage[0]), "second",
                   describe_coverage(judgement->coverage[1]));
+    if (trial->versions[0]->is_source)
+        json_object_set_new(result, "reference", json_string("source"));
+    if (trial_is_unproved(trial))
+        json_object_set_new(result, "unproved", describe_unproved(trial));
     if (judgement->proved)
         json_object_set_new(result, "proved", json_true());
     if (judgement->verdict == VERDICT_DIFFERS)
@@ -151,11 +185,17 @@ static void show_word(const json_t *word, GString *out)
 static void show_side(const json_t *witness, const char *name, GString *out)
 {
     const json_t *side = json_object_get(witness, name), *instr = json_object_get(side, "writer");
-    g_string_append_printf(out, "  %-7s", name);
+    bool is_first = g_str_equal(name, "first"), has_source = json_object_get(witness, "ir");
+    g_string_append_printf(out, "  %-*s ", has_source ? 8 : 6,
+                           !has_source ? name : is_first ? "source" : "compiled");
     if (json_object_get(side, "hex"))
         show_word(side, out);
     else
         g_string_append(out, result_text(side, "event"));
+    if (is_first && *result_text(witness, "ir")) {
+        g_string_append_printf(out, ", from %s\n", result_text(witness, "ir"));
+        return;
+    }
     if (instr)
         g_string_append_printf(out, ", written at line %ld", result_number(instr, "line"));
     if (json_object_get(instr, "in"))
@@ -209,9 +249,12 @@ static void show_values(const json_t *witness, GString *out)
     show_side(witness, "second", out);
     if (!parting)
         return;
+    const char *version = result_text(parting, "version");
+    if (json_object_get(witness, "ir"))
+        version = g_str_equal(version, "first") ? "source" : "compiled code";
     g_string_append(out, "They part");
     show_lane(parting, out);
-    g_string_append_printf(out, " at this instruction of the %s:\n", result_text(parting, "version"));
+    g_string_append_printf(out, " at this instruction of the %s:\n", version);
     version_show_instr(parting, out);
     if (json_object_get(parting, "wrong"))
         show_wrong_value(json_object_get(parting, "wrong"), out);
@@ -233,8 +276,9 @@ void trial_show_witness(const json_t *witness, GString *out)
 static void show_same(const json_t *result, GString *out)
 {
     const json_t *coverage = json_object_get(json_object_get(result, "coverage"), "second");
+    bool as_source = json_object_get(result, "reference") && !json_object_get(result, "checks");
     long waves = result_number(result, "waves"), blocks = result_number(coverage, "blocks");
-    g_string_append_printf(out, "Same on %ld wave%s, which reached %ld of %ld block%s.\n", waves,
+    g_string_append_printf(out, "Same%s on %ld wave%s, which reached %ld of %ld block%s.\n", as_source ? " as the source" : "", waves,
                            result_plural(waves), result_number(coverage, "reached"), blocks,
                            result_plural(blocks));
     if (json_object_get(result, "assumed"))
@@ -246,6 +290,9 @@ void trial_show(const json_t *result, GString *out)
 {
     if (json_object_get(result, "witness")) {
         trial_show_witness(json_object_get(result, "witness"), out);
+        if (json_object_get(result, "unproved"))
+            g_string_append_printf(out, "The proof fails too: %s.\n",
+                                   result_text(json_object_get(result, "unproved"), "cause"));
         if (json_object_get(json_object_get(result, "witness"), "seed"))
             g_string_append(out, "'wave witness' replays it.\n");
     } else if (json_object_get(result, "cause")) {

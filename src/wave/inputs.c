@@ -36,9 +36,6 @@ static LaneMask choose_exec(const Inputs *inputs, uint64_t random)
                           low_bits(1 + bits % count),
                           lane_bit(bits % count)};
     LaneMask exec = choices[random % G_N_ELEMENTS(choices)];
-    /* Whole-quad mode would switch on the rest of a quad, which only later states show. */
-    if (interface->is_pixel_shader)
-        exec = (exec & 0x1111111111111111U) * 0xf;
     return exec & low_bits(count) ? exec & low_bits(count) : low_bits(count);
 }
 

@@ -216,7 +216,8 @@ Interface *interface_new(const Program *program)
     Function *fn = program->fn;
     const FunctionInputs *inputs = function_inputs_of(fn);
     CallingConv convention = ir_calling_convention(ir_function_of(fn));
-    bool is_entry = calling_conv_is_entry(convention) ||
+    /* A chain function too has the whole stack to itself. */
+    bool is_entry = convention == CC_KERNEL || calling_conv_is_shader(convention) ||
                     g_strcmp0(header_info(fn, "isEntryFunction"), "true") == 0;
     Interface *interface = g_new(Interface, 1);
     *interface = (Interface){
@@ -237,7 +238,6 @@ Interface *interface_new(const Program *program)
         .knows_specials = inputs->knows_specials,
         .knows_arguments = inputs->parameters,
         .is_kernel = convention == CC_KERNEL,
-        .is_pixel_shader = convention == CC_PS,
         .has_work_group = convention == CC_KERNEL || convention == CC_CS,
         .synchronizes = program->synchronizes,
     };

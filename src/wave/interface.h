@@ -68,7 +68,7 @@ typedef struct Interface {
     unsigned group_counts[3];
     unsigned wave_size, generation, argument_count;
     bool knows_specials, knows_arguments; /* what the file says of its registers */
-    bool is_kernel, is_pixel_shader, has_work_group;
+    bool is_kernel, has_work_group;
     bool synchronizes; /* so a work-group of one wave would show little */
 } Interface;
 

@@ -183,7 +183,7 @@ static void try_wave(Search *search, Inputs *inputs, uint64_t limit)
             retry = MAX(retry, RETRIES - 1); /* each try is dear */
         }
         LaneMask innocent = inputs->exec & ~first->fault.lanes;
-        if (!innocent || innocent == inputs->exec || search->interface->is_pixel_shader)
+        if (!innocent || innocent == inputs->exec)
             return;
         inputs->exec = innocent;
     }
@@ -225,6 +225,9 @@ static void next_inputs(Search *search, Inputs *inputs)
         inputs_vary(inputs, random);
     } else {
         fresh_inputs(search, inputs);
+        /* Some code has a result only for an index of 0 or 1. */
+        if (warm && !search->tester.comparison.compared && random % 2)
+            inputs_make_tiny(inputs);
     }
 }
 
@@ -247,7 +250,7 @@ static bool wants_more(const Search *search, Effort effort)
 {
     const Judgement *judgement = search->judgement;
     if (effort.waves)
-        return judgement->waves < effort.waves &&
+        return (judgement->waves < effort.waves || !search->tester.comparison.compared) &&
                search->attempts / ATTEMPTS_PER_ORDERED_WAVE < effort.waves;
     if (search->attempts >= MOST_ATTEMPTS || search->work >= search->work_limit)
         return false;
@@ -277,8 +280,7 @@ static bool solve_guards(Search *search, Inputs *inputs)
 static void try_passing_guard(Search *search, Inputs *inputs)
 {
     const WorkGroup *first = search->first;
-    if (first->state != RUN_FINISHED || search->guard_work >= SEARCH_WORK ||
-        search->interface->is_pixel_shader)
+    if (first->state != RUN_FINISHED || search->guard_work >= SEARCH_WORK)
         return;
     uint64_t work = search->work;
     inputs->exec = probe_stopped_lane(search->probe, !is_covered(search));

@@ -7,7 +7,7 @@
  * A wrong register or spill slot gives a familiar value, so the origin is then the instruction that
  * reads it. The first version's arithmetic is therefore also indexed with each source left out in
  * turn. If the origin matches one such entry, the source that was left out is the wrong value. */
-#include "check/origin.h"
+#include "check/parting.h"
 
 #include "wave/run/steps.h"
 
@@ -19,12 +19,12 @@ typedef struct Computation {
     const Write *writers[MAX_SOURCES];
 } Computation;
 
-typedef struct OriginTrace {
+typedef struct PartingSide {
     Trace trace;
     Observer plain; /* the trace's own handlers */
-    Origins *origins;
+    PartingTrace *parting;
     Computation computation;
-} OriginTrace;
+} PartingSide;
 
 /* What the first version had in the place that an entry leaves out. */
 typedef struct Expected {
@@ -32,8 +32,8 @@ typedef struct Expected {
     bool is_ambiguous;
 } Expected;
 
-struct Origins {
-    OriginTrace sides[2];
+struct PartingTrace {
+    PartingSide sides[2];
     const Instr *suspect;
     GHashTable *values, *computations; /* sets, of the first version */
     GHashTable *expected;              /* by the hash of the rest */
@@ -53,7 +53,7 @@ static void *hash_computation(const Computation *computation, unsigned left_out)
 
 static void see_step(Observer *self, Machine *machine, const Step *step)
 {
-    OriginTrace *side = (OriginTrace *)self;
+    PartingSide *side = (PartingSide *)self;
     Trace *trace = &side->trace;
     Computation *computation = &side->computation;
     *computation = (Computation){0};
@@ -70,34 +70,34 @@ static void see_step(Observer *self, Machine *machine, const Step *step)
     side->plain.step(self, machine, step);
 }
 
-static void expect(Origins *origins, void *key, uint32_t value)
+static void expect(PartingTrace *parting, void *key, uint32_t value)
 {
-    Expected *known = g_hash_table_lookup(origins->expected, key);
+    Expected *known = g_hash_table_lookup(parting->expected, key);
     if (known)
         known->is_ambiguous |= known->value != value;
     else
-        g_hash_table_insert(origins->expected, key,
-                            arena_copy(&origins->sides[0].trace.arena, &(Expected){value, false},
+        g_hash_table_insert(parting->expected, key,
+                            arena_copy(&parting->sides[0].trace.arena, &(Expected){value, false},
                                        sizeof(Expected)));
 }
 
-static void learn(Origins *origins, const Computation *computation, uint32_t value)
+static void learn(PartingTrace *parting, const Computation *computation, uint32_t value)
 {
-    g_hash_table_add(origins->values, GUINT_TO_POINTER(value));
+    g_hash_table_add(parting->values, GUINT_TO_POINTER(value));
     if (!computation->operation)
         return;
-    g_hash_table_add(origins->computations, hash_computation(computation, LEAVES_OUT_NOTHING));
-    expect(origins, hash_computation(computation, LEAVES_OUT_OPERATION), value);
+    g_hash_table_add(parting->computations, hash_computation(computation, LEAVES_OUT_NOTHING));
+    expect(parting, hash_computation(computation, LEAVES_OUT_OPERATION), value);
     for (unsigned i = 0; i < computation->count && computation->count > 1; i++)
-        expect(origins, hash_computation(computation, i), computation->sources[i]);
+        expect(parting, hash_computation(computation, i), computation->sources[i]);
 }
 
-static const Expected *find_expected(const Origins *origins, const Computation *computation,
+static const Expected *find_expected(const PartingTrace *parting, const Computation *computation,
                                      unsigned left_out)
 {
     const Expected *expected =
         computation->operation
-            ? g_hash_table_lookup(origins->expected, hash_computation(computation, left_out))
+            ? g_hash_table_lookup(parting->expected, hash_computation(computation, left_out))
             : NULL;
     return expected && !expected->is_ambiguous ? expected : NULL;
 }
@@ -108,18 +108,18 @@ static bool is_register(const Ref *ref)
 }
 
 /* The same sources under another operation make its result the wrong value. */
-static WrongValue explain(const Origins *origins, const Write *write, Word result)
+static WrongValue explain(const PartingTrace *parting, const Write *write, Word result)
 {
-    const Computation *computation = &origins->sides[1].computation;
+    const Computation *computation = &parting->sides[1].computation;
     const Step *step = write->step;
-    const Expected *expected = find_expected(origins, computation, LEAVES_OUT_OPERATION);
+    const Expected *expected = find_expected(parting, computation, LEAVES_OUT_OPERATION);
     WrongValue of_result = {.is_known = true,
                             .value = result,
                             .has_expected = expected && expected->value != result.value,
                             .expected = expected ? expected->value : 0};
     unsigned wrong = 0, matches = 0;
     for (unsigned i = 0; i < computation->count && !expected; i++)
-        if (is_register(&step->in[i]) && find_expected(origins, computation, i)) {
+        if (is_register(&step->in[i]) && find_expected(parting, computation, i)) {
             wrong = i;
             matches++;
         }
@@ -129,7 +129,7 @@ static WrongValue explain(const Origins *origins, const Write *write, Word resul
     WrongValue of_source = {.is_known = true,
                             .value = {computation->sources[wrong], 0},
                             .has_expected = true,
-                            .expected = find_expected(origins, computation, wrong)->value};
+                            .expected = find_expected(parting, computation, wrong)->value};
     of_source.reg = program_register(write->program, &step->in[wrong], &of_source.dword);
     if (writer)
         of_source.writer = (Moment){writer->program, writer->step->mi, writer->time};
@@ -150,15 +150,15 @@ static bool is_commonplace(uint32_t value)
     return value + SMALL <= 2 * SMALL || !(value << 1) || (value & EXPONENT) == EXPONENT;
 }
 
-static const Write *origin_of(const Origins *origins, const Write *write, uint32_t value)
+static const Write *origin_of(const PartingTrace *parting, const Write *write, uint32_t value)
 {
-    const OriginTrace *side = &origins->sides[1];
+    const PartingSide *side = &parting->sides[1];
     const Write *inherited = side->trace.origin;
     const Step *step = write->step;
     bool is_repeated = side->computation.operation &&
-                       g_hash_table_contains(origins->computations,
+                       g_hash_table_contains(parting->computations,
                                              hash_computation(&side->computation, LEAVES_OUT_NOTHING));
-    if (step->mi == origins->suspect && side->computation.operation && !is_repeated)
+    if (step->mi == parting->suspect && side->computation.operation && !is_repeated)
         return inherited ? inherited : write;
     /* A condition has too few values to look strange. Constants and stack addresses may rightly
      * be new. */
@@ -166,7 +166,7 @@ static const Write *origin_of(const Origins *origins, const Write *write, uint32
         return inherited;
     if (is_constant(step))
         return NULL;
-    if (!g_hash_table_contains(origins->values, GUINT_TO_POINTER(value)))
+    if (!g_hash_table_contains(parting->values, GUINT_TO_POINTER(value)))
         return inherited ? inherited : write;
     return is_commonplace(value) && !is_repeated ? inherited : NULL;
 }
@@ -174,20 +174,20 @@ static const Write *origin_of(const Origins *origins, const Write *write, uint32
 static const Write *see_write(Observer *self, Machine *machine, const Write *older, LaneMask lanes,
                               unsigned bytes, const Lanes *value)
 {
-    OriginTrace *side = (OriginTrace *)self;
-    Origins *origins = side->origins;
+    PartingSide *side = (PartingSide *)self;
+    PartingTrace *parting = side->parting;
     Trace *trace = &side->trace;
     Write *write = (Write *)side->plain.write(self, machine, older, lanes, bytes, value);
-    if (lanes && side == &origins->sides[1] && machine->step->run == run_store)
-        g_ptr_array_add(origins->stores, write);
+    if (lanes && side == &parting->sides[1] && machine->step->run == run_store)
+        g_ptr_array_add(parting->stores, write);
     if (machine->index != trace->wave || !(lanes >> trace->lane & 1))
         return write;
     Word word = lanes_get(value, trace->lane);
-    if (side == &origins->sides[0]) {
-        learn(origins, &side->computation, word.value);
-    } else if ((write->origin = origin_of(origins, write, word.value)) == write) {
-        WrongValue wrong = explain(origins, write, word);
-        g_hash_table_insert(origins->wrong_values, write,
+    if (side == &parting->sides[0]) {
+        learn(parting, &side->computation, word.value);
+    } else if ((write->origin = origin_of(parting, write, word.value)) == write) {
+        WrongValue wrong = explain(parting, write, word);
+        g_hash_table_insert(parting->wrong_values, write,
                             arena_copy(&trace->arena, &wrong, sizeof wrong));
     }
     /* The rest of a wide result is not what the sources' first dwords stand for. */
@@ -195,56 +195,56 @@ static const Write *see_write(Observer *self, Machine *machine, const Write *old
     return write;
 }
 
-Origins *origins_new(unsigned wave, unsigned lane, const Instr *suspect)
+PartingTrace *parting_new(unsigned wave, unsigned lane, const Instr *suspect)
 {
-    Origins *origins = g_new(Origins, 1);
-    *origins = (Origins){.suspect = suspect,
+    PartingTrace *parting = g_new(PartingTrace, 1);
+    *parting = (PartingTrace){.suspect = suspect,
                          .values = g_hash_table_new(NULL, NULL),
                          .computations = g_hash_table_new(NULL, NULL),
                          .expected = g_hash_table_new(NULL, NULL),
                          .wrong_values = g_hash_table_new(NULL, NULL),
                          .stores = g_ptr_array_new()};
-    for (OriginTrace *side = origins->sides; side < origins->sides + 2; side++) {
+    for (PartingSide *side = parting->sides; side < parting->sides + 2; side++) {
         trace_init(&side->trace, wave, lane);
-        side->origins = origins;
+        side->parting = parting;
         side->plain = side->trace.observer;
         side->trace.observer.step = see_step;
         side->trace.observer.write = see_write;
     }
-    origins->sides[0].trace.observer.lost_lane = NULL;
-    return origins;
+    parting->sides[0].trace.observer.lost_lane = NULL;
+    return parting;
 }
 
-void origins_free(Origins *origins)
+void parting_free(PartingTrace *parting)
 {
-    g_hash_table_unref(origins->values);
-    g_hash_table_unref(origins->computations);
-    g_hash_table_unref(origins->expected);
-    g_hash_table_unref(origins->wrong_values);
-    g_ptr_array_unref(origins->stores);
-    arena_free(&origins->sides[0].trace.arena);
-    arena_free(&origins->sides[1].trace.arena);
-    g_free(origins);
+    g_hash_table_unref(parting->values);
+    g_hash_table_unref(parting->computations);
+    g_hash_table_unref(parting->expected);
+    g_hash_table_unref(parting->wrong_values);
+    g_ptr_array_unref(parting->stores);
+    arena_free(&parting->sides[0].trace.arena);
+    arena_free(&parting->sides[1].trace.arena);
+    g_free(parting);
 }
 
-Observer *origins_observer(Origins *origins, unsigned side)
+Observer *parting_observer(PartingTrace *parting, unsigned side)
 {
-    return &origins->sides[side].trace.observer;
+    return &parting->sides[side].trace.observer;
 }
 
-const WrongValue *origins_wrong_value(const Origins *origins, const Write *origin)
+const WrongValue *parting_wrong_value(const PartingTrace *parting, const Write *origin)
 {
-    return g_hash_table_lookup(origins->wrong_values, origin);
+    return g_hash_table_lookup(parting->wrong_values, origin);
 }
 
-unsigned origins_number_of_store(const Origins *origins, const Write *store)
+unsigned parting_number_of_store(const PartingTrace *parting, const Write *store)
 {
     unsigned number = UINT_MAX;
-    g_ptr_array_find(origins->stores, store, &number);
+    g_ptr_array_find(parting->stores, store, &number);
     return number;
 }
 
-const Write *origins_store(const Origins *origins, unsigned number)
+const Write *parting_store(const PartingTrace *parting, unsigned number)
 {
-    return number < origins->stores->len ? origins->stores->pdata[number] : NULL;
+    return number < parting->stores->len ? parting->stores->pdata[number] : NULL;
 }
