@@ -45,11 +45,12 @@ debugger_sources = \
 	src/base/paths.h src/base/source.c src/base/source.h src/base/span.c src/base/span.h \
 	src/check/audit.c src/check/audit.h src/check/background.c src/check/background.h \
 	src/check/bisect.c src/check/bisect.h src/check/judgement.h src/check/outcome.c \
-	src/check/outcome.h src/check/outline.c src/check/outline.h src/check/sample.c \
-	src/check/sample.h src/check/source.c src/check/source.h src/check/source_leeway.c \
-	src/check/source_leeway.h src/check/tester.c src/check/tester.h src/check/trial.c \
-	src/check/trial.h src/check/version.c src/check/version.h src/check/witness.c \
-	src/check/witness.h src/check/workers.c src/check/workers.h \
+	src/check/outcome.h src/check/outline.c src/check/outline.h src/check/parting.c \
+	src/check/parting.h src/check/sample.c src/check/sample.h src/check/source.c \
+	src/check/source.h src/check/source_leeway.c src/check/source_leeway.h \
+	src/check/stray_loads.c src/check/stray_loads.h src/check/tester.c src/check/tester.h \
+	src/check/trial.c src/check/trial.h src/check/version.c src/check/version.h \
+	src/check/witness.c src/check/witness.h src/check/workers.c src/check/workers.h \
 	src/check/proof/bdd.c src/check/proof/bdd.h src/check/proof/builder.c \
 	src/check/proof/builder.h src/check/proof/computation.c src/check/proof/control.c \
 	src/check/proof/explain.c src/check/proof/graph.c src/check/proof/graph.h \
@@ -57,8 +58,9 @@ debugger_sources = \
 	src/check/proof/order.c src/check/proof/order.h src/check/proof/proof.h \
 	src/check/proof/prove.c src/check/proof/prover.h src/check/proof/segments.c \
 	src/check/proof/ssa.c src/check/proof/triples.c src/check/proof/triples.h \
-	src/check/search/force.c src/check/search/force.h src/check/search/probe.c \
-	src/check/search/probe.h src/check/search/search.c src/check/search/search.h \
+	src/check/search/aim.c src/check/search/aim.h src/check/search/force.c \
+	src/check/search/force.h src/check/search/probe.c src/check/search/probe.h \
+	src/check/search/search.c src/check/search/search.h \
 	src/command/analysis.c src/command/analysis.h src/command/bisect.c src/command/bisect.h \
 	src/command/break.c src/command/cfg.c src/command/check.c src/command/check.h \
 	src/command/check_result.c src/command/check_result.h src/command/edit.c \
@@ -248,17 +250,17 @@ distclean-local:
 	for folder in lua examples; do test ! -h $$folder || rm $$folder; done
 
 TESTS = \
-	tests/against.lua tests/analysis.lua tests/check.lua tests/commands.lua tests/diff.lua \
-	tests/dump.lua tests/expand-copies.lua tests/fold.lua tests/fuzz.lua tests/legal.lua \
-	tests/list.lua tests/liveness-model.lua tests/llc.lua tests/lower-pred-copy.lua \
-	tests/outcome.lua tests/project.lua tests/prompt.lua tests/property.lua tests/read.lua \
-	tests/reduce.lua tests/repair.lua tests/replay.lua tests/rescue.lua \
-	tests/saddr-opcodes.lua tests/saddr.lua tests/screen-panes.lua tests/screen-terminal.lua \
-	tests/screen.lua tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
-	tests/script-rules.lua tests/split.lua tests/tutorial.lua tests/verify-timing.lua \
-	tests/verify-wait-states.lua tests/verify.lua tests/wave-host.lua tests/wave-matrix.lua \
-	tests/wave-memory.lua tests/wave-opcodes.lua tests/wave.lua tests/work-group.lua \
-	tests/write.lua
+	tests/against.lua tests/analysis.lua tests/bisect.lua tests/check-inputs.lua \
+	tests/check.lua tests/commands.lua tests/diff.lua tests/dump.lua tests/expand-copies.lua \
+	tests/fold.lua tests/fuzz.lua tests/legal.lua tests/list.lua tests/liveness-model.lua \
+	tests/llc.lua tests/lower-pred-copy.lua tests/outcome.lua tests/project.lua \
+	tests/prompt.lua tests/property.lua tests/read.lua tests/reduce.lua tests/repair.lua \
+	tests/replay.lua tests/rescue.lua tests/saddr-opcodes.lua tests/saddr.lua \
+	tests/screen-panes.lua tests/screen-terminal.lua tests/screen.lua tests/script-api.lua \
+	tests/script-library.lua tests/script-manual.lua tests/script-rules.lua tests/split.lua \
+	tests/tutorial.lua tests/verify-timing.lua tests/verify-wait-states.lua tests/verify.lua \
+	tests/wave-host.lua tests/wave-matrix.lua tests/wave-memory.lua tests/wave-opcodes.lua \
+	tests/wave.lua tests/work-group.lua tests/write.lua
 
 test_support = \
 	tests/bench/README.md tests/bench/agreement.lua tests/bench/bisect.lua \

@@ -9,7 +9,8 @@ local function script(lines)
 end
 
 t.case("a fault that a later step hides is found, and bisect goes there", function()
-  local edits = script { "insert bb.0:0 S_NOP 0", "edit bb.0:1 $sgpr0 = S_MOV_B32 2", "edit bb.0:1 $sgpr0 = S_MOVK_I32 1" }
+  local edits =
+    script { "insert bb.0:0 S_NOP 0", "edit bb.0:1 $sgpr0 = S_MOV_B32 2", "edit bb.0:1 $sgpr0 = S_MOVK_I32 1" }
   local _, answers = t.ask(t.mir { ONE }, edits, "bisect", "history")
   t.equal({ answers[#answers - 1].state.number, answers[#answers].state }, { 2, 2 })
 end)
@@ -26,13 +27,15 @@ end)
 t.case("in a long history the first state that differs is found", function()
   local edits = {}
   for step = 1, 700 do
-    edits[step] = ("edit bb.0:0 $sgpr0 = %s %d"):format(step % 2 == 0 and "S_MOV_B32" or "S_MOVK_I32", step < 401 and 1 or 2)
+    local opcode = step % 2 == 0 and "S_MOV_B32" or "S_MOVK_I32"
+    edits[step] = ("edit bb.0:0 $sgpr0 = %s %d"):format(opcode, step < 401 and 1 or 2)
   end
   t.equal(t.ask(t.mir { ONE }, script(edits), "bisect").state.number, 401)
 end)
 
 t.case("steps that are all proved need no wave", function()
-  local result = t.ask(t.mir { ONE }, "insert bb.0:1 $sgpr1 = COPY $sgpr0", "insert bb.0:2 $sgpr0 = COPY $sgpr1", "bisect")
+  local result =
+    t.ask(t.mir { ONE }, "insert bb.0:1 $sgpr1 = COPY $sgpr0", "insert bb.0:2 $sgpr0 = COPY $sgpr1", "bisect")
   t.equal({ result.verdict, result.proved, result.waves, result.checks, result.proofs }, { "same", true, 0, 2, 2 })
 end)
 

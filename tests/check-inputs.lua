@@ -74,7 +74,8 @@ t.case("an inreg argument is in a VGPR up to LLVM 17, and then in an SGPR that d
   t.needs "llc-16"
   t.needs "llc-19"
   t.needs "llc-22"
-  local ir = HSA .. "define i32 @f(i32 inreg %a, i32 %b, i32 inreg %c) {\n%d = sub i32 %a, %c\n%e = xor i32 %d, %b\nret i32 %e }"
+  local ir = HSA
+    .. "define i32 @f(i32 inreg %a, i32 %b, i32 inreg %c) {\n%d = sub i32 %a, %c\n%e = xor i32 %d, %b\nret i32 %e }"
   local newest = selected("llc-22", ir, "-mcpu=gfx900")
   t.equal(first_lane(newest, "$vgpr0", "wave start arg0=9 arg1=0 arg2=2"), 7)
   t.equal(verdict(newest, selected("llc-22", ir, "-mcpu=gfx942")), "same")
@@ -86,10 +87,10 @@ end)
 -- Each returns its last argument, so `wave` gives back what that was set to.
 for name, signature in pairs {
   ["after packed halves and a wide integer"] = "i32 @f(<3 x half> %a, i96 %b, i32 %x)",
-  ["on the stack, after a byval struct"] = "i32 @f(<31 x i32> %a, ptr addrspace(5) byval({i8, i64}) align 8 %b, i32 %x)",
+  ["after a byval struct"] = "i32 @f(<31 x i32> %a, ptr addrspace(5) byval({i8, i64}) align 8 %b, i32 %x)",
   ["after buffer pointers"] = "i32 @f(ptr addrspace(8) %a, ptr addrspace(3) %b, i32 %x)",
   ["of a graphics function"] = "amdgpu_gfx i32 @f(i64 inreg %a, float %b, i32 inreg %x)",
-  ["of a pixel shader, after inputs that are switched off"] = "amdgpu_ps float @f(<2 x i32> %a, <2 x i32> %b, float %x)",
+  ["after unused pixel inputs"] = "amdgpu_ps float @f(<2 x i32> %a, <2 x i32> %b, float %x)",
 } do
   t.case("an argument is found " .. name, function()
     t.needs "llc-22"
@@ -114,7 +115,9 @@ end)
 
 t.case("NaN, infinity, a negative zero and a denormal are each among the first waves' floats", function()
   t.needs "llc-22"
-  local ir = HSA .. "define i32 @f(TYPE %x) {\n%c = call i1 @llvm.is.fpclass(TYPE %x, i32 CLASS)\n%r = zext i1 %c to i32\nret i32 %r }"
+  local ir = HSA
+    .. "define i32 @f(TYPE %x) {\n%c = call i1 @llvm.is.fpclass(TYPE %x, i32 CLASS)\n"
+    .. "%r = zext i1 %c to i32\nret i32 %r }"
   for _, type in ipairs { "half", "float", "double" } do
     local function with(class)
       return selected("llc-22", ir:gsub("TYPE", type):gsub("CLASS", class), "-mcpu=gfx900")

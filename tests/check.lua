@@ -285,7 +285,8 @@ end)
 
 t.case("copies are proved, and a wrong one that no wave reaches is named", function()
   local copy = "$vgpr2 = COPY $vgpr%d\n$vgpr0 = V_NOT_B32_e32 $vgpr2, implicit $exec"
-  local right = expect("same", UNREACHED, "$vgpr0 = V_NOT_B32_e32 $vgpr1, implicit $exec", copy:format(1), { proof = true })
+  local right =
+    expect("same", UNREACHED, "$vgpr0 = V_NOT_B32_e32 $vgpr1, implicit $exec", copy:format(1), { proof = true })
   t.equal({ right.proved, right.waves }, { true, 0 })
   local wrong = expect("undecided", UNREACHED, copy:format(1), copy:format(0), { proof = true })
   t.contains(wrong.unproved.text, "V_NOT_B32")

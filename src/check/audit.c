@@ -83,12 +83,14 @@ static void see_access(Observer *self, Machine *machine, const MemoryEvent *even
     const Access *access = event->access;
     FOR_LANES (lane, event->lanes) {
         uint64_t address = event->addresses[lane];
-        for (unsigned dword = 0; dword * DWORD_BYTES < address % DWORD_BYTES + access->bytes; dword++) {
+        for (unsigned dword = 0; dword * DWORD_BYTES < address % DWORD_BYTES + access->bytes;
+             dword++) {
             /* An access that is not aligned reaches into one more dword than it has. */
             unsigned datum = MIN(dword, (access->bytes - 1U) / DWORD_BYTES);
             uint32_t value = event->stores && event->data ? event->data[datum]->value[lane] : 0;
-            note_visit(ledger_at(audit, address / DWORD_BYTES + dword, machine->index * LANES + lane),
-                       audit->side, access->alias_info, (AuditedAccess){value, event->stores});
+            note_visit(
+                ledger_at(audit, address / DWORD_BYTES + dword, machine->index * LANES + lane),
+                audit->side, access->alias_info, (AuditedAccess){value, event->stores});
         }
     }
 }

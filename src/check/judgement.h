@@ -35,8 +35,8 @@ typedef struct Witness {
     uint64_t work;               /* that the second was given, as it may not end */
     Difference difference;       /* its writes are gone */
     Moment writers[2];           /* of the values that differ */
-    Moment maker;          /* of the first version's value, which its writer may only have moved */
-    Moment parting;              /* where they first part, as nearly as can be told */
+    Moment maker;   /* of the first version's value, which its writer may only have moved */
+    Moment parting; /* where they first part, as nearly as can be told */
     unsigned parting_side, parting_wave, parting_lane;
     WrongValue wrong;
 

@@ -155,9 +155,10 @@ static const Write *origin_of(const PartingTrace *parting, const Write *write, u
     const PartingSide *side = &parting->sides[1];
     const Write *inherited = side->trace.origin;
     const Step *step = write->step;
-    bool is_repeated = side->computation.operation &&
-                       g_hash_table_contains(parting->computations,
-                                             hash_computation(&side->computation, LEAVES_OUT_NOTHING));
+    bool is_repeated =
+        side->computation.operation &&
+        g_hash_table_contains(parting->computations,
+                              hash_computation(&side->computation, LEAVES_OUT_NOTHING));
     if (step->mi == parting->suspect && side->computation.operation && !is_repeated)
         return inherited ? inherited : write;
     /* A condition has too few values to look strange. Constants and stack addresses may rightly
@@ -199,11 +200,11 @@ PartingTrace *parting_new(unsigned wave, unsigned lane, const Instr *suspect)
 {
     PartingTrace *parting = g_new(PartingTrace, 1);
     *parting = (PartingTrace){.suspect = suspect,
-                         .values = g_hash_table_new(NULL, NULL),
-                         .computations = g_hash_table_new(NULL, NULL),
-                         .expected = g_hash_table_new(NULL, NULL),
-                         .wrong_values = g_hash_table_new(NULL, NULL),
-                         .stores = g_ptr_array_new()};
+                              .values = g_hash_table_new(NULL, NULL),
+                              .computations = g_hash_table_new(NULL, NULL),
+                              .expected = g_hash_table_new(NULL, NULL),
+                              .wrong_values = g_hash_table_new(NULL, NULL),
+                              .stores = g_ptr_array_new()};
     for (PartingSide *side = parting->sides; side < parting->sides + 2; side++) {
         trace_init(&side->trace, wave, lane);
         side->parting = parting;

@@ -19,7 +19,8 @@ static void see_access(Observer *self, Machine *machine, const MemoryEvent *even
     FOR_LANES (lane, event->lanes & ~event->on_stack) {
         uint64_t address = event->addresses[lane];
         bool is_new = g_hash_table_add(watch->near, GSIZE_TO_POINTER(address / NEAR_BYTES));
-        if (!is_new || !watch->is_second || ++watch->strays[machine->index][lane] != MOST_STRAY_LOADS)
+        if (!is_new || !watch->is_second ||
+            ++watch->strays[machine->index][lane] != MOST_STRAY_LOADS)
             continue;
         Side stray = {.program = machine->frame->program,
                       .step = event->step,

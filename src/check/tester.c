@@ -54,7 +54,8 @@ static void set_cause(Tester *tester, unsigned side, Moment culprit, const char 
     static const char *const names[][2] = {{"first version", "second version"},
                                            {"source", "compiled code"}};
     Judgement *judgement = tester->judgement;
-    judgement->cause = label_printf("in the %s, %s", names[tester->versions[0]->is_source][side], why);
+    judgement->cause =
+        label_printf("in the %s, %s", names[tester->versions[0]->is_source][side], why);
     judgement->culprit = culprit;
     judgement->culprit_side = side;
 }
@@ -156,7 +157,8 @@ bool tester_compare(Tester *tester, WorkGroup *first, bool *news)
     if (evidence == EVIDENCE_SAME && second->state == RUN_ENDLESS &&
         tester->endless_waves++ < MOST_ENDLESS_WAVES && !first->program->is_generic)
         differs = stray_loads_differ(first, second, &tester->comparison.difference);
-    const char *excuse = evidence == EVIDENCE_NONE ? "results differ only where the IR leaves the behaviour open"
+    const char *excuse = evidence == EVIDENCE_NONE
+                             ? "results differ only where the IR leaves the behaviour open"
                          : differs || second->state != RUN_FINISHED ? find_excuse(tester, first)
                                                                     : NULL;
     if (excuse) {
@@ -194,7 +196,8 @@ static void keep_promise_of_same(Tester *tester)
         judgement->verdict = VERDICT_UNDECIDED;
     else if (!judgement->values)
         leave_undecided(judgement, 0, "no wave gave a defined value to compare");
-    else if (!tester->is_on_the_way && !(is_covered(judgement->coverage[0]) && is_covered(judgement->coverage[1])) &&
+    else if (!tester->is_on_the_way &&
+             !(is_covered(judgement->coverage[0]) && is_covered(judgement->coverage[1])) &&
              outline_changes_unreached(outlines, tester->reached))
         leave_undecided(judgement, 1, "no wave reached the instructions that changed");
 }

@@ -14,7 +14,8 @@ typedef struct Tester {
     uint8_t *reached[2]; /* blocks, by waves that counted */
     Comparison comparison;
     const Instr *suspect; /* that a proof doubts, or NULL */
-    bool is_on_the_way;   /* the second is one of many states, whose changes need not each be reached */
+    bool is_on_the_way; /* the second is one of many states, whose changes need not each be reached
+                         */
     unsigned aliasing_waves, endless_waves;
     const char *why_dropped; /* the last wave that the first finished, and that did not count */
 } Tester;

@@ -56,7 +56,8 @@ bool trial_search(Trial *trial, Effort effort, Sample *sample, GError **error)
     /* The waves may just have missed the path or the value that shows it. */
     if (trial_is_unproved(trial) && judgement->verdict == VERDICT_SAME) {
         judgement->verdict = VERDICT_UNDECIDED;
-        judgement->cause = label_printf("no wave differs, but the proof fails: %s", trial->proof.cause);
+        judgement->cause =
+            label_printf("no wave differs, but the proof fails: %s", trial->proof.cause);
         judgement->culprit = (Moment){0};
         judgement->culprit_side = 1;
     }
@@ -71,8 +72,7 @@ bool trial_replay(Trial *trial, Sample *sample, GError **error)
 Trial *trial_run(Version *first, Version *second, Effort effort, GError **error)
 {
     g_autoptr(Trial) trial = trial_new(first, second);
-    bool done = trial_inspect(trial, first, effort) ||
-                trial_search(trial, effort, NULL, error);
+    bool done = trial_inspect(trial, first, effort) || trial_search(trial, effort, NULL, error);
     return done ? g_steal_pointer(&trial) : NULL;
 }
 
@@ -146,10 +146,12 @@ Label trial_subject(const Trial *trial)
         return trial->judgement.witness.fault;
     const Difference *difference = &trial->judgement.witness.difference;
     const Side *side = &difference->sides[difference->sides[1].reg != NO_REG];
-    Label name = side->reg ? trial_register(side->program, side->reg, side->dword) : (Label){"an operand"};
+    Label name =
+        side->reg ? trial_register(side->program, side->reg, side->dword) : (Label){"an operand"};
     switch (difference->kind) {
     case DIFFERS_IN_OPERAND:
-        return label_printf("%s at %s", *difference->operand.text ? difference->operand.text : name.text,
+        return label_printf("%s at %s",
+                            *difference->operand.text ? difference->operand.text : name.text,
                             side->event);
     case DIFFERS_IN_MEMORY:
         return label_printf("memory at %s",

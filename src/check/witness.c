@@ -59,7 +59,8 @@ static void part_at(Witness *witness, const TracedRuns *runs, const Write *write
 }
 
 /* If the origin only loaded what another lane stored, that lane is where to look. */
-static void follow_stores(Witness *witness, TracedRuns *runs, const Tester *tester, const Write *write)
+static void follow_stores(Witness *witness, TracedRuns *runs, const Tester *tester,
+                          const Write *write)
 {
     for (unsigned hop = 0; hop < MOST_HOPS && write->origin && write->origin->copied; hop++) {
         const Write *store = write->origin->copied;

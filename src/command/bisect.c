@@ -174,8 +174,10 @@ void bisect_command_show(const json_t *result, GString *out)
                 result_text(result, "pass"), result_number(state, "number"),
                 result_text(state, "summary"));
         else
-            g_string_append_printf(out, "%s, or an IR pass before it, changes the result of the "
-                                   "source. Now at its state, 0.\n", result_text(result, "pass"));
+            g_string_append_printf(out,
+                                   "%s, or an IR pass before it, changes the result of the "
+                                   "source. Now at its state, 0.\n",
+                                   result_text(result, "pass"));
         trial_show(result, out);
         show_undecided(result, out);
     } else if (json_object_get(result, "cause")) {

@@ -3,6 +3,7 @@
 
 #include "command/bisect.h"
 #include "command/groups.h"
+#include "session/against.h"
 #include "session/open.h"
 #include "session/place.h"
 #include "text/read.h"
@@ -89,13 +90,6 @@ Trial *check_states(Session *session, Function *fn, Revision *before, Revision *
     return trial;
 }
 
-json_t *check_revisions(Session *session, Function *fn, Revision *before, Revision *after,
-                        GError **error)
-{
-    g_autoptr(Trial) trial = check_states(session, fn, before, after, error);
-    return trial ? trial_result(trial) : NULL;
-}
-
 bool check_read_effort(const Call *call, Effort *effort, GError **error)
 {
     uint64_t waves = 0;
@@ -128,7 +122,7 @@ static json_t *report_trial(Session *session, Trial *taken)
     return result;
 }
 
-json_t *check_report(Call *call, Version *first, Version *second, GError **error)
+static json_t *check_report(Call *call, Version *first, Version *second, GError **error)
 {
     Effort effort;
     return check_read_effort(call, &effort, error)
@@ -144,8 +138,21 @@ static json_t *check_from_start(Call *call, Revision *revision, GError **error)
                : NULL;
 }
 
+static json_t *check_against(Call *call, GError **error)
+{
+    Function *other = against_find(call->session, call->fn, error);
+    if (!other)
+        return NULL;
+    g_autoptr(Version) first =
+        version_new(other, history_current(other), against_file(call->session));
+    g_autoptr(Version) second = version_new(call->fn, history_current(call->fn), NULL);
+    return check_report(call, first, second, error);
+}
+
 static json_t *run_check(Call *call, GError **error)
 {
+    if (!call->count && against_module(call->session) && !call_option(call, "own"))
+        return check_against(call, error);
     Revision *after = call->count > 1 ? place_find_state(call->fn, call->words[1], error)
                                       : history_current(call->fn);
     if (!after)
@@ -205,11 +212,13 @@ static json_t *run_compare(Call *call, GError **error)
 }
 
 const Command check_commands[] = {
-    {"check", "[--waves=N] [--seed=N] [--no-proof] [STATE] [STATE]",
+    {"check", "[--waves=N] [--seed=N] [--no-proof] [--own] [STATE] [STATE]",
      "Check that the function still computes what it did",
      "Holds the function as it is now against the function as it was read, and against its source "
      "if the file is IR. A STATE from 'history' "
-     "takes the place of the first, and another of the second. If the two cannot be proved the "
+     "takes the place of the first, and another of the second. While 'against' has a second "
+     "compile open, that is the "
+     "first, unless --own or a STATE is given. If the two cannot be proved the "
      "same, it runs both on the same simulated waves, and compares the memory that they write, the "
      "arguments of their calls and their results.\n\n"
      "The verdict is \"same\", \"differs\" with a witness that 'wave witness' replays, or "

@@ -5,19 +5,10 @@
 #include "command/check_result.h"
 #include "session/command.h"
 
-/* Judges two versions with the call's --waves, --seed and --no-proof. It raises the exit status,
- * and remembers a witness. */
-json_t *check_report(Call *call, Version *first, Version *second, GError **error);
-
-/* The parts of that. */
+/* For the commands that give a verdict. The effort is from --waves, --seed and --no-proof. */
 bool check_read_effort(const Call *call, Effort *effort, GError **error);
 void check_raise_status(Session *session, const json_t *result);
 void check_remember(Session *session, Trial *trial);
-
-/* The result of `check`, with its "verdict", for any two states of a function. The function is
- * left as it was. NULL only on an error such as Ctrl-C. */
-json_t *check_revisions(Session *session, Function *fn, Revision *before, Revision *after,
-                        GError **error);
 
 /* Runs a trial of two states, and remembers it if they differ. */
 Trial *check_states(Session *session, Function *fn, Revision *before, Revision *after,

@@ -48,7 +48,9 @@ static json_t *describe_side(const Trial *trial, unsigned index)
         index = 1;
     }
     if (side->reg)
-        json_object_set_new(result, "register", result_string(trial_register(side->program, side->reg, side->dword).text));
+        json_object_set_new(
+            result, "register",
+            result_string(trial_register(side->program, side->reg, side->dword).text));
     if (side->event)
         json_object_set_new(result, "event", result_string(side->event));
     if (side->step && side->step->mi)
@@ -68,7 +70,8 @@ static json_t *describe_wrong_value(const Trial *trial)
     if (wrong->has_expected)
         json_object_set_new(result, "expected", describe_word((Word){wrong->expected, 0}));
     if (wrong->reg)
-        json_object_set_new(result, "register",
+        json_object_set_new(
+            result, "register",
             result_string(trial_register(witness->parting.program, wrong->reg, wrong->dword).text));
     json_object_set_new(result, "writer", describe_moment(trial, 1, wrong->writer));
     return result;
@@ -95,7 +98,8 @@ static json_t *describe_source(const Trial *trial)
 {
     const Witness *witness = &trial->judgement.witness;
     const Side *side = &witness->difference.sides[0];
-    Moment places[] = {witness->maker, witness->writers[0],
+    Moment places[] = {witness->maker,
+                       witness->writers[0],
                        {side->program, side->step ? side->step->mi : NULL, 0}};
     Label text = {""};
     for (size_t i = 0; i < G_N_ELEMENTS(places) && !*text.text; i++)
@@ -187,7 +191,9 @@ static void show_side(const json_t *witness, const char *name, GString *out)
     const json_t *side = json_object_get(witness, name), *instr = json_object_get(side, "writer");
     bool is_first = g_str_equal(name, "first"), has_source = json_object_get(witness, "ir");
     g_string_append_printf(out, "  %-*s ", has_source ? 8 : 6,
-                           !has_source ? name : is_first ? "source" : "compiled");
+                           !has_source ? name
+                           : is_first  ? "source"
+                                       : "compiled");
     if (json_object_get(side, "hex"))
         show_word(side, out);
     else
@@ -227,7 +233,8 @@ static void show_wrong_value(const json_t *wrong, GString *out)
 {
     const char *reg = result_text(wrong, "register");
     const json_t *writer = json_object_get(wrong, "writer");
-    g_string_append_printf(out, "The first wrong value is its %s%s, ", *reg ? "source " : "result", reg);
+    g_string_append_printf(out, "The first wrong value is its %s%s, ", *reg ? "source " : "result",
+                           reg);
     show_word(wrong, out);
     if (json_object_get(wrong, "expected")) {
         g_string_append(out, ", where the first has ");
@@ -278,9 +285,9 @@ static void show_same(const json_t *result, GString *out)
     const json_t *coverage = json_object_get(json_object_get(result, "coverage"), "second");
     bool as_source = json_object_get(result, "reference") && !json_object_get(result, "checks");
     long waves = result_number(result, "waves"), blocks = result_number(coverage, "blocks");
-    g_string_append_printf(out, "Same%s on %ld wave%s, which reached %ld of %ld block%s.\n", as_source ? " as the source" : "", waves,
-                           result_plural(waves), result_number(coverage, "reached"), blocks,
-                           result_plural(blocks));
+    g_string_append_printf(out, "Same%s on %ld wave%s, which reached %ld of %ld block%s.\n",
+                           as_source ? " as the source" : "", waves, result_plural(waves),
+                           result_number(coverage, "reached"), blocks, result_plural(blocks));
     if (json_object_get(result, "assumed"))
         g_string_append_printf(out, "Undefined values were taken as inputs, since %s.\n",
                                result_text(result, "assumed"));

@@ -36,8 +36,8 @@ typedef struct IrParameter {
 
 /* Of IrParameter; NULL if the definition cannot be understood. */
 GArray *ir_parameters(IrModule *ir, IrFunction function);
-/* Only its leaves, which the caller frees, and its extension are set. It has no leaves if it is void
- * or cannot be understood. */
+/* Only its leaves, which the caller frees, and its extension are set. It has no leaves if it is
+ * void or cannot be understood. */
 IrParameter ir_result(IrModule *ir, IrFunction function);
 /* Whether the function's body names the parameter, or is not known. */
 bool ir_parameter_is_used(IrModule *ir, IrFunction function, const IrParameter *parameter);
