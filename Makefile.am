@@ -85,8 +85,9 @@ debugger_sources = \
 	src/function/conventions.h src/function/frame.c src/function/frame.h \
 	src/function/inputs.c src/function/inputs.h src/function/mode.c src/function/mode.h \
 	src/function/occupancy.c src/function/occupancy.h src/function/source_loc.c \
-	src/function/source_loc.h src/function/version.c src/function/version.h \
-	src/function/work_group.c src/function/work_group.h \
+	src/function/source_loc.h src/function/variables.c src/function/variables.h \
+	src/function/version.c src/function/version.h src/function/work_group.c \
+	src/function/work_group.h \
 	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/debug_loc.c \
 	src/ir/debug_loc.h src/ir/draft.c src/ir/draft.h src/ir/edit.c src/ir/edit.h \
 	src/ir/function.c src/ir/history.c src/ir/history.h src/ir/instr.c \
@@ -229,16 +230,17 @@ debugger_sources = \
 nobase_dist_pkgdata_DATA = \
 	examples/blur.cl examples/blur.ll examples/blur.mir examples/clamp.ll \
 	examples/constant-physreg-fold.mir examples/dead-subregister-copies.mir \
-	examples/forward-copies.lua examples/lit-test.mir examples/mul-to-shift.lua \
-	examples/no-fold-to-physregs.mir examples/peephole.mir examples/pred-copy.mir \
+	examples/forward-copies.lua examples/lit-test.mir examples/matmul.cl examples/matmul.ll \
+	examples/mul-to-shift.lua examples/no-fold-to-physregs.mir \
+	examples/occupancy-regression.ll examples/peephole.mir examples/pred-copy.mir \
 	examples/saddr-scratch.mir examples/saddr-to-vaddr.mir examples/switches.lua \
 	lua/annotations.lua lua/prelude.lua \
 	lua/mirdbg/copies.lua lua/mirdbg/pressure.lua lua/mirdbg/rules.lua
 
 dist_man_MANS = \
 	man/mirdbg-commands.7 man/mirdbg-copies.7 man/mirdbg-fold-copies.7 man/mirdbg-lua.3 \
-	man/mirdbg-pipeline.7 man/mirdbg-saddr-to-vaddr.7 man/mirdbg-screen.7 \
-	man/mirdbg-tutorial.7 man/mirdbg-wave.7 man/mirdbg.1
+	man/mirdbg-pipeline.7 man/mirdbg-resources.7 man/mirdbg-saddr-to-vaddr.7 \
+	man/mirdbg-screen.7 man/mirdbg-tutorial.7 man/mirdbg-wave.7 man/mirdbg.1
 
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = src/ui/completion/mirdbg
@@ -255,12 +257,13 @@ TESTS = \
 	tests/fold.lua tests/fuzz.lua tests/legal.lua tests/list.lua tests/liveness-model.lua \
 	tests/llc.lua tests/lower-pred-copy.lua tests/outcome.lua tests/project.lua \
 	tests/prompt.lua tests/property.lua tests/read.lua tests/reduce.lua tests/repair.lua \
-	tests/replay.lua tests/rescue.lua tests/saddr-opcodes.lua tests/saddr.lua \
-	tests/screen-panes.lua tests/screen-terminal.lua tests/screen.lua tests/script-api.lua \
-	tests/script-library.lua tests/script-manual.lua tests/script-rules.lua tests/split.lua \
-	tests/tutorial.lua tests/verify-timing.lua tests/verify-wait-states.lua tests/verify.lua \
-	tests/wave-host.lua tests/wave-matrix.lua tests/wave-memory.lua tests/wave-opcodes.lua \
-	tests/wave.lua tests/work-group.lua tests/write.lua
+	tests/replay.lua tests/rescue.lua tests/resources.lua tests/saddr-opcodes.lua \
+	tests/saddr.lua tests/screen-panes.lua tests/screen-terminal.lua tests/screen.lua \
+	tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
+	tests/script-rules.lua tests/split.lua tests/tutorial.lua tests/verify-timing.lua \
+	tests/verify-wait-states.lua tests/verify.lua tests/wave-host.lua tests/wave-matrix.lua \
+	tests/wave-memory.lua tests/wave-opcodes.lua tests/wave.lua tests/work-group.lua \
+	tests/write.lua
 
 test_support = \
 	tests/bench/README.md tests/bench/agreement.lua tests/bench/bisect.lua \

@@ -76,12 +76,28 @@ if os.getenv "UPDATE" then
   return
 end
 
-t.case("it has the five examples", function()
-  t.equal(#sessions, 5)
+t.case("it has the seven examples, and explains a spill in five commands and a regression in two", function()
+  local function commands(session)
+    return select(2, table.concat(session):gsub("%(mirdbg%)", ""))
+  end
+  t.equal({ #sessions, commands(sessions[1]), commands(sessions[2]) }, { 7, 5, 2 })
+  t.contains(table.concat(sessions[1]), "64  matmul.cl:18")
+  t.contains(table.concat(sessions[2]), "Pressure parts at machine-scheduler")
+end)
+
+t.case("the cure that it names stops the spills", function()
+  t.needs "llc-22"
+  local cured = t.write("cured.ll", (t.read(t.root .. "/examples/matmul.ll"):gsub('"1,1024"', '"1,512"')))
+  local resources = t.ask(cured, "resources")
+  t.equal({ resources.budget.vgprs, resources.spilled_vgprs }, { 128, 0 })
 end)
 
 for _, session in ipairs(sessions) do
   t.case(session.file, function()
+    if session.file:find "%.ll$" then
+      t.needs "llc-22"
+      t.needs(table.concat(session):match "%-%-llc=(%S+)" or "llc-22")
+    end
     local printed = replay(session)
     for index, example in ipairs(session) do
       t.equal(words(printed[index] or ""), words(example))

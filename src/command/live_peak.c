@@ -172,8 +172,7 @@ static void show_groups(const json_t *peak, bool used, bool with_text, GString *
                                    text);
     }
     if (unshown)
-        g_string_append_printf(rows, "  %5ld  in %zu smaller groups\n", unshown,
-                               count - MOST_GROUPS_SHOWN);
+        g_string_append_printf(rows, "  %5ld  in %zu more\n", unshown, count - MOST_GROUPS_SHOWN);
     const char *around = json_object_get(peak, "loop") ? result_text(peak, "loop") : "its block";
     if (count)
         g_string_append_printf(out, "  %ld %s %s:\n%s", total,

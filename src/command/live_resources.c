@@ -27,7 +27,7 @@ static void explain_budget(GString *out, Function *fn, Budget budget)
         g_string_append_printf(
             out, " because a work-group of %u work-items needs %u waves on each SIMD. %s",
             limits->work_group.most, limits->target.least,
-            limits->work_group.is_given ? "amdgpu-flat-work-group-size allows that size."
+            limits->work_group.is_given ? "That size is the largest in amdgpu-flat-work-group-size."
             : fn->ir_definition.start
                 ? "That size is the default, as amdgpu-flat-work-group-size is not given."
                 : "That size is the default, assumed because the file has no IR for the function.");
@@ -43,10 +43,16 @@ static void explain_budget(GString *out, Function *fn, Budget budget)
 static void suggest_larger_budget(GString *out, Function *fn, Budget budget)
 {
     unsigned waves = occupancy_limits(fn)->target.least - 1;
+    unsigned half = (waves + 1) / 2;
     if (budget.vector_cause == BUDGET_WORK_GROUP)
-        g_string_append_printf(out, " A work-group of at most %u would get %u.",
+        g_string_append_printf(out, " A work-group of at most %u would get %u%s.",
                                occupancy_largest_group(&fn->gpu, waves),
-                               occupancy_most_vectors(fn, waves));
+                               occupancy_most_vectors(fn, waves),
+                               half < waves ? label_printf(", and one of %u would get %u",
+                                                           occupancy_largest_group(&fn->gpu, half),
+                                                           occupancy_most_vectors(fn, half))
+                                                  .text
+                                            : "");
     else if (budget.vector_cause == BUDGET_WAVES_PER_EU)
         g_string_append_printf(out, " For %u wave%s it would be %u.", waves, result_plural(waves),
                                occupancy_most_vectors(fn, waves));
@@ -130,7 +136,7 @@ static void show_shortage(const json_t *shortage, GString *out)
     json_array_foreach (json_object_get(shortage, "values"), i, value)
         g_string_append_printf(out, "    %-17s %2ld  %s\n", result_text(value, "live"),
                                result_number(value, "dwords"),
-                               live_origin_label(json_object_get(value, "origin")).text);
+                               result_text(json_object_get(value, "origin"), "label"));
 }
 
 /* The figures. */

@@ -74,23 +74,19 @@ json_t *live_describe_loc(Function *fn, const SourceLoc *loc)
 
 json_t *live_describe_origin(Function *fn, ValueOrigin origin)
 {
-    return json_pack("{so so* so* so* so*}", "place", result_string(origin_place(fn, origin).text),
-                     "def", origin.def ? result_instr(fn, origin.def) : NULL, "source",
-                     live_describe_loc(fn, origin.loc), "variable",
-                     string_unless_empty(origin.variable), "ir_name",
-                     origin.def ? string_unless_empty(origin_ir_name(fn, origin.def).text) : NULL);
-}
-
-Label live_origin_label(const json_t *origin)
-{
-    bool has_debug_info = json_object_get(origin, "variable") || json_object_get(origin, "source");
-    const char *name = result_text(origin, has_debug_info ? "variable" : "ir_name");
-    return label_printf("%s%s%s", name, *name ? " from " : "", result_text(origin, "place"));
+    return json_pack(
+        "{so so so* so* so* so* so* so*}", "label", result_string(origin_label(fn, origin).text),
+        "place", result_string(origin_place(fn, origin).text), "def",
+        origin.def ? result_instr(fn, origin.def) : NULL, "source",
+        live_describe_loc(fn, origin.loc), "needed_at", live_describe_loc(fn, origin.needed_at),
+        "variable", string_unless_empty(origin.variable), "inferred",
+        origin.is_inferred ? json_true() : NULL, "ir_name",
+        origin.def ? string_unless_empty(origin_ir_name(fn, origin.def).text) : NULL);
 }
 
 const char *live_origin_text(const json_t *origin)
 {
-    const json_t *loc = json_object_get(origin, "source");
+    const json_t *loc = json_object_get(origin, "source") ?: json_object_get(origin, "needed_at");
     while (json_object_get(json_object_get(loc, "inlined_at"), "text"))
         loc = json_object_get(loc, "inlined_at");
     return result_text(loc, "text");

@@ -27,9 +27,8 @@ json_t *live_describe(Function *fn, LiveReg live);
 void live_add_cause(json_t *result, const Function *fn, const LiveCause *cause);
 /* {"file", "line", "column"}, and "function", "text" and "inlined_at" where they are known. */
 json_t *live_describe_loc(Function *fn, const SourceLoc *loc);
-/* {"place"}, and "def", "source", "variable" and "ir_name" where they are known. */
+/* {"label", "place"}, and "def", "source", "needed_at", "variable", "inferred" and "ir_name" where
+ * they apply. */
 json_t *live_describe_origin(Function *fn, ValueOrigin origin);
-/* "sums at gemm.cl:9 < gemm.cl:26" */
-Label live_origin_label(const json_t *origin);
 /* The text of the outermost line of such an origin's chain, or "". */
 const char *live_origin_text(const json_t *origin);

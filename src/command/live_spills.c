@@ -5,7 +5,7 @@
 #include "command/live_results.h"
 #include "session/place.h"
 
-enum { MOST_SHOWN = 10, MOST_VALUES_SHOWN = 3 };
+enum { MOST_SHOWN = 4, MOST_VALUES_SHOWN = 3 };
 
 /* spills. */
 
@@ -42,7 +42,17 @@ static json_t *run_spills(Call *call, GError **error G_GNUC_UNUSED)
     json_t *list = json_array();
     for (unsigned i = 0; i < spills->len; i++)
         json_array_append_new(list, describe_spill(call->fn, spills->pdata[i]));
-    return json_pack("{so sb}", "spills", list, "all", call_option(call, "all") != NULL);
+    g_autoptr(GArray) totals = spills_by_value(call->fn);
+    json_t *by_value = json_array();
+    for (unsigned i = 0; i < totals->len; i++) {
+        SpillTotal total = g_array_index(totals, SpillTotal, i);
+        json_array_append_new(by_value, json_pack("{so si si sI}", "value",
+                                                  live_describe_origin(call->fn, total.value),
+                                                  "places", total.places, "dwords", total.dwords,
+                                                  "cost", (json_int_t)total.cost));
+    }
+    return json_pack("{so so sb}", "spills", list, "by_value", by_value, "all",
+                     call_option(call, "all") != NULL);
 }
 
 /* "saved 4x at depth 1 (line 40), 1x at depth 0 (line 12)", with the first line at each depth. */
@@ -81,18 +91,32 @@ static void show_spill(const json_t *spill, GString *out)
                            result_plural(result_number(spill, "dwords")));
     for (size_t i = 0; i < shown; i++)
         g_string_append_printf(out, "%s %s", i ? ";" : ":",
-                               live_origin_label(json_array_get(values, i)).text);
+                               result_text(json_array_get(values, i), "label"));
     if (count > shown)
         g_string_append_printf(out, "; and %zu more", count - shown);
     show_accesses(json_object_get(spill, "saves"), "saved", g_string_append_c(out, '\n'));
     show_accesses(json_object_get(spill, "reloads"), "reloaded", out);
 }
 
+static void show_by_value(const json_t *totals, bool all, GString *out)
+{
+    size_t count = json_array_size(totals), shown = all ? count : MIN(count, MOST_SHOWN);
+    g_string_append(out, count ? "  cost  dwords  value, over all places\n" : "");
+    for (size_t i = 0; i < shown; i++) {
+        const json_t *total = json_array_get(totals, i), *value = json_object_get(total, "value");
+        const char *text = live_origin_text(value);
+        g_string_append_printf(out, "%6ld  %6ld  %s%s%s\n", result_number(total, "cost"),
+                               result_number(total, "dwords"), result_text(value, "label"),
+                               *text ? ":  " : "", text);
+    }
+}
+
 static void show_spills(const json_t *result, GString *out)
 {
     const json_t *spills = json_object_get(result, "spills"), *spill;
     size_t i, count = json_array_size(spills), saves = 0, reloads = 0;
-    size_t shown = json_is_true(json_object_get(result, "all")) ? count : MIN(count, MOST_SHOWN);
+    bool all = json_is_true(json_object_get(result, "all"));
+    size_t shown = all ? count : MIN(count, MOST_SHOWN);
     if (!count) {
         g_string_append_printf(out, "%s spills nothing in this state.\n",
                                result_text(result, "function"));
@@ -105,6 +129,7 @@ static void show_spills(const json_t *result, GString *out)
         if (i < shown)
             show_spill(spill, out);
     }
+    show_by_value(json_object_get(result, "by_value"), all, out);
     g_string_append_printf(out, "%zu place%s, %zu save%s and %zu reload%s.%s\n", count,
                            result_plural((long)count), saves, result_plural((long)saves), reloads,
                            result_plural((long)reloads),
@@ -167,7 +192,7 @@ static void show_origin(const json_t *result, GString *out)
     if (value)
         g_string_append_printf(out, "%s is %s.\n",
                                instr ? "Its value" : result_text(result, "register"),
-                               live_origin_label(value).text);
+                               result_text(value, "label"));
     if (def && !json_equal(def, instr)) {
         result_show_instr(def, out);
         show_chain(json_object_get(value, "source"), out);
@@ -189,7 +214,8 @@ const Command spills_commands[] = {
          "source line that computes it, and the lines of its saves and reloads with their "
          "loop depth. The cost is the dwords moved, times ten for each loop around the move, "
          "and times ten again if it goes to memory.\n\n"
-         "The text has the ten costliest unless --all is given. JSON always has them all.",
+         "The text has the four costliest, and the costliest values, unless --all is given. JSON "
+         "always has them all.",
      .flags = NEEDS_FUNCTION,
      .run = run_spills,
      .show = show_spills},

@@ -64,13 +64,11 @@ static const char *intern(SourceLocs *locs, Span text)
     return g_string_chunk_insert_const(locs->names, name ? name : "");
 }
 
-static Span subprogram_name(IrModule *ir, Span scope)
+static Span subprogram_around(IrModule *ir, Span scope)
 {
     for (unsigned depth = 0; span_length(scope) && depth < LIMIT_NESTING; depth++) {
-        if (span_is(metadata_kind(ir, scope), "DISubprogram")) {
-            Span name = metadata_field(ir, scope, "name");
-            return span_length(name) ? name : metadata_field(ir, scope, "linkageName");
-        }
+        if (span_is(metadata_kind(ir, scope), "DISubprogram"))
+            return scope;
         scope = metadata_field(ir, scope, "scope");
     }
     return (Span){0};
@@ -81,11 +79,13 @@ static SourceLoc *read_node(SourceLocs *locs, IrModule *ir, Span node, unsigned 
     if (depth == LIMIT_NESTING || !span_is(metadata_kind(ir, node), "DILocation"))
         return NULL;
     Span scope = metadata_field(ir, node, "scope"), file = metadata_field(ir, scope, "file");
+    Span subprogram = subprogram_around(ir, scope);
     SourceLoc *loc = ARENA_NEW(&locs->arena, SourceLoc, 1);
     *loc = (SourceLoc){
         .file = intern(locs, metadata_field(ir, file, "filename")),
         .directory = intern(locs, metadata_field(ir, file, "directory")),
-        .function = intern(locs, subprogram_name(ir, scope)),
+        .function = intern(locs, metadata_field(ir, subprogram, "name")),
+        .subprogram = subprogram,
         .line = metadata_number(metadata_field(ir, node, "line")),
         .column = metadata_number(metadata_field(ir, node, "column")),
         .inlined_at = read_node(locs, ir, metadata_field(ir, node, "inlinedAt"), depth + 1),
@@ -217,7 +217,7 @@ static Source *read_source(const Function *fn, const SourceLoc *loc)
     return NULL;
 }
 
-Span source_loc_text(Function *fn, const SourceLoc *loc)
+Span source_loc_line(Function *fn, const SourceLoc *loc)
 {
     GHashTable *listings = locs_of(fn)->listings;
     SourceListing *listing = g_hash_table_lookup(listings, loc->file);
@@ -226,13 +226,18 @@ Span source_loc_text(Function *fn, const SourceLoc *loc)
         *listing = (SourceListing){read_source(fn, loc), g_array_new(false, false, sizeof(Span))};
         for (Span rest = listing->source ? source_content(listing->source) : (Span){0};
              span_length(rest);) {
-            Span line = span_trim(span_take_line(&rest));
+            Span line = span_take_line(&rest);
             g_array_append_val(listing->lines, line);
         }
         g_hash_table_insert(listings, (char *)loc->file, listing);
     }
     return loc->line - 1 < listing->lines->len ? g_array_index(listing->lines, Span, loc->line - 1)
                                                : span_of("");
+}
+
+Span source_loc_text(Function *fn, const SourceLoc *loc)
+{
+    return span_trim(source_loc_line(fn, loc));
 }
 
 static bool path_ends_with(const char *path, const char *end)

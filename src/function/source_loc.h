@@ -8,6 +8,7 @@ typedef struct SourceLoc {
     const char *file;      /* as the compiler was given it */
     const char *directory; /* where the compiler ran, or "" */
     const char *function;  /* "" if the IR is not at hand, as in a log */
+    Span subprogram;       /* that function's node, or empty */
     unsigned line, column;
     const struct SourceLoc *inlined_at; /* the call that this code was inlined into, or NULL */
 } SourceLoc;
@@ -26,6 +27,8 @@ Label source_loc_chain_label(const SourceLoc *loc);
 /* The text of the line, trimmed; empty if the file is not found. The file is looked for where the
  * compiler saw it, and then beside the open file. The text may hold any bytes. */
 Span source_loc_text(Function *fn, const SourceLoc *loc);
+/* The same with its indentation, so that columns can be counted in it. */
+Span source_loc_line(Function *fn, const SourceLoc *loc);
 
 /* Whether a location, or a call that it was inlined into, is at that line of a file. The file may
  * be given by any of the last parts of its path. */

@@ -31,6 +31,11 @@ Span metadata_field(IrModule *ir, Span node, const char *name)
     return (Span){0};
 }
 
+Span metadata_elements(IrModule *ir, Span node)
+{
+    return contents(ir, node, '{');
+}
+
 Span metadata_element(IrModule *ir, Span node, unsigned index)
 {
     for (Span rest = contents(ir, node, '{'); span_length(rest); span_take_prefix(&rest, ",")) {

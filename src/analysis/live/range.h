@@ -36,7 +36,6 @@ typedef struct RangeAccess {
     PartMask read_ahead, ended_ahead;      /* from just before it to the end of the block */
     PartMask defined_behind, ended_behind; /* from the head of the block to just after it */
 } RangeAccess;
-typedef RangeAccess Access;
 
 /* What holds at the edges of each block from `first` up to the next run. */
 typedef struct BlockRun {

@@ -10,8 +10,10 @@
 #include "analysis/cfg/cfg.h"
 #include "analysis/cfg/point.h"
 #include "analysis/live/liveness.h"
+#include "function/variables.h"
 #include "ir/cache.h"
 #include "ir/tokens.h"
+#include "llvmir/attributes.h"
 #include "target/traits.h"
 
 /* A DBG_VALUE that matters stands near its value's def; LiveDebugValues repeats it in every block.
@@ -158,6 +160,35 @@ static void add_writes_ahead(GArray *writes, Function *fn, Storage storage, Poin
     }
 }
 
+static const SourceLoc *first_located_user(Function *fn, StorageWrite write)
+{
+    for (unsigned hops = 0; hops < MOST_COPIES_AHEAD; hops++) {
+        Instr *reader = next_reader(fn, write.storage, point_after(write.instr));
+        if (!reader || source_loc_of(fn, reader))
+            return reader ? source_loc_of(fn, reader) : NULL;
+        if (!reader->count || !operand_is_def(reader->operands))
+            return NULL;
+        Storage copy = storage_copied_to(fn, reader, write.storage);
+        write = (StorageWrite){reader, copy.kind ? copy : storage_of_operand(reader->operands, 0)};
+    }
+    return NULL;
+}
+
+static void find_variable(ValueOrigin *origin, Function *fn, StorageWrite best,
+                          const GArray *writes)
+{
+    origin->variable = variable_of(fn, best);
+    if (!origin->variable && best.instr)
+        origin->variable = variable_by_ir(fn, best.instr);
+    for (unsigned i = 0; !origin->variable && i < writes->len; i++) {
+        StorageWrite other = g_array_index(writes, StorageWrite, i);
+        if (!other.instr || !is_constant(other.instr))
+            origin->variable = variable_of(fn, other);
+    }
+    if (!origin->variable && best.instr)
+        origin->is_inferred = (origin->variable = variable_by_source(fn, best.instr));
+}
+
 ValueOrigin origin_of(Function *fn, Storage storage, Point point)
 {
     g_autoptr(GArray) writes = g_array_new(false, false, sizeof(StorageWrite));
@@ -171,13 +202,10 @@ ValueOrigin origin_of(Function *fn, Storage storage, Point point)
         .def = best.instr,
         .reg = best.storage.kind == STORAGE_REG ? best.storage.reg : NO_REG,
         .loc = best.instr ? source_loc_of(fn, best.instr) : NULL,
-        .variable = variable_of(fn, best),
     };
-    for (unsigned i = 0; !origin.variable && i < writes->len; i++) {
-        StorageWrite other = g_array_index(writes, StorageWrite, i);
-        if (!other.instr || !is_constant(other.instr))
-            origin.variable = variable_of(fn, other);
-    }
+    if (best.instr && !origin.loc && span_length(ir_attachment(ir_function_of(fn), "dbg")))
+        origin.needed_at = first_located_user(fn, best);
+    find_variable(&origin, fn, best, writes);
     return origin;
 }
 
@@ -231,19 +259,27 @@ Label origin_ir_name(Function *fn, const Instr *mi)
 
 Label origin_name(Function *fn, ValueOrigin origin)
 {
-    return origin.variable             ? span_label(span_of(origin.variable))
-           : origin.def && !origin.loc ? origin_ir_name(fn, origin.def)
-                                       : (Label){""};
+    return origin.variable                                  ? span_label(span_of(origin.variable))
+           : origin.def && !origin.loc && !origin.needed_at ? origin_ir_name(fn, origin.def)
+                                                            : (Label){""};
 }
 
 Label origin_place(Function *fn, ValueOrigin origin)
 {
     if (origin.loc)
         return source_loc_chain_label(origin.loc);
+    if (origin.needed_at)
+        return label_printf("for %s", source_loc_chain_label(origin.needed_at).text);
     if (!origin.def)
         return origin.reg ? label_printf("input %s", reg_label(fn, origin.reg).text)
                           : (Label){"undefined"};
     const BlockHead *head = origin.def->block->head;
     return label_printf("%.*s in bb.%u%.*s", SPAN_ARGS(opcode_family(origin.def->opcode)),
                         head->number, (int)strcspn(head->label, " "), head->label);
+}
+
+Label origin_label(Function *fn, ValueOrigin origin)
+{
+    Label name = origin_name(fn, origin), place = origin_place(fn, origin);
+    return *name.text ? label_printf("%s (%s)", name.text, place.text) : place;
 }

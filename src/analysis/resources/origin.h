@@ -10,7 +10,10 @@ typedef struct ValueOrigin {
     Instr *def;
     Reg reg; /* what that instruction writes, or the input; NO_REG if nothing is there */
     const SourceLoc *loc; /* of the def, or NULL */
-    const char *variable; /* NULL unless a DBG_VALUE names the value */
+    /* Hoisting drops an instruction's location. If the def has none, this is its first user's. */
+    const SourceLoc *needed_at;
+    const char *variable; /* or NULL */
+    bool is_inferred;     /* the variable is read off the source line, not the debug information */
 } ValueOrigin;
 
 ValueOrigin origin_of(Function *fn, Storage storage, Point point);
@@ -28,6 +31,8 @@ ValueOrigin origin_of_instr(Function *fn, Instr *mi);
 Label origin_ir_name(Function *fn, const Instr *mi);
 /* The variable; or else that name, for a value that has no source line. */
 Label origin_name(Function *fn, ValueOrigin origin);
-/* The source line with its inlined-at chain; without one, the block and the opcode, as in
- * "V_FMAC_F32 in bb.1.loop"; or "input $vgpr0". */
+/* The source line with its inlined-at chain. Without one it is "for gemm.cl:9", the line that needs
+ * the value; or the opcode and the block, "V_FMAC_F32 in bb.1.loop"; or "input $vgpr0". */
 Label origin_place(Function *fn, ValueOrigin origin);
+/* The name and the place together: "tile (gemm.cl:18)". */
+Label origin_label(Function *fn, ValueOrigin origin);

@@ -160,6 +160,38 @@ Label spills_place_label(const Function *fn, const SpillPlace *spill)
                                              place.index + spill->dwords - 1);
 }
 
+static int compare_totals(const void *a, const void *b)
+{
+    uint64_t one = ((const SpillTotal *)a)->cost, other = ((const SpillTotal *)b)->cost;
+    return (one < other) - (one > other);
+}
+
+GArray *spills_by_value(Function *fn)
+{
+    const GPtrArray *spills = spills_of(fn);
+    GArray *totals = g_array_new(false, false, sizeof(SpillTotal));
+    g_autoptr(GHashTable) indices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < spills->len; i++) {
+        const SpillPlace *spill = spills->pdata[i];
+        for (unsigned v = 0; v < spill->values->len; v++) {
+            ValueOrigin value = g_array_index(spill->values, ValueOrigin, v);
+            Label label = origin_label(fn, value);
+            void *index;
+            if (!g_hash_table_lookup_extended(indices, label.text, NULL, &index)) {
+                g_hash_table_insert(indices, g_strdup(label.text),
+                                    index = GUINT_TO_POINTER(totals->len));
+                g_array_append_vals(totals, &(SpillTotal){.value = value}, 1);
+            }
+            SpillTotal *total = &g_array_index(totals, SpillTotal, GPOINTER_TO_UINT(index));
+            total->places++;
+            total->dwords += spill->dwords;
+            total->cost += spill->cost / spill->values->len;
+        }
+    }
+    g_array_sort(totals, compare_totals);
+    return totals;
+}
+
 /* The nearest save that reaches a reload; or, if `wanted` is given, that one if it does. */
 static Instr *reaching_save(Function *fn, Instr *reload, Storage place, const Instr *wanted)
 {

@@ -25,6 +25,16 @@ const GPtrArray *spills_of(Function *fn);
 /* "%stack.3", "$vgpr40 lane 2" or "$vgpr40 lanes 2-3". */
 Label spills_place_label(const Function *fn, const SpillPlace *spill);
 
+typedef struct SpillTotal {
+    ValueOrigin value;
+    unsigned places, dwords;
+    uint64_t cost;
+} SpillTotal;
+
+/* Of SpillTotal, costliest first: the places summed up by source line and name. A slot that holds
+ * several values counts for each, and they share its cost. */
+GArray *spills_by_value(Function *fn);
+
 /* From a reload, the nearest save whose value it gets; from a save, the first reload that gets its
  * value. NULL if there is none, or the instruction is neither. */
 Instr *spills_counterpart(Function *fn, Instr *mi);
