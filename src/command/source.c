@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "command/groups.h"
+#include "llc/source.h"
 #include "reduce/ir.h"
 
 static char *find_failure(const Call *call, Function *fn, GError **error)
@@ -32,6 +33,12 @@ static void show_fails(const json_t *result, GString *out)
     g_string_append_printf(out, "%s\n", result_text(result, "signature"));
 }
 
+static Function *compiled_function(const Call *call)
+{
+    Function *fn = call->session->fn;
+    return fn && source_compiled(fn) ? source_compiled(fn) : fn;
+}
+
 static bool is_being_selected(const Function *fn)
 {
     FOR_ALL_INSTRS (mi, fn)
@@ -42,7 +49,7 @@ static bool is_being_selected(const Function *fn)
 
 bool source_wants_reducing(const Call *call)
 {
-    const Function *fn = call->session->function;
+    const Function *fn = compiled_function(call);
     if (!capture_of(call->session->module) || call_option(call, "run") || call_option(call, "lua"))
         return false;
     return g_str_has_suffix(call->words[0], ".ll") || !fn ||
@@ -53,7 +60,7 @@ json_t *source_reduce(Call *call, GError **error)
 {
     const char *path = call->words[0];
     Module *module = call->session->module;
-    Function *fn = call->session->function;
+    Function *fn = compiled_function(call);
     if (!file_may_replace(path, call_option(call, "force"), error))
         return NULL;
     g_autofree char *failure = find_failure(call, fn, error);

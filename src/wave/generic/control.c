@@ -5,7 +5,7 @@
  * have handed their values to the successors' PHIs. */
 #include "wave/generic/generic.h"
 
-#include "llvmir/module.h"
+#include "llvmir/attributes.h"
 
 static const Operand *last_operand(const Instr *mi)
 {
@@ -154,8 +154,27 @@ static void branch(Generic *g, const Typed *v)
                  target->kind == OPERAND_BLOCK ? target->block : NULL, condition);
 }
 
+/* A call to an outside function that writes no memory may be dropped, shared or expanded. */
+static bool calls_pure_function(const Generic *g)
+{
+    FOR_OPERANDS (op, g->mi) {
+        const IrFunction *callee = op->kind == OPERAND_SYMBOL && op->symbol->name
+                                       ? ir_find_function(ir_module_of(g->fn), op->symbol->name)
+                                       : NULL;
+        if (callee && callee->is_declaration && span_length(callee->attributes))
+            return span_find(callee->attributes, "memory(none)") || span_find(callee->attributes, "memory(read)") ||
+                   ir_has_keyword(*callee, "readnone") || ir_has_keyword(*callee, "readonly");
+    }
+    return false;
+}
+
 static void call(Generic *g, G_GNUC_UNUSED const Typed *v)
 {
+    if (calls_pure_function(g)) {
+        size_t opening = build_only(g, FOR_RERUNS);
+        build_fault_if(g, typed_constant(1, 1), "it calls a function that need not be called");
+        build_only_end(g, opening);
+    }
     compile_call(g->compiler);
 }
 

@@ -28,6 +28,7 @@ static uint64_t saturate_unsigned(double value, unsigned bits)
 
 /* The exact operations that the machine has no instruction for. */
 #define TO_INTEGER(F) U64, F, U32, NONE, NONE
+#define TO_BRAIN_FLOAT(F) BF16, F, NONE, NONE, NONE
 #define FITS(F) BIT, F, U32, BIT, NONE
 TYPED(FLOATS, HOT, divide, BINARY, MIXES, a / b);
 TYPED(FLOATS, COLD, modulo, BINARY, MIXES, fmod(a, b));
@@ -42,6 +43,7 @@ TYPED(FLOATS, COLD, log_2, UNARY, MIXES, log2((double)a));
 TYPED(FLOATS, COLD, log_10, UNARY, MIXES, log10((double)a));
 TYPED(FLOATS, COLD, sine, UNARY, MIXES, sin((double)a));
 TYPED(FLOATS, COLD, cosine, UNARY, MIXES, cos((double)a));
+TYPED(FLOATS, COLD, to_brain_float, TO_BRAIN_FLOAT, MIXES, a);
 TYPED(FLOATS, COLD, to_signed, TO_INTEGER, MIXES, saturate_signed(a, b));
 TYPED(FLOATS, COLD, to_unsigned, TO_INTEGER, MIXES, saturate_unsigned(a, b));
 TYPED(FLOATS, COLD, overflows, FITS, MIXES,
@@ -175,7 +177,7 @@ static void arithmetic(Generic *g, const Typed *v)
         leeway.error = g->detail == MULTIPLIES ? ERROR_RELATIVE : ERROR_SUM;
         leeway.needs_normals = true;
     } else if (g->detail == MULTIPLIES && leeway.flags & INSTR_CONTRACT && multiplies_sum(g)) {
-        leeway.error = ERROR_RELATIVE;
+        leeway.error = ERROR_SUM_OF_PRODUCTS;
         leeway.flags |= INSTR_NSZ;
     } else if (g->detail >= MULTIPLIES &&
                (leeway.flags & INSTR_CONTRACT || comes_from(g, "@llvm.fmuladd"))) {
@@ -394,8 +396,11 @@ static Step *convert_from(Generic *g, Typed to, const char *format, Ref from)
 /* The mode of G_INTRINSIC_FPTRUNC_ROUND counts as C's FLT_ROUNDS does. */
 static void convert(Generic *g, const Typed *v)
 {
-    convert_from(g, v[0], family_of(g, "", v[1]).text, v[1].ref)->arithmetic.rounding =
-        v[2].bits ? 1 + (v[2].ref.constant + 3) % 4 : 0;
+    if (format_of(g, v[0]) == AS_BF16)
+        apply_own(g, to_brain_float, format_of(g, v[1]), v[0].ref, REFS(v[1].ref));
+    else
+        convert_from(g, v[0], family_of(g, "", v[1]).text, v[1].ref)->arithmetic.rounding =
+            v[2].bits ? 1 + (v[2].ref.constant + 3) % 4 : 0;
     FloatLeeway leeway = generic_leeway(g, v[0]);
     leeway.source = format_of(g, v[1]);
     if (v[0].bits < v[1].bits && leeway.flags & (INSTR_AFN | INSTR_CONTRACT | INSTR_REASSOC))

@@ -200,7 +200,8 @@ typedef enum __attribute__((packed)) ErrorKind {
     ERROR_LOGARITHM,   /* relative, or absolute near zero */
     ERROR_PERIODIC,    /* absolute, and growing with the argument */
     ERROR_SUM,         /* relative to the largest term */
-    ERROR_PRODUCT,     /* the rounding of the product of the first two sources, if it has any */
+    ERROR_SUM_OF_PRODUCTS, /* a product that may be multiplied out */
+ ERROR_PRODUCT,     /* the rounding of the product of the first two sources, if it has any */
 } ErrorKind;
 
 /* What is open about the result of one floating-point operation. */
@@ -238,6 +239,8 @@ bool generic_compile_input(Generic *g, Span name, Typed result);
 
 /* memory.c */
 CompileGeneric generic_cast_nonnull, generic_is_in_space;
+/* A float that an atomic is to add to memory. */
+Typed generic_summand(Generic *g, Typed term);
 void generic_atomic(Generic *g, const char *family, Typed result, Typed pointer, Typed data,
                     Typed expected);
 

@@ -279,24 +279,24 @@ static void step_bvh_stack(Generic *g, const Typed *v)
 {
     Span name = generic_intrinsic(g->mi);
     StandIn stand_in;
-    stand_in_init(&stand_in, "%s_B%u", generic_capitals(name).text, v[0].bits);
+    if (!stand_in_init(&stand_in, "%s_B%u", generic_capitals(name).text, v[0].bits))
+        stand_in_init(&stand_in, "DS_BVH_STACK_RTN_B32");
     for (int i = 0; i < 6; i++)
         stand_in_set_at(&stand_in, i, v[i + (i >= 2)].ref);
     stand_in_compile(g, &stand_in);
 }
 
-/* The last argument names a resource: in the offset if it is a constant, and else in M0. */
+/* The last argument names a resource, which is the sum of the offset and the top of M0. */
 static void global_wave_sync(Generic *g, const Typed *v)
 {
     Typed resource = v[g->count - 1];
     StandIn stand_in;
     stand_in_init(&stand_in, "%s", generic_capitals(generic_intrinsic(g->mi)).text);
     stand_in_set(&stand_in, OPND_DATA0, v[1].ref);
-    if (typed_is_constant(resource))
-        stand_in_set(&stand_in, OPND_OFFSET, resource.ref);
-    compile_copy(g->compiler, compile_physical(REG_M0),
-                 typed_is_constant(resource) ? ref_constant(0)
-                                             : build_with(g, INTEGER_SHL, resource, 16).ref);
+    stand_in_set_at(&stand_in, stand_in.mi.count - 1, resource.ref);
+    if (!typed_is_constant(resource))
+        generic_refuse(g, "has a resource that is not a constant");
+    compile_copy(g->compiler, compile_physical(REG_M0), ref_constant(0));
     stand_in_compile(g, &stand_in);
 }
 
@@ -318,8 +318,8 @@ static void ordered_count(Generic *g, const Typed *v)
     StandIn stand_in;
     stand_in_init(&stand_in, "DS_ORDERED_COUNT");
     stand_in_set_at(&stand_in, 0, v[0].ref);
-    stand_in_set(&stand_in, OPND_ADDR, v[3].ref);
-    stand_in_set(&stand_in, OPND_OFFSET, ref_constant((counter & 0x3f) << 2 | control << 8));
+    stand_in_set_at(&stand_in, 1, v[3].ref);
+    stand_in_set_at(&stand_in, 2, ref_constant((counter & 0x3f) << 2 | control << 8));
     compile_copy(g->compiler, compile_physical(REG_M0), v[2].ref);
     stand_in_compile(g, &stand_in);
 }

@@ -211,17 +211,22 @@ static const struct {
 };
 
 /* The lanes' terms may be added up in any order, so each is taken to be a little uncertain. */
-static Typed reordered(Generic *g, Typed term)
+Typed generic_summand(Generic *g, Typed term)
 {
     enum { ULPS_OF_A_SUM = 256 };
-    Typed copy = build_temporary(g, term.bits);
+    Typed copy = term;
+    copy.ref = build_temporary(g, typed_size(term)).ref;
     FloatLeeway leeway = generic_leeway(g, term);
     leeway.error = ERROR_RELATIVE;
     leeway.ulps = term.bits > 16 ? ULPS_OF_A_SUM : 1;
     leeway.flags |= INSTR_REASSOC | INSTR_NSZ;
     leeway.needs_normals = true;
-    build_move(g, copy, term);
-    build_leeway(g, leeway, copy, &term, 1);
+    for (unsigned i = 0; i < typed_elements(term); i++) {
+        Typed element = typed_element(term, i);
+        build_move(g, typed_element(copy, i), element);
+        if (leeway.result)
+            build_leeway(g, leeway, typed_element(copy, i), &element, 1);
+    }
     return copy;
 }
 
@@ -237,7 +242,7 @@ static void read_modify_write(Generic *g, const Typed *v)
         family = label_printf("PK_ADD_%sF16", g->halves_are_brain_floats ? "B" : "");
     g->kind = REF_VECTOR;
     generic_atomic(g, family.text, v[0], v[1],
-                   adds_floats && !v[2].count && generic_format(g, v[2].bits) ? reordered(g, v[2])
+                   adds_floats ? generic_summand(g, v[2])
                                                                               : v[2],
                    (Typed){0});
 }
