@@ -90,6 +90,10 @@ static bool is_within(const OutputSpread *spread, OutputField field, uint32_t us
         farthest = MAX(farthest, distance(value, usual, field.bits - 1));
     }
     uint32_t changed = usual ^ other, infinity = infinity_below(usual & ~sign, field.bits);
+    /* The wave's arithmetic gives one NaN, where the hardware would pass on its operand's. */
+    uint32_t below_theirs = other & (sign | 63) ? 0 : infinity_below(other, field.bits);
+    if (below_theirs && (usual & ~sign) > below_theirs)
+        return true;
     if (!changed || !moved || (changed & sign && !(moved & sign) && !farthest))
         return !changed;
     if (infinity && farthest < 64)
@@ -114,9 +118,11 @@ static bool is_allowed(void *data, uint64_t place, Word usual, Word other)
      * of them is coarser than what a compiler knows of its own expansions. */
     if (!((usual.value ^ other.value) & ~usual.undefined))
         return true;
+    static const OutputSpread none;
     const OutputSpread *spread = g_hash_table_lookup(tolerance->spreads, &place);
-    if (!spread || tolerance->has_hashes)
-        return spread;
+    if (spread && tolerance->has_hashes)
+        return true;
+    spread = spread ? spread : &none;
     uint32_t known = ~(usual.undefined | spread->open);
     bool is_nan = infinity_below(usual.value & known & INT32_MAX, 32) && known == UINT32_MAX;
     /* Nothing says what the dword holds, so any way to cut it up will do. */

@@ -16,7 +16,8 @@ static char *find_failure(const Call *call, Function *fn, GError **error)
     if (fault)
         g_propagate_error(error, g_steal_pointer(&fault));
     else if (!failure)
-        diag_fail(error, "llc finishes, and bisect finds no difference in %s", fn ? fn->name : "any function");
+        diag_fail(error, "llc finishes, and bisect finds no difference in %s",
+                  fn ? fn->name : "any function");
     return failure;
 }
 
@@ -71,21 +72,22 @@ json_t *source_reduce(Call *call, GError **error)
     g_free(reduction.text);
     if (!file_create(path, text, true, error))
         return NULL;
-    return json_pack("{so ss ss so sI sI sb}", "file", result_string(path), "language", "ir", "failure",
-                     capture_of(module)->failure ? "crash" : "check", "signature", result_string(failure),
-                     "before", (json_int_t)reduction.original_size, "after", (json_int_t)reduction.size,
-                     "interrupted", reduction.was_interrupted);
+    return json_pack("{so ss ss so sI sI sb}", "file", result_string(path), "language", "ir",
+                     "failure", capture_of(module)->failure ? "crash" : "check", "signature",
+                     result_string(failure), "before", (json_int_t)reduction.original_size, "after",
+                     (json_int_t)reduction.size, "interrupted", reduction.was_interrupted);
 }
 
 bool source_show_reduction(const json_t *result, GString *out)
 {
     if (!json_object_get(result, "language"))
         return false;
-    g_string_append_printf(out, "Reduced %ld IR instructions to %ld%s, and wrote %s.\nThe failure (%s): %s\n",
-                           result_number(result, "before"), result_number(result, "after"),
-                           json_is_true(json_object_get(result, "interrupted")) ? " before Ctrl-C" : "",
-                           result_text(result, "file"), result_text(result, "failure"),
-                           result_text(result, "signature"));
+    g_string_append_printf(
+        out, "Reduced %ld IR instructions to %ld%s, and wrote %s.\nThe failure (%s): %s\n",
+        result_number(result, "before"), result_number(result, "after"),
+        json_is_true(json_object_get(result, "interrupted")) ? " before Ctrl-C" : "",
+        result_text(result, "file"), result_text(result, "failure"),
+        result_text(result, "signature"));
     return true;
 }
 
@@ -94,10 +96,11 @@ const Command source_commands[] = {
         .name = "fails",
         .usage = "[TEXT]",
         .summary = "Say how the compile of the open IR goes wrong, as a test for a reducer",
-        .details = "It prints what llc said as it gave up, without names and numbers, or else the first "
-                   "pass that bisect blames in any function. It is an error if nothing is wrong, or if "
-                   "TEXT is given and is not what it would print. So the exit status is 0 for as long as "
-                   "the same bug is there, which is what llvm-reduce and creduce ask of a test.",
+        .details =
+            "It prints what llc said as it gave up, without names and numbers, or else the first "
+            "pass that bisect blames in any function. It is an error if nothing is wrong, or if "
+            "TEXT is given and is not what it would print. So the exit status is 0 for as long as "
+            "the same bug is there, which is what llvm-reduce and creduce ask of a test.",
         .flags = NEEDS_FILE,
         .run = run_fails,
         .show = show_fails,

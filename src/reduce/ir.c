@@ -26,7 +26,8 @@ static char *guilty_pass(Function *fn, GError **error)
     if (!bisect_run(fn, last_state(fn), (Effort){0}, &bisection, error) || !bisection.culprit)
         return NULL;
     const PassRecord *record = timeline_record_of(fn, bisection.culprit);
-    return g_strconcat(LLC_PREFIX, record ? record->name : timeline_bare_name(bisection.culprit->pass), NULL);
+    return g_strconcat(LLC_PREFIX,
+                       record ? record->name : timeline_bare_name(bisection.culprit->pass), NULL);
 }
 
 char *ir_failure_of(Module *module, Function *fn, GError **error)
@@ -63,7 +64,8 @@ static GPtrArray *compile_flags(Module *module, const Function *fn)
     const Capture *capture = capture_of(module);
     g_autoptr(IrModule) ir = ir_module_new(capture->input->text);
     Span triple = span_length(ir_triple(ir)) ? ir_triple(ir) : ir_triple(ir_module_in(module));
-    g_autofree char *named = span_length(triple) ? g_strndup(triple.start, span_length(triple)) : NULL;
+    g_autofree char *named =
+        span_length(triple) ? g_strndup(triple.start, span_length(triple)) : NULL;
     TargetFlags target = module->flags;
     target.triple = target.triple || target.arch ? target.triple : named;
     target.cpu = target.cpu || !fn ? target.cpu : (char *)fn->gpu.name;
@@ -100,9 +102,11 @@ static size_t count_instructions(Span text)
     g_autoptr(IrModule) ir = ir_module_new(text);
     size_t count = 0;
     for (unsigned i = 0; i < ir_functions(ir)->len; i++)
-        for (Span body = ir_function_body(ir, *(IrFunction *)ir_functions(ir)->pdata[i]); span_length(body);) {
+        for (Span body = ir_function_body(ir, *(IrFunction *)ir_functions(ir)->pdata[i]);
+             span_length(body);) {
             Span line = span_take_line(&body), words = span_trim(line);
-            count += span_length(words) && words.start != line.start && !strchr(";#]", *words.start);
+            count +=
+                span_length(words) && words.start != line.start && !strchr(";#]", *words.start);
         }
     return count;
 }
@@ -128,7 +132,8 @@ static void remove_folder(const char *folder)
 
 /* llvm-reduce writes each candidate to a temporary file, which goes in a folder of our own so that
  * none is left if it is stopped. */
-static Process *start_in(const char *folder, const GPtrArray *command, const Source *input, GError **error)
+static Process *start_in(const char *folder, const GPtrArray *command, const Source *input,
+                         GError **error)
 {
     g_autofree char *usual = g_strdup(g_get_tmp_dir());
     g_setenv("TMPDIR", folder, true);
@@ -202,10 +207,11 @@ bool ir_reduce(Module *module, const Function *fn, const char *failure, IrReduct
     g_autoptr(Source) reduced = run_llvm_reduce(module, fn, failure, folder, error);
     remove_folder(folder);
     if (reduced && memchr(reduced->text.start, '\0', span_length(reduced->text)))
-        return diag_fail(error, "llvm-reduce left bitcode; run llvm-dis on %s and open that", input->name);
+        return diag_fail(error, "llvm-reduce left bitcode; run llvm-dis on %s and open that",
+                         input->name);
     if (reduced)
         *reduction = (IrReduction){as_lit_test(module, fn, failure, reduced->text),
-                                   count_instructions(input->text), count_instructions(reduced->text),
-                                   interrupt_requested()};
+                                   count_instructions(input->text),
+                                   count_instructions(reduced->text), interrupt_requested()};
     return reduced;
 }

@@ -10,7 +10,7 @@
 char *ir_failure_of(Module *module, Function *fn, GError **error);
 
 typedef struct IrReduction {
-    char *text; /* a lit test */
+    char *text;                 /* a lit test */
     size_t original_size, size; /* in IR instructions */
     bool was_interrupted;
 } IrReduction;

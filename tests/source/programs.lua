@@ -2,7 +2,10 @@
 -- branches and loops, with loads from a buffer, a stack array and LDS. Values are tracked by type,
 -- and all that is live at the end is stored, so a wrong one is seen.
 --
---   programs.module(seed, count) gives the text of `count` functions, named p<seed>_<n>.
+--   programs.module(seed, count, options) gives the text of `count` functions, named p<seed>_<n>.
+--
+-- With options.global_isel it keeps clear of examples/llvm-bugs/gisel-uniform-phi.ll, which one
+-- program in four would run into.
 
 local programs = {}
 
@@ -115,12 +118,12 @@ local function splat(type, number)
   end)
 end
 
-function Builder:load(type)
+function Builder:load(type, base)
   if element(type) == "i1" then
     local wide = shaped(type, "i32")
-    return self:emit(type, "icmp slt %s %s, %s", wide, self:value(wide), self:operand(wide))
+    return self:emit(type, "icmp slt %s %s, %s", wide, base and self:load(wide, base) or self:value(wide), self:operand(wide))
   end
-  local base = chance(70) and "%mine" or "%in"
+  base = base or chance(70) and "%mine" or "%in"
   local at = self:temporary("getelementptr i8, ptr addrspace(1) %s, i32 %d", base, 16 * math.random(0, 15))
   return self:emit(type, "load %s, ptr addrspace(1) %s, align %d", type, at, pick { 16, 16, 4, 1 })
 end
@@ -331,7 +334,7 @@ function Builder:branch(depth)
     self:label(label)
     local value = self:scope(function()
       self:statements(math.random(0, 3), depth)
-      return self:operand(type)
+      return self.has_divergent_phis and i == 1 and self:load(type, "%mine") or self:operand(type)
     end)
     arms[i] = ("[%s, %%%s]"):format(value, self.block)
     self:line("  br label %%%s", join)
@@ -385,9 +388,9 @@ local PROLOGUE = [[
   %%mine = getelementptr [256 x i8], ptr addrspace(1) %%in, i32 %s
   %%result = getelementptr [16384 x i8], ptr addrspace(1) %%out, i32 %s]]
 
-local function define(name, declarations)
+local function define(name, declarations, options)
   local b = setmetatable({ lines = {}, values = {}, serial = 0, stores = 0, declarations = declarations }, Builder)
-  b.is_kernel = chance(60)
+  b.is_kernel, b.has_divergent_phis = chance(60), options.global_isel
   b:line("define %svoid @%s(ptr addrspace(1) noalias %%out, ptr addrspace(1) noalias %%in, i32 %%a, i64 %%b, float %%c) #0 {",
     b.is_kernel and "amdgpu_kernel " or "", name)
   b:label "entry"
@@ -405,11 +408,11 @@ local function define(name, declarations)
   return table.concat(b.lines, "\n")
 end
 
-function programs.module(seed, count)
+function programs.module(seed, count, options)
   local parts, declarations = { 'target triple = "amdgcn-amd-amdhsa"\n@lds = internal addrspace(3) global [64 x <4 x i32>] undef\n' }, {}
   for number = 1, count do
     math.randomseed(seed, number)
-    parts[#parts + 1] = define(("p%d_%d"):format(seed, number), declarations)
+    parts[#parts + 1] = define(("p%d_%d"):format(seed, number), declarations, options)
   end
   local sorted = {}
   for declaration in pairs(declarations) do

@@ -55,8 +55,9 @@ static Label atomic_name(const Generic *g, const BufferAccess *it)
 static void compile_buffer_atomic(Generic *g, const BufferAccess *it)
 {
     StandIn stand_in;
-    Typed data = it->expected.bits ? joined(g, it->data, it->expected)
-       : strcmp(it->atomic.text, "FADD") == 0 ? generic_summand(g, it->data) : it->data;
+    Typed data = it->expected.bits                      ? joined(g, it->data, it->expected)
+                 : strcmp(it->atomic.text, "FADD") == 0 ? generic_summand(g, it->data)
+                                                        : it->data;
     stand_in_init(&stand_in, "BUFFER_ATOMIC_%s_%s_RTN", atomic_name(g, it).text, addressing(it));
     address(g, &stand_in, it);
     stand_in_set_at(&stand_in, 0, it->result.ref);
@@ -65,7 +66,8 @@ static void compile_buffer_atomic(Generic *g, const BufferAccess *it)
     /* Out of range each lane gets zero, unless the compiler has made one atomic of them all. */
     size_t opening = build_only(g, FOR_RERUNS);
     build_poison_if(g, it->result,
-                    build_compare(g, RELATION_GREATER | RELATION_EQUAL, it->is_indexed ? it->index : it->offset,
+                    build_compare(g, RELATION_GREATER | RELATION_EQUAL,
+                                  it->is_indexed ? it->index : it->offset,
                                   typed_dword(it->resource, 2)));
     build_only_end(g, opening);
 }

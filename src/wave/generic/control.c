@@ -162,7 +162,8 @@ static bool calls_pure_function(const Generic *g)
                                        ? ir_find_function(ir_module_of(g->fn), op->symbol->name)
                                        : NULL;
         if (callee && callee->is_declaration && span_length(callee->attributes))
-            return span_find(callee->attributes, "memory(none)") || span_find(callee->attributes, "memory(read)") ||
+            return span_find(callee->attributes, "memory(none)") ||
+                   span_find(callee->attributes, "memory(read)") ||
                    ir_has_keyword(*callee, "readnone") || ir_has_keyword(*callee, "readonly");
     }
     return false;

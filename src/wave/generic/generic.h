@@ -196,12 +196,12 @@ void build_padding(Generic *g, Typed value, unsigned first_bit);
 typedef enum __attribute__((packed)) ErrorKind {
     ERROR_NONE,
     ERROR_RELATIVE,
-    ERROR_EXPONENTIAL, /* relative, and growing with the result's exponent */
-    ERROR_LOGARITHM,   /* relative, or absolute near zero */
-    ERROR_PERIODIC,    /* absolute, and growing with the argument */
-    ERROR_SUM,         /* relative to the largest term */
+    ERROR_EXPONENTIAL,     /* relative, and growing with the result's exponent */
+    ERROR_LOGARITHM,       /* relative, or absolute near zero */
+    ERROR_PERIODIC,        /* absolute, and growing with the argument */
+    ERROR_SUM,             /* relative to the largest term */
     ERROR_SUM_OF_PRODUCTS, /* a product that may be multiplied out */
- ERROR_PRODUCT,     /* the rounding of the product of the first two sources, if it has any */
+    ERROR_PRODUCT,         /* the rounding of the product of the first two sources, if it has any */
 } ErrorKind;
 
 /* What is open about the result of one floating-point operation. */

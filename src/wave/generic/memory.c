@@ -241,9 +241,7 @@ static void read_modify_write(Generic *g, const Typed *v)
     if (v[2].count && opcode == OP_G_ATOMICRMW_FADD)
         family = label_printf("PK_ADD_%sF16", g->halves_are_brain_floats ? "B" : "");
     g->kind = REF_VECTOR;
-    generic_atomic(g, family.text, v[0], v[1],
-                   adds_floats ? generic_summand(g, v[2])
-                                                                              : v[2],
+    generic_atomic(g, family.text, v[0], v[1], adds_floats ? generic_summand(g, v[2]) : v[2],
                    (Typed){0});
 }
 

@@ -204,7 +204,8 @@ static bool is_anything(const FloatCase *it)
     if (leeway->error == ERROR_PRODUCT)
         return is_finite && it->count > 1 &&
                fabs(it->sources[0] * it->sources[1]) > limits_of(leeway->source).greatest;
-    if ((leeway->flags & INSTR_REASSOC || leeway->error == ERROR_SUM_OF_PRODUCTS) && leeway->error && !isfinite(it->result))
+    if ((leeway->flags & INSTR_REASSOC || leeway->error == ERROR_SUM_OF_PRODUCTS) &&
+        leeway->error && !isfinite(it->result))
         return true;
     return (leeway->picks_source && it->has_signalling_nan) ||
            (leeway->needs_normals && leeway->result && is_extreme(leeway->result, it->result));
@@ -226,7 +227,7 @@ static double error_scale(const FloatCase *it)
     Format format = it->leeway->result;
     switch (it->leeway->error) {
     case ERROR_RELATIVE:
- case ERROR_SUM_OF_PRODUCTS: return size;
+    case ERROR_SUM_OF_PRODUCTS: return size;
     case ERROR_EXPONENTIAL: return size != 0 ? size * (1 + fabs(log2(size))) : 0;
     case ERROR_LOGARITHM: return fmax(size, 1);
     case ERROR_PERIODIC: return 1 + fabs(a);
