@@ -103,7 +103,8 @@ local function literal(type, make)
 end
 
 local function wrapped(number, width)
-  return width >= 64 and number or width == 1 and number & 1 or (number + (1 << width - 1)) % (1 << width) - (1 << width - 1)
+  return width >= 64 and number or width == 1 and number & 1
+    or (number + (1 << width - 1)) % (1 << width) - (1 << width - 1)
 end
 
 local function constant(type)
@@ -121,7 +122,8 @@ end
 function Builder:load(type, base)
   if element(type) == "i1" then
     local wide = shaped(type, "i32")
-    return self:emit(type, "icmp slt %s %s, %s", wide, base and self:load(wide, base) or self:value(wide), self:operand(wide))
+    return self:emit(type, "icmp slt %s %s, %s", wide, base and self:load(wide, base) or self:value(wide),
+      self:operand(wide))
   end
   base = base or chance(70) and "%mine" or "%in"
   local at = self:temporary("getelementptr i8, ptr addrspace(1) %s, i32 %d", base, 16 * math.random(0, 15))
@@ -242,7 +244,8 @@ function kinds.select(b)
   local left, right = b:value(type), b:operand(type)
   if chance(60) then
     local condition = b:comparison(type, left, right)
-    local arms = pick { { left, right }, { right, left }, { b:operand(type), right }, { b:operand(type), b:operand(type) } }
+    local arms = pick { { left, right }, { right, left }, { b:operand(type), right }, { b:operand(type),
+      b:operand(type) } }
     b:emit(type, "select %s %s, %s %s, %s %s", shaped(type, "i1"), condition, type, arms[1], type, arms[2])
   else
     b:emit(type, "select i1 %s, %s %s, %s %s", b:value "i1", type, left, type, right)
@@ -276,17 +279,20 @@ end
 
 function kinds.vector(b)
   local type = b:type { "<2 x i16>", "<4 x i8>", "<2 x i32>", "<3 x i16>", "<2 x half>", "<2 x float>", "<2 x i64>" }
-  local index = chance(70) and math.random(0, lanes(type) - 1) or b:temporary("urem i32 %s, %d", b:value "i32", lanes(type))
+  local index = chance(70) and math.random(0, lanes(type) - 1) or b:temporary("urem i32 %s, %d", b:value "i32",
+    lanes(type))
   local way = math.random(3)
   if way == 1 then
     b:emit(element(type), "extractelement %s %s, i32 %s", type, b:value(type), index)
   elseif way == 2 then
-    b:emit(type, "insertelement %s %s, %s %s, i32 %s", type, b:value(type), element(type), b:operand(element(type)), index)
+    b:emit(type, "insertelement %s %s, %s %s, i32 %s", type, b:value(type), element(type), b:operand(element(type)),
+      index)
   else
     local mask = literal(shaped(type, "i32"), function()
       return math.random(0, 2 * lanes(type) - 1)
     end)
-    b:emit(type, "shufflevector %s %s, %s %s, %s %s", type, b:value(type), type, b:operand(type), shaped(type, "i32"), mask)
+    b:emit(type, "shufflevector %s %s, %s %s, %s %s", type, b:value(type), type, b:operand(type), shaped(type, "i32"),
+      mask)
   end
 end
 
@@ -368,8 +374,10 @@ function Builder:loop(depth)
   self:keep(type, ending[1])
 end
 
-local WEIGHTED = { "integer", "integer", "integer", "shift", "shift", "divide", "integer_intrinsic", "integer_intrinsic",
-  "overflow", "float", "float", "negate", "float_intrinsic", "float_intrinsic", "select", "select", "convert", "convert",
+local WEIGHTED = { "integer", "integer", "integer", "shift", "shift", "divide", "integer_intrinsic",
+  "integer_intrinsic",
+  "overflow", "float", "float", "negate", "float_intrinsic", "float_intrinsic", "select", "select", "convert",
+    "convert",
   "convert", "bitcast", "vector", "vector", "array" }
 
 function Builder:statements(count, depth)
@@ -400,7 +408,8 @@ local function define(name, declarations, options)
     b:line("  %%shared = getelementptr <4 x i32>, ptr addrspace(3) @lds, i32 %s", id)
     b:line "  store <4 x i32> <i32 5, i32 6, i32 7, i32 8>, ptr addrspace(3) %%shared"
   end
-  b.values = { { type = "i32", name = id }, { type = "i32", name = "%a" }, { type = "i64", name = "%b" }, { type = "float", name = "%c" } }
+  b.values = { { type = "i32", name = id }, { type = "i32", name = "%a" }, { type = "i64", name = "%b" },
+    { type = "float", name = "%c" } }
   b:scope(function()
     b:statements(math.random(6, 20), 2)
   end)
@@ -409,7 +418,8 @@ local function define(name, declarations, options)
 end
 
 function programs.module(seed, count, options)
-  local parts, declarations = { 'target triple = "amdgcn-amd-amdhsa"\n@lds = internal addrspace(3) global [64 x <4 x i32>] undef\n' }, {}
+  local parts,
+    declarations = { 'target triple = "amdgcn-amd-amdhsa"\n@lds = internal addrspace(3) global [64 x <4 x i32>] undef\n' }, {}
   for number = 1, count do
     math.randomseed(seed, number)
     parts[#parts + 1] = define(("p%d_%d"):format(seed, number), declarations, options)
