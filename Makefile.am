@@ -70,7 +70,8 @@ debugger_sources = \
 	src/command/live_resources.c src/command/live_results.c src/command/live_results.h \
 	src/command/live_spills.c src/command/llc.c src/command/measure.c src/command/pass.c \
 	src/command/reduce.c src/command/report.c src/command/rewrite.c src/command/set.c \
-	src/command/split.c src/command/verify.c src/command/why.c \
+	src/command/source.c src/command/source.h src/command/split.c src/command/verify.c \
+	src/command/why.c \
 	src/command/pipeline/against.c src/command/pipeline/blame.c src/command/pipeline/diff.c \
 	src/command/pipeline/finish.c src/command/pipeline/paired.c \
 	src/command/pipeline/pipeline.c src/command/pipeline/pipeline.h \
@@ -131,9 +132,9 @@ debugger_sources = \
 	src/pass/split/rewrite.c src/pass/split/safety.c src/pass/split/shapes.c \
 	src/pass/split/split.h src/pass/split/web.c src/pass/split/web.h \
 	src/reduce/checks.c src/reduce/checks.h src/reduce/edits.c src/reduce/edits.h \
-	src/reduce/failure.c src/reduce/failure.h src/reduce/lit.c src/reduce/lit.h \
-	src/reduce/mend.c src/reduce/mend.h src/reduce/passes.c src/reduce/passes.h \
-	src/reduce/reduce.c src/reduce/reduce.h \
+	src/reduce/failure.c src/reduce/failure.h src/reduce/ir.c src/reduce/ir.h \
+	src/reduce/lit.c src/reduce/lit.h src/reduce/mend.c src/reduce/mend.h \
+	src/reduce/passes.c src/reduce/passes.h src/reduce/reduce.c src/reduce/reduce.h \
 	src/script/build.c src/script/build.h src/script/definition.c src/script/definition.h \
 	src/script/handle.c src/script/handle.h src/script/interpreter.c \
 	src/script/interpreter.h src/script/json.c src/script/json.h src/script/observer.c \
@@ -278,6 +279,7 @@ test_support = \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/llvm_tests.lua \
 	tests/harness/manual.lua tests/harness/shapes.lua \
 	tests/property/generate.lua tests/property/walk.lua \
+	tests/source/programs.lua \
 	tests/terminal/init.lua
 
 TEST_EXTENSIONS = .lua

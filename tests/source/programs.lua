@@ -390,6 +390,11 @@ function Builder:statements(count, depth)
   end
 end
 
+local PARAMETERS = "ptr addrspace(1) noalias %out, ptr addrspace(1) noalias %in, i32 %a, i64 %b, float %c"
+local HEADER = [[
+target triple = "amdgcn-amd-amdhsa"
+@lds = internal addrspace(3) global [64 x <4 x i32>] undef
+]]
 local PROLOGUE = [[
   %%array = alloca <4 x i32>, addrspace(5)
   store <4 x i32> <i32 1, i32 2, i32 3, i32 4>, ptr addrspace(5) %%array
@@ -399,8 +404,7 @@ local PROLOGUE = [[
 local function define(name, declarations, options)
   local b = setmetatable({ lines = {}, values = {}, serial = 0, stores = 0, declarations = declarations }, Builder)
   b.is_kernel, b.has_divergent_phis = chance(60), options.global_isel
-  b:line("define %svoid @%s(ptr addrspace(1) noalias %%out, ptr addrspace(1) noalias %%in, i32 %%a, i64 %%b, float %%c) #0 {",
-    b.is_kernel and "amdgpu_kernel " or "", name)
+  b:line("define %svoid @%s(%s) #0 {", b.is_kernel and "amdgpu_kernel " or "", name, PARAMETERS)
   b:label "entry"
   local id = b:call("i32", "amdgcn.workitem.id.x")
   b:line(PROLOGUE, id, id)
@@ -418,8 +422,7 @@ local function define(name, declarations, options)
 end
 
 function programs.module(seed, count, options)
-  local parts,
-    declarations = { 'target triple = "amdgcn-amd-amdhsa"\n@lds = internal addrspace(3) global [64 x <4 x i32>] undef\n' }, {}
+  local parts, declarations = { HEADER }, {}
   for number = 1, count do
     math.randomseed(seed, number)
     parts[#parts + 1] = define(("p%d_%d"):format(seed, number), declarations, options)
