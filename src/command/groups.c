@@ -13,7 +13,8 @@ void commands_install(Session *session)
         {"change", pass_commands},     {"change", break_commands},   {"change", split_commands},
         {"change", edit_commands},     {"change", rewrite_commands}, {"change", measure_commands},
         {"history", history_commands}, {"execute", wave_commands},   {"execute", check_commands},
-        {"execute", reduce_commands},  {"other", set_commands},      {"other", help_commands},
+        {"execute", reduce_commands},  {"execute", source_commands}, {"other", set_commands},
+        {"other", help_commands},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
         command_add_group(session, groups[i].title, groups[i].rows);

@@ -26,6 +26,7 @@ extern const Command pipeline_commands[];
 extern const Command wave_commands[];
 extern const Command check_commands[];
 extern const Command reduce_commands[];
+extern const Command source_commands[];
 extern const Command help_commands[];
 
 /* Adds all of those, and the next. */
