@@ -49,11 +49,21 @@ static void decode_any(Decoded *decoded, Opcode opcode)
     decode(decoded, opcode);
 }
 
+/* Worked out once for the process, by whichever thread asks first. */
+static const Decoded *decoding_of(Opcode opcode)
+{
+    static Decoded *decodings[OPCODE_LIMIT + 1];
+    if (g_once_init_enter(&decodings[opcode])) {
+        Decoded *decoded = g_new(Decoded, 1);
+        decode_any(decoded, opcode);
+        g_once_init_leave(&decodings[opcode], decoded);
+    }
+    return decodings[opcode];
+}
+
 Support opcode_support(Opcode opcode)
 {
-    Decoded decoded;
-    decode_any(&decoded, opcode);
-    return decoded.support;
+    return decoding_of(opcode)->support;
 }
 
 void compile_refuse(Compiler *compiler, const char *why)
@@ -88,15 +98,9 @@ Ref compile_adapt(Compiler *compiler, const Operand *operand, Ref ref)
     return ref;
 }
 
-const Decoded *compile_decoding(Compiler *compiler, Opcode opcode)
+const Decoded *compile_decoding(G_GNUC_UNUSED Compiler *compiler, Opcode opcode)
 {
-    Decoded *decoded = g_hash_table_lookup(compiler->decodings, GUINT_TO_POINTER(opcode));
-    if (!decoded) {
-        decoded = g_new(Decoded, 1);
-        decode_any(decoded, opcode);
-        g_hash_table_insert(compiler->decodings, GUINT_TO_POINTER(opcode), decoded);
-    }
-    return decoded;
+    return decoding_of(opcode);
 }
 
 static bool lacks_operands(const Function *fn, const Instr *mi)
@@ -414,8 +418,7 @@ Program *program_compile(Function *fn, Library *library)
                      .fn = fn,
                      .meanings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                      .objects = g_hash_table_new(NULL, NULL),
-                     .scratch_descriptor = header_info_reg(fn, "scratchRSrcReg"),
-                     .decodings = g_hash_table_new_full(NULL, NULL, NULL, g_free)}};
+                     .scratch_descriptor = header_info_reg(fn, "scratchRSrcReg")}};
     Compiler *compiler = &plan.compiler;
     compiler->bytes_past_pc = UINT16_MAX;
     compiler->block_indices = ARENA_NEW(&plan.arena, uint32_t, block_count(fn));
@@ -436,7 +439,6 @@ Program *program_compile(Function *fn, Library *library)
         compile_step(compiler, run_end, (Ref){0}, NULL, 0)->words = "the end";
     FOR_HOOKS(part, end)
     part->end(compiler);
-    g_hash_table_unref(compiler->decodings);
     g_hash_table_unref(compiler->meanings);
     g_hash_table_unref(compiler->objects);
     arena_free(&plan.arena);

@@ -49,7 +49,6 @@ struct Compiler {
     GHashTable *meanings, *objects;
     Reg scratch_descriptor;
     const Ref *given;       /* if set, what the register operands of `mi` stand for, by index */
-    GHashTable *decodings;  /* by opcode */
     void *generic, *shader; /* the state of those parts */
     bool marks_whole_wave;  /* si-wqm has yet to run, and has something to do */
 };
@@ -123,7 +122,7 @@ void compile_jump(Compiler *compiler, StepRun *run, const Block *target, Ref con
 void compile_restore_exec(Compiler *compiler, Ref saved);
 /* The step before a branch that SI_IF, SI_ELSE or SI_LOOP ends with; then that branch. */
 void compile_masking(Compiler *compiler, Ref saved);
-CompileInstr compile_branch, compile_goto, compile_long_branch, compile_if_break,
+CompileInstr compile_branch, compile_long_branch, compile_if_break,
     compile_enter_strict, compile_set_exec, compile_end, compile_trap, compile_unreachable,
     compile_nothing, compile_nop, compile_barrier, compile_signal, compile_wait,
     compile_split_barrier, compile_wave_barrier, compile_message, compile_opaque, compile_clock,

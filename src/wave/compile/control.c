@@ -35,19 +35,25 @@ static void emit_branch(Compiler *compiler, StepRun *run, Ref condition)
 
 void compile_branch(Compiler *compiler)
 {
-    Opcode opcode = compiler->mi->opcode;
-    Ref condition = opcode_matches(opcode, "S_CBRANCH_VCC*") ? compile_vcc(compiler)
-                    : opcode_matches(opcode, "S_CBRANCH_SCC* SI_BR_UNDEF")
-                        ? compile_physical(REG_SCC)
-                        : compile_exec(compiler);
-    bool if_zero =
-        opcode_matches(opcode, "S_CBRANCH_SCC0 S_CBRANCH_VCCZ S_CBRANCH_EXECZ SI_IF SI_ELSE");
-    emit_branch(compiler, if_zero ? run_jump_if_zero : run_jump_unless_zero, condition);
-}
-
-void compile_goto(Compiler *compiler)
-{
-    emit_branch(compiler, run_jump, (Ref){0});
+    Ref exec = compile_exec(compiler), vcc = compile_vcc(compiler), scc = compile_physical(REG_SCC);
+    switch (compiler->mi->opcode) {
+    case OP_S_BRANCH:
+    case OP_S_BRANCH_pad_s_nop: emit_branch(compiler, run_jump, (Ref){0}); break;
+    case OP_S_CBRANCH_SCC0:
+    case OP_S_CBRANCH_SCC0_pad_s_nop: emit_branch(compiler, run_jump_if_zero, scc); break;
+    case OP_S_CBRANCH_SCC1:
+    case OP_S_CBRANCH_SCC1_pad_s_nop:
+    case OP_SI_BR_UNDEF: emit_branch(compiler, run_jump_unless_zero, scc); break;
+    case OP_S_CBRANCH_VCCZ:
+    case OP_S_CBRANCH_VCCZ_pad_s_nop: emit_branch(compiler, run_jump_if_zero, vcc); break;
+    case OP_S_CBRANCH_VCCNZ:
+    case OP_S_CBRANCH_VCCNZ_pad_s_nop: emit_branch(compiler, run_jump_unless_zero, vcc); break;
+    case OP_S_CBRANCH_EXECZ:
+    case OP_S_CBRANCH_EXECZ_pad_s_nop:
+    case OP_SI_IF:
+    case OP_SI_ELSE: emit_branch(compiler, run_jump_if_zero, exec); break;
+    default: emit_branch(compiler, run_jump_unless_zero, exec);
+    }
 }
 
 /* Branch relaxation computes an address, and leaves the block with one successor. */

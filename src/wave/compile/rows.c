@@ -19,8 +19,7 @@ const OpcodeRow machine_rows[] = {
     {"S_ALLOC_VGPR", compile_success, true},
     {"SI_SPILL_*", compile_spill, false},
     {"EXP EXP_DONE", compile_export, true},
-    {"S_BRANCH", compile_goto, false},
-    {"S_CBRANCH_SCC* S_CBRANCH_VCC* S_CBRANCH_EXEC* SI_WATERFALL_LOOP SI_BR_UNDEF SI_IF "
+    {"S_BRANCH S_CBRANCH_SCC* S_CBRANCH_VCC* S_CBRANCH_EXEC* SI_WATERFALL_LOOP SI_BR_UNDEF SI_IF "
      "SI_ELSE SI_LOOP",
      compile_branch, false},
     {"SI_WHOLE_WAVE_FUNC_SETUP", compile_enter_whole_wave, false},
