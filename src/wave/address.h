@@ -19,6 +19,8 @@ typedef enum Region {
     REGION_NOWHERE, /* what a poison pointer or an undefined descriptor leads to */
     REGION_STRAY,   /* the global memory that an aperture hides */
     REGION_GDS,
+    REGION_EXPORTS, /* 2 KB for each target: 32 bytes for each lane, of which four dwords are data
+                     */
     REGION_LOCAL = 0x10,
     REGION_PRIVATE = 0x20,
 } Region;

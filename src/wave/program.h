@@ -207,7 +207,6 @@ Ref program_ref(const Program *program, Reg reg, SubReg subreg);
 Reg program_register(const Program *program, const Ref *ref, unsigned *dword);
 
 typedef enum Support { SUPPORT_NONE, SUPPORT_MODELLED, SUPPORT_EXACT } Support;
-Support program_support(Opcode opcode);
 Support opcode_support(Opcode opcode);
 
 static inline const Step *program_step(const Program *program, size_t index)

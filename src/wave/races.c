@@ -148,7 +148,8 @@ static void see_access(Observer *self, Machine *machine, const MemoryEvent *even
     FOR_LANES (lane, lanes) {
         uint64_t address = event->addresses[lane];
         Region region = address_region(address);
-        if (region == REGION_PRIVATE || region == REGION_IMAGES || region == REGION_NOWHERE)
+        if (region == REGION_PRIVATE || region == REGION_IMAGES || region == REGION_NOWHERE ||
+            region == REGION_EXPORTS)
             continue;
         now.lane = lane;
         for (unsigned left = access->bytes, count; left; left -= count, address += count) {

@@ -7,6 +7,7 @@
 
 #include "analysis/live/liveness.h"
 #include "text/header.h"
+#include "wave/shader/shader.h"
 
 /* A value that a block hands to a PHI in its successor. */
 typedef struct Handover {
@@ -19,17 +20,16 @@ typedef struct Handover {
 typedef struct Plan {
     Compiler compiler;
     Arena arena;
-    Handover **handovers;           /* by block id */
-    Ref *incoming;                  /* by the id of a PHI */
-    uint64_t *whole_wave, *hoisted; /* sets of instruction ids */
-    Ref saved_exec;                 /* between the halves of SI_ELSE */
+    Handover **handovers; /* by block id */
+    Ref *incoming;        /* by the id of a PHI */
+    uint64_t *hoisted;    /* a set of instruction ids */
+    Ref saved_exec;       /* between the halves of SI_ELSE */
     bool tracks_liveness;
     Instr *mi, renamed; /* the compiler is given the second if the first's opcode has a new name */
     size_t first_step;  /* of the instruction */
 } Plan;
 
 #pragma weak generic_part
-#pragma weak shader_part
 static const CompilerPart *const parts[] = {&generic_part, &shader_part};
 
 #define FOR_HOOKS(part, hook)                                                                      \
@@ -123,12 +123,13 @@ static void begin_instr(Plan *plan, Instr *mi)
     }
     compiler->decoded = compile_decoding(compiler, opcode);
     compiler->problem = NULL;
-    compiler->whole_wave = bitset_has(plan->whole_wave, mi->id);
+    compiler->whole_wave = shader_runs_whole_wave(compiler, mi);
     compiler->temporaries[0] = compiler->temporaries[1] = 0;
     plan->first_step = compiler->program->steps->len;
     if (!compiler->decoded->compile)
         compile_refuse(compiler, "is not supported");
-    else if (lacks_operands(compiler->fn, mi) && compiler->decoded->compile != compile_nothing)
+    else if (lacks_operands(compiler->fn, mi) && !compiler->decoded->counts_operands &&
+             compiler->decoded->compile != compile_nothing)
         compile_refuse(compiler, "has the wrong number of operands");
 }
 
@@ -330,48 +331,21 @@ static void compile_block(Plan *plan, const Block *block)
     close_block(compiler, block);
 }
 
-/* Until si-wqm has run, all that feeds a STRICT_WWM runs in every lane. */
-static void mark_whole_wave(Plan *plan, GPtrArray *work)
-{
-    const Function *fn = plan->compiler.fn;
-    while (work->len) {
-        const Instr *mi = g_ptr_array_steal_index_fast(work, work->len - 1);
-        int active =
-            mi->opcode == OP_V_SET_INACTIVE_B32 ? opcode_operand_index(mi->opcode, OPND_SRC0) : -1;
-        FOR_OPERANDS (op, mi) {
-            if (op - mi->operands == active || !operand_reads(op) || !operand_is_virtual(op))
-                continue;
-            FOR_DEFS (def, fn, op->reg)
-                if (!bitset_has(plan->whole_wave, def->instr->id)) {
-                    bitset_add(plan->whole_wave, def->instr->id);
-                    g_ptr_array_add(work, def->instr);
-                }
-        }
-    }
-}
-
 /* Returns whether there are calls whose stack adjustments are yet to be lowered. */
 static bool survey(Plan *plan)
 {
     Compiler *compiler = &plan->compiler;
-    g_autoptr(GPtrArray) strict = g_ptr_array_new();
     bool adjusts_stack = false;
     unsigned count = 0;
-    compiler->marks_whole_wave = true;
     FOR_BLOCKS (block, compiler->fn) {
         compiler->block_indices[block->id] = count++;
         FOR_INSTRS (mi, block) {
             if (instr_is_phi(mi))
                 plan_phi(plan, mi);
-            if (mi->opcode == OP_STRICT_WWM)
-                g_ptr_array_add(strict, mi);
-            compiler->marks_whole_wave &= mi->opcode != OP_ENTER_STRICT_WWM;
             adjusts_stack |= mi->opcode == OP_ADJCALLSTACKUP;
         }
     }
     g_array_set_size(compiler->program->blocks, count);
-    if (compiler->marks_whole_wave)
-        mark_whole_wave(plan, strict);
     return adjusts_stack;
 }
 
@@ -424,7 +398,6 @@ Program *program_compile(Function *fn, Library *library)
     compiler->block_indices = ARENA_NEW(&plan.arena, uint32_t, block_count(fn));
     plan.handovers = ARENA_NEW(&plan.arena, Handover *, block_count(fn));
     plan.incoming = ARENA_NEW(&plan.arena, Ref, instr_count(fn));
-    plan.whole_wave = ARENA_NEW(&plan.arena, uint64_t, BITSET_WORDS(instr_count(fn)));
     plan.hoisted = ARENA_NEW(&plan.arena, uint64_t, BITSET_WORDS(instr_count(fn)));
     plan.saved_exec = compile_new_slots(compiler, REF_SCALAR, compile_exec(compiler).dwords, 0);
     plan.tracks_liveness = header_flag(fn, "tracksRegLiveness", false);

@@ -12,6 +12,7 @@
 typedef struct Decoded {
     CompileInstr *compile; /* NULL if it is not supported */
     Support support;
+    bool counts_operands;    /* its `compile` does, as older LLVMs gave it others */
     Span family;             /* the name without its encoding */
     Meaning meaning, second; /* the second is the other half of a dual instruction */
     MemoryShape memory;
@@ -50,7 +51,6 @@ struct Compiler {
     Reg scratch_descriptor;
     const Ref *given;       /* if set, what the register operands of `mi` stand for, by index */
     void *generic, *shader; /* the state of those parts */
-    bool marks_whole_wave;  /* si-wqm has yet to run, and has something to do */
 };
 
 /* compile.c */
@@ -103,7 +103,7 @@ void compile_copy(Compiler *compiler, Ref to, Ref from);
 void compile_keep(Compiler *compiler, Ref to, Ref old);
 CompileInstr compile_plain_copy, compile_whole_wave_copy, compile_predicated_copy,
     compile_undefined, compile_kill, compile_sequence, compile_insert, compile_extract,
-    compile_widen, compile_swap, compile_move_pair, compile_set_inactive, compile_conditional_move;
+    compile_widen, compile_swap, compile_move_pair, compile_conditional_move;
 
 /* compile_memory.c */
 bool decode_memory(Decoded *decoded, Opcode opcode);
@@ -114,7 +114,7 @@ Step *compile_access(Compiler *compiler, StepRun *run, Access access, Ref out,
 Ref compile_first_named(Compiler *compiler, const OperandName *names);
 /* NULL, and a refusal, if there is no such operation. */
 const Operation *compile_atomic(Compiler *compiler, MemoryShape shape);
-CompileInstr compile_append, compile_spill, compile_export;
+CompileInstr compile_append, compile_spill;
 
 /* compile_control.c */
 void compile_jump(Compiler *compiler, StepRun *run, const Block *target, Ref condition);
@@ -122,12 +122,11 @@ void compile_jump(Compiler *compiler, StepRun *run, const Block *target, Ref con
 void compile_restore_exec(Compiler *compiler, Ref saved);
 /* The step before a branch that SI_IF, SI_ELSE or SI_LOOP ends with; then that branch. */
 void compile_masking(Compiler *compiler, Ref saved);
-CompileInstr compile_branch, compile_long_branch, compile_if_break,
-    compile_enter_strict, compile_set_exec, compile_end, compile_trap, compile_unreachable,
-    compile_nothing, compile_nop, compile_barrier, compile_signal, compile_wait,
-    compile_split_barrier, compile_wave_barrier, compile_message, compile_opaque, compile_clock,
-    compile_success, compile_zero, compile_static_lds_size, compile_pc_relative, compile_set_mode,
-    compile_get_register;
+CompileInstr compile_branch, compile_long_branch, compile_if_break, compile_end,
+    compile_trap, compile_unreachable, compile_nothing, compile_nop, compile_barrier,
+    compile_signal, compile_wait, compile_split_barrier, compile_wave_barrier, compile_message,
+    compile_opaque, compile_clock, compile_success, compile_zero, compile_static_lds_size,
+    compile_pc_relative, compile_set_mode, compile_get_register;
 
 /* calls.c */
 CompileInstr compile_call, compile_chain_call, compile_return, compile_enter_whole_wave,
@@ -149,4 +148,3 @@ extern const OpcodeRow machine_rows[];
 
 /* decode.c */
 void decode(Decoded *decoded, Opcode opcode);
-Span decode_family(Span name);

@@ -103,22 +103,6 @@ void compile_if_break(Compiler *compiler)
                            compile_operand(compiler, 2));
 }
 
-void compile_enter_strict(Compiler *compiler)
-{
-    Ref exec = compile_exec(compiler);
-    compile_copy(compiler, compile_operand(compiler, 0), exec);
-    if (compiler->mi->opcode == OP_ENTER_STRICT_WWM)
-        compile_copy(compiler, exec, ref_constant(-1));
-    else
-        compile_mask_operation(compiler, "WQM", exec, exec, (Ref){0});
-}
-
-void compile_set_exec(Compiler *compiler)
-{
-    compile_copy(compiler, compile_exec(compiler),
-                 compile_operand(compiler, opcode_def_count(compiler->mi->opcode)));
-}
-
 static void emit_showing(Compiler *compiler, StepRun *run, const char *words, const GArray *in)
 {
     compile_step(compiler, run, (Ref){0}, (Ref *)in->data, in->len)->words = words;

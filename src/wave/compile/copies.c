@@ -161,18 +161,6 @@ void compile_move_pair(Compiler *compiler)
     copy_both(compiler, to, from);
 }
 
-/* si-wqm puts it under a full exec, and gives it the old one as an operand. */
-void compile_set_inactive(Compiler *compiler)
-{
-    Ref active =
-        compiler->marks_whole_wave ? compile_exec(compiler) : compile_named(compiler, OPND_SRC2);
-    compiler->whole_wave |= compiler->marks_whole_wave;
-    compile_operation(compiler, "V_CNDMASK_B32", compile_operand(compiler, 0),
-                      REFS(compile_modified(compiler, OPND_SRC1, OPND_SRC1_MODIFIERS),
-                           compile_modified(compiler, OPND_SRC0, OPND_SRC0_MODIFIERS),
-                           ref_with(active, REF_MASK)));
-}
-
 void compile_conditional_move(Compiler *compiler)
 {
     Ref result = compile_operand(compiler, 0), source = compile_operand(compiler, 1);

@@ -8,7 +8,6 @@ enum {
     ST64_STRIDE = 64,
     CHANNELS = 4,
     TEXEL_BYTES = 64,
-    AREA_EXPORTED = 2,
 };
 
 static bool has(const Compiler *compiler, Trait trait)
@@ -389,20 +388,6 @@ void compile_spill(Compiler *compiler)
         compile_refuse(compiler, "has no register");
     in[IN_DATA] = saves ? data : (Ref){0};
     compile_access(compiler, saves ? run_store : run_load, access, saves ? (Ref){0} : data, in);
-}
-
-/* As stores, since a compiler may reorder exports to different targets. */
-void compile_export(Compiler *compiler)
-{
-    for (unsigned channel = 0; channel < CHANNELS; channel++) {
-        Ref in[ACCESS_INPUTS] = {
-            ref_constant(address_in(REGION_IMAGES, (uint64_t)AREA_EXPORTED << BUFFER_SHIFT)),
-            [IN_DATA] = compile_named(compiler, OPND_SRC0 + channel)};
-        Access access = {.offset = (uint8_t)compile_field(compiler, OPND_TGT, 0) * TEXEL_BYTES +
-                                   channel * DWORD_BYTES,
-                         .bytes = DWORD_BYTES};
-        compile_access(compiler, run_store, access, (Ref){0}, in);
-    }
 }
 
 bool decode_memory(Decoded *decoded, Opcode opcode)

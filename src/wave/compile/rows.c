@@ -2,8 +2,7 @@
 #include "wave/compile/compile.h"
 
 const OpcodeRow machine_rows[] = {
-    {"COPY WQM SOFT_WQM STRICT_WQM STRICT_WWM COPY_TO_REGCLASS ARITH_FENCE", compile_plain_copy,
-     false},
+    {"COPY COPY_TO_REGCLASS ARITH_FENCE", compile_plain_copy, false},
     {"WWM_COPY", compile_whole_wave_copy, false},
     {"PRED_COPY", compile_predicated_copy, false},
     {"IMPLICIT_DEF INIT_UNDEF", compile_undefined, false},
@@ -14,11 +13,9 @@ const OpcodeRow machine_rows[] = {
     {"SUBREG_TO_REG", compile_widen, false},
     {"V_SWAP_B16 V_SWAP_B32", compile_swap, false},
     {"V_PK_MOV_B32", compile_move_pair, false},
-    {"V_SET_INACTIVE_B32", compile_set_inactive, false},
     {"S_CMOV_* S_CMOVK_I32", compile_conditional_move, false},
     {"S_ALLOC_VGPR", compile_success, true},
     {"SI_SPILL_*", compile_spill, false},
-    {"EXP EXP_DONE", compile_export, true},
     {"S_BRANCH S_CBRANCH_SCC* S_CBRANCH_VCC* S_CBRANCH_EXEC* SI_WATERFALL_LOOP SI_BR_UNDEF SI_IF "
      "SI_ELSE SI_LOOP",
      compile_branch, false},
@@ -28,8 +25,6 @@ const OpcodeRow machine_rows[] = {
     {"S_SETPC_B64_return SI_RETURN SI_RETURN_TO_EPILOG", compile_return, false},
     {"S_SETPC_B64 S_ADD_PC_I64", compile_long_branch, false},
     {"SI_IF_BREAK", compile_if_break, false},
-    {"ENTER_STRICT_*", compile_enter_strict, false},
-    {"EXIT_STRICT_* SI_INIT_EXEC", compile_set_exec, false},
     {"SI_CALL SI_CALL_ISEL SI_TCRETURN SI_TCRETURN_GFX SI_TCRETURN_CHAIN S_SWAPPC_B64",
      compile_call, false},
     {"S_ENDPGM S_ENDPGM_SAVED S_ENDPGM_ORDERED_PS_DONE", compile_end, false},
