@@ -1,6 +1,6 @@
 #include "wave/memory.h"
 
-enum { FIRST_CAPACITY = 1 << 10, AREA_SHIFT = 32 };
+enum { FIRST_CAPACITY = 1 << 10 };
 
 static Cell *cell_at(const Memory *memory, size_t index)
 {
@@ -10,7 +10,7 @@ static Cell *cell_at(const Memory *memory, size_t index)
 static void make_table(Memory *memory, size_t capacity)
 {
     g_free(memory->table);
-    memory->table = g_new0(uint32_t, capacity);
+    memory->table = g_new0(MemoryEntry, capacity);
     memory->capacity = capacity;
 }
 
@@ -28,43 +28,50 @@ void memory_clear(Memory *memory)
     g_free(memory->table);
 }
 
+/* The next run is likely to store as much as the last. */
 void memory_reset(Memory *memory)
 {
-    if (memory->cells->len)
-        make_table(memory, FIRST_CAPACITY);
+    if (memory->capacity > FIRST_CAPACITY && memory->cells->len < memory->capacity / 32)
+        make_table(memory, memory->capacity / 4);
+    else if (memory->cells->len)
+        memset(memory->table, 0, memory->capacity * sizeof *memory->table);
     g_array_set_size(memory->cells, 0);
     g_array_set_size(memory->pending, 0);
     memory->touched[0] = memory->touched[1] = 0;
 }
 
-static uint64_t area_bit(uint64_t address)
+static uint64_t hash_of(uint64_t address, unsigned owner)
 {
-    return UINT64_C(1) << ((address >> AREA_SHIFT) * 0x9e3779b97f4a7c15U >> 58);
+    return scramble(owner, address << 10 | address >> 54);
 }
 
-static uint32_t *entry_for(const Memory *memory, uint64_t address, unsigned owner)
+/* An entry keeps some of the hash, so that a search seldom has to look at another address's cell. */
+static MemoryEntry *entry_for(const Memory *memory, uint64_t address, unsigned owner)
 {
-    size_t index = (address * (2 * ALL_LANES_SEE + 1) + owner) * 0x9e3779b97f4a7c15U >> 36;
-    for (;; index++) {
-        uint32_t *entry = &memory->table[index & (memory->capacity - 1)];
-        if (!*entry)
+    uint64_t hash = hash_of(address, owner);
+    for (size_t index = hash >> 32;; index++) {
+        MemoryEntry *entry = &memory->table[index & (memory->capacity - 1)];
+        if (!entry->cell)
             return entry;
-        const Cell *cell = cell_at(memory, *entry - 1);
+        if (entry->hash != (uint32_t)hash)
+            continue;
+        const Cell *cell = cell_at(memory, entry->cell - 1);
         if (cell->address == address && cell->owner == owner)
             return entry;
     }
 }
 
-bool memory_may_hold(const Memory *memory, uint64_t address)
+static void enter(Memory *memory, MemoryEntry *entry, uint32_t index)
 {
-    return (memory->touched[0] | memory->touched[1]) & area_bit(address);
+    const Cell *cell = cell_at(memory, index);
+    *entry = (MemoryEntry){1 + index, hash_of(cell->address, cell->owner)};
 }
 
 static Cell *find(const Memory *memory, uint64_t address, unsigned owner)
 {
-    if (!(memory->touched[owner == ALL_LANES_SEE] & area_bit(address)))
+    if (!(memory->touched[owner == ALL_LANES_SEE] & memory_area_bit(address)))
         return NULL;
-    uint32_t entry = *entry_for(memory, address, owner);
+    uint32_t entry = entry_for(memory, address, owner)->cell;
     return entry && cell_at(memory, entry - 1)->written ? cell_at(memory, entry - 1) : NULL;
 }
 
@@ -104,7 +111,7 @@ static void grow(Memory *memory)
 {
     make_table(memory, 4 * memory->capacity);
     for (uint32_t i = 0; i < memory->cells->len; i++)
-        *entry_for(memory, cell_at(memory, i)->address, cell_at(memory, i)->owner) = i + 1;
+        enter(memory, entry_for(memory, cell_at(memory, i)->address, cell_at(memory, i)->owner), i);
 }
 
 static unsigned undefined_bytes(uint32_t bits)
@@ -120,20 +127,20 @@ void memory_store(Memory *memory, uint64_t address, unsigned owner, Word word, u
 {
     if (memory->cells->len > memory->capacity / 2)
         grow(memory);
-    uint32_t *entry = entry_for(memory, address, owner);
-    if (!*entry) {
+    MemoryEntry *entry = entry_for(memory, address, owner);
+    if (!entry->cell) {
         g_array_append_vals(memory->cells, &(Cell){.address = address, .owner = owner}, 1);
-        *entry = memory->cells->len;
+        enter(memory, entry, memory->cells->len - 1);
     }
-    Cell *cell = cell_at(memory, *entry - 1);
+    Cell *cell = cell_at(memory, entry->cell - 1);
     cell->value ^= (cell->value ^ word.value) & bytes_to_bits(bytes);
     cell->undefined ^= (cell->undefined ^ undefined_bytes(word.undefined)) & bytes;
     cell->written |= bytes;
     cell->write = write;
-    memory->touched[owner == ALL_LANES_SEE] |= area_bit(address);
+    memory->touched[owner == ALL_LANES_SEE] |= memory_area_bit(address);
     if (owner != ALL_LANES_SEE && !cell->pending) {
         cell->pending = true;
-        g_array_append_vals(memory->pending, &(uint32_t){*entry - 1}, 1);
+        g_array_append_vals(memory->pending, &(uint32_t){entry->cell - 1}, 1);
     }
 }
 
@@ -153,17 +160,27 @@ void memory_publish(Memory *memory, uint64_t address, unsigned lane)
         publish(memory, cell);
 }
 
-static int compare_owners(const void *a, const void *b, void *memory)
+/* A counting sort, which keeps each owner's cells in order. */
+static void sort_pending(Memory *memory)
 {
-    return cell_at(memory, *(const uint32_t *)a)->owner -
-           cell_at(memory, *(const uint32_t *)b)->owner;
+    uint32_t *pending = (uint32_t *)memory->pending->data, count = memory->pending->len;
+    if (count < 2)
+        return;
+    uint32_t starts[ALL_LANES_SEE + 1] = {0};
+    g_autofree uint32_t *unsorted = g_memdup2(pending, count * sizeof *pending);
+    for (uint32_t i = 0; i < count; i++)
+        starts[cell_at(memory, unsorted[i])->owner + 1]++;
+    for (unsigned owner = 1; owner < ALL_LANES_SEE; owner++)
+        starts[owner] += starts[owner - 1];
+    for (uint32_t i = 0; i < count; i++)
+        pending[starts[cell_at(memory, unsorted[i])->owner]++] = unsorted[i];
 }
 
 /* The highest lane wins, in whatever order they stored. */
 void memory_barrier(Memory *memory, unsigned wave)
 {
     unsigned kept = 0;
-    g_array_sort_with_data(memory->pending, compare_owners, memory);
+    sort_pending(memory);
     for (unsigned i = 0; i < memory->pending->len; i++) {
         uint32_t index = g_array_index(memory->pending, uint32_t, i);
         Cell *cell = cell_at(memory, index);

@@ -20,9 +20,14 @@ typedef struct Cell {
     const struct Write *write;
 } Cell;
 
+typedef struct MemoryEntry {
+    uint32_t cell; /* 1 + an index into the cells, or 0 */
+    uint32_t hash;
+} MemoryEntry;
+
 typedef struct Memory {
     GArray *cells, *pending;
-    uint32_t *table; /* 1 + an index into the cells, or 0 */
+    MemoryEntry *table;
     size_t capacity;
     uint64_t touched[2]; /* a quick test for the lanes' own cells, and for the shared ones */
 } Memory;
@@ -33,8 +38,18 @@ void memory_reset(Memory *memory);
 
 /* NULL if there is none. The next store may move it. */
 const Cell *memory_find(const Memory *memory, uint64_t address, unsigned owner);
+
+static inline uint64_t memory_area_bit(uint64_t address)
+{
+    return UINT64_C(1) << ((address >> 32) * 0x9e3779b97f4a7c15U >> 58);
+}
+
 /* False only if no lane has stored there. */
-bool memory_may_hold(const Memory *memory, uint64_t address);
+static inline bool memory_may_hold(const Memory *memory, uint64_t address)
+{
+    return (memory->touched[0] | memory->touched[1]) & memory_area_bit(address);
+}
+
 /* Lays over *word what the lane sees of the stores there. It returns the last, or NULL. */
 const Cell *memory_overlay(const Memory *memory, uint64_t address, unsigned lane, Word *word);
 /* The same for that lane's own stores alone. It returns whether there are any. */

@@ -50,7 +50,7 @@ static void see_lost_lane(Observer *self, G_GNUC_UNUSED Machine *machine, const 
                           unsigned lane)
 {
     Trace *trace = (Trace *)self;
-    if (!writes || trace->learns)
+    if (!writes)
         return;
     /* Later copies may have moved the hole along. */
     const Write *write;
@@ -61,34 +61,8 @@ static void see_lost_lane(Observer *self, G_GNUC_UNUSED Machine *machine, const 
     trace->origin = origin;
 }
 
-static bool is_constant(const Step *step)
-{
-    for (unsigned i = 0; i < step->count; i++)
-        if (step->in[i].kind == REF_SCALAR || step->in[i].kind == REF_VECTOR)
-            return false;
-    return true;
-}
-
-static const Write *origin_of(Trace *trace, const Write *write, uint32_t value)
-{
-    const Step *step = write->step;
-    if (!trace->familiar || write->wave != trace->wave || !(write->lanes >> trace->lane & 1))
-        return NULL;
-    if (trace->learns) {
-        g_hash_table_add(trace->familiar, GUINT_TO_POINTER(value));
-        return NULL;
-    }
-    /* A condition has too few values to look strange. Constants and stack addresses may rightly
-     * be new. */
-    if (trace->steered || (step->flag.kind && !step->out.kind))
-        return trace->origin;
-    if (g_hash_table_contains(trace->familiar, GUINT_TO_POINTER(value)) || is_constant(step))
-        return NULL;
-    return trace->origin ? trace->origin : write;
-}
-
 static const Write *see_write(Observer *self, Machine *machine, const Write *older, LaneMask lanes,
-                              unsigned bytes, const Lanes *value)
+                              unsigned bytes, G_GNUC_UNUSED const Lanes *value)
 {
     Trace *trace = (Trace *)self;
     const Step *step = machine->step;
@@ -109,7 +83,6 @@ static const Write *see_write(Observer *self, Machine *machine, const Write *old
                      .bytes = bytes,
                      .wave = machine->index,
                      .lane = trace->lane};
-    write->origin = origin_of(trace, write, value->value[trace->lane]);
     return write;
 }
 

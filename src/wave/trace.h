@@ -1,8 +1,4 @@
-/* Who wrote what. A check runs without this; the debugger and the search for a witness run with it.
- *
- * To find where two versions part, the first is traced to learn every value that it computes in one
- * lane. In the second, a value that the first never had is strange, and a strange value that is
- * made from another inherits its origin. The origin of the wrong result is where they part. */
+/* Who wrote what. A check runs without this; the debugger and the search for a witness run with it. */
 #pragma once
 
 #include "wave/machine.h"
@@ -25,8 +21,6 @@ typedef struct Trace {
     Arena arena;
     uint64_t time;
     unsigned wave, lane;  /* the wave is the one whose instructions `time` counts */
-    GHashTable *familiar; /* the set of values, or NULL */
-    bool learns;          /* whether it adds to that set, or consults it */
 
     /* Of the step that is running. */
     const Write *origin, *copied;

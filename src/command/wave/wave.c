@@ -300,7 +300,7 @@ static json_t *run_witness(Call *call, G_GNUC_UNUSED Run *old, GError **error)
     Inputs inputs;
     trial_witness_inputs(trial, side, &inputs);
     Run *run = run_begin(call->session, call->fn, trial->versions[side], inputs,
-                         witness->difference.wave, trial);
+                         side == witness->parting_side ? witness->parting_wave : witness->difference.wave, trial);
     Moment moment = side == witness->parting_side ? witness->parting : witness->writers[side];
     go(run, (Goal){.time = moment.time ? moment.time : UINT64_MAX});
     json_t *result = describe_run(call->session, run);

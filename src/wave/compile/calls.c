@@ -85,15 +85,14 @@ static void find_pointers(Compiler *compiler, CallSite *site, const IrFunction *
     site->pointers = keep_array(compiler, pointers, &site->pointer_count);
 }
 
-static void find_extended_results(Compiler *compiler, CallSite *site, const IrFunction *callee,
+static void find_extended_results(Compiler *compiler, CallSite *site,
                                   const FunctionInputs *signature)
 {
     g_autoptr(GArray) extended = g_array_new(false, false, sizeof(ExtendedResult));
-    Span before_name = {callee->definition.start, span_find(callee->definition, "@")};
     FOR_PARTS(part, signature->result_parts)
     if (signature->result.is_extended && part->leaf.bits < 32) {
         ExtendedResult result = {register_of(part, 1), part->leaf.bits,
-                                 span_find(before_name, "signext") != NULL};
+                                 signature->result.is_signed};
         g_array_append_val(extended, result);
     }
     site->extended = keep_array(compiler, extended, &site->extended_count);
@@ -111,7 +110,7 @@ static void describe_arguments(Compiler *compiler, CallSite *site, const IrFunct
     if (signature && signature->parameters) {
         narrow(shown, signature->parts);
         find_pointers(compiler, site, callee, signature->parts);
-        find_extended_results(compiler, site, callee, signature);
+        find_extended_results(compiler, site, signature);
     }
     site->shown = keep_array(compiler, shown, &site->shown_count);
 }
@@ -176,6 +175,12 @@ void compile_chain_call(Compiler *compiler)
     emit_call(compiler, compile_operand(compiler, 0));
 }
 
+static void emit_return(Compiler *compiler, GArray *results)
+{
+    narrow(results, function_inputs_of(compiler->fn)->result_parts);
+    compile_step(compiler, run_return, (Ref){0}, (Ref *)results->data, results->len)->words = "the end";
+}
+
 void compile_return(Compiler *compiler)
 {
     const Instr *mi = compiler->mi;
@@ -184,15 +189,20 @@ void compile_return(Compiler *compiler)
         Ref result = compile_operand(compiler, i);
         g_array_prepend_val(results, result);
     }
-    narrow(results, function_inputs_of(compiler->fn)->result_parts);
-    compile_step(compiler, run_return, (Ref){0}, (Ref *)results->data, results->len)->words =
-        "the end";
+    emit_return(compiler, results);
 }
 
-void compile_enter_whole_wave(Compiler *compiler)
+bool compile_fall_into_epilog(Compiler *compiler)
 {
-    compile_copy(compiler, compile_operand(compiler, 0), compile_exec(compiler));
-    compile_copy(compiler, compile_exec(compiler), ref_constant(-1));
+    g_autoptr(GArray) results = g_array_new(false, false, sizeof(Ref));
+    if (!calling_conv_is_shader(ir_calling_convention(ir_function_of(compiler->fn))))
+        return false;
+    FOR_PARTS (part, function_inputs_of(compiler->fn)->result_parts)
+        if (part->at % DWORD_BYTES == 0)
+            g_array_append_vals(results, (Ref[]){register_of(part, 1)}, 1);
+    if (results->len)
+        emit_return(compiler, results);
+    return results->len;
 }
 
 void compile_leave_whole_wave(Compiler *compiler)

@@ -29,13 +29,12 @@ typedef struct Plan {
     size_t first_step;  /* of the instruction */
 } Plan;
 
-#pragma weak generic_part
 static const CompilerPart *const parts[] = {&generic_part, &shader_part};
 
 #define FOR_HOOKS(part, hook)                                                                      \
     for (const CompilerPart *const *each_ = parts, *part; each_ < parts + G_N_ELEMENTS(parts);     \
          each_++)                                                                                  \
-        if ((part = *each_) && part->hook)
+        if ((part = *each_)->hook)
 
 static void decode_any(Decoded *decoded, Opcode opcode)
 {
@@ -304,7 +303,8 @@ static void close_block(Compiler *compiler, const Block *block)
         return;
     if (span_length(compiler->fn->ir_definition) && block->head->label[0] && block->next)
         compile_step(compiler, run_unreachable, (Ref){0}, NULL, 0);
-    compile_step(compiler, run_end, (Ref){0}, NULL, 0)->words = "the end";
+    if (block->next || !compile_fall_into_epilog(compiler))
+        compile_step(compiler, run_end, (Ref){0}, NULL, 0)->words = "the end";
 }
 
 static void compile_block(Plan *plan, const Block *block)

@@ -129,7 +129,9 @@ CompileInstr compile_branch, compile_long_branch, compile_if_break, compile_end,
     compile_pc_relative, compile_set_mode, compile_get_register;
 
 /* calls.c */
-CompileInstr compile_call, compile_chain_call, compile_return, compile_enter_whole_wave,
+/* A shader returns by running off its end. Returns false if this one has no results. */
+bool compile_fall_into_epilog(Compiler *compiler);
+CompileInstr compile_call, compile_chain_call, compile_return,
     compile_leave_whole_wave;
 
 /* assembly.c */

@@ -1,5 +1,6 @@
 /* COPY and the other instructions that only put values in registers. */
 #include "analysis/exec/whole_wave.h"
+#include "text/header.h"
 #include "wave/compile/compile.h"
 
 static bool is_scc(Ref ref)
@@ -12,15 +13,17 @@ static bool is_virtual_scalar(Ref ref)
     return ref.kind == REF_SCALAR && ref.slot >= PHYSICAL_SCALARS;
 }
 
-/* In a virtual register a condition is a mask of lanes; in a physical one it is 0 or 1. */
+/* SelectionDAG keeps a condition in a virtual register as a mask of lanes. GlobalISel, and any
+ * physical register, has 0 or 1. */
 static void copy_condition(Compiler *compiler, Ref to, Ref from)
 {
     Ref exec = compile_exec(compiler);
+    bool has_masks = !header_flag(compiler->fn, "regBankSelected", false);
     if (is_scc(from))
         compile_operation(
             compiler, to.dwords > 1 ? "S_CSELECT_B64" : "S_CSELECT_B32", to,
-            REFS(ref_constant(is_virtual_scalar(to) ? -1 : 1), ref_constant(0), from));
-    else if (is_virtual_scalar(from) && from.dwords == exec.dwords)
+            REFS(ref_constant(has_masks && is_virtual_scalar(to) ? -1 : 1), ref_constant(0), from));
+    else if (has_masks && is_virtual_scalar(from) && from.dwords == exec.dwords)
         compile_mask_operation(compiler, "AND", (Ref){0}, from, exec)->flag = to;
     else
         compile_operation(compiler, "S_MOV_B64", (Ref){0}, REFS(from))->flag = to;

@@ -29,26 +29,27 @@ static bool is_descriptor(OperandName name)
     return name == OPND_SRSRC || name == OPND_RSRC || name == OPND_SSAMP || name == OPND_SAMP;
 }
 
-/* Tests often leave a descriptor undefined, and a 16-bit coordinate leaves half a register so. The
- * hash has one operand, so that it is the same however the coordinates are grouped. */
+/* A long address is padded to a register class, and a 16-bit coordinate may fill half a register.
+ * Selection may leave anything in that half, so before it the texel is unknown. */
 static void hash_operands(Compiler *compiler, Ref out)
 {
-    enum { MOST_DWORDS = 32 };
+    static const OperandName images[] = {OPND_SRSRC, OPND_RSRC, OPND_NONE},
+                             samplers[] = {OPND_SSAMP, OPND_SAMP, OPND_NONE};
     const Instr *mi = compiler->mi;
-    Ref all = compile_new_slots(compiler, REF_VECTOR, MOST_DWORDS, 0);
-    unsigned used = 0;
+    g_autoptr(GArray) in = g_array_new(false, false, sizeof(Ref));
+    g_array_append_vals(in, (Ref[]){compile_first_named(compiler, images), compile_first_named(compiler, samplers)}, 2);
     bool has_halves = compile_field(compiler, OPND_A16, 0) || opcode_matches(mi->opcode, "*_G16*");
-    for (int i = opcode_def_count(mi->opcode); i < opcode_operand_count(mi->opcode); i++) {
+    for (int i = opcode_def_count(mi->opcode); i < opcode_operand_count(mi->opcode) && i < mi->count; i++) {
         OperandName name = opcode_operand(mi->opcode, i)->name;
-        if (!operand_is_reg(&mi->operands[i]) || is_data(name))
+        if (!operand_is_reg(&mi->operands[i]) || is_data(name) || is_descriptor(name))
             continue;
-        Ref value = compile_operand(compiler, i);
-        compile_step(compiler, is_descriptor(name) || has_halves ? run_defined : run_move,
-                     ref_dwords(all, used, value.dwords), REFS(value));
-        used += value.dwords;
+        Ref coordinates = compile_operand(compiler, i);
+        if ((has_halves || coordinates.dwords > 4) && !compiler->program->is_generic)
+            coordinates.flags |= REF_CLEARS;
+        g_array_append_val(in, coordinates);
     }
     uint64_t tag = compile_tag(compiler, operation_of(compiler->decoded->family));
-    compile_step(compiler, run_hash, out, REFS(ref_dwords(all, 0, used)))->tag =
+    compile_step(compiler, run_texel, out, (Ref *)in->data, in->len)->tag =
         scramble(tag, compile_field(compiler, OPND_DIM, 0));
 }
 

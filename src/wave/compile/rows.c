@@ -19,7 +19,6 @@ const OpcodeRow machine_rows[] = {
     {"S_BRANCH S_CBRANCH_SCC* S_CBRANCH_VCC* S_CBRANCH_EXEC* SI_WATERFALL_LOOP SI_BR_UNDEF SI_IF "
      "SI_ELSE SI_LOOP",
      compile_branch, false},
-    {"SI_WHOLE_WAVE_FUNC_SETUP", compile_enter_whole_wave, false},
     {"SI_WHOLE_WAVE_FUNC_RETURN SI_TCRETURN_GFX_WholeWave", compile_leave_whole_wave, false},
     {"SI_CS_CHAIN_TC_*", compile_chain_call, false},
     {"S_SETPC_B64_return SI_RETURN SI_RETURN_TO_EPILOG", compile_return, false},

@@ -164,9 +164,11 @@ static void load_dword(Machine *machine, const Addresses *addresses, unsigned do
     FOR_LANES (lane, lanes_in_range(addresses, done + bytes)) {
         uint64_t address = addresses->of[lane] + done;
         if (address != last || !same_for_all) {
-            word = load_word(machine, address, bytes, lane);
             same_for_all = !memory_may_hold(machine->memory, address) &&
                            !memory_may_hold(machine->memory, address + DWORD_BYTES);
+            word = same_for_all && address % DWORD_BYTES == 0
+                       ? (Word){machine_input(machine, address), 0}
+                       : load_word(machine, address, bytes, lane);
         }
         last = address;
         data->value[lane] = word.value;
@@ -286,8 +288,12 @@ void run_load(Machine *machine, const Step *step)
     access_load(machine, step, access, lanes, data);
     if (access->bytes < DWORD_BYTES)
         lanes_extract(data, data, 0, access->bytes, access->signed_result);
+    bool is_one = step->out.kind == REF_SCALAR && __builtin_popcountll(lanes) == 1;
     for (unsigned dword = 0; dword < access_dwords(access); dword++)
-        machine_write(machine, &step->out, dword, &data[dword], lanes);
+        if (is_one)
+            machine_write_word(machine, &step->out, dword, lanes_get(&data[dword], lanes_first(lanes)));
+        else
+            machine_write(machine, &step->out, dword, &data[dword], lanes);
 }
 
 void run_store(Machine *machine, const Step *step)

@@ -238,12 +238,25 @@ static unsigned write_field(const Ref *ref, Lanes *to, const Lanes *value, LaneM
     return bytes;
 }
 
+/* A register that is written whole need never be given its first value. */
+static void replace_vector(Machine *machine, uint32_t slot, const Lanes *value)
+{
+    Lanes **to = &machine->frame->vectors[slot];
+    if (!*to)
+        *to = pool_take(&machine->registers, sizeof(Lanes));
+    **to = *value;
+    (*to)->writes = NULL;
+}
+
 void machine_write(Machine *machine, const Ref *ref, unsigned dword, const Lanes *value,
                    LaneMask lanes)
 {
     if (dword >= ref->dwords)
         return;
-    if (G_LIKELY(ref->kind == REF_VECTOR)) {
+    if (G_LIKELY(ref->kind == REF_VECTOR && !ref->bytes && lanes == machine->all_lanes &&
+                 machine->exec == lanes && !machine->tracer)) {
+        replace_vector(machine, ref->slot + dword, value);
+    } else if (ref->kind == REF_VECTOR) {
         Lanes *to = frame_vector(machine, machine->frame, ref->slot + dword);
         unsigned bytes = ALL_BYTES;
         if (G_UNLIKELY(lanes & ~machine->exec) && ref->slot >= PHYSICAL_VECTORS &&
@@ -294,13 +307,4 @@ void run_forget(Machine *machine, const Step *step)
     if (step->out.kind == REF_SCALAR && step->out.slot - SLOT_EXEC < 2)
         return;
     run_move(machine, &move);
-}
-
-void run_defined(Machine *machine, const Step *step)
-{
-    for (unsigned dword = 0; dword < step->out.dwords; dword++) {
-        Lanes room, value = *machine_read(machine, &step->in[0], dword, &room);
-        lanes_merge(&value, &lanes_of_zeros, lanes_undefined(&value), ALL_BYTES);
-        machine_write(machine, &step->out, dword, &value, step_lanes(machine, step));
-    }
 }
