@@ -76,8 +76,9 @@ debugger_sources = \
 	src/command/pipeline/finish.c src/command/pipeline/paired.c \
 	src/command/pipeline/pipeline.c src/command/pipeline/pipeline.h \
 	src/command/pipeline/timeline.c \
-	src/command/wave/look.c src/command/wave/run.c src/command/wave/run.h \
-	src/command/wave/values.c src/command/wave/wave.c src/command/wave/wave.h \
+	src/command/wave/look.c src/command/wave/opcodes.c src/command/wave/run.c \
+	src/command/wave/run.h src/command/wave/status.c src/command/wave/values.c \
+	src/command/wave/wave.c src/command/wave/wave.h \
 	src/compare/adopt.c src/compare/adopt.h src/compare/blame.c src/compare/blame.h \
 	src/compare/dataflow.c src/compare/dataflow.h src/compare/diff.c src/compare/diff.h \
 	src/compare/key.h src/compare/match.c src/compare/match.h src/compare/score.c \
@@ -223,8 +224,8 @@ debugger_sources = \
 	src/wave/ops/operation.c src/wave/ops/operation.h src/wave/ops/payload.h \
 	src/wave/run/access.h src/wave/run/address.c src/wave/run/arithmetic.c \
 	src/wave/run/calls.c src/wave/run/control.c src/wave/run/effects.c \
-	src/wave/run/effects.h src/wave/run/format.c src/wave/run/lanes.c src/wave/run/memory.c \
-	src/wave/run/registers.c src/wave/run/stack.c src/wave/run/steps.h \
+	src/wave/run/effects.h src/wave/run/format.c src/wave/run/image.c src/wave/run/lanes.c \
+	src/wave/run/memory.c src/wave/run/registers.c src/wave/run/stack.c src/wave/run/steps.h \
 	src/wave/shader/attributes.c src/wave/shader/lanes.c src/wave/shader/plan.c \
 	src/wave/shader/plan.h src/wave/shader/shader.h
 

@@ -195,7 +195,7 @@ end)
 t.case("opcodes are listed as exact, modelled or unsupported", function()
   local listed = t.ask(counting, "wave opcodes V_S[QU][RB]*_F32_e32")
   t.equal({ listed.exact, listed.modelled }, { { "V_SUBREV_F32_e32", "V_SUB_F32_e32" }, { "V_SQRT_F32_e32" } })
-  t.equal(t.ask(counting, "wave opcodes G_ADD").unsupported, { "G_ADD" })
+  t.equal(t.ask(counting, "wave opcodes S_RFE_B64").unsupported, { "S_RFE_B64" })
   t.equal(#t.ask(counting, "wave opcodes").exact, 6)
 end)
 

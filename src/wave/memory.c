@@ -45,7 +45,8 @@ static uint64_t hash_of(uint64_t address, unsigned owner)
     return scramble(owner, address << 10 | address >> 54);
 }
 
-/* An entry keeps some of the hash, so that a search seldom has to look at another address's cell. */
+/* An entry keeps some of the hash, so that a search seldom has to look at another address's cell.
+ */
 static MemoryEntry *entry_for(const Memory *memory, uint64_t address, unsigned owner)
 {
     uint64_t hash = hash_of(address, owner);

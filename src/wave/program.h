@@ -208,6 +208,9 @@ Reg program_register(const Program *program, const Ref *ref, unsigned *dword);
 
 typedef enum Support { SUPPORT_NONE, SUPPORT_MODELLED, SUPPORT_EXACT } Support;
 Support opcode_support(Opcode opcode);
+/* The first pattern in the table of control opcodes that matches none; its start is NULL if all do.
+ */
+Span program_stale_pattern(void);
 
 static inline const Step *program_step(const Program *program, size_t index)
 {

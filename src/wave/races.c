@@ -21,10 +21,10 @@ typedef struct Stamp {
     bool is_atomic;
 } Stamp;
 
-typedef struct Site {
+typedef struct AccessSite {
     const Program *program;
     const Step *step;
-} Site;
+} AccessSite;
 
 /* Two stamps of each kind, from different waves, find every race that a lost barrier causes. */
 typedef struct Shadow {
@@ -90,7 +90,7 @@ static Shadow *shadow_at(Races *races, uint64_t address)
 
 static RacingAccess access_of(const Races *races, Stamp stamp, bool stores)
 {
-    const Site *site = &g_array_index(races->sites, Site, stamp.site);
+    const AccessSite *site = &g_array_index(races->sites, AccessSite, stamp.site);
     return (RacingAccess){site->program, site->step, stamp.wave, stamp.lane, stores};
 }
 
@@ -142,7 +142,7 @@ static void see_access(Observer *self, Machine *machine, const MemoryEvent *even
     Clock *own = &races->waves[machine->index];
     Stamp now = {own->of[machine->index], races->sites->len, machine->index,
                  .is_atomic = access->is_atomic};
-    g_array_append_val(races->sites, ((Site){machine->frame->program, event->step}));
+    g_array_append_val(races->sites, ((AccessSite){machine->frame->program, event->step}));
     FOR_LANES (lane, access->is_atomic && event->loads ? lanes : 0)
         join(races, own, atomic_clock(races, event->addresses[lane]));
     FOR_LANES (lane, lanes) {
@@ -172,7 +172,7 @@ Races *races_new(void)
 {
     Races *races = g_new0(Races, 1);
     races->lines = g_hash_table_new_full(hash_line, g_int64_equal, g_free, NULL);
-    races->sites = g_array_new(false, false, sizeof(Site));
+    races->sites = g_array_new(false, false, sizeof(AccessSite));
     races->found = g_array_new(false, false, sizeof(Race));
     return races;
 }

@@ -1,4 +1,5 @@
-/* Who wrote what. A check runs without this; the debugger and the search for a witness run with it. */
+/* Who wrote what. A check runs without this; the debugger and the search for a witness run with it.
+ */
 #pragma once
 
 #include "wave/machine.h"
@@ -20,7 +21,7 @@ typedef struct Trace {
     Observer observer;
     Arena arena;
     uint64_t time;
-    unsigned wave, lane;  /* the wave is the one whose instructions `time` counts */
+    unsigned wave, lane; /* the wave is the one whose instructions `time` counts */
 
     /* Of the step that is running. */
     const Write *origin, *copied;

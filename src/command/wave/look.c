@@ -54,7 +54,7 @@ static const NumberType *chosen_type(const Call *call, GError **error)
     return number_type(call_option(call, "as") ? call_option(call, "as") : "hex", error);
 }
 
-static bool find_ref(Run *run, const char *word, Ref *ref, GError **error)
+static bool find_ref(WaveRun *run, const char *word, Ref *ref, GError **error)
 {
     const Program *program = run->machine->frame->program;
     Operand operand;
@@ -72,8 +72,8 @@ static unsigned ref_bytes(const Ref *ref)
     return ref->bytes ? ref->bytes : ref->dwords * DWORD_BYTES;
 }
 
-static json_t *element_values(Run *run, const Ref *ref, unsigned first_byte, const NumberType *type,
-                              unsigned lanes)
+static json_t *element_values(WaveRun *run, const Ref *ref, unsigned first_byte,
+                              const NumberType *type, unsigned lanes)
 {
     json_t *values = json_array();
     for (unsigned lane = 0; lane < lanes; lane++) {
@@ -89,7 +89,7 @@ static json_t *element_values(Run *run, const Ref *ref, unsigned first_byte, con
     return values;
 }
 
-static json_t *spills_in(Run *run, const Ref *ref)
+static json_t *spills_in(WaveRun *run, const Ref *ref)
 {
     json_t *spills = json_array();
     for (unsigned lane = 0; ref->kind == REF_VECTOR && lane < LANES; lane++) {
@@ -105,7 +105,7 @@ static json_t *spills_in(Run *run, const Ref *ref)
     return spills;
 }
 
-json_t *wave_print(Call *call, Run *run, GError **error)
+json_t *wave_print(Call *call, WaveRun *run, GError **error)
 {
     Ref ref;
     const NumberType *type = chosen_type(call, error);
@@ -176,7 +176,7 @@ void wave_show_register(const json_t *result, GString *out)
                                result_text(each, "register"));
 }
 
-static bool chosen_lane(const Run *run, const char *word, unsigned *lane, GError **error)
+static bool chosen_lane(const WaveRun *run, const char *word, unsigned *lane, GError **error)
 {
     uint64_t number =
         run->trial ? run->trial->judgement.witness.difference.lane : lanes_first(run->inputs.exec);
@@ -185,7 +185,7 @@ static bool chosen_lane(const Run *run, const char *word, unsigned *lane, GError
     return valid;
 }
 
-json_t *wave_memory(Call *call, Run *run, GError **error)
+json_t *wave_memory(Call *call, WaveRun *run, GError **error)
 {
     const NumberType *type = chosen_type(call, error);
     uint64_t count = USUAL_ELEMENTS, address = 0;
@@ -217,7 +217,7 @@ void wave_show_memory(const json_t *result, GString *out)
 }
 
 /* Adds a byte to the list, as more of the last entry if it has the same story. */
-static void add_writer(Run *run, json_t *writers, const Write *write, bool undefined,
+static void add_writer(WaveRun *run, json_t *writers, const Write *write, bool undefined,
                        const Write **previous)
 {
     json_t *last = json_array_get(writers, json_array_size(writers) - 1);
@@ -241,7 +241,7 @@ static bool is_register_name(const char *word)
     return *word == '$' || (*word == '%' && !g_str_has_prefix(word, "%stack."));
 }
 
-json_t *wave_who(Call *call, Run *run, GError **error)
+json_t *wave_who(Call *call, WaveRun *run, GError **error)
 {
     const char *word = call->words[1];
     unsigned lane;

@@ -2,13 +2,13 @@
 
 #include "command/wave/wave.h"
 
-typedef struct Runs {
+typedef struct WaveRuns {
     GHashTable *by_function, *breakpoints;
-} Runs;
+} WaveRuns;
 
 static void run_free(void *data)
 {
-    Run *run = data;
+    WaveRun *run = data;
     work_group_free(run->group);
     arena_free(&run->trace.arena);
     inputs_clear(&run->inputs);
@@ -20,38 +20,39 @@ static void run_free(void *data)
 
 static void clear_runs(void *part)
 {
-    Runs *runs = part;
+    WaveRuns *runs = part;
     g_hash_table_unref(runs->by_function);
     g_hash_table_unref(runs->breakpoints);
 }
 
-static Runs *runs_of(Session *session)
+static WaveRuns *runs_of(Session *session)
 {
-    static const SessionPart part = {.size = sizeof(Runs), .clear = clear_runs, .per_module = true};
-    Runs *runs = session_part(session, &part);
+    static const SessionPart part = {
+        .size = sizeof(WaveRuns), .clear = clear_runs, .per_module = true};
+    WaveRuns *runs = session_part(session, &part);
     if (!runs->by_function)
-        *runs =
-            (Runs){g_hash_table_new_full(NULL, NULL, NULL, run_free), g_hash_table_new(NULL, NULL)};
+        *runs = (WaveRuns){g_hash_table_new_full(NULL, NULL, NULL, run_free),
+                           g_hash_table_new(NULL, NULL)};
     return runs;
 }
 
-Run *run_begin(Session *session, Function *fn, Version *version, Inputs inputs, unsigned wave,
-               Trial *trial)
+WaveRun *run_begin(Session *session, Function *fn, Version *version, Inputs inputs, unsigned wave,
+                   Trial *trial)
 {
-    Run *run = g_new(Run, 1);
-    *run = (Run){.version = g_rc_box_acquire(version),
-                 .inputs = inputs,
-                 .group = work_group_new(version->program),
-                 .wave = wave,
-                 .trial = trial ? g_rc_box_acquire(trial) : NULL,
-                 .witness = trial ? trial_witness(trial) : NULL};
+    WaveRun *run = g_new(WaveRun, 1);
+    *run = (WaveRun){.version = g_rc_box_acquire(version),
+                     .inputs = inputs,
+                     .group = work_group_new(version->program),
+                     .wave = wave,
+                     .trial = trial ? g_rc_box_acquire(trial) : NULL,
+                     .witness = trial ? trial_witness(trial) : NULL};
     run->group->all_waves = inputs.all_waves;
     run_restart(run);
     g_hash_table_insert(runs_of(session)->by_function, fn, run);
     return run;
 }
 
-Run *run_find(Session *session, const Function *fn)
+WaveRun *run_find(Session *session, const Function *fn)
 {
     return g_hash_table_lookup(runs_of(session)->by_function, fn);
 }
@@ -66,12 +67,12 @@ GHashTable *run_breakpoints(Session *session)
     return runs_of(session)->breakpoints;
 }
 
-static bool is_at_instruction(const Run *run)
+static bool is_at_instruction(const WaveRun *run)
 {
     return work_group_running(run->group) == run->machine && run->machine->next->begins;
 }
 
-static void run_step(Run *run)
+static void run_step(WaveRun *run)
 {
     const Machine *machine = run->machine;
     if (is_at_instruction(run)) {
@@ -81,7 +82,7 @@ static void run_step(Run *run)
     work_group_run(run->group, run->group->work + 1);
 }
 
-static void run_to_instruction(Run *run)
+static void run_to_instruction(WaveRun *run)
 {
     enum { MOST_WORK_OF_OTHERS = 20 * 1000 * 1000 };
     WorkGroup *group = run->group;
@@ -91,7 +92,7 @@ static void run_to_instruction(Run *run)
             work_group_give_up(group);
 }
 
-static void rewind_run(Run *run)
+static void rewind_run(WaveRun *run)
 {
     arena_free(&run->trace.arena);
     work_group_unobserve(run->group, &run->trace.observer);
@@ -102,19 +103,19 @@ static void rewind_run(Run *run)
     run->last = NULL;
 }
 
-void run_restart(Run *run)
+void run_restart(WaveRun *run)
 {
     rewind_run(run);
     run_to_instruction(run);
 }
 
-void run_advance(Run *run)
+void run_advance(WaveRun *run)
 {
     run_step(run);
     run_to_instruction(run);
 }
 
-void run_pick_wave(Run *run, unsigned wave)
+void run_pick_wave(WaveRun *run, unsigned wave)
 {
     uint64_t work = run->group->work;
     run->wave = wave;
@@ -123,7 +124,7 @@ void run_pick_wave(Run *run, unsigned wave)
     run_to_instruction(run);
 }
 
-const Write *run_writes(Run *run, const Ref *ref, unsigned dword)
+const Write *run_writes(WaveRun *run, const Ref *ref, unsigned dword)
 {
     const Frame *frame = run->machine->frame;
     if (ref->kind == REF_SCALAR)
@@ -138,16 +139,16 @@ Reg run_spilled(const Write *writes, unsigned lane)
     return write ? program_register(write->program, &write->step->in[0], &(unsigned){0}) : NO_REG;
 }
 
-static Run *present_run(Session *session, const Function *fn)
+static WaveRun *present_run(Session *session, const Function *fn)
 {
-    Run *run = run_find(session, fn);
+    WaveRun *run = run_find(session, fn);
     return run && run->version->fn == fn && run->version->revision == history_current(fn) ? run
                                                                                           : NULL;
 }
 
 bool wave_view(Session *session, const Function *fn, WaveView *view)
 {
-    const Run *run = present_run(session, fn);
+    const WaveRun *run = present_run(session, fn);
     if (!run)
         return false;
     const Machine *machine = run->machine;
@@ -169,7 +170,7 @@ bool wave_view(Session *session, const Function *fn, WaveView *view)
 
 bool wave_lanes(Session *session, const Function *fn, Reg reg, unsigned dword, WaveLanes *lanes)
 {
-    Run *run = present_run(session, fn);
+    WaveRun *run = present_run(session, fn);
     if (!run || (reg_is_virtual(reg) && run->machine->frame->program != run->machine->program))
         return false;
     Ref ref = program_ref(run->machine->program, reg, 0);

@@ -1,120 +1,12 @@
 /* The `wave` command: starting a run, and moving through it. */
 #include "command/wave/wave.h"
 #include "base/interrupt.h"
-#include "command/check.h"
 #include "command/groups.h"
 #include "command/wave/run.h"
 #include "session/place.h"
-#include "wave/races.h"
-
-#include <fnmatch.h>
 
 /* A trace grows with the run, so one that may never end pauses now and then. */
-enum { WORK_BETWEEN_PAUSES = 5 * 1000 * 1000, MOST_STEPS = 1000 * 1000 * 1000, MOST_RACES = 8 };
-
-static json_t *describe_access(const Run *run, RacingAccess access)
-{
-    return json_pack("{si si sb so*}", "wave", access.wave, "lane", access.lane, "stores",
-                     access.stores, "at",
-                     version_instr(run->version, access.program, access.step->mi));
-}
-
-/* The first race of each pair of instructions. */
-static json_t *describe_races(const Run *run)
-{
-    const GArray *races = races_found(run->group);
-    json_t *list = races ? json_array() : NULL;
-    const Race *shown[MOST_RACES];
-    for (unsigned i = 0, count = 0; races && i < races->len && count < MOST_RACES; i++) {
-        const Race *race = &g_array_index(races, Race, i);
-        bool is_new = true;
-        for (unsigned k = 0; k < count; k++)
-            is_new &= shown[k]->earlier.step->mi != race->earlier.step->mi ||
-                      shown[k]->later.step->mi != race->later.step->mi;
-        if (!is_new)
-            continue;
-        shown[count++] = race;
-        json_array_append_new(
-            list, json_pack("{so so so}", "where",
-                            result_string(version_address(run->version, race->address).text),
-                            "earlier", describe_access(run, race->earlier), "later",
-                            describe_access(run, race->later)));
-    }
-    return list;
-}
-
-static json_t *describe_run(Session *session, Run *run)
-{
-    static const char *const states[] = {"running", "finished", "undefined", "endless",
-                                         "unsupported"};
-    const Machine *machine = run->machine;
-    const WorkGroup *group = run->group;
-    const RunFault *fault = &group->fault;
-    const Instr *next = run_is_going(run) ? machine->next->mi : NULL;
-    json_t *result = json_pack(
-        "{ss sI so si si si so* so* so*}", "state", states[group->state], "time",
-        (json_int_t)run->trace.time, "exec",
-        json_sprintf("0x%" G_GINT64_MODIFIER "x", machine->exec), "wave_size",
-        machine->program->wave_size, "wave", run->wave, "waves", group->wave_count, "last",
-        version_instr(run->version, run->last_program, run->last), "next",
-        version_instr(run->version, machine->frame->program, next), "races", describe_races(run));
-    if (fault->why)
-        json_object_set_new(result, "problem",
-                            json_pack("{so si so*}", "cause", result_string(fault->why), "wave",
-                                      fault->wave, "at",
-                                      version_instr(run->version, fault->program,
-                                                    fault->step ? fault->step->mi : NULL)));
-    WaveView view;
-    if (!wave_view(session, session->fn, &view))
-        json_object_set_new(result, "other_state", json_true());
-    else if (view.next || view.last)
-        session->cursor = view.next ? view.next : view.last;
-    if (group->state == RUN_UNSUPPORTED || group->state == RUN_ENDLESS)
-        session_raise_status(session, STATUS_UNDECIDED);
-    return result;
-}
-
-static void show_race(const json_t *race, GString *out)
-{
-    g_string_append_printf(out, "Race for %s:\n", result_text(race, "where"));
-    for (unsigned i = 0; i < 2; i++) {
-        const json_t *access = json_object_get(race, i ? "later" : "earlier");
-        g_string_append_printf(out, "  wave %ld %s in lane %ld\n", result_number(access, "wave"),
-                               json_is_true(json_object_get(access, "stores")) ? "stores" : "loads",
-                               result_number(access, "lane"));
-        version_show_instr(json_object_get(access, "at"), out);
-    }
-}
-
-static void show_run(const json_t *result, GString *out)
-{
-    const json_t *next = json_object_get(result, "next"),
-                 *problem = json_object_get(result, "problem");
-    long time = result_number(result, "time");
-    if (json_object_get(result, "witness"))
-        trial_show_witness(json_object_get(result, "witness"), out);
-    if (problem)
-        g_string_append_printf(out, "Note that %s%s\n", result_text(problem, "cause"),
-                               json_object_get(problem, "at") ? ":" : ".");
-    if (json_object_get(problem, "at"))
-        version_show_instr(json_object_get(problem, "at"), out);
-    size_t index;
-    const json_t *race;
-    json_array_foreach (json_object_get(result, "races"), index, race)
-        show_race(race, out);
-    if (result_number(result, "waves") > 1)
-        g_string_append_printf(out, "Wave %ld of %ld: ", result_number(result, "wave"),
-                               result_number(result, "waves"));
-    g_string_append_printf(out, "%s after %ld instruction%s%s, with exec %s.%s\n",
-                           next                                                    ? "Stopped"
-                           : strcmp(result_text(result, "state"), "finished") == 0 ? "Finished"
-                                                                                   : "Cannot go on",
-                           time, result_plural(time),
-                           json_object_get(result, "other_state") ? " of another version" : "",
-                           result_text(result, "exec"), next ? " Next is:" : "");
-    if (next)
-        version_show_instr(next, out);
-}
+enum { WORK_BETWEEN_PAUSES = 5 * 1000 * 1000, MOST_STEPS = 1000 * 1000 * 1000 };
 
 /* "256" or "16,16". */
 static bool read_group_size(const char *text, Inputs *inputs, GError **error)
@@ -135,7 +27,7 @@ static bool read_group_size(const char *text, Inputs *inputs, GError **error)
            diag_fail(error, "a work-group has from 1 to %d work-items", LARGEST_WORK_GROUP);
 }
 
-static json_t *run_start(Call *call, G_GNUC_UNUSED Run *old, GError **error)
+static json_t *run_start(Call *call, G_GNUC_UNUSED WaveRun *old, GError **error)
 {
     g_autoptr(Version) version = version_new(call->fn, history_current(call->fn), NULL);
     uint64_t seed = 0, wave = 0;
@@ -145,7 +37,7 @@ static json_t *run_start(Call *call, G_GNUC_UNUSED Run *old, GError **error)
     inputs_init(&inputs, version->interface, seed);
     inputs.lockstep = true;
     inputs.all_waves = call_option(call, "wave") ||
-                       (version->interface->is_kernel && version->program->synchronizes);
+                       (version->interface->has_work_group && version->program->synchronizes);
     const char *group_size = call_option(call, "group");
     bool valid =
         (!group_size || read_group_size(group_size, &inputs, error)) &&
@@ -155,8 +47,8 @@ static json_t *run_start(Call *call, G_GNUC_UNUSED Run *old, GError **error)
     for (int i = 1; valid && i < call->count; i++)
         valid = wave_apply_setting(&inputs, version, call->words[i], error);
     if (valid)
-        return describe_run(call->session,
-                            run_begin(call->session, call->fn, version, inputs, wave, NULL));
+        return wave_describe(call->session,
+                             run_begin(call->session, call->fn, version, inputs, wave, NULL));
     inputs_clear(&inputs);
     return NULL;
 }
@@ -167,7 +59,7 @@ typedef struct Goal {
     const Frame *frame;      /* to come back to, or NULL */
 } Goal;
 
-static bool is_reached(const Run *run, Goal goal)
+static bool is_reached(const WaveRun *run, Goal goal)
 {
     const Machine *machine = run->machine;
     return (goal.breakpoints && g_hash_table_contains(goal.breakpoints, machine->next->mi)) ||
@@ -175,7 +67,7 @@ static bool is_reached(const Run *run, Goal goal)
 }
 
 /* Ctrl-C stops the run where it is. */
-static void go(Run *run, Goal goal)
+static void go(WaveRun *run, Goal goal)
 {
     if (goal.time < run->trace.time)
         run_restart(run);
@@ -188,32 +80,32 @@ static void go(Run *run, Goal goal)
     }
 }
 
-static json_t *run_step(Call *call, Run *run, GError **error)
+static json_t *run_step(Call *call, WaveRun *run, GError **error)
 {
     uint64_t count = 1, time = run->trace.time;
     if (!call_number(call->words[1], MOST_STEPS, &count, error))
         return NULL;
     go(run, (Goal){.time = strcmp(call->words[0], "back") == 0 ? time - MIN(time, count)
                                                                : time + count});
-    return describe_run(call->session, run);
+    return wave_describe(call->session, run);
 }
 
-static json_t *run_next(Call *call, Run *run, G_GNUC_UNUSED GError **error)
+static json_t *run_next(Call *call, WaveRun *run, G_GNUC_UNUSED GError **error)
 {
     const Machine *machine = run->machine;
     bool calls = run_is_going(run) && instr_is(machine->next->mi, IS_CALL);
     go(run, (Goal){calls ? UINT64_MAX : run->trace.time + 1, run_breakpoints(call->session),
                    machine->frame});
-    return describe_run(call->session, run);
+    return wave_describe(call->session, run);
 }
 
-static json_t *run_continue(Call *call, Run *run, G_GNUC_UNUSED GError **error)
+static json_t *run_continue(Call *call, WaveRun *run, G_GNUC_UNUSED GError **error)
 {
     go(run, (Goal){UINT64_MAX, run_breakpoints(call->session), NULL});
-    return describe_run(call->session, run);
+    return wave_describe(call->session, run);
 }
 
-static json_t *run_reverse(Call *call, Run *run, G_GNUC_UNUSED GError **error)
+static json_t *run_reverse(Call *call, WaveRun *run, G_GNUC_UNUSED GError **error)
 {
     uint64_t end = run->trace.time, found = 0;
     for (run_restart(run); run->trace.time < end && !interrupt_requested();) {
@@ -221,30 +113,30 @@ static json_t *run_reverse(Call *call, Run *run, G_GNUC_UNUSED GError **error)
         go(run, (Goal){end, run_breakpoints(call->session), NULL});
     }
     go(run, (Goal){.time = found});
-    return describe_run(call->session, run);
+    return wave_describe(call->session, run);
 }
 
-static json_t *run_where(Call *call, Run *run, G_GNUC_UNUSED GError **error)
+static json_t *run_where(Call *call, WaveRun *run, G_GNUC_UNUSED GError **error)
 {
-    return describe_run(call->session, run);
+    return wave_describe(call->session, run);
 }
 
-static json_t *run_pick(Call *call, Run *run, GError **error)
+static json_t *run_pick(Call *call, WaveRun *run, GError **error)
 {
     uint64_t wave = 0;
     if (!call_number(call->words[1], run->group->wave_count - 1, &wave, error))
         return NULL;
     run_pick_wave(run, wave);
-    return describe_run(call->session, run);
+    return wave_describe(call->session, run);
 }
 
-static json_t *run_stop(Call *call, G_GNUC_UNUSED Run *run, G_GNUC_UNUSED GError **error)
+static json_t *run_stop(Call *call, G_GNUC_UNUSED WaveRun *run, G_GNUC_UNUSED GError **error)
 {
     run_discard(call->session, call->fn);
     return result_message("The run is over.");
 }
 
-static json_t *run_break(Call *call, G_GNUC_UNUSED Run *run, GError **error)
+static json_t *run_break(Call *call, G_GNUC_UNUSED WaveRun *run, GError **error)
 {
     GHashTable *breakpoints = run_breakpoints(call->session);
     Instr *mi = place_find(call, call->words[1], error);
@@ -285,7 +177,7 @@ static Trial *find_difference(Session *session, Function *fn, GError **error)
     return NULL;
 }
 
-static json_t *run_witness(Call *call, G_GNUC_UNUSED Run *old, GError **error)
+static json_t *run_witness(Call *call, G_GNUC_UNUSED WaveRun *old, GError **error)
 {
     const char *word = call->words[1];
     if (word && !words_have("first second", span_of(word)))
@@ -299,11 +191,12 @@ static json_t *run_witness(Call *call, G_GNUC_UNUSED Run *old, GError **error)
         return NULL;
     Inputs inputs;
     trial_witness_inputs(trial, side, &inputs);
-    Run *run = run_begin(call->session, call->fn, trial->versions[side], inputs,
-                         side == witness->parting_side ? witness->parting_wave : witness->difference.wave, trial);
+    WaveRun *run = run_begin(
+        call->session, call->fn, trial->versions[side], inputs,
+        side == witness->parting_side ? witness->parting_wave : witness->difference.wave, trial);
     Moment moment = side == witness->parting_side ? witness->parting : witness->writers[side];
     go(run, (Goal){.time = moment.time ? moment.time : UINT64_MAX});
-    json_t *result = describe_run(call->session, run);
+    json_t *result = wave_describe(call->session, run);
     json_object_set(result, "witness", run->witness);
     WaveView view;
     if (wave_view(call->session, call->fn, &view) && view.last)
@@ -311,69 +204,29 @@ static json_t *run_witness(Call *call, G_GNUC_UNUSED Run *old, GError **error)
     return result;
 }
 
-static const char *const support_names[] = {"unsupported", "modelled", "exact"};
-
-static json_t *run_opcodes(Call *call, G_GNUC_UNUSED Run *run, G_GNUC_UNUSED GError **error)
-{
-    const char *pattern = call->words[1];
-    g_autofree uint64_t *chosen = g_new0(uint64_t, BITSET_WORDS(OPCODE_LIMIT + 1));
-    for (unsigned opcode = 1; pattern && opcode < opcode_known_end(); opcode++)
-        if (fnmatch(pattern, opcode_name(opcode), 0) == 0)
-            bitset_add(chosen, opcode);
-    for (const Instr *mi = pattern ? NULL : function_first_instr(call->fn); mi;
-         mi = instr_after(mi))
-        bitset_add(chosen, mi->opcode);
-    json_t *result = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(support_names); i++)
-        json_object_set_new(result, support_names[i], json_array());
-    for (unsigned opcode = 1; opcode <= OPCODE_LIMIT; opcode++)
-        if (bitset_has(chosen, opcode))
-            json_array_append_new(json_object_get(result, support_names[opcode_support(opcode)]),
-                                  result_string(opcode_name(opcode)));
-    return result;
-}
-
-static void show_opcodes(const json_t *result, GString *out)
-{
-    enum { WIDTH = 78 };
-    for (size_t support = G_N_ELEMENTS(support_names); support-- > 0;) {
-        const json_t *names = json_object_get(result, support_names[support]), *name;
-        size_t index, column = WIDTH;
-        g_string_append_printf(out, "%zu %s%s", json_array_size(names), support_names[support],
-                               json_array_size(names) ? ":" : "");
-        json_array_foreach (names, index, name) {
-            column += 1 + json_string_length(name);
-            g_string_append_printf(out, "%s %s", column > WIDTH ? "\n " : "",
-                                   json_string_value(name));
-            column = column > WIDTH ? 2 + json_string_length(name) : column;
-        }
-        g_string_append_c(out, '\n');
-    }
-}
-
 typedef struct Action {
     const char *name, *usage;
     int least, most; /* words after its name */
     bool needs_run;
-    json_t *(*run)(Call *call, Run *run, GError **error);
+    json_t *(*run)(Call *call, WaveRun *run, GError **error);
     void (*show)(const json_t *result, GString *out);
 } Action;
 
 static const Action actions[] = {
-    {"where", "", 0, 0, true, run_where, show_run},
-    {"start", "[SETTING...]", 0, INT_MAX, false, run_start, show_run},
-    {"witness", "[first|second]", 0, 1, false, run_witness, show_run},
-    {"step", "[COUNT]", 0, 1, true, run_step, show_run},
-    {"back", "[COUNT]", 0, 1, true, run_step, show_run},
-    {"next", "", 0, 0, true, run_next, show_run},
-    {"continue", "", 0, 0, true, run_continue, show_run},
-    {"reverse", "", 0, 0, true, run_reverse, show_run},
-    {"pick", "WAVE", 1, 1, true, run_pick, show_run},
+    {"where", "", 0, 0, true, run_where, wave_show_run},
+    {"start", "[SETTING...]", 0, INT_MAX, false, run_start, wave_show_run},
+    {"witness", "[first|second]", 0, 1, false, run_witness, wave_show_run},
+    {"step", "[COUNT]", 0, 1, true, run_step, wave_show_run},
+    {"back", "[COUNT]", 0, 1, true, run_step, wave_show_run},
+    {"next", "", 0, 0, true, run_next, wave_show_run},
+    {"continue", "", 0, 0, true, run_continue, wave_show_run},
+    {"reverse", "", 0, 0, true, run_reverse, wave_show_run},
+    {"pick", "WAVE", 1, 1, true, run_pick, wave_show_run},
     {"break", "[PLACE]", 0, 1, false, run_break, NULL},
     {"print", "REG", 1, 1, true, wave_print, wave_show_register},
     {"memory", "ADDRESS [COUNT]", 1, 2, true, wave_memory, wave_show_memory},
     {"who", "REG|ADDRESS [LANE]", 1, 2, true, wave_who, wave_show_writers},
-    {"opcodes", "[PATTERN]", 0, 1, false, run_opcodes, show_opcodes},
+    {"opcodes", "[PATTERN]", 0, 1, false, wave_opcodes, wave_show_opcodes},
     {"stop", "", 0, 0, true, run_stop, NULL},
 };
 
@@ -393,7 +246,7 @@ static const Action *find_action(const char *name, GError **error)
 static json_t *run_wave(Call *call, GError **error)
 {
     const Action *action = find_action(call->count ? call->words[0] : "where", error);
-    Run *run = run_find(call->session, call->fn);
+    WaveRun *run = run_find(call->session, call->fn);
     int count = MAX(call->count - 1, 0);
     if (!action)
         return NULL;

@@ -178,7 +178,8 @@ void compile_chain_call(Compiler *compiler)
 static void emit_return(Compiler *compiler, GArray *results)
 {
     narrow(results, function_inputs_of(compiler->fn)->result_parts);
-    compile_step(compiler, run_return, (Ref){0}, (Ref *)results->data, results->len)->words = "the end";
+    compile_step(compiler, run_return, (Ref){0}, (Ref *)results->data, results->len)->words =
+        "the end";
 }
 
 void compile_return(Compiler *compiler)
@@ -197,9 +198,9 @@ bool compile_fall_into_epilog(Compiler *compiler)
     g_autoptr(GArray) results = g_array_new(false, false, sizeof(Ref));
     if (!calling_conv_is_shader(ir_calling_convention(ir_function_of(compiler->fn))))
         return false;
-    FOR_PARTS (part, function_inputs_of(compiler->fn)->result_parts)
-        if (part->at % DWORD_BYTES == 0)
-            g_array_append_vals(results, (Ref[]){register_of(part, 1)}, 1);
+    FOR_PARTS(part, function_inputs_of(compiler->fn)->result_parts)
+    if (part->at % DWORD_BYTES == 0)
+        g_array_append_vals(results, (Ref[]){register_of(part, 1)}, 1);
     if (results->len)
         emit_return(compiler, results);
     return results->len;

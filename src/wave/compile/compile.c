@@ -10,24 +10,24 @@
 #include "wave/shader/shader.h"
 
 /* A value that a block hands to a PHI in its successor. */
-typedef struct Handover {
+typedef struct PhiInput {
     Instr *phi;
     const Operand *source;
     Ref incoming;
-    struct Handover *next;
-} Handover;
+    struct PhiInput *next;
+} PhiInput;
 
-typedef struct Plan {
+typedef struct FunctionCompiler {
     Compiler compiler;
     Arena arena;
-    Handover **handovers; /* by block id */
-    Ref *incoming;        /* by the id of a PHI */
-    uint64_t *hoisted;    /* a set of instruction ids */
-    Ref saved_exec;       /* between the halves of SI_ELSE */
+    PhiInput **phi_inputs; /* by block id */
+    Ref *incoming;         /* by the id of a PHI */
+    uint64_t *hoisted;     /* a set of instruction ids */
+    Ref saved_exec;        /* between the halves of SI_ELSE */
     bool tracks_liveness;
     Instr *mi, renamed; /* the compiler is given the second if the first's opcode has a new name */
     size_t first_step;  /* of the instruction */
-} Plan;
+} FunctionCompiler;
 
 static const CompilerPart *const parts[] = {&generic_part, &shader_part};
 
@@ -110,21 +110,21 @@ static bool lacks_operands(const Function *fn, const Instr *mi)
                          : !instr_is_understood(mi) && !legacy_operands_fit(fn, mi);
 }
 
-static void begin_instr(Plan *plan, Instr *mi)
+static void begin_instr(FunctionCompiler *outer, Instr *mi)
 {
-    Compiler *compiler = &plan->compiler;
+    Compiler *compiler = &outer->compiler;
     Opcode opcode = legacy_opcode(compiler->fn, mi);
-    plan->mi = compiler->mi = mi;
+    outer->mi = compiler->mi = mi;
     if (opcode != mi->opcode) {
-        plan->renamed = *mi;
-        plan->renamed.opcode = opcode;
-        mi = compiler->mi = &plan->renamed;
+        outer->renamed = *mi;
+        outer->renamed.opcode = opcode;
+        mi = compiler->mi = &outer->renamed;
     }
     compiler->decoded = compile_decoding(compiler, opcode);
     compiler->problem = NULL;
     compiler->whole_wave = shader_runs_whole_wave(compiler, mi);
     compiler->temporaries[0] = compiler->temporaries[1] = 0;
-    plan->first_step = compiler->program->steps->len;
+    outer->first_step = compiler->program->steps->len;
     if (!compiler->decoded->compile)
         compile_refuse(compiler, "is not supported");
     else if (lacks_operands(compiler->fn, mi) && !compiler->decoded->counts_operands &&
@@ -133,72 +133,71 @@ static void begin_instr(Plan *plan, Instr *mi)
 }
 
 /* Ends a run of steps for one instruction. `begins` makes it a place where the debugger stops. */
-static void end_instr(Plan *plan, bool begins)
+static void end_instr(FunctionCompiler *outer, bool begins)
 {
-    Compiler *compiler = &plan->compiler;
+    Compiler *compiler = &outer->compiler;
     Program *program = compiler->program;
-    compiler->mi = plan->mi;
-    for (size_t i = plan->first_step; i < program->steps->len; i++)
-        g_array_index(program->steps, Step, i).mi = plan->mi;
+    compiler->mi = outer->mi;
+    for (size_t i = outer->first_step; i < program->steps->len; i++)
+        g_array_index(program->steps, Step, i).mi = outer->mi;
     if (compiler->problem) {
         g_autofree char *why =
             g_strdup_printf("%s %s", opcode_name(compiler->mi->opcode), compiler->problem);
         const char *kept = arena_string(&program->arena, span_of(why));
-        g_array_set_size(program->steps, plan->first_step);
+        g_array_set_size(program->steps, outer->first_step);
         compile_step(compiler, run_unsupported, (Ref){0}, NULL, 0)->words = kept;
         program->why_unsupported = program->unsupported ? program->why_unsupported : kept;
         program->unsupported = program->unsupported ? program->unsupported : compiler->mi;
     }
-    if (begins && program->steps->len == plan->first_step)
+    if (begins && program->steps->len == outer->first_step)
         compile_step(compiler, run_nothing, (Ref){0}, NULL, 0);
     if (begins)
-        g_array_index(program->steps, Step, plan->first_step).begins = true;
+        g_array_index(program->steps, Step, outer->first_step).begins = true;
 }
 
-static void plan_phi(Plan *plan, Instr *phi)
+static void prepare_phi(FunctionCompiler *outer, Instr *phi)
 {
-    Compiler *compiler = &plan->compiler;
+    Compiler *compiler = &outer->compiler;
     compiler->mi = phi;
     Ref result = compile_operand(compiler, 0);
     if (result.kind != REF_SCALAR && result.kind != REF_VECTOR)
         return;
     Ref incoming = result;
     incoming.slot = compile_new_slots(compiler, result.kind, result.dwords, phi->id).slot;
-    plan->incoming[phi->id] = incoming;
+    outer->incoming[phi->id] = incoming;
     for (int i = 1; i + 1 < phi->count; i += 2) {
         if (phi->operands[i + 1].kind != OPERAND_BLOCK)
             continue;
-        Handover *handover = ARENA_NEW(&plan->arena, Handover, 1);
-        Handover **list = &plan->handovers[phi->operands[i + 1].block->id];
-        *handover = (Handover){phi, &phi->operands[i], incoming, *list};
-        *list = handover;
+        PhiInput *input = ARENA_NEW(&outer->arena, PhiInput, 1);
+        PhiInput **list = &outer->phi_inputs[phi->operands[i + 1].block->id];
+        *input = (PhiInput){phi, &phi->operands[i], incoming, *list};
+        *list = input;
     }
 }
 
 /* With a `definer`, only the values that it has just made. */
-static void hand_over(Plan *plan, const Block *block, const Instr *definer)
+static void copy_phi_inputs(FunctionCompiler *outer, const Block *block, const Instr *definer)
 {
-    for (const Handover *handover = plan->handovers[block->id]; handover;
-         handover = handover->next) {
-        if (definer && !(operand_is_reg(handover->source) && definer->count &&
-                         operand_same(handover->source, &definer->operands[0])))
+    for (const PhiInput *input = outer->phi_inputs[block->id]; input; input = input->next) {
+        if (definer && !(operand_is_reg(input->source) && definer->count &&
+                         operand_same(input->source, &definer->operands[0])))
             continue;
-        begin_instr(plan, handover->phi);
-        compile_copy(&plan->compiler, handover->incoming,
-                     compile_ref(&plan->compiler, handover->source));
-        end_instr(plan, false);
+        begin_instr(outer, input->phi);
+        compile_copy(&outer->compiler, input->incoming,
+                     compile_ref(&outer->compiler, input->source));
+        end_instr(outer, false);
     }
 }
 
-static void take_phis(Plan *plan, const Block *block, RefKind kind)
+static void take_phis(FunctionCompiler *outer, const Block *block, RefKind kind)
 {
     for (Instr *phi = block->first; phi && (instr_is_phi(phi) || instr_is_debug(phi));
          phi = phi->next)
-        if (instr_is_phi(phi) && plan->incoming[phi->id].kind == kind) {
-            begin_instr(plan, phi);
-            compile_copy(&plan->compiler, compile_operand(&plan->compiler, 0),
-                         plan->incoming[phi->id]);
-            end_instr(plan, true);
+        if (instr_is_phi(phi) && outer->incoming[phi->id].kind == kind) {
+            begin_instr(outer, phi);
+            compile_copy(&outer->compiler, compile_operand(&outer->compiler, 0),
+                         outer->incoming[phi->id]);
+            end_instr(outer, true);
         }
 }
 
@@ -220,17 +219,17 @@ static bool is_written_earlier(const Instr *mi, const Operand *mask, const Funct
     return false;
 }
 
-static void hoist_restores(Plan *plan, const Block *block)
+static void hoist_restores(FunctionCompiler *outer, const Block *block)
 {
     FOR_INSTRS (mi, block) {
         int mask = mi->opcode == OP_SI_ELSE;
         if ((mi->opcode != OP_SI_END_CF && !mask) || mi->count <= mask ||
-            is_written_earlier(mi, &mi->operands[mask], plan->compiler.fn))
+            is_written_earlier(mi, &mi->operands[mask], outer->compiler.fn))
             continue;
-        bitset_add(plan->hoisted, mi->id);
-        begin_instr(plan, mi);
-        compile_restore_exec(&plan->compiler, plan->saved_exec);
-        end_instr(plan, !mask);
+        bitset_add(outer->hoisted, mi->id);
+        begin_instr(outer, mi);
+        compile_restore_exec(&outer->compiler, outer->saved_exec);
+        end_instr(outer, !mask);
     }
 }
 
@@ -252,25 +251,25 @@ static void forget_stale_parts(Compiler *compiler, Instr *mi)
     }
 }
 
-static void compile_instr(Plan *plan, Instr *mi)
+static void compile_instr(FunctionCompiler *outer, Instr *mi)
 {
-    Compiler *compiler = &plan->compiler;
-    bool hoisted = bitset_has(plan->hoisted, mi->id);
+    Compiler *compiler = &outer->compiler;
+    bool hoisted = bitset_has(outer->hoisted, mi->id);
     bool masks = mi->opcode == OP_SI_IF || mi->opcode == OP_SI_ELSE || mi->opcode == OP_SI_LOOP;
     if (instr_is_phi(mi) || instr_is_debug(mi) || (hoisted && !masks))
         return;
-    begin_instr(plan, mi);
+    begin_instr(outer, mi);
     FOR_HOOKS(part, before)
     part->before(compiler);
-    if (plan->tracks_liveness)
+    if (outer->tracks_liveness)
         forget_stale_parts(compiler, mi);
     if (!hoisted && (mi->opcode == OP_SI_END_CF || mi->opcode == OP_SI_ELSE))
-        compile_restore_exec(compiler, plan->saved_exec);
+        compile_restore_exec(compiler, outer->saved_exec);
     if (masks) {
-        compile_masking(compiler, plan->saved_exec);
-        end_instr(plan, true);
-        hand_over(plan, mi->block, mi);
-        begin_instr(plan, mi);
+        compile_masking(compiler, outer->saved_exec);
+        end_instr(outer, true);
+        copy_phi_inputs(outer, mi->block, mi);
+        begin_instr(outer, mi);
     }
     bool is_done = compiler->problem;
     FOR_HOOKS(part, compile)
@@ -279,9 +278,9 @@ static void compile_instr(Plan *plan, Instr *mi)
         compiler->decoded->compile(compiler);
     FOR_HOOKS(part, after)
     part->after(compiler);
-    end_instr(plan, !masks);
+    end_instr(outer, !masks);
     if (!masks && instr_is(mi, IS_TERMINATOR) && !instr_is(mi, IS_BRANCH))
-        hand_over(plan, mi->block, mi);
+        copy_phi_inputs(outer, mi->block, mi);
 }
 
 static void count_code_bytes(Compiler *compiler, const Instr *mi)
@@ -307,41 +306,41 @@ static void close_block(Compiler *compiler, const Block *block)
         compile_step(compiler, run_end, (Ref){0}, NULL, 0)->words = "the end";
 }
 
-static void compile_block(Plan *plan, const Block *block)
+static void compile_block(FunctionCompiler *outer, const Block *block)
 {
-    Compiler *compiler = &plan->compiler;
+    Compiler *compiler = &outer->compiler;
     uint32_t index = compiler->block_indices[block->id];
     g_array_index(compiler->program->blocks, uint32_t, index) = compiler->program->steps->len;
     compiler->mi = NULL;
     compile_step(compiler, run_block, (Ref){0}, NULL, 0)->block = index;
-    take_phis(plan, block, REF_SCALAR);
-    hoist_restores(plan, block);
+    take_phis(outer, block, REF_SCALAR);
+    hoist_restores(outer, block);
     FOR_HOOKS(part, open_block)
     part->open_block(compiler, block);
-    take_phis(plan, block, REF_VECTOR);
+    take_phis(outer, block, REF_VECTOR);
     const Instr *terminator = block_first_terminator(block);
     FOR_INSTRS (mi, block) {
         if (mi == terminator)
-            hand_over(plan, block, NULL);
-        compile_instr(plan, mi);
+            copy_phi_inputs(outer, block, NULL);
+        compile_instr(outer, mi);
         count_code_bytes(compiler, mi);
     }
     if (!terminator)
-        hand_over(plan, block, NULL);
+        copy_phi_inputs(outer, block, NULL);
     close_block(compiler, block);
 }
 
 /* Returns whether there are calls whose stack adjustments are yet to be lowered. */
-static bool survey(Plan *plan)
+static bool survey(FunctionCompiler *outer)
 {
-    Compiler *compiler = &plan->compiler;
+    Compiler *compiler = &outer->compiler;
     bool adjusts_stack = false;
     unsigned count = 0;
     FOR_BLOCKS (block, compiler->fn) {
         compiler->block_indices[block->id] = count++;
         FOR_INSTRS (mi, block) {
             if (instr_is_phi(mi))
-                plan_phi(plan, mi);
+                prepare_phi(outer, mi);
             adjusts_stack |= mi->opcode == OP_ADJCALLSTACKUP;
         }
     }
@@ -387,34 +386,34 @@ static Program *program_new(Function *fn, Library *library)
 
 Program *program_compile(Function *fn, Library *library)
 {
-    Plan plan = {
+    FunctionCompiler outer = {
         .compiler = {.program = program_new(fn, library),
                      .fn = fn,
                      .meanings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                      .objects = g_hash_table_new(NULL, NULL),
                      .scratch_descriptor = header_info_reg(fn, "scratchRSrcReg")}};
-    Compiler *compiler = &plan.compiler;
+    Compiler *compiler = &outer.compiler;
     compiler->bytes_past_pc = UINT16_MAX;
-    compiler->block_indices = ARENA_NEW(&plan.arena, uint32_t, block_count(fn));
-    plan.handovers = ARENA_NEW(&plan.arena, Handover *, block_count(fn));
-    plan.incoming = ARENA_NEW(&plan.arena, Ref, instr_count(fn));
-    plan.hoisted = ARENA_NEW(&plan.arena, uint64_t, BITSET_WORDS(instr_count(fn)));
-    plan.saved_exec = compile_new_slots(compiler, REF_SCALAR, compile_exec(compiler).dwords, 0);
-    plan.tracks_liveness = header_flag(fn, "tracksRegLiveness", false);
+    compiler->block_indices = ARENA_NEW(&outer.arena, uint32_t, block_count(fn));
+    outer.phi_inputs = ARENA_NEW(&outer.arena, PhiInput *, block_count(fn));
+    outer.incoming = ARENA_NEW(&outer.arena, Ref, instr_count(fn));
+    outer.hoisted = ARENA_NEW(&outer.arena, uint64_t, BITSET_WORDS(instr_count(fn)));
+    outer.saved_exec = compile_new_slots(compiler, REF_SCALAR, compile_exec(compiler).dwords, 0);
+    outer.tracks_liveness = header_flag(fn, "tracksRegLiveness", false);
     compile_read_frame(compiler);
     FOR_HOOKS(part, begin)
     part->begin(compiler);
-    if (survey(&plan))
+    if (survey(&outer))
         leave_room_for_frame(compiler);
     FOR_BLOCKS (block, fn)
-        compile_block(&plan, block);
+        compile_block(&outer, block);
     if (!fn->first)
         compile_step(compiler, run_end, (Ref){0}, NULL, 0)->words = "the end";
     FOR_HOOKS(part, end)
     part->end(compiler);
     g_hash_table_unref(compiler->meanings);
     g_hash_table_unref(compiler->objects);
-    arena_free(&plan.arena);
+    arena_free(&outer.arena);
     return compiler->program;
 }
 

@@ -66,7 +66,7 @@ Step *compile_step(Compiler *compiler, StepRun *run, Ref out, const Ref *in, uns
 /* Of the instruction's family, and the same in any state. */
 uint64_t compile_tag(Compiler *compiler, Span family);
 
-/* compile_refs.c */
+/* refs.c */
 Ref compile_ref(Compiler *compiler, const Operand *operand);
 /* REF_NONE where there is no such operand. */
 Ref compile_operand(Compiler *compiler, int index);
@@ -97,7 +97,7 @@ Ref ref_part(Ref ref, SubReg subreg);
 Ref ref_field(Ref ref, unsigned first_byte, unsigned bytes);
 Ref ref_with(Ref ref, unsigned flags);
 
-/* compile_copies.c */
+/* copies.c */
 void compile_copy(Compiler *compiler, Ref to, Ref from);
 /* Gives the result its old value, where an instruction writes only some of it. */
 void compile_keep(Compiler *compiler, Ref to, Ref old);
@@ -105,7 +105,7 @@ CompileInstr compile_plain_copy, compile_whole_wave_copy, compile_predicated_cop
     compile_undefined, compile_kill, compile_sequence, compile_insert, compile_extract,
     compile_widen, compile_swap, compile_move_pair, compile_conditional_move;
 
-/* compile_memory.c */
+/* memory.c */
 bool decode_memory(Decoded *decoded, Opcode opcode);
 /* A step of run_load, run_store or run_atomic, with what the instruction's memory operands add. */
 Step *compile_access(Compiler *compiler, StepRun *run, Access access, Ref out,
@@ -116,23 +116,22 @@ Ref compile_first_named(Compiler *compiler, const OperandName *names);
 const Operation *compile_atomic(Compiler *compiler, MemoryShape shape);
 CompileInstr compile_append, compile_spill;
 
-/* compile_control.c */
+/* control.c */
 void compile_jump(Compiler *compiler, StepRun *run, const Block *target, Ref condition);
 /* The part of SI_END_CF or SI_ELSE that switches lanes back on; `saved` gets exec as it was. */
 void compile_restore_exec(Compiler *compiler, Ref saved);
 /* The step before a branch that SI_IF, SI_ELSE or SI_LOOP ends with; then that branch. */
 void compile_masking(Compiler *compiler, Ref saved);
-CompileInstr compile_branch, compile_long_branch, compile_if_break, compile_end,
-    compile_trap, compile_unreachable, compile_nothing, compile_nop, compile_barrier,
-    compile_signal, compile_wait, compile_split_barrier, compile_wave_barrier, compile_message,
-    compile_opaque, compile_clock, compile_success, compile_zero, compile_static_lds_size,
-    compile_pc_relative, compile_set_mode, compile_get_register;
+CompileInstr compile_branch, compile_long_branch, compile_if_break, compile_end, compile_trap,
+    compile_unreachable, compile_nothing, compile_nop, compile_barrier, compile_signal,
+    compile_wait, compile_split_barrier, compile_wave_barrier, compile_message, compile_opaque,
+    compile_clock, compile_success, compile_zero, compile_static_lds_size, compile_pc_relative,
+    compile_set_mode, compile_get_register;
 
 /* calls.c */
 /* A shader returns by running off its end. Returns false if this one has no results. */
 bool compile_fall_into_epilog(Compiler *compiler);
-CompileInstr compile_call, compile_chain_call, compile_return,
-    compile_leave_whole_wave;
+CompileInstr compile_call, compile_chain_call, compile_return, compile_leave_whole_wave;
 
 /* assembly.c */
 CompileInstr compile_assembly;

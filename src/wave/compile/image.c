@@ -37,9 +37,12 @@ static void hash_operands(Compiler *compiler, Ref out)
                              samplers[] = {OPND_SSAMP, OPND_SAMP, OPND_NONE};
     const Instr *mi = compiler->mi;
     g_autoptr(GArray) in = g_array_new(false, false, sizeof(Ref));
-    g_array_append_vals(in, (Ref[]){compile_first_named(compiler, images), compile_first_named(compiler, samplers)}, 2);
+    g_array_append_vals(
+        in, (Ref[]){compile_first_named(compiler, images), compile_first_named(compiler, samplers)},
+        2);
     bool has_halves = compile_field(compiler, OPND_A16, 0) || opcode_matches(mi->opcode, "*_G16*");
-    for (int i = opcode_def_count(mi->opcode); i < opcode_operand_count(mi->opcode) && i < mi->count; i++) {
+    for (int i = opcode_def_count(mi->opcode);
+         i < opcode_operand_count(mi->opcode) && i < mi->count; i++) {
         OperandName name = opcode_operand(mi->opcode, i)->name;
         if (!operand_is_reg(&mi->operands[i]) || is_data(name) || is_descriptor(name))
             continue;

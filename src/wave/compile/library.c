@@ -2,12 +2,12 @@
 #include "wave/address.h"
 #include "wave/program.h"
 
-typedef struct Entry {
+typedef struct LibrarySymbol {
     char *name;
     Program *program;
     GByteArray *initial_value;
     bool sought_program, sought_value;
-} Entry;
+} LibrarySymbol;
 
 struct Library {
     Module *module;
@@ -16,7 +16,7 @@ struct Library {
 
 static void entry_free(void *data)
 {
-    Entry *entry = data;
+    LibrarySymbol *entry = data;
     g_free(entry->name);
     g_clear_pointer(&entry->program, program_free);
     g_clear_pointer(&entry->initial_value, g_byte_array_unref);
@@ -36,7 +36,7 @@ void library_free(Library *library)
     g_free(library);
 }
 
-static Entry *entry_at(const Library *library, uint64_t address)
+static LibrarySymbol *entry_at(const Library *library, uint64_t address)
 {
     uint32_t hash = address >> SYMBOL_SHIFT;
     if (address_region(address) != REGION_SYMBOLS)
@@ -49,7 +49,7 @@ uint64_t library_address(Library *library, const char *name)
     uint32_t hash = scramble_text(span_of(name));
     uint64_t address = address_in(REGION_SYMBOLS, (uint64_t)hash << SYMBOL_SHIFT);
     if (!entry_at(library, address)) {
-        Entry *entry = g_new0(Entry, 1);
+        LibrarySymbol *entry = g_new0(LibrarySymbol, 1);
         entry->name = g_strdup(name);
         g_hash_table_insert(library->entries, GUINT_TO_POINTER(hash), entry);
     }
@@ -58,13 +58,13 @@ uint64_t library_address(Library *library, const char *name)
 
 const char *library_name(const Library *library, uint64_t address)
 {
-    const Entry *entry = entry_at(library, address);
+    const LibrarySymbol *entry = entry_at(library, address);
     return entry && !(address & low_bits(SYMBOL_SHIFT)) ? entry->name : NULL;
 }
 
 const Program *library_program(Library *library, const char *name)
 {
-    Entry *entry = entry_at(library, library_address(library, name));
+    LibrarySymbol *entry = entry_at(library, library_address(library, name));
     if (!entry->sought_program) {
         Function *fn = library->module ? module_find(library->module, name) : NULL;
         entry->sought_program = true;
@@ -75,7 +75,7 @@ const Program *library_program(Library *library, const char *name)
 
 bool library_read(Library *library, uint64_t address, uint32_t *value)
 {
-    Entry *entry = entry_at(library, address);
+    LibrarySymbol *entry = entry_at(library, address);
     if (!entry || !library->module)
         return false;
     if (!entry->sought_value)

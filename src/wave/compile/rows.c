@@ -5,7 +5,7 @@ const OpcodeRow machine_rows[] = {
     {"COPY COPY_TO_REGCLASS ARITH_FENCE", compile_plain_copy, false},
     {"WWM_COPY", compile_whole_wave_copy, false},
     {"PRED_COPY", compile_predicated_copy, false},
-    {"IMPLICIT_DEF INIT_UNDEF", compile_undefined, false},
+    {"IMPLICIT_DEF INIT_UNDEF SI_ILLEGAL_COPY", compile_undefined, false},
     {"KILL", compile_kill, false},
     {"REG_SEQUENCE", compile_sequence, false},
     {"INSERT_SUBREG", compile_insert, false},
@@ -34,7 +34,7 @@ const OpcodeRow machine_rows[] = {
     {"S_BARRIER_SIGNAL_ISFIRST_IMM", compile_split_barrier, true},
     {"S_BARRIER_* S_GET_BARRIER_STATE_* S_WAKEUP_BARRIER_* S_GET_WAVEID_IN_WORKGROUP S_SETHALT "
      "DS_GWS_* DS_ORDERED_COUNT DS_*_GS_REG_RTN DS_BVH_STACK_* DS_ATOMIC_*BARRIER_ARRIVE_* "
-     "TENSOR_*",
+     "TENSOR_* GLOBAL_ATOMIC_ORDERED_ADD_* DS_CONDXCHG32_*",
      compile_opaque, true},
     {"DS_APPEND DS_CONSUME", compile_append, false},
     {"GET_SHADERCYCLESHILO", compile_zero, true},
@@ -48,15 +48,29 @@ const OpcodeRow machine_rows[] = {
     {"S_SETREG_* S_DENORM_MODE S_ROUND_MODE", compile_set_mode, true},
     {"S_GETREG_B32", compile_get_register, true},
     {"S_NOP V_NOP", compile_nop, false},
-    {"PHI G_PHI SI_END_CF BUNDLE ADJCALLSTACK* ATOMIC_FENCE MEMBARRIER DBG_* CFI_INSTRUCTION "
-     "LIFETIME_* "
-     "FAKE_USE EH_LABEL GC_LABEL ANNOTATION_LABEL PSEUDO_PROBE CONVERGENCECTRL_* SCHED_* IGLP_OPT "
-     "S_WAIT* S_CLAUSE S_DELAY_ALU S_INST_PREFETCH S_PREFETCH_* S_BUFFER_PREFETCH_DATA "
-     "GLOBAL_PREFETCH_* FLAT_PREFETCH_* S_SETPRIO* S_SLEEP* S_SET_VGPR_MSB S_SET_GPR_IDX_OFF "
-     "S_CODE_END S_VERSION S_TTRACEDATA* S_INCPERFLEVEL S_DECPERFLEVEL "
-     "S_DCACHE_INV* S_DCACHE_WB* S_ICACHE_INV S_GL1_INV BUFFER_GL* "
-     "BUFFER_INV* BUFFER_WB* GLOBAL_INV GLOBAL_WB* DS_NOP V_PIPEFLUSH S_WAKEUP S_MONITOR_SLEEP "
-     "S_ATC_PROBE* S_DCACHE_DISCARD_* RELOC_NONE",
+    /* The compiler's own order of steps deals with these. */
+    {"PHI G_PHI SI_END_CF BUNDLE ADJCALLSTACK*", compile_nothing, false},
+    /* Markers. */
+    {"DBG_* CFI_INSTRUCTION LIFETIME_* FAKE_USE EH_LABEL GC_LABEL ANNOTATION_LABEL PSEUDO_PROBE "
+     "CONVERGENCECTRL_* RELOC_NONE S_CODE_END S_VERSION",
      compile_nothing, false},
+    /* Timing and scheduling. */
+    {"S_WAIT* S_CLAUSE S_DELAY_ALU SCHED_* IGLP_OPT S_SETPRIO* S_SLEEP* S_MONITOR_SLEEP S_WAKEUP "
+     "DS_NOP V_PIPEFLUSH S_TTRACEDATA* S_INCPERFLEVEL S_DECPERFLEVEL",
+     compile_nothing, false},
+    /* Caches. */
+    {"ATOMIC_FENCE MEMBARRIER *_PREFETCH* S_ATC_PROBE* S_DCACHE_* S_ICACHE_INV S_GL1_INV "
+     "BUFFER_GL* BUFFER_INV* BUFFER_WB* GLOBAL_INV GLOBAL_WB*",
+     compile_nothing, false},
+    /* The operands of the instructions that these affect already say it all. */
+    {"S_SET_VGPR_MSB S_SET_GPR_IDX_OFF", compile_nothing, false},
     {0},
 };
+
+Span program_stale_pattern(void)
+{
+    Span stale = {0};
+    for (const OpcodeRow *row = machine_rows; row->names && !stale.start; row++)
+        stale = opcode_stale_pattern(row->names);
+    return stale;
+}

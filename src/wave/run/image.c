@@ -19,7 +19,8 @@ void run_texel(Machine *machine, const Step *step)
             bool is_vector = machine_is_vector(machine, ref), has_gaps = lanes_undefined(value);
             uint64_t zero = scramble(++place, 0);
             for (unsigned lane = 0; lane < (is_vector ? machine->program->wave_size : 1); lane++) {
-                uint32_t bits = value->value[lane] & ~(has_gaps ? lanes_get(value, lane).undefined : 0);
+                uint32_t bits =
+                    value->value[lane] & ~(has_gaps ? lanes_get(value, lane).undefined : 0);
                 *(is_vector ? &sums[lane] : &uniform) += scramble(place, bits) - zero;
             }
             undefined |= i < DESCRIPTORS || ref->flags & REF_CLEARS ? 0 : lanes_undefined(value);

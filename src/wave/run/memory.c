@@ -291,7 +291,8 @@ void run_load(Machine *machine, const Step *step)
     bool is_one = step->out.kind == REF_SCALAR && __builtin_popcountll(lanes) == 1;
     for (unsigned dword = 0; dword < access_dwords(access); dword++)
         if (is_one)
-            machine_write_word(machine, &step->out, dword, lanes_get(&data[dword], lanes_first(lanes)));
+            machine_write_word(machine, &step->out, dword,
+                               lanes_get(&data[dword], lanes_first(lanes)));
         else
             machine_write(machine, &step->out, dword, &data[dword], lanes);
 }

@@ -5,7 +5,7 @@
 
 /* Each writes `out`, if it has one, from its inputs. */
 StepRun run_nothing, run_move, run_forget; /* registers.c */
-StepRun run_texel; /* image.c */
+StepRun run_texel;                         /* image.c */
 StepRun run_scalar, run_vector;            /* arithmetic.c */
 StepRun run_hash;                          /* a stand-in for any function of the inputs */
 StepRun run_load, run_store, run_atomic;   /* memory.c; see IN_BASE */
