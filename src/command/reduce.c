@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "command/finding.h"
 #include "command/groups.h"
+#include "command/source.h"
 
 /* A script as a test in that folder names it: lit puts the folder in the place of %S. */
 static char *name_from(const char *folder, const char *script)
@@ -52,6 +53,10 @@ static bool choose_kind(const Call *call, FailureKind *kind, GError **error)
 
 static json_t *run_reduce(Call *call, GError **error)
 {
+    if (source_wants_reducing(call))
+        return source_reduce(call, error);
+    if (!(call->fn = call->session->fn))
+        return diag_fail(error, "there is no function to reduce"), NULL;
     FailureKind kind;
     g_auto(Finding) finding = {0};
     if (!choose_kind(call, &kind, error) ||
@@ -85,7 +90,7 @@ static json_t *run_test(Call *call, GError **error)
 static void show_finding(const json_t *result, GString *out)
 {
     g_string_append(out, result_text(result, "text"));
-    if (json_object_get(result, "text"))
+    if (json_object_get(result, "text") || source_show_reduction(result, out))
         return;
     if (g_str_equal(result_text(result, "failure"), failure_names[FAILURE_CHANGE])) {
         g_string_append_printf(out, "Wrote %s, for %s.\n", result_text(result, "file"),
@@ -118,8 +123,10 @@ const Command reduce_commands[] = {
             "that the expression holds after the passes, with fn naming the candidate: "
             "--lua='fn:peak().vgpr > 8'.\n\n"
             "A candidate with a new fault of its own is never taken. Ctrl-C keeps the smallest "
-            "so far. The open function does not change.",
-        .flags = NEEDS_FUNCTION,
+            "so far. The open function does not change.\n\n"
+            "For a compile of LLVM IR it shrinks the IR with llvm-reduce instead, if FILE ends in "
+            ".ll or the failure is in instruction selection: see mirdbg-source(7).",
+        .flags = NEEDS_FILE,
         .run = run_reduce,
         .show = show_finding,
     },
