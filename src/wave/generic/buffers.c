@@ -116,6 +116,13 @@ static void compile_transfer(Generic *g, const BufferAccess *it)
 static void compile_buffer_access(Generic *g, const BufferAccess *it)
 {
     g->kind = REF_VECTOR;
+    if (it->stores) {
+        size_t opening = build_only(g, FOR_RERUNS);
+        Typed base = typed_dword(typed_of(it->resource.ref, 32), 0);
+        build_fault_if(g, build_compare(g, RELATION_LESS, base, base),
+                       "a buffer's descriptor is poison");
+        build_only_end(g, opening);
+    }
     if (*it->atomic.text)
         compile_buffer_atomic(g, it);
     else

@@ -171,11 +171,8 @@ static bool calls_pure_function(const Generic *g)
 
 static void call(Generic *g, G_GNUC_UNUSED const Typed *v)
 {
-    if (calls_pure_function(g)) {
-        size_t opening = build_only(g, FOR_RERUNS);
-        build_fault_if(g, typed_constant(1, 1), "it calls a function that need not be called");
-        build_only_end(g, opening);
-    }
+    if (calls_pure_function(g))
+        build_fault_in_reruns(g, "it calls a function that need not be called");
     compile_call(g->compiler);
 }
 

@@ -189,6 +189,10 @@ void build_poison_if(Generic *g, Typed result, Typed condition);
 void build_poison_from(Generic *g, Typed result, const Typed *sources, unsigned count);
 /* Stops the run as undefined behaviour if the condition is true or undefined in any lane. */
 void build_fault_if(Generic *g, Typed condition, const char *why);
+/* The same in reruns only, and whatever the values. */
+void build_fault_in_reruns(Generic *g, const char *why);
+/* In reruns, stops the run unless the active lanes have one value. */
+void build_require_uniform(Generic *g, Ref value);
 /* In reruns, gives the bits of a scalar from some bit to the end of its byte other values. */
 void build_padding(Generic *g, Typed value, unsigned first_bit);
 

@@ -155,9 +155,9 @@ static void take_results(Generic *g, const ImageAccess *it, const Typed *v, Type
         build_move(g, v[1],
                    typed_dword(typed_of(registers.ref, 32 * registers.ref.dwords),
                                dwords_for(channel_count(it) * (registers.count ? 32 : v[0].bits))));
-    /* With no channel asked for, there is no data. */
-    if (!it->is_atomic && !it->mask.ref.constant && !g->is_legalized)
-        build_undefined(g, v[0]);
+    for (unsigned i = it->mask.ref.constant ? channel_count(it) : 0;
+         !it->is_atomic && !g->is_legalized && i < typed_elements(v[0]); i++)
+        build_undefined(g, typed_element(v[0], i));
 }
 
 bool generic_compile_image(Generic *g, Span name, const Typed *v, const Typed *in)
@@ -201,11 +201,8 @@ bool generic_compile_image(Generic *g, Span name, const Typed *v, const Typed *i
         stand_in_set(&stand_in, names[i], refs[i]);
     stand_in_compile(g, &stand_in);
     /* The model of an image hashes whole registers, so an unused half gets into the result. */
-    if (it.has_spare_half) {
-        size_t opening = build_only(g, FOR_RERUNS);
-        build_fault_if(g, typed_constant(1, 1), "an image's address does not fill its registers");
-        build_only_end(g, opening);
-    }
+    if (it.has_spare_half)
+        build_fault_in_reruns(g, "an image's address does not fill its registers");
     if (results)
         take_results(g, &it, v, registers, results > 1);
     return true;

@@ -45,6 +45,11 @@ static void copy(Generic *g, const Typed *v)
     generic_apply(g, generic_row(OP_G_FREEZE), (Typed[]){v[0], v[2]}, 2);
 }
 
+static void median(Generic *g, const Typed *v)
+{
+    generic_apply(g, generic_row(OP_G_AMDGPU_FMED3), (Typed[]){v[0], v[2], v[3], v[4]}, 4);
+}
+
 static void wave_size(Generic *g, const Typed *v)
 {
     build_move(g, v[0], typed_constant(32, g->compiler->program->wave_size));
@@ -134,6 +139,7 @@ static void read_lane(Generic *g, const Typed *v)
 {
     bool is_intrinsic = g->mi->opcode != OP_G_AMDGPU_READANYLANE;
     Typed value = as_dwords(g, v[1 + is_intrinsic]), result = scalar_temporary(g, value.bits);
+    build_require_uniform(g, v[3].ref);
     for (unsigned i = 0; i < result.ref.dwords; i++)
         compile_step(g->compiler, run_read_lane, typed_dword(result, i).ref,
                      (Ref[]){typed_dword(value, i).ref, v[3].ref}, v[3].bits ? 2 : 1);
@@ -404,7 +410,7 @@ static const Intrinsic intrinsics[] = {
     {"fract frexp.mant div.fixup ldexp trig.preop cubeid cubesc cubetc cubema", "V_*_@_e64", NULL,
      NULL, FLOAT_RESULT},
     {"frexp.exp", "V_FREXP_EXP_I#_@_e64", NULL, NULL, 0},
-    {"fmed3", "V_MED3_@_e64", NULL, NULL, FLOAT_RESULT},
+    {"fmed3", .compile = median},
     {"fmul.legacy", "V_MUL_LEGACY_F32_e64", NULL, NULL, FLOAT_RESULT},
     {"fma.legacy", "V_FMA_LEGACY_F32_e64", NULL, NULL, FLOAT_RESULT},
     {"fmad.ftz", "V_MAD_@_e64", NULL, NULL, FLOAT_RESULT},
@@ -508,17 +514,21 @@ static char *opcode_for(Generic *g, const Intrinsic *row, Span name, Typed resul
 static void pass_argument(Generic *g, StandIn *stand_in, Span where, Ref ref)
 {
     Opcode opcode = stand_in->mi.opcode;
-    if (span_is(where, "m0"))
+    if (span_is(where, "m0")) {
+        build_require_uniform(g, ref);
         compile_copy(g->compiler, compile_physical(REG_M0), ref);
-    else if (g_ascii_isdigit(*where.start))
-        stand_in_set_at(stand_in, *where.start - '0', ref);
+    }
     /* The only modifier that an argument gives is a permutation's flag in op_sel. */
     if (span_ends(where, "_modifiers"))
         ref = ref_constant(ref.constant ? MODIFIER_OP_SEL : 0);
-    for (int i = opcode_def_count(opcode); opcode && i < stand_in->mi.count; i++) {
+    for (int i = opcode ? opcode_def_count(opcode) : 0; i < stand_in->mi.count; i++) {
         const char *text = operand_name_text(opcode_operand(opcode, i)->name);
-        if (text && span_is(where, text))
-            stand_in_set_at(stand_in, i, ref);
+        if (!(text && span_is(where, text)) && *where.start != '0' + i)
+            continue;
+        RegClass rc = opcode_operand_class(opcode, i, &g->fn->gpu);
+        if (rc && class_banks(rc) == BANK_SGPR)
+            build_require_uniform(g, ref);
+        stand_in_set_at(stand_in, i, ref);
     }
 }
 

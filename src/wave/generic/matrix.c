@@ -48,6 +48,12 @@ bool generic_compile_matrix(Generic *g, Span name, const Typed *v)
     else
         read_wmma(g, &operands, kind, name, v);
     operands.d = v[0].ref;
+    /* It reads the lanes that are off too, and the IR gives those no value. */
+    size_t opening = build_only(g, FOR_RERUNS);
+    Typed exec = typed_of(compile_exec(g->compiler), g->compiler->program->wave_size);
+    build_fault_if(g, build_compare(g, RELATION_LESS, exec, build_number(g, exec.bits, -1)),
+                   "a matrix instruction runs with lanes off");
+    build_only_end(g, opening);
     compile_matrix_product(g->compiler, kind, &operands);
     return true;
 }

@@ -125,8 +125,8 @@ static void load(Generic *g, const Typed *v)
     }
     size_t opening = build_only(g, FOR_RERUNS);
     /* What was not stored with this type gives an undefined value. */
-    if (bits % 8 && !v[0].count)
-        build_poison_if(g, v[0],
+    for (unsigned i = 0; bits % 8 && i < typed_elements(v[0]); i++)
+        build_poison_if(g, typed_element(v[0], i),
                         build_compare(g, RELATION_GREATER,
                                       build_extension(g, build_with(g, INTEGER_LSHR, raw, bits),
                                                       8 - bits % 8, false),

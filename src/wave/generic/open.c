@@ -118,6 +118,30 @@ void build_fault_if(Generic *g, Typed condition, const char *why)
     compile_step(g->compiler, run_fault_if, (Ref){0}, REFS(condition.ref))->words = why;
 }
 
+void build_fault_in_reruns(Generic *g, const char *why)
+{
+    size_t opening = build_only(g, FOR_RERUNS);
+    build_fault_if(g, typed_constant(1, 1), why);
+    build_only_end(g, opening);
+}
+
+static void run_require_uniform(Machine *machine, const Step *step)
+{
+    for (unsigned dword = 0; is_rerun(machine) && dword < step->in[0].dwords; dword++) {
+        Lanes room;
+        const Lanes *value = machine_read(machine, &step->in[0], dword, &room);
+        if (machine->exec & ~lanes_holding(value, value->value[lanes_first(machine->exec)]))
+            machine_fault(machine, "lanes disagree on an operand that must be uniform",
+                          machine->exec);
+    }
+}
+
+void build_require_uniform(Generic *g, Ref value)
+{
+    if (value.kind == REF_VECTOR)
+        compile_step(g->compiler, run_require_uniform, (Ref){0}, REFS(value));
+}
+
 /* Reruns come in pairs, of which the second takes the opposite of each choice of the first. In
  * every other pair a step chooses alike each time, since errors in a loop may well add up. */
 static uint64_t choice_of(const Machine *machine, const Step *step, unsigned lane)
@@ -279,6 +303,10 @@ static uint64_t choose(const FloatCase *it, uint64_t bits, uint64_t choice)
     if (isnan(it->result))
         return leeway->moves_bits ? bits : (float_bits(leeway->result, NAN) ^ flipped) | payload;
     double value = leeway->moves_bits ? it->result : add_error(it, choice);
+    /* Nothing defines a median that has a NaN among its three, and LLVM takes either other one. */
+    if (leeway->picks_source && it->count == 3 &&
+        isnan(it->sources[0] + it->sources[1] + it->sources[2]))
+        value = fmax(fmax(it->sources[0], it->sources[1]), it->sources[2]);
     if (value != it->result)
         bits = float_bits(leeway->result, value);
     if ((it->result == 0 && (ignores_signs || (leeway->picks_source && has_zero_source(it, 2)))) ||
