@@ -244,6 +244,13 @@ case("a swizzle may rotate or reverse, and a reduction subtract", {
   },
 })
 
+case("DPP8 picks within each eight lanes", {
+  "%0:vgpr_32 = V_MOV_B32_dpp8_gfx10 $vgpr0, $vgpr0, 61, 233",
+  cpu = "gfx1030",
+  start = "--exec=0xffff7fff $vgpr0=100..131",
+  expect = { ["%0"] = { [0] = 105, [1] = 107, [9] = 0, [26] = 124 } },
+})
+
 case("a swap of rows leaves a lane alone if its source is off", {
   "$vgpr0, $vgpr1 = V_PERMLANE32_SWAP_B32_e64 $vgpr0, $vgpr1, 0, 0",
   cpu = "gfx950",

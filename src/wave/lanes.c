@@ -25,6 +25,12 @@ static inline void merge_half(uint32_t *restrict to, const uint32_t *restrict fr
             to[lane] ^= (to[lane] ^ from[lane]) & (mask & bit_of_lane[lane] ? bits : 0);
 }
 
+static inline void merge_masks(LaneMask *restrict to, const LaneMask *restrict from, LaneMask mask, unsigned bytes)
+{
+    for (unsigned byte = 0; byte < DWORD_BYTES; byte++)
+        to[byte] ^= (to[byte] ^ from[byte]) & (bytes & bit_of_lane[byte] ? mask : 0);
+}
+
 VECTORISED void lanes_merge(Lanes *to, const Lanes *from, LaneMask mask, unsigned bytes)
 {
     if (to == from)
@@ -32,9 +38,32 @@ VECTORISED void lanes_merge(Lanes *to, const Lanes *from, LaneMask mask, unsigne
     merge_half(to->value, from->value, mask, bytes_to_bits(bytes));
     merge_half(to->value + HALF_WAVE, from->value + HALF_WAVE, mask >> HALF_WAVE,
                bytes_to_bits(bytes));
+    merge_masks(to->undefined, from->undefined, mask, bytes);
+}
+
+VECTORISED void lanes_flip_undefined(Lanes *restrict to, const Lanes *restrict from, uint32_t bits)
+{
+    *to = *from;
     for (unsigned byte = 0; byte < DWORD_BYTES; byte++)
-        if (bytes >> byte & 1)
-            to->undefined[byte] ^= (to->undefined[byte] ^ from->undefined[byte]) & mask;
+        for (unsigned first = 0; first < LANES; first += HALF_WAVE) {
+            uint32_t mask = from->undefined[byte] >> first, flipped = bits & 0xffU << 8 * byte;
+            uint32_t *half = to->value + first;
+            if (mask)
+ for (unsigned lane = 0; lane < HALF_WAVE; lane++)
+                half[lane] ^= mask & bit_of_lane[lane] ? flipped : 0;
+        }
+}
+
+VECTORISED void lanes_mark_changes(Lanes *restrict lanes, const Lanes *restrict other, LaneMask mask)
+{
+    for (unsigned byte = 0; byte < DWORD_BYTES; byte++) {
+        uint32_t bits = 0xffU << 8 * byte, low = 0, high = 0;
+        for (unsigned lane = 0; lane < HALF_WAVE; lane++) {
+            low |= -(uint32_t)!!((lanes->value[lane] ^ other->value[lane]) & bits) & bit_of_lane[lane];
+            high |= -(uint32_t)!!((lanes->value[HALF_WAVE + lane] ^ other->value[HALF_WAVE + lane]) & bits) & bit_of_lane[lane];
+        }
+        lanes->undefined[byte] |= join_dwords(low, high) & mask;
+    }
 }
 
 VECTORISED void lanes_from_mask(Lanes *lanes, LaneMask value, LaneMask undefined)
@@ -63,7 +92,7 @@ LaneMask lanes_to_mask(const Lanes *lanes)
     return ~lanes_holding(lanes, 0);
 }
 
-LaneMask lanes_differing(const Lanes *first, const Lanes *second)
+VECTORISED LaneMask lanes_differing(const Lanes *first, const Lanes *second)
 {
     Lanes changed;
     for (unsigned lane = 0; lane < LANES; lane++)

@@ -106,6 +106,10 @@ extern const Lanes lanes_of_zeros;
 void lanes_fill(Lanes *lanes, Word word);
 /* Copies some bytes of some lanes. */
 void lanes_merge(Lanes *to, const Lanes *from, LaneMask mask, unsigned bytes);
+/* A copy in which those of the bits that are undefined are the other way. */
+void lanes_flip_undefined(Lanes *restrict to, const Lanes *restrict from, uint32_t bits);
+/* In some lanes, makes undefined each byte that the other has differently. */
+void lanes_mark_changes(Lanes *restrict lanes, const Lanes *restrict other, LaneMask mask);
 /* Between a mask and a 0 or 1 in each lane. */
 void lanes_from_mask(Lanes *lanes, LaneMask value, LaneMask undefined);
 LaneMask lanes_to_mask(const Lanes *lanes);

@@ -35,12 +35,16 @@ Step *compile_meaning(Compiler *compiler, const Meaning *meaning, Ref out, Ref f
     return step;
 }
 
-const Meaning *compile_find_meaning(Compiler *compiler, const char *family)
+/* Every state of every function asks for the same few, so the answers are kept for good. */
+const Meaning *compile_find_meaning(G_GNUC_UNUSED Compiler *compiler, const char *family)
 {
-    Meaning found, *meaning = g_hash_table_lookup(compiler->meanings, family);
-    if (!meaning && meaning_find(span_of(family), &found)) {
-        meaning = g_memdup2(&found, sizeof found);
-        g_hash_table_insert(compiler->meanings, g_strdup(family), meaning);
+    static GHashTable *known;
+    known = known ? known : g_hash_table_new(g_str_hash, g_str_equal);
+    void *meaning;
+    if (!g_hash_table_lookup_extended(known, family, NULL, &meaning)) {
+        Meaning found;
+        meaning = meaning_find(span_of(family), &found) ? g_memdup2(&found, sizeof found) : NULL;
+        g_hash_table_insert(known, g_strdup(family), meaning);
     }
     return meaning;
 }

@@ -19,7 +19,7 @@ bool decode_row(Decoded *decoded, Opcode opcode, const OpcodeRow *rows);
 bool decode_arithmetic(Decoded *decoded, Opcode opcode);
 
 /* What a family such as "ADD_F32" or "V_CMP_LT_I32" computes; NULL if the tables of wave/ops/ have
- * no row for it. It lasts as long as the compiler. */
+ * no row for it. */
 const Meaning *compile_find_meaning(Compiler *compiler, const char *family);
 /* One step of a meaning, which may be the caller's own. `out` gets the value and `flag` the carry
  * or comparison; either may be REF_NONE. A comparison's third source is its predicate. */

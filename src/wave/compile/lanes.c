@@ -49,6 +49,16 @@ Ref compile_dpp(Compiler *compiler, Ref source)
     return source.bytes ? ref_field(shuffled, 0, source.bytes) : shuffled;
 }
 
+/* Its operands are the result, the old value, the source, dpp8 and fi. */
+static void compile_dpp8(Compiler *compiler)
+{
+    enum { FETCH_INACTIVE = 0xea };
+    Permutation permutation = permutation_of(SHUFFLE_DPP8, 0);
+    permutation.reads_inactive = compile_operand(compiler, 4).constant == FETCH_INACTIVE;
+    compile_shuffle(compiler, permutation, compile_operand(compiler, 0),
+                    REFS(compile_operand(compiler, 2), compile_operand(compiler, 3)));
+}
+
 static void compile_permute(Compiler *compiler)
 {
     Opcode opcode = compiler->mi->opcode;
@@ -290,6 +300,7 @@ static const OpcodeRow rows[] = {
     {"V_READLANE_B32 V_READFIRSTLANE_B32 SI_RESTORE_S32_FROM_VGPR", compile_read_lane, false},
     {"V_WRITELANE_B32 SI_SPILL_S32_TO_VGPR", compile_write_lane, false},
     {"DS_PERMUTE_B32 DS_BPERMUTE_*", compile_permute, false},
+    {"V_MOV_B32_dpp8_*", compile_dpp8, false},
     {"DS_SWIZZLE_B32", compile_swizzle, false},
     {"V_PERMLANE16_SWAP_B32 V_PERMLANE32_SWAP_B32", compile_swap_rows, false},
     {"V_PERMLANE16_B32 V_PERMLANE16_VAR_B32", compile_within_rows, false},

@@ -165,12 +165,12 @@ static inline uint32_t to_BF16(double value)
     [AS_##F] = EXPANDED(DESCRIPTION, SPEED, name##_##F, SIGNATURE(F), spread),
 
 #define UNSIGNED(EACH, SPEED, ...)                                                                 \
-    EACH(U16, COLD, __VA_ARGS__) EACH(U32, SPEED, __VA_ARGS__) EACH(U64, SPEED, __VA_ARGS__)
+    EACH(U16, SPEED, __VA_ARGS__) EACH(U32, SPEED, __VA_ARGS__) EACH(U64, SPEED, __VA_ARGS__)
 #define SIGNED(EACH, SPEED, ...)                                                                   \
-    EACH(I16, COLD, __VA_ARGS__) EACH(I32, SPEED, __VA_ARGS__) EACH(I64, COLD, __VA_ARGS__)
+    EACH(I16, SPEED, __VA_ARGS__) EACH(I32, SPEED, __VA_ARGS__) EACH(I64, SPEED, __VA_ARGS__)
 #define INTEGERS(...) UNSIGNED(__VA_ARGS__) SIGNED(__VA_ARGS__)
 #define FLOATS(EACH, SPEED, ...)                                                                   \
-    EACH(F16, COLD, __VA_ARGS__)                                                                   \
+    EACH(F16, SPEED, __VA_ARGS__)                                                                   \
     EACH(BF16, COLD, __VA_ARGS__) EACH(F32, SPEED, __VA_ARGS__) EACH(F64, SPEED, __VA_ARGS__)
 
 #define UNARY(F) F, F, NONE, NONE, NONE

@@ -8,7 +8,7 @@ typedef struct FloatLayout {
     int fraction_bits, exponent_bits;
 } FloatLayout;
 
-static FloatLayout layout_of(Format format)
+static inline FloatLayout layout_of(Format format)
 {
     switch (format) {
     case AS_F16: return (FloatLayout){10, 5};
@@ -50,7 +50,7 @@ static uint32_t half_toward_zero(float value)
 }
 
 /* Bits 0 to 9: signalling and quiet NaN, then from minus infinity to plus infinity. */
-static uint32_t class_of(Format format, uint64_t bits)
+static inline uint32_t class_of(Format format, uint64_t bits)
 {
     FloatLayout layout = layout_of(format);
     uint64_t fraction = bits & low_bits(layout.fraction_bits);
@@ -96,7 +96,7 @@ ORDERINGS(double, uint64_t, DBL_MANT_DIG - 2)
 #define most_ieee(a, b) (-least_ieee(-(a), -(b)))
 #define most_or_nan(a, b) (-least_or_nan(-(a), -(b)))
 
-static double median_of(double a, double b, double c)
+static inline double median_of(double a, double b, double c)
 {
     if (isunordered(a, b) || isnan(c))
         return least_number(least_number(a, b), c);
@@ -142,11 +142,16 @@ static double turn(double value)
 }
 
 /* The product of an unfused multiply-add is rounded and flushed. */
-static double rounded_product(Format format, double a, double b)
+static inline float flushed_product(float a, float b)
 {
-    double product = float_value(format, float_bits(format, a * b));
-    bool denormal = fabs(product) < power_of_two(1 - bias_of(layout_of(format)));
-    return denormal ? copysign(0.0, product) : product;
+    uint32_t bits = to_F32(a * b);
+    return from_F32(bits & (bits & 0x7f800000 ? UINT32_MAX : 0x80000000));
+}
+
+static double flushed_half_product(double a, double b)
+{
+    uint32_t bits = to_F16(a * b);
+    return from_F16(bits & (bits & 0x7c00 ? 0xffff : 0x8000));
 }
 
 /* Where a double loses all of the addend, its sign must still decide how a product rounds. */
@@ -171,10 +176,13 @@ static Scaling scaling_for(Format format, double denominator, double numerator)
     if (!isfinite(denominator) || !isfinite(numerator) || denominator == 0 || numerator == 0)
         return (Scaling){0, 0};
     FloatLayout layout = layout_of(format);
+    /* Most operands are nowhere near the ends of the range. */
+    if (MIN(fabs(denominator), fabs(numerator)) > 0x1p-40 && MAX(fabs(denominator), fabs(numerator)) < 0x1p40)
+        return (Scaling){0, 0};
     int scale = division_scale(format), least = 1 - bias_of(layout);
     int below = ilogb(denominator), above = ilogb(numerator);
     bool tiny_reciprocal = fabs(denominator) > power_of_two(-least);
-    bool tiny_quotient = fabsl((long double)numerator / denominator) < power_of_two(least);
+    bool tiny_quotient = above - below <= least && fabsl((long double)numerator / denominator) < power_of_two(least);
     if (above - below >= (format == AS_F32 ? 96 : 768))
         return (Scaling){scale, 0};
     if (below < least)
@@ -191,7 +199,7 @@ static double scale_operand(Format format, double operand, double denominator, d
     Scaling scaling = scaling_for(format, denominator, numerator);
     if (denominator == 0 || numerator == 0)
         return NAN;
-    return ldexp(operand, operand == denominator ? scaling.denominator : scaling.numerator);
+    return operand * power_of_two(operand == denominator ? scaling.denominator : scaling.numerator);
 }
 
 static bool scales_quotient(Format format, double denominator, double numerator)
@@ -284,17 +292,17 @@ OPERATION3(COLD, fused_bf16, BF16, BF16, BF16, BF16, MIXES, fused_narrow(a, b, c
 OPERATION3(COLD, multiply_lit, F32, F32, F32, F32, MIXES, b > -FLT_MAX && c > 0 ? a * b : -FLT_MAX);
 TYPED(FLOATS, COLD, multiply_legacy, BINARY, MIXES, a == 0 || b == 0 ? 0 : a * b);
 TYPED(FLOATS, COLD, fused_legacy, TERNARY, MIXES, a == 0 || b == 0 ? c : fma(a, b, c));
-OPERATION3(COLD, unfused16, F16, F16, F16, F16, MIXES, rounded_product(AS_F16, a, b) + c);
-OPERATION3(COLD, unfused32, F32, F32, F32, F32, MIXES, (T)rounded_product(AS_F32, a, b) + c);
+OPERATION3(COLD, unfused16, F16, F16, F16, F16, MIXES, flushed_half_product(a, b) + c);
+OPERATION3(HOT, unfused32, F32, F32, F32, F32, MIXES, flushed_product(a, b) + c);
 OPERATION3(COLD, unfused_legacy, F32, F32, F32, F32, MIXES,
-           (a == 0 || b == 0 ? 0 : (T)rounded_product(AS_F32, a, b)) + c);
+           (a == 0 || b == 0 ? 0 : flushed_product(a, b)) + c);
 TYPED(FLOATS, HOT, compare, COMPARISON, MIXES,
       ((isless(a, b) * RELATION_LESS | (a == b) * RELATION_EQUAL |
         isgreater(a, b) * RELATION_GREATER | isunordered(a, b) * RELATION_UNORDERED) &
        c) != 0);
 OPERATION2(COLD, in_class16, BIT, U16, U16, MIXES, (class_of(AS_F16, a) & b) != 0);
-OPERATION2(COLD, in_class32, BIT, U32, U16, MIXES, (class_of(AS_F32, a) & b) != 0);
-OPERATION2(COLD, in_class64, BIT, U64, U16, MIXES, (class_of(AS_F64, a) & b) != 0);
+OPERATION2(HOT, in_class32, BIT, U32, U16, MIXES, (class_of(AS_F32, a) & b) != 0);
+OPERATION2(HOT, in_class64, BIT, U64, U16, MIXES, (class_of(AS_F64, a) & b) != 0);
 
 TYPED(FLOATS, HOT, least, BINARY, MIXES, least_number(a, b));
 TYPED(FLOATS, HOT, most, BINARY, MIXES, most_number(a, b));
@@ -318,10 +326,10 @@ TYPED(FLOATS, COLD, maximum_minimum, TERNARY, MIXES, least_or_nan(most_or_nan(a,
 TYPED(FLOATS, COLD, least_legacy, BINARY, MIXES, a < b ? a : b);
 TYPED(FLOATS, COLD, most_legacy, BINARY, MIXES, a >= b ? a : b);
 
-TYPED(FLOATS, COLD, round_down, UNARY, MIXES, floor(a));
-TYPED(FLOATS, COLD, round_up, UNARY, MIXES, ceil(a));
-TYPED(FLOATS, COLD, round_inward, UNARY, MIXES, trunc(a));
-TYPED(FLOATS, COLD, round_even, UNARY, MIXES, rint(a));
+TYPED(FLOATS, HOT, round_down, UNARY, MIXES, floor(a));
+TYPED(FLOATS, HOT, round_up, UNARY, MIXES, ceil(a));
+TYPED(FLOATS, HOT, round_inward, UNARY, MIXES, trunc(a));
+TYPED(FLOATS, HOT, round_even, UNARY, MIXES, rint(a));
 TYPED(FLOATS, COLD, mantissa, UNARY, MIXES, frexp(a, &(int){0}));
 OPERATION1(COLD, exponent16, I16, F16, MIXES, exponent_of(a));
 OPERATION1(COLD, exponent32, I32, F32, MIXES, exponent_of(a));
@@ -330,7 +338,7 @@ OPERATION1(COLD, fraction16, F16, F16, MIXES, fraction_of(AS_F16, a));
 OPERATION1(COLD, fraction32, F32, F32, MIXES, fraction_of(AS_F32, a));
 OPERATION1(COLD, fraction64, F64, F64, MIXES, fraction_of(AS_F64, a));
 OPERATION2(COLD, scale16, F16, F16, I16, MIXES, ldexp(a, CLAMP(b, -64, 64)));
-OPERATION2(COLD, scale32, F32, F32, I32, MIXES, a *power_of_two(CLAMP(b, -512, 512)));
+OPERATION2(HOT, scale32, F32, F32, I32, MIXES, a *power_of_two(CLAMP(b, -512, 512)));
 OPERATION2(COLD, scale64, F64, F64, I32, MIXES, ldexp(a, b));
 OPERATION2(COLD, reduction, F64, U64, U32, ONE_BYTE(1, 0), reduction_segment(a, b % 32));
 OPERATION3(COLD, cube_face, F32, F32, F32, F32, MIXES, cube_point(a, b, c).face);
@@ -367,13 +375,13 @@ OPERATION3(COLD, divide_fix_F16, F16, F16, F16, F16, MIXES, fix_quotient(AS_F16,
 #define TO_I32(F) I32, F, NONE, NONE, NONE
 #define TO_PAIR(F) U32, F, F, NONE, NONE
 #define NUMBERS(...) INTEGERS(__VA_ARGS__) FLOATS(__VA_ARGS__)
-TYPED(NUMBERS, COLD, as_f16, TO_F16, MIXES, a);
+TYPED(NUMBERS, HOT, as_f16, TO_F16, MIXES, a);
 TYPED(NUMBERS, HOT, as_f32, TO_F32, MIXES, a);
-TYPED(NUMBERS, COLD, as_f64, TO_F64, MIXES, a);
+TYPED(NUMBERS, HOT, as_f64, TO_F64, MIXES, a);
 TYPED(FLOATS, COLD, as_u16, TO_U16, MIXES, to_integer(a, 0, UINT16_MAX));
 TYPED(FLOATS, COLD, as_i16, TO_I16, MIXES, to_integer(a, INT16_MIN, INT16_MAX));
-TYPED(FLOATS, COLD, as_u32, TO_U32, MIXES, to_integer(a, 0, UINT32_MAX));
-TYPED(FLOATS, COLD, as_i32, TO_I32, MIXES, to_integer(a, INT32_MIN, INT32_MAX));
+TYPED(FLOATS, HOT, as_u32, TO_U32, MIXES, to_integer(a, 0, UINT32_MAX));
+TYPED(FLOATS, HOT, as_i32, TO_I32, MIXES, to_integer(a, INT32_MIN, INT32_MAX));
 TYPED(FLOATS, COLD, as_unorm_pair, TO_PAIR, PAIRS,
       normalised(a, false) | normalised(b, false) << 16);
 TYPED(FLOATS, COLD, as_snorm_pair, TO_PAIR, PAIRS, normalised(a, true) | normalised(b, true) << 16);

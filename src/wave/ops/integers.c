@@ -57,7 +57,7 @@ static inline uint32_t trailing_zeros(uint64_t value)
     return value ? (uint32_t)__builtin_ctzll(value) : UINT32_MAX;
 }
 
-static uint64_t reverse_bits(uint64_t value, unsigned bits)
+static inline uint64_t reverse_bits(uint64_t value, unsigned bits)
 {
     value = (value & 0x5555555555555555U) << 1 | (value >> 1 & 0x5555555555555555U);
     value = (value & 0x3333333333333333U) << 2 | (value >> 2 & 0x3333333333333333U);
@@ -167,11 +167,11 @@ static inline uint32_t pack(uint32_t low, uint32_t high)
 TYPED(UNSIGNED, HOT, bit_and, BINARY, ROUTES(A | B), a &b);
 TYPED(UNSIGNED, HOT, bit_or, BINARY, ROUTES(A | B), a | b);
 TYPED(UNSIGNED, HOT, bit_xor, BINARY, ROUTES(A | B), a ^ b);
-TYPED(UNSIGNED, COLD, bit_not, UNARY, ROUTES(A), ~a);
+TYPED(UNSIGNED, HOT, bit_not, UNARY, ROUTES(A), ~a);
 TYPED(UNSIGNED, COLD, nand, BINARY, ROUTES(A | B), ~(a &b));
 TYPED(UNSIGNED, COLD, nor, BINARY, ROUTES(A | B), ~(a | b));
-TYPED(UNSIGNED, COLD, xnor, BINARY, ROUTES(A | B), ~(a ^ b));
-TYPED(UNSIGNED, COLD, and_not, BINARY, ROUTES(A | B), a & ~b);
+TYPED(UNSIGNED, HOT, xnor, BINARY, ROUTES(A | B), ~(a ^ b));
+TYPED(UNSIGNED, HOT, and_not, BINARY, ROUTES(A | B), a & ~b);
 TYPED(UNSIGNED, COLD, or_not, BINARY, ROUTES(A | B), a | ~b);
 TYPED(INTEGERS, HOT, move, UNARY, ROUTES(A), a);
 TYPED(UNSIGNED, HOT, second_if, SELECTION, ROUTES(A | B | C), c ? b : a);
@@ -199,8 +199,8 @@ OPERATION3(HOT, align_bytes, U32, U32, U32, U16, ROUTES(A | B) | COUNT(2),
 OPERATION3(HOT, permute, U32, U32, U32, U32, ROUTES(A | B), permute_bytes(a, b, c));
 OPERATION3(HOT, unsigned_field, U32, U32, U32, U32, ROUTES(A) | COUNT(1) | COUNT(2),
            a >> b % BITS & ((1U << c % BITS) - 1));
-OPERATION3(COLD, signed_field, I32, I32, U32, U32, ROUTES(A) | COUNT(1) | COUNT(2),
-           field(a, b % BITS, c % BITS, true));
+OPERATION3(HOT, signed_field, I32, I32, U32, U32, ROUTES(A) | COUNT(1) | COUNT(2),
+           c % BITS ? (int32_t)((U)(a >> b % BITS) << -c % BITS) >> -c % BITS : 0);
 TYPED(INTEGERS, COLD, scalar_field, WITH_COUNT, ROUTES(A) | IGNORES(1, 0xa),
       field(a, b % BITS, b >> 16 & 0x7f, IS_SIGNED));
 OPERATION2(COLD, field_mask32, U32, U32, U32, COUNT(0) | COUNT(1), low_bits(a % 32) << b % 32);
@@ -222,7 +222,7 @@ OPERATION2(COLD, pack_low_low, U32, U32, U32, ROUTES(A | B), pack(a, b));
 OPERATION2(COLD, pack_low_high, U32, U32, U32, ROUTES(A | B), pack(a, b >> 16));
 OPERATION2(COLD, pack_high_low, U32, U32, U32, ROUTES(A | B), pack(a >> 16, b));
 OPERATION2(COLD, pack_high_high, U32, U32, U32, ROUTES(A | B), pack(a >> 16, b >> 16));
-OPERATION2(COLD, pack_halves, U32, U16, U16, ROUTES(A | B), pack(a, b));
+OPERATION2(HOT, pack_halves, U32, U16, U16, ROUTES(A | B), pack(a, b));
 OPERATION2(COLD, pack_unsigned, U32, U32, U32, PAIRS, pack(MIN(a, 0xffff), MIN(b, 0xffff)));
 OPERATION2(COLD, pack_signed, U32, I32, I32, PAIRS,
            pack(saturate(a, INT16_MIN, INT16_MAX), saturate(b, INT16_MIN, INT16_MAX)));
@@ -242,9 +242,9 @@ TYPED(UNSIGNED, COLD, lowest_one, COUNTING, MIXES, trailing_zeros(a));
 TYPED(UNSIGNED, COLD, lowest_zero, COUNTING, MIXES, trailing_zeros((T)~a));
 TYPED(INTEGERS, COLD, highest_digit, COUNTING, MIXES,
       leading_zeros(IS_SIGNED &&a >> (BITS - 1) ? ~a : a, BITS));
-OPERATION2(COLD, count_add, U32, U32, U32, MIXES, __builtin_popcount(a) + b);
+OPERATION2(HOT, count_add, U32, U32, U32, MIXES, __builtin_popcount(a) + b);
 /* The third source is the mask of the lanes below each. */
-OPERATION3(COLD, count_below, U32, U32, U32, U32, MIXES, __builtin_popcount(a &c) + b);
+OPERATION3(HOT, count_below, U32, U32, U32, U32, MIXES, __builtin_popcount(a &c) + b);
 
 #define SIGN_OF(value) ((U)(value) >> (BITS - 1) & 1)
 TYPED(INTEGERS, HOT, add, BINARY, RISES(A | B), (U)a + b);
@@ -267,7 +267,7 @@ OPERATION3(COLD, add_carry_clamped, U32, U32, U32, BIT, MIXES, SATURATED((Exact)
 OPERATION3(COLD, subtract_borrow_clamped, U32, U32, U32, BIT, MIXES, SATURATED((Exact)a - b - c));
 OPERATION3(HOT, add3, U32, U32, U32, U32, RISES(A | B | C), a + b + c);
 OPERATION3(HOT, xor_add, U32, U32, U32, U32, RISES(A | B | C), (a ^ b) + c);
-TYPED(INTEGERS, COLD, multiply_high, BINARY, MIXES, (unsigned __int128)a *b >> BITS);
+TYPED(INTEGERS, HOT, multiply_high, BINARY, MIXES, BITS < 64 ? (T)((uint64_t)a *b >> BITS % 64) : (T)((unsigned __int128)a *b >> BITS));
 #define BITS_24 (IGNORES(0, 8) | IGNORES(1, 8))
 OPERATION2(HOT, multiply_u24, U32, U32, U32, RISES(A | B) | BITS_24, u24(a) * u24(b));
 OPERATION2(HOT, multiply_i24, U32, U32, U32, RISES(A | B) | BITS_24, (U)i24(a) * i24(b));
@@ -314,9 +314,9 @@ TYPED(INTEGERS, COLD, is_less, TEST, MIXES, a < b);
 TYPED(INTEGERS, COLD, is_not_less, TEST, MIXES, a >= b);
 TYPED(INTEGERS, HOT, least, BINARY, MIXES, LEAST(a, b));
 TYPED(INTEGERS, HOT, most, BINARY, MIXES, MOST(a, b));
-TYPED(INTEGERS, COLD, least3, TERNARY, MIXES, LEAST(LEAST(a, b), c));
-TYPED(INTEGERS, COLD, most3, TERNARY, MIXES, MOST(MOST(a, b), c));
-TYPED(INTEGERS, COLD, median, TERNARY, MIXES, MOST(LEAST(a, b), LEAST(MOST(a, b), c)));
+TYPED(INTEGERS, HOT, least3, TERNARY, MIXES, LEAST(LEAST(a, b), c));
+TYPED(INTEGERS, HOT, most3, TERNARY, MIXES, MOST(MOST(a, b), c));
+TYPED(INTEGERS, HOT, median, TERNARY, MIXES, MOST(LEAST(a, b), LEAST(MOST(a, b), c)));
 TYPED(INTEGERS, COLD, least_most, TERNARY, MIXES, MOST(LEAST(a, b), c));
 TYPED(INTEGERS, COLD, most_least, TERNARY, MIXES, LEAST(MOST(a, b), c));
 TYPED(INTEGERS, COLD, add_most, TERNARY, MIXES, MOST(SATURATED((Exact)a + b), c));

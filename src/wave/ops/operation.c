@@ -194,24 +194,32 @@ static void mark_rising(const Operation *operation, Batch *batch, LaneMask lanes
     }
 }
 
-static void mark_lane(const Operation *operation, Batch *batch, unsigned lane)
+/* As routed_undefined, for all lanes at once. */
+static void mark_routed(const Operation *operation, Batch *batch, unsigned sources, LaneMask lanes)
 {
-    uint64_t in[MAX_SOURCES], undefined[MAX_SOURCES];
-    for (unsigned i = 0; i < MAX_SOURCES; i++) {
-        Word low = lanes_get(batch->in[i][0], lane), high = lanes_get(batch->in[i][1], lane);
-        in[i] = join_dwords(low.value, high.value);
-        undefined[i] = join_dwords(low.undefined, high.undefined);
+    Lanes other_way[MAX_SOURCES][2];
+    Batch tried;
+    memset(tried.out, 0, sizeof tried.out);
+    for (unsigned i = 0; i < MAX_SOURCES; i++)
+        for (unsigned dword = 0; sources >> i & 1 && dword < 2; dword++)
+            lanes_flip_undefined(&other_way[i][dword], batch->in[i][dword], source_mask(operation, i) >> 32 * dword);
+    for (unsigned flipped = sources; flipped; flipped = (flipped - 1) & sources) {
+        for (unsigned i = 0; i < MAX_SOURCES; i++)
+            for (unsigned dword = 0; dword < 2; dword++)
+                tried.in[i][dword] = flipped >> i & 1 ? &other_way[i][dword] : batch->in[i][dword];
+        compute_values(operation, &tried, lanes);
+        for (unsigned dword = 0; dword * DWORD_BYTES < format_bytes(operation->result); dword++)
+            lanes_mark_changes(&batch->out[dword], &tried.out[dword], lanes);
     }
-    uint64_t result = operation_undefined(operation, in, undefined);
-    lanes_mark(&batch->out[0], lane_bit(lane), result);
-    lanes_mark(&batch->out[1], lane_bit(lane), result >> 32);
 }
 
 static void mark_undefined(const Operation *operation, Batch *batch, LaneMask lanes)
 {
     LaneMask routed = 0, rising = 0, mixed = 0;
+    unsigned routed_sources = 0;
     for (unsigned source = 0; source < MAX_SOURCES; source++) {
         LaneMask undefined = undefined_source(operation, batch, source) & lanes;
+        routed_sources |= undefined ? operation->spread & ROUTES(1 << source) : 0;
         if (operation->spread & PAIRS && source < 2)
             memcpy(&batch->out[0].undefined[(size_t)2 * source], (LaneMask[]){undefined, undefined},
                    2 * sizeof undefined);
@@ -224,8 +232,8 @@ static void mark_undefined(const Operation *operation, Batch *batch, LaneMask la
     }
     if (rising)
         mark_rising(operation, batch, rising);
-    FOR_LANES (lane, routed & ~mixed)
-        mark_lane(operation, batch, lane);
+    if (routed & ~mixed)
+        mark_routed(operation, batch, routed_sources, routed & ~mixed);
     for (unsigned dword = 0; mixed && dword < 2; dword++)
         lanes_mark(&batch->out[dword], mixed, format_mask(operation->result) >> 32 * dword);
 }

@@ -91,7 +91,8 @@ static uint64_t finish_float(const Arithmetic *arithmetic, uint32_t mode, uint64
 VECTORISED static void change_signs(Lanes *to, const Lanes *from, uint32_t cleared,
                                     uint32_t flipped)
 {
-    *to = *from;
+    if (to != from)
+        *to = *from;
     for (unsigned lane = 0; lane < LANES; lane++)
         to->value[lane] = (to->value[lane] & ~cleared) ^ flipped;
 }
@@ -100,9 +101,9 @@ static void load_source(Machine *machine, const Ref *ref, Format format, const L
                         Lanes *room)
 {
     unsigned top = format_bytes(format) > DWORD_BYTES;
-    in[0] = format ? machine_read(machine, ref, 0, &room[0]) : &lanes_of_zeros;
-    in[1] = top ? machine_read(machine, ref, 1, &room[1]) : &lanes_of_zeros;
-    if (format && ref->flags & (REF_NEGATE | REF_ABSOLUTE)) {
+    for (unsigned dword = 0; dword <= top; dword++)
+        in[dword] = machine_read(machine, ref, dword, &room[dword]);
+    if (ref->flags & (REF_NEGATE | REF_ABSOLUTE)) {
         uint32_t sign = sign_of(format) >> 32 * top;
         change_signs(&room[top], in[top], ref->flags & REF_ABSOLUTE ? sign : 0,
                      ref->flags & REF_NEGATE ? sign : 0);
@@ -174,6 +175,9 @@ void run_vector(Machine *machine, const Step *step)
     Batch batch;
     for (unsigned i = 0; i < MAX_SOURCES; i++) {
         Format format = i < step->count ? shape->sources[i] : AS_NONE;
+        batch.in[i][0] = batch.in[i][1] = &lanes_of_zeros;
+        if (!format)
+            continue;
         load_source(machine, &step->in[i], format, batch.in[i], room[i]);
         if (flushes(mode, format, KEEPS_INPUTS))
             flush_source(format, batch.in[i], room[i]);
@@ -259,30 +263,32 @@ void run_scalar(Machine *machine, const Step *step)
     machine_write_word(machine, &step->flag, 0, flag);
 }
 
-static void mix_in(Machine *machine, const Ref *ref, uint64_t *hashes, LaneMask *undefined)
+/* Each word is stirred in by a bijection, so a change to any one input changes the result. */
+VECTORISED static void stir(uint32_t *restrict hashes, const uint32_t *restrict words, uint32_t salt)
 {
-    for (unsigned dword = 0; dword < ref->dwords; dword++) {
-        Lanes room;
-        const Lanes *lanes =
-            machine_read(machine, ref, ref->kind == REF_CONSTANT ? dword % 2 : dword, &room);
-        for (unsigned lane = 0; lane < machine->program->wave_size; lane++)
-            hashes[lane] = scramble(hashes[lane], lanes->value[lane]);
-        *undefined |= lanes_undefined(lanes);
-        machine->work++;
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        uint32_t bits = (hashes[lane] + salt) ^ words[lane];
+        bits = (bits ^ bits >> 16) * 0x9e3779b1U;
+        bits = (bits ^ bits >> 15) * 0xd6e8feb9U;
+        hashes[lane] = bits ^ bits >> 16;
     }
 }
 
 void run_hash(Machine *machine, const Step *step)
 {
-    uint64_t hashes[LANES] = {0};
+    Lanes hashes = {0}, room;
     LaneMask undefined = 0;
     for (unsigned i = 0; i < step->count; i++)
-        mix_in(machine, &step->in[i], hashes, &undefined);
+        for (unsigned dword = 0; dword < step->in[i].dwords; dword++) {
+const Ref *ref = &step->in[i];
+            const Lanes *lanes = machine_read(machine, ref, ref->kind == REF_CONSTANT ? dword % 2 : dword, &room);
+            stir(hashes.value, lanes->value, step->tag >> 32 | 1);
+            undefined |= lanes_undefined(lanes);
+            machine->work++;
+        }
+    lanes_mark_all(&hashes, undefined);
     for (unsigned dword = 0; dword < step->out.dwords; dword++) {
-        Lanes result;
-        for (unsigned lane = 0; lane < LANES; lane++)
-            result.value[lane] = scramble(hashes[lane], step->tag + dword);
-        lanes_mark_all(&result, undefined);
-        machine_write(machine, &step->out, dword, &result, step_lanes(machine, step));
+        stir(hashes.value, lanes_of_zeros.value, step->tag);
+        machine_write(machine, &step->out, dword, &hashes, step_lanes(machine, step));
     }
 }
