@@ -264,8 +264,8 @@ TESTS = \
 	tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
 	tests/script-rules.lua tests/split.lua tests/tutorial.lua tests/verify-timing.lua \
 	tests/verify-wait-states.lua tests/verify.lua tests/wave-host.lua tests/wave-matrix.lua \
-	tests/wave-memory.lua tests/wave-opcodes.lua tests/wave.lua tests/work-group.lua \
-	tests/write.lua
+	tests/wave-memory.lua tests/wave-opcodes.lua tests/wave-shader.lua tests/wave.lua \
+	tests/work-group.lua tests/write.lua
 
 test_support = \
 	tests/bench/README.md tests/bench/agreement.lua tests/bench/bisect.lua \

@@ -25,7 +25,8 @@ static inline void merge_half(uint32_t *restrict to, const uint32_t *restrict fr
             to[lane] ^= (to[lane] ^ from[lane]) & (mask & bit_of_lane[lane] ? bits : 0);
 }
 
-static inline void merge_masks(LaneMask *restrict to, const LaneMask *restrict from, LaneMask mask, unsigned bytes)
+static inline void merge_masks(LaneMask *restrict to, const LaneMask *restrict from, LaneMask mask,
+                               unsigned bytes)
 {
     for (unsigned byte = 0; byte < DWORD_BYTES; byte++)
         to[byte] ^= (to[byte] ^ from[byte]) & (bytes & bit_of_lane[byte] ? mask : 0);
@@ -49,18 +50,22 @@ VECTORISED void lanes_flip_undefined(Lanes *restrict to, const Lanes *restrict f
             uint32_t mask = from->undefined[byte] >> first, flipped = bits & 0xffU << 8 * byte;
             uint32_t *half = to->value + first;
             if (mask)
- for (unsigned lane = 0; lane < HALF_WAVE; lane++)
-                half[lane] ^= mask & bit_of_lane[lane] ? flipped : 0;
+                for (unsigned lane = 0; lane < HALF_WAVE; lane++)
+                    half[lane] ^= mask & bit_of_lane[lane] ? flipped : 0;
         }
 }
 
-VECTORISED void lanes_mark_changes(Lanes *restrict lanes, const Lanes *restrict other, LaneMask mask)
+VECTORISED void lanes_mark_changes(Lanes *restrict lanes, const Lanes *restrict other,
+                                   LaneMask mask)
 {
     for (unsigned byte = 0; byte < DWORD_BYTES; byte++) {
         uint32_t bits = 0xffU << 8 * byte, low = 0, high = 0;
         for (unsigned lane = 0; lane < HALF_WAVE; lane++) {
-            low |= -(uint32_t)!!((lanes->value[lane] ^ other->value[lane]) & bits) & bit_of_lane[lane];
-            high |= -(uint32_t)!!((lanes->value[HALF_WAVE + lane] ^ other->value[HALF_WAVE + lane]) & bits) & bit_of_lane[lane];
+            low |=
+                -(uint32_t)!!((lanes->value[lane] ^ other->value[lane]) & bits) & bit_of_lane[lane];
+            high |= -(uint32_t)!!(
+                        (lanes->value[HALF_WAVE + lane] ^ other->value[HALF_WAVE + lane]) & bits) &
+                    bit_of_lane[lane];
         }
         lanes->undefined[byte] |= join_dwords(low, high) & mask;
     }

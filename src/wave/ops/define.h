@@ -170,7 +170,7 @@ static inline uint32_t to_BF16(double value)
     EACH(I16, SPEED, __VA_ARGS__) EACH(I32, SPEED, __VA_ARGS__) EACH(I64, SPEED, __VA_ARGS__)
 #define INTEGERS(...) UNSIGNED(__VA_ARGS__) SIGNED(__VA_ARGS__)
 #define FLOATS(EACH, SPEED, ...)                                                                   \
-    EACH(F16, SPEED, __VA_ARGS__)                                                                   \
+    EACH(F16, SPEED, __VA_ARGS__)                                                                  \
     EACH(BF16, COLD, __VA_ARGS__) EACH(F32, SPEED, __VA_ARGS__) EACH(F64, SPEED, __VA_ARGS__)
 
 #define UNARY(F) F, F, NONE, NONE, NONE

@@ -177,12 +177,14 @@ static Scaling scaling_for(Format format, double denominator, double numerator)
         return (Scaling){0, 0};
     FloatLayout layout = layout_of(format);
     /* Most operands are nowhere near the ends of the range. */
-    if (MIN(fabs(denominator), fabs(numerator)) > 0x1p-40 && MAX(fabs(denominator), fabs(numerator)) < 0x1p40)
+    if (MIN(fabs(denominator), fabs(numerator)) > 0x1p-40 &&
+        MAX(fabs(denominator), fabs(numerator)) < 0x1p40)
         return (Scaling){0, 0};
     int scale = division_scale(format), least = 1 - bias_of(layout);
     int below = ilogb(denominator), above = ilogb(numerator);
     bool tiny_reciprocal = fabs(denominator) > power_of_two(-least);
-    bool tiny_quotient = above - below <= least && fabsl((long double)numerator / denominator) < power_of_two(least);
+    bool tiny_quotient =
+        above - below <= least && fabsl((long double)numerator / denominator) < power_of_two(least);
     if (above - below >= (format == AS_F32 ? 96 : 768))
         return (Scaling){scale, 0};
     if (below < least)

@@ -267,7 +267,8 @@ OPERATION3(COLD, add_carry_clamped, U32, U32, U32, BIT, MIXES, SATURATED((Exact)
 OPERATION3(COLD, subtract_borrow_clamped, U32, U32, U32, BIT, MIXES, SATURATED((Exact)a - b - c));
 OPERATION3(HOT, add3, U32, U32, U32, U32, RISES(A | B | C), a + b + c);
 OPERATION3(HOT, xor_add, U32, U32, U32, U32, RISES(A | B | C), (a ^ b) + c);
-TYPED(INTEGERS, HOT, multiply_high, BINARY, MIXES, BITS < 64 ? (T)((uint64_t)a *b >> BITS % 64) : (T)((unsigned __int128)a *b >> BITS));
+TYPED(INTEGERS, HOT, multiply_high, BINARY, MIXES,
+      BITS < 64 ? (T)((uint64_t)a * b >> BITS % 64) : (T)((unsigned __int128)a * b >> BITS));
 #define BITS_24 (IGNORES(0, 8) | IGNORES(1, 8))
 OPERATION2(HOT, multiply_u24, U32, U32, U32, RISES(A | B) | BITS_24, u24(a) * u24(b));
 OPERATION2(HOT, multiply_i24, U32, U32, U32, RISES(A | B) | BITS_24, (U)i24(a) * i24(b));

@@ -202,7 +202,8 @@ static void mark_routed(const Operation *operation, Batch *batch, unsigned sourc
     memset(tried.out, 0, sizeof tried.out);
     for (unsigned i = 0; i < MAX_SOURCES; i++)
         for (unsigned dword = 0; sources >> i & 1 && dword < 2; dword++)
-            lanes_flip_undefined(&other_way[i][dword], batch->in[i][dword], source_mask(operation, i) >> 32 * dword);
+            lanes_flip_undefined(&other_way[i][dword], batch->in[i][dword],
+                                 source_mask(operation, i) >> 32 * dword);
     for (unsigned flipped = sources; flipped; flipped = (flipped - 1) & sources) {
         for (unsigned i = 0; i < MAX_SOURCES; i++)
             for (unsigned dword = 0; dword < 2; dword++)

@@ -264,7 +264,8 @@ void run_scalar(Machine *machine, const Step *step)
 }
 
 /* Each word is stirred in by a bijection, so a change to any one input changes the result. */
-VECTORISED static void stir(uint32_t *restrict hashes, const uint32_t *restrict words, uint32_t salt)
+VECTORISED static void stir(uint32_t *restrict hashes, const uint32_t *restrict words,
+                            uint32_t salt)
 {
     for (unsigned lane = 0; lane < LANES; lane++) {
         uint32_t bits = (hashes[lane] + salt) ^ words[lane];
@@ -280,8 +281,9 @@ void run_hash(Machine *machine, const Step *step)
     LaneMask undefined = 0;
     for (unsigned i = 0; i < step->count; i++)
         for (unsigned dword = 0; dword < step->in[i].dwords; dword++) {
-const Ref *ref = &step->in[i];
-            const Lanes *lanes = machine_read(machine, ref, ref->kind == REF_CONSTANT ? dword % 2 : dword, &room);
+            const Ref *ref = &step->in[i];
+            const Lanes *lanes =
+                machine_read(machine, ref, ref->kind == REF_CONSTANT ? dword % 2 : dword, &room);
             stir(hashes.value, lanes->value, step->tag >> 32 | 1);
             undefined |= lanes_undefined(lanes);
             machine->work++;

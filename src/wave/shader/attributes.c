@@ -195,9 +195,8 @@ static void compile_export_of_lanes(Compiler *compiler)
         compile_operation(compiler, "MBCNT_LO_U32_B32", lane,
                           REFS(ref_constant(-1), half ? lane : ref_constant(0),
                                (Ref){REF_LANES_BELOW, 1, .slot = half}));
-    uint64_t target = address_in(REGION_IMAGES, (UINT64_C(2) << BUFFER_SHIFT) +
-                                                    (uint8_t)compile_field(compiler, OPND_TGT, 0) *
-                                                        LANE_BYTES * LANES);
+    uint64_t target = address_in(REGION_EXPORTS, (uint8_t)compile_field(compiler, OPND_TGT, 0) *
+                                                     LANE_BYTES * LANES);
     for (unsigned i = 0; enabled && i < G_N_ELEMENTS(words); i++)
         if (words[i].kind)
             compile_access(

@@ -225,6 +225,7 @@ static bool decode_shader(Decoded *decoded, Opcode opcode)
 {
     if (!decode_row(decoded, opcode, rows) && !decode_row(decoded, opcode, shader_attribute_rows))
         return false;
+    decoded->counts_operands = decoded->compile == compile_inactive_lanes;
     return true;
 }
 
