@@ -186,6 +186,13 @@ t.case("the input of a pass's test is before the pass", function()
   t.equal(t.ask(t.write("input.mir", text), "verify").faults, {})
 end)
 
+t.case("a compile's first state is before the pass, though it has no virtual register", function()
+  t.needs "llc-22"
+  local file = t.write("empty.ll", 'target triple = "amdgcn-amd-amdhsa"\ndefine void @f() {\nret void\n}\n')
+  t.equal(t.ask(file, "-mcpu=gfx900", "goto 0", "verify").faults, {})
+  t.contains(t.batch(file, "-mcpu=gfx900", "erase bb.0:0").out, "an operation of the caller's")
+end)
+
 t.case("an edit that takes a wait away is flagged at once, and stays a fault", function()
   local file = file_of { "", load(0) .. load(1) .. vmcnt(0) .. use(0) .. use(1), bare = true }
   t.contains(t.batch(file, "erase bb.0:2").out, "wait for vmcnt(1) first")

@@ -324,6 +324,39 @@ t.case("a kill takes effect at the end of its bundle, wherever an edit has left 
   t.equal(kinds_of(after.faults), "wrong-kill")
 end)
 
+t.case("an older LLVM's operands and classes are no faults", function()
+  t.needs "llc-19"
+  local file = t.write("old.ll", [[
+    target triple = "amdgcn-amd-amdhsa"
+    define amdgpu_kernel void @f(ptr addrspace(1) %p, i32 %a) {
+      %b = call i32 @llvm.amdgcn.set.inactive.i32(i32 %a, i32 0)
+      %c = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %b)
+      store i32 %c, ptr addrspace(1) %p
+      ret void
+    }
+  ]])
+  t.equal(t.ask(file, "--llc=llc-19", "-mcpu=gfx900", "goto 0", "verify").faults, {})
+end)
+
+t.case("a prologue may save a whole-wave register that nothing has defined", function()
+  t.needs "llc-22"
+  local file = t.write("caller.ll", [[
+    target triple = "amdgcn-amd-amdhsa"
+    define internal void @leaf() noinline {
+      ret void
+    }
+    define void @f(i1 %again) {
+      br label %loop
+    loop:
+      call void @leaf()
+      br i1 %again, label %loop, label %done
+    done:
+      ret void
+    }
+  ]])
+  t.equal(t.ask(file, "-mcpu=gfx1030", "function f", "verify").faults, {})
+end)
+
 t.case("every pattern of the traits names an opcode", function()
   t.equal(t.ask(t.mir { "S_NOP 0" }, "opcode").traits.SAVEEXEC, "sets exec and returns the old mask")
 end)

@@ -115,9 +115,11 @@ const Command verify_commands[] = {
      .summary = "Find what is wrong with the function",
      .details =
          "Checks operands, register classes, ties, SSA form, PHIs, terminators, successor lists, "
-         "live-ins and kill flags, as LLVM's verifier does. It also finds two faults that LLVM's "
-         "lets through: using a part of a tuple that nothing defines, and copying whole-wave data "
-         "while exec may have lanes switched off.\n\n"
+         "live-ins and kill flags, as LLVM's verifier does. It also finds faults that LLVM's lets "
+         "through: using a part of a tuple that nothing defines, copying whole-wave data while "
+         "exec may have lanes switched off, and a 64-bit value that its literal cannot hold. In "
+         "code that is past the passes which insert them, it finds missing waits and wait states. "
+         "See mirdbg-verify(7).\n\n"
          "A fault moves the cursor to it and makes the exit status 1.",
      .flags = NEEDS_FUNCTION,
      .run = run_verify,

@@ -177,6 +177,15 @@ static bool spell_named(const Candidate *candidate, int index, uint64_t value, L
     return true;
 }
 
+/* An older LLVM gave some opcodes other operands, which the table would then misname. */
+static bool has_table_shape(const Candidate *candidate)
+{
+    int count = 0;
+    while (count < candidate->count && !(candidate->operands[count].flags & REG_IMPLICIT))
+        count++;
+    return count == opcode_operand_count(candidate->opcode);
+}
+
 bool spell_operand(const Candidate *candidate, int index, Label *words)
 {
     const Operand *op = &candidate->operands[index];
@@ -186,7 +195,7 @@ bool spell_operand(const Candidate *candidate, int index, Label *words)
         *words = spell_delay(read_delay(span_of(op->symbol->text)));
         return true;
     }
-    if (!operand_is_imm(op))
+    if (!operand_is_imm(op) || !has_table_shape(candidate))
         return false;
     Waits waits;
     if (index == opcode_operand_count(opcode) - 1 &&

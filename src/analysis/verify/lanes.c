@@ -2,6 +2,7 @@
 #include "analysis/cfg/point.h"
 #include "analysis/exec/whole_wave.h"
 #include "analysis/live/tracker.h"
+#include "analysis/verify/timing/stage.h"
 #include "analysis/verify/verifier.h"
 #include "text/header.h"
 #include "text/producer.h"
@@ -173,16 +174,10 @@ static uint64_t *find_whole_wave_use(Function *fn)
     return set;
 }
 
-static bool is_dumped(const Function *fn)
-{
-    const char *pass = fn->history ? history_root(fn)->pass : NULL;
-    return pass && g_str_has_prefix(pass, "llc:");
-}
-
 bool verifier_may_be_reserved(Verifier *verifier, Reg reg)
 {
     Function *fn = verifier->fn;
-    bool is_from_dump = producer_version(fn) || is_dumped(fn);
+    bool is_from_dump = producer_version(fn) || stage_is_compiled(fn);
     if (!is_from_dump || header_member(fn, "machineFunctionInfo", "wwmReservedRegs"))
         return false;
     if (!verifier->whole_wave_use)

@@ -1,17 +1,37 @@
 /* What can be wrong with an instruction whatever surrounds it. */
 #include "analysis/cfg/cfg.h"
 #include "analysis/verify/verifier.h"
+#include "function/version.h"
 #include "ir/memory_operand.h"
 #include "text/print.h"
 
 #include <inttypes.h>
+
+/* The table is the current LLVM's. An older one gave some opcodes other operands, and drew its
+ * classes more loosely. */
+static bool is_older(const Function *fn)
+{
+    return version_of(fn) < version_current();
+}
+
+static bool fits_looser_class(const Function *fn, const Instr *mi, int index)
+{
+    const Operand *op = &mi->operands[index];
+    RegClass wanted = opcode_operand_class(mi->opcode, index, &fn->gpu);
+    return wanted && operand_is_virtual(op) && reg_banks(fn, op->reg) & class_banks(wanted) &&
+           16 * operand_width(fn, op) == MAX(class_bits(wanted), 32);
+}
 
 static void check_encoding(Verifier *verifier, Instr *mi)
 {
     Candidate candidate = instr_candidate(verifier->fn, mi);
     int culprit;
     Label why;
-    if (!legal_encoding(&candidate, &culprit, &why))
+    if (legal_encoding(&candidate, &culprit, &why))
+        return;
+    bool may_be_legal =
+        !instr_is_understood(mi) || (culprit >= 0 && fits_looser_class(verifier->fn, mi, culprit));
+    if (!may_be_legal || !is_older(verifier->fn))
         verifier_report(verifier, mi, culprit < 0 ? NULL : &mi->operands[culprit],
                         "illegal-operand", "%s", why.text);
 }
@@ -33,7 +53,8 @@ static void check_implicits(Verifier *verifier, Instr *mi)
         return;
     for (int i = 0; i < implicits->def_count + implicits->use_count; i++) {
         bool is_def = i < implicits->def_count;
-        if (!has_implicit(mi, implicits->regs[i], is_def))
+        if (!has_implicit(mi, implicits->regs[i], is_def) &&
+            (implicits->regs[i] == REG_EXEC || !is_older(verifier->fn)))
             verifier_report(verifier, mi, NULL, "missing-implicit",
                             "%s needs the operand 'implicit%s %s'", opcode_name(mi->opcode),
                             is_def ? "-def" : "", phys_label(implicits->regs[i]).text);
@@ -102,7 +123,7 @@ static void check_tie(Verifier *verifier, Instr *mi, const Operand *use)
 {
     const Function *fn = verifier->fn;
     int index = instr_tied_def(mi, (int)(use - mi->operands));
-    if (index < 0 || index >= mi->count)
+    if (index < 0 || index >= mi->count || (!use->tied && !instr_is_understood(mi)))
         return;
     const Operand *def = &mi->operands[index];
     if (!operand_is_reg(use) || !operand_is_reg(def))

@@ -210,6 +210,9 @@ static void check_physical_read(Verifier *verifier, Instr *mi, const Operand *op
     /* What a def or a live-in list declares is defined. A callee-saved register needs neither. */
     if (declared == all && !conventions_include(conventions->callee_saved, reg))
         return;
+    /* A spill names the stack pointer, which a kernel may reserve only as it lowers its frame. */
+    if (op->flags & REG_IMPLICIT && instr_is(mi, IS_SPILL) && reg == REG_OF_DWORDS(32, 1))
+        return;
     if (declared != all && verifier_may_be_reserved(verifier, reg))
         return;
     if (declared || op->flags & REG_INTERNAL ||

@@ -6,11 +6,13 @@
 #include "analysis/verify/timing/stage.h"
 
 #include "analysis/verify/timing/timing.h"
+#include "function/frame.h"
 #include "function/version.h"
 #include "ir/cache.h"
 #include "ir/module.h"
 #include "target/counters.h"
 #include "text/header.h"
+#include "text/read.h"
 
 /* What the code says. */
 
@@ -66,13 +68,16 @@ static void read_sign(Function *fn, StageSigns *signs, const Instr *mi)
 
 static StageSigns read_signs(Function *fn)
 {
-    StageSigns signs = {0};
+    StageSigns signs = {.is_unfinished =
+                            frame_of(fn)->is_described && !frame_of(fn)->knows_call_frames};
     for (const Instr *mi = function_first_instr(fn); mi && !signs.is_unfinished;
          mi = instr_after(mi)) {
         signs.is_unfinished = is_unfinished(mi);
         read_sign(fn, &signs, mi);
     }
-    signs.is_before[CHECK_WAITS] |= signs.is_unfinished;
+    /* A function that returns to a caller has at least the wait at its entry. */
+    signs.is_before[CHECK_WAITS] |=
+        signs.is_unfinished || (signs.is_before[CHECK_WAIT_STATES] && !signs.inserted[CHECK_WAITS]);
     signs.is_before[CHECK_WAIT_STATES] |= signs.is_before[CHECK_WAITS];
     return signs;
 }
@@ -86,16 +91,10 @@ bool stage_has_fence_waits(Function *fn)
 /* A test that runs a pass holds that pass's input, which lacks whatever the test is not about. */
 static bool is_input_of_pass(const Module *module)
 {
-    for (Span rest = module->source->text; span_length(rest);) {
-        Span line = span_trim(span_take_line(&rest));
-        if (span_length(line) && *line.start != '#')
-            return false;
-        if (span_find(line, "RUN:") && !span_find(line, "none") &&
-            (span_find(line, "-run-pass") || span_find(line, "-passes") ||
-             span_find(line, "-start-")))
-            return true;
-    }
-    return false;
+    Span line = read_run_line(module);
+    return span_length(line) && !span_find(line, "=none") && !span_find(line, " none") &&
+           (span_find(line, "-run-pass") || span_find(line, "-passes") ||
+            span_find(line, "-start-"));
 }
 
 /* The first few other functions that show anything speak for the file. */
@@ -184,10 +183,22 @@ static const char *const late_passes[] = {
 };
 static const unsigned inserting_pass[TIMING_CHECKS] = {[CHECK_WAITS] = 0, [CHECK_WAIT_STATES] = 5};
 
+static bool made_by_llc(const Revision *revision, Span *pass)
+{
+    *pass = span_of(revision->pass ?: "");
+    return span_take_prefix(pass, "llc:");
+}
+
+bool stage_is_compiled(const Function *fn)
+{
+    Span pass;
+    return fn->history && made_by_llc(history_root(fn), &pass);
+}
+
 static CodeStage after_revision(CodeStage stage, const Revision *revision)
 {
-    Span pass = span_of(revision->pass ?: "");
-    bool is_llc = span_take_prefix(&pass, "llc:");
+    Span pass;
+    bool is_llc = made_by_llc(revision, &pass);
     for (TimingCheck check = 0; is_llc && check < TIMING_CHECKS; check++)
         if (span_starts(pass, late_passes[inserting_pass[check]]))
             stage.of[check] = SURELY_PAST;
@@ -197,7 +208,7 @@ static CodeStage after_revision(CodeStage stage, const Revision *revision)
 static CodeStage stage_of_root(Function *fn)
 {
     Revision *current = history_current(fn);
-    if (vreg_count(fn))
+    if (vreg_count(fn) || stage_is_compiled(fn))
         return (CodeStage){{SURELY_BEFORE, SURELY_BEFORE}};
     if (!current->parent || history_has_pending(fn))
         return judge_code(fn);

@@ -19,3 +19,5 @@ typedef struct CodeStage {
 CodeStage stage_of(Function *fn);
 /* Whether its fences have become waits, as they do a pass before the other waits come. */
 bool stage_has_fence_waits(Function *fn);
+/* Whether its states come from llc's dumps, and not from a .mir file. */
+bool stage_is_compiled(const Function *fn);
