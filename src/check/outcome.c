@@ -523,6 +523,10 @@ bool outcomes_differ(Comparison *comparison, WorkGroup *first, WorkGroup *second
     Pairing pairing = {comparison, .groups = {first, second}};
     if (!runs_differ(&pairing))
         return false;
+    if (first->guessed_descriptor && !second->guessed_descriptor) {
+        comparison->compared = compared;
+        return false;
+    }
     if (!has_unplaced_objects(first))
         return true;
     g_autoptr(GHashTable) unsteady = g_hash_table_new_full(hash_place, g_int64_equal, g_free, NULL);

@@ -35,6 +35,7 @@ enum {
     STACK_FRAME_ROOM = 1 << 17,
     DEEPEST_CALL = 64,
     STACK_END = (DEEPEST_CALL + 3) * STACK_FRAME_ROOM,
+    CALLERS_PRIVATE_BYTES = 1 << 17, /* from STACK_END on: what a kernel's pointers may point to */
     STACK_OBJECTS = 1 << 27, /* stack objects that have no place in a frame yet lie from here on, */
     STACK_OBJECT_GAP = 0x53000, /* so far apart that running off one does not reach the next */
 };

@@ -129,7 +129,8 @@ void work_group_start(WorkGroup *group, const Inputs *inputs)
     group->state = RUN_GOING;
     group->fault = (RunFault){0};
     group->work = group->barriers = group->shuffled_at = 0;
-    group->spread_scalars = group->picked_one_lane = group->lost_stores = false;
+    group->spread_scalars = group->picked_one_lane = group->lost_stores =
+        group->guessed_descriptor = false;
     group->wave_count =
         group->all_waves ? CLAMP((work_items + wave_size - 1) / wave_size, 1, GROUP_WAVES) : 1;
     memset(group->visited, 0, group->program->blocks->len);

@@ -24,6 +24,7 @@ struct WorkGroup {
     uint64_t work;    /* of all its waves */
     uint8_t *visited; /* for each block of the program, whether a lane has reached it */
     bool spread_scalars, picked_one_lane; /* in any wave; see Machine */
+    bool guessed_descriptor;              /* one that it used was undefined */
     bool lost_stores;                     /* a volatile store has had an undefined address */
 
     Memory memory;

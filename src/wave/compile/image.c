@@ -29,8 +29,43 @@ static bool is_descriptor(OperandName name)
     return name == OPND_SRSRC || name == OPND_RSRC || name == OPND_SSAMP || name == OPND_SAMP;
 }
 
-/* A long address is padded to a register class, and a 16-bit coordinate may fill half a register.
- * Selection may leave anything in that half, so before it the texel is unknown. */
+/* The field after the cache policy, which on gfx9 stands for a16. */
+static bool has_r128(const Compiler *compiler)
+{
+    const Instr *mi = compiler->mi;
+    int index = opcode_operand_index(mi->opcode, OPND_CPOL) + 1;
+    return index && index < mi->count && operand_is_imm(&mi->operands[index]) &&
+           mi->operands[index].imm;
+}
+
+/* The dwords of an address that have a 16-bit value in the low half and nothing above it. In order,
+ * an address has an offset, a bias, a depth, two sets of gradients, and then the coordinates with
+ * the level of detail. gfx9 does not say how many coordinates there are. */
+static uint32_t half_empty_dwords(const Compiler *compiler)
+{
+    static const uint8_t coordinates[] = {1, 2, 3, 3, 2, 3, 3, 4},
+                         gradients[] = {1, 2, 3, 2, 1, 2, 2, 2};
+    Opcode opcode = compiler->mi->opcode;
+    bool is_a16 = compile_field(compiler, OPND_A16, 0), is_g16 = opcode_matches(opcode, "*_G16_*");
+    unsigned dim = compile_field(compiler, OPND_DIM, 0) % G_N_ELEMENTS(coordinates);
+    if (compiler->fn->gpu.generation == 9)
+        return has_r128(compiler) ? UINT32_MAX : 0;
+    if (!is_a16 && !is_g16)
+        return 0;
+    unsigned at = opcode_matches(opcode, "*_O_*");
+    bool has_bias = opcode_matches(opcode, "*_B_*");
+    uint32_t empty = (is_a16 && has_bias) << at;
+    at += has_bias + opcode_matches(opcode, "*_C_*");
+    for (unsigned set = 0; set < 2 && opcode_matches(opcode, "*_D_* *_CD_*"); set++) {
+        at += is_g16 ? (gradients[dim] + 1) / 2 : gradients[dim];
+        empty |= (is_g16 && gradients[dim] % 2) << (at - 1);
+    }
+    unsigned last = opcode_matches(opcode, "*_RESINFO_*")
+                        ? 1
+                        : coordinates[dim] + opcode_matches(opcode, "*_L_* *_CL_* *_MIP_*");
+    return empty | (is_a16 && last % 2) << (at + last / 2);
+}
+
 static void hash_operands(Compiler *compiler, Ref out)
 {
     static const OperandName images[] = {OPND_SRSRC, OPND_RSRC, OPND_NONE},
@@ -40,16 +75,20 @@ static void hash_operands(Compiler *compiler, Ref out)
     g_array_append_vals(
         in, (Ref[]){compile_first_named(compiler, images), compile_first_named(compiler, samplers)},
         2);
-    bool has_halves = compile_field(compiler, OPND_A16, 0) || opcode_matches(mi->opcode, "*_G16*");
+    uint32_t halves = opcode_has(mi->opcode, TRAIT_BVH) ? 0 : half_empty_dwords(compiler);
     for (int i = opcode_def_count(mi->opcode);
          i < opcode_operand_count(mi->opcode) && i < mi->count; i++) {
         OperandName name = opcode_operand(mi->opcode, i)->name;
         if (!operand_is_reg(&mi->operands[i]) || is_data(name) || is_descriptor(name))
             continue;
-        Ref coordinates = compile_operand(compiler, i);
-        if ((has_halves || coordinates.dwords > 4) && !compiler->program->is_generic)
-            coordinates.flags |= REF_CLEARS;
-        g_array_append_val(in, coordinates);
+        Ref address = compile_operand(compiler, i);
+        /* A long address is padded to the size of a register class. */
+        address.flags |= address.dwords > 4 && !compiler->program->is_generic ? REF_CLEARS : 0;
+        for (unsigned dword = 0; dword < address.dwords; dword++, halves >>= 1) {
+            Ref part = ref_dwords(address, dword, 1);
+            part = halves & 1 ? ref_field(part, 0, 2) : part;
+            g_array_append_val(in, part);
+        }
     }
     uint64_t tag = compile_tag(compiler, operation_of(compiler->decoded->family));
     compile_step(compiler, run_texel, out, (Ref *)in->data, in->len)->tag =

@@ -1,4 +1,5 @@
 /* Works out each lane's flat address, with the range checks of buffers and of LDS. */
+#include "wave/group.h"
 #include "wave/run/access.h"
 
 enum {
@@ -63,6 +64,7 @@ static void locate_in_buffer(const Machine *machine, const Access *access, const
                              LaneMask unknown, Addresses *addresses)
 {
     const Gpu *gpu = &machine->program->fn->gpu;
+    machine->group->guessed_descriptor |= (unknown & addresses->lanes) != 0;
     FOR_LANES (lane, addresses->lanes) {
         Descriptor buffer = unknown >> lane & 1
                                 ? (Descriptor){.base = address_in(REGION_NOWHERE, 0), .stride = 1}

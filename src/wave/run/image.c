@@ -1,4 +1,5 @@
 /* The hash that picks a texel. */
+#include "wave/group.h"
 #include "wave/run/steps.h"
 
 /* The first two inputs are descriptors, and the rest coordinates. Each dword adds a term that
@@ -24,6 +25,8 @@ void run_texel(Machine *machine, const Step *step)
                 *(is_vector ? &sums[lane] : &uniform) += scramble(place, bits) - zero;
             }
             undefined |= i < DESCRIPTORS || ref->flags & REF_CLEARS ? 0 : lanes_undefined(value);
+            machine->group->guessed_descriptor |=
+                i < DESCRIPTORS && lanes_undefined(value) & machine->exec;
             machine->work++;
         }
     }

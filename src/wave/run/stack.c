@@ -89,7 +89,8 @@ static bool is_in_frames(const Machine *machine, uint32_t address)
 
 bool stack_is_outside(const Machine *machine, uint32_t address)
 {
-    if (address < interface_stack_bottom(machine->inputs->interface))
+    if (address < interface_stack_bottom(machine->inputs->interface) ||
+        address - STACK_END < CALLERS_PRIVATE_BYTES)
         return true;
     return address >= STACK_END && !has_addressable_objects(machine) &&
            !locate(machine, address).frame;
