@@ -157,6 +157,8 @@ values("estimates of singles take denormals as zero", {
   "V_RCP_F32_e32 0x400000 -> 7f800000\nV_EXP_F32_e32 0xc3020000 -> 0\nV_SQRT_F32_e32 0x400000 -> 0",
 })
 
+values("a reciprocal is rounded to nearest", { "V_RCP_F32_e32 0x3f7fffff -> 3f800001" })
+
 case("a tie sets SCC in S_MAX and not in S_MIN", {
   [[%0:sreg_32 = S_MAX_I32 5, 5
     %1:sreg_32 = S_CSELECT_B32 1, 0

@@ -39,6 +39,8 @@ Step *compile_meaning(Compiler *compiler, const Meaning *meaning, Ref out, Ref f
 const Meaning *compile_find_meaning(G_GNUC_UNUSED Compiler *compiler, const char *family)
 {
     static GHashTable *known;
+    static GMutex lock;
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     known = known ? known : g_hash_table_new(g_str_hash, g_str_equal);
     void *meaning;
     if (!g_hash_table_lookup_extended(known, family, NULL, &meaning)) {

@@ -126,9 +126,10 @@ static int exponent_of(double value)
     return isfinite(value) && value != 0 ? ilogb(value) + 1 : 0;
 }
 
-/* A GPU's estimates may be off by one in the last place, and code that corrects them should get to
- * run. So an inexact result is rounded up or down, as one of the lost bits decides. */
-static inline float estimate(double exact)
+/* A GPU's square root may be off by one in the last place, and code that corrects it should get to
+ * run. So an inexact one is rounded up or down, as one of the lost bits decides. Other estimates
+ * are rounded to nearest, since division relies on more than the manuals promise of them. */
+static inline float rough_root(double exact)
 {
     enum { LOST_BITS = DBL_MANT_DIG - FLT_MANT_DIG };
     uint64_t bits = to_F64(exact), lost = bits & low_bits(LOST_BITS);
@@ -348,10 +349,10 @@ OPERATION3(COLD, cube_s, F32, F32, F32, F32, MIXES, cube_point(a, b, c).s);
 OPERATION3(COLD, cube_t, F32, F32, F32, F32, MIXES, cube_point(a, b, c).t);
 OPERATION3(COLD, cube_major, F32, F32, F32, F32, MIXES, 2 * cube_point(a, b, c).major);
 
-#define ESTIMATED(exact) (sizeof(T) == sizeof(float) ? estimate(exact) : (exact))
-TYPED(FLOATS, HOT, reciprocal, UNARY, MIXES, ESTIMATED(1.0 / a));
-TYPED(FLOATS, COLD, root, UNARY, MIXES, ESTIMATED(sqrt((double)a)));
-TYPED(FLOATS, COLD, reciprocal_root, UNARY, MIXES, ESTIMATED(1 / sqrt((double)a)));
+TYPED(FLOATS, HOT, reciprocal, UNARY, MIXES, 1 / a);
+TYPED(FLOATS, COLD, root, UNARY, MIXES,
+      sizeof(T) == sizeof(float) ? rough_root(sqrt((double)a)) : sqrt(a));
+TYPED(FLOATS, COLD, reciprocal_root, UNARY, MIXES, 1 / sqrt((double)a));
 TYPED(FLOATS, COLD, power, UNARY, MIXES, exp2(a));
 TYPED(FLOATS, COLD, logarithm, UNARY, MIXES, log2(a));
 TYPED(FLOATS, COLD, sine, UNARY, MIXES, sin(turn(a)));
