@@ -210,12 +210,12 @@ debugger_sources = \
 	src/wave/compile/legacy.c src/wave/compile/library.c src/wave/compile/memory.c \
 	src/wave/compile/refs.c src/wave/compile/rows.c \
 	src/wave/generic/arithmetic.c src/wave/generic/buffers.c src/wave/generic/control.c \
-	src/wave/generic/floats.c src/wave/generic/generic.h src/wave/generic/images.c \
-	src/wave/generic/inputs.c src/wave/generic/integers.c src/wave/generic/intrinsics.c \
-	src/wave/generic/matrix.c src/wave/generic/memory.c src/wave/generic/open.c \
-	src/wave/generic/operands.c src/wave/generic/origin.c src/wave/generic/origin.h \
-	src/wave/generic/part.c src/wave/generic/stand_in.c src/wave/generic/typed.c \
-	src/wave/generic/vectors.c src/wave/generic/wide.c \
+	src/wave/generic/conversions.c src/wave/generic/floats.c src/wave/generic/generic.h \
+	src/wave/generic/images.c src/wave/generic/inputs.c src/wave/generic/integers.c \
+	src/wave/generic/intrinsics.c src/wave/generic/matrix.c src/wave/generic/memory.c \
+	src/wave/generic/open.c src/wave/generic/operands.c src/wave/generic/origin.c \
+	src/wave/generic/origin.h src/wave/generic/part.c src/wave/generic/stand_in.c \
+	src/wave/generic/typed.c src/wave/generic/vectors.c src/wave/generic/wide.c \
 	src/wave/matrix/compile.c src/wave/matrix/layout.c src/wave/matrix/layout.h \
 	src/wave/matrix/matrix.h src/wave/matrix/product.c src/wave/matrix/product.h \
 	src/wave/ops/convert.c src/wave/ops/convert.h src/wave/ops/define.h \

@@ -21,10 +21,31 @@ Version *source_version(Function *fn, Label *why_not, GError **error)
     return NULL;
 }
 
+/* A store, and what only passes a result, have the value of their first operand. */
+static const Instr *maker_of(const Function *fn, const Instr *mi)
+{
+    enum { MOST_HOPS = 8 };
+    for (unsigned hop = 0; hop < MOST_HOPS; hop++) {
+        int index = mi->opcode == OP_G_STORE ? 0
+                    : mi->opcode == OP_COPY || mi->opcode == OP_G_ANYEXT ||
+                            mi->opcode == OP_G_UNMERGE_VALUES
+                        ? mi->count - 1
+                        : -1;
+        const Instr *def =
+            index >= 0 && index < mi->count && operand_is_virtual(&mi->operands[index])
+                ? vreg_sole_def(fn, mi->operands[index].reg)
+                : NULL;
+        if (!def || def->opcode == OP_G_CONSTANT || def->opcode == OP_G_FCONSTANT)
+            break;
+        mi = def;
+    }
+    return mi;
+}
+
 Label source_origin(const Function *fn, const Instr *mi)
 {
     Arena arena = {0};
-    Span line = source_compiled(fn) ? origins_find(fn, &arena)[mi->id] : (Span){0};
+    Span line = source_compiled(fn) ? origins_find(fn, &arena)[maker_of(fn, mi)->id] : (Span){0};
     arena_free(&arena);
     if (!span_length(line))
         return (Label){""};

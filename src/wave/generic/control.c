@@ -169,8 +169,12 @@ static bool calls_pure_function(const Generic *g)
     return false;
 }
 
-static void call(Generic *g, G_GNUC_UNUSED const Typed *v)
+static void call(Generic *g, const Typed *v)
 {
+    size_t opening = build_only(g, FOR_RERUNS);
+    build_fault_if(g, build_compare(g, RELATION_EQUAL, v[1], typed_constant(64, 0)),
+                   "it calls null");
+    build_only_end(g, opening);
     if (calls_pure_function(g))
         build_fault_in_reruns(g, "it calls a function that need not be called");
     compile_call(g->compiler);

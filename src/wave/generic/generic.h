@@ -252,7 +252,8 @@ void generic_atomic(Generic *g, const char *family, Typed result, Typed pointer,
 bool generic_compile_buffer(Generic *g, Span name, const Typed *v, const Typed *in);
 bool generic_compile_image(Generic *g, Span name, const Typed *v, const Typed *in);
 
-/* matrix.c */
+/* conversions.c and matrix.c */
+bool generic_compile_conversion(Generic *g, Span name, Typed result, const Typed *in);
 bool generic_compile_matrix(Generic *g, Span name, const Typed *v);
 
 /* intrinsics.c */

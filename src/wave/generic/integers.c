@@ -147,7 +147,7 @@ static void select_one(Generic *g, const Typed *v)
     leeway.flags = test && test->opcode == OP_G_FCMP ? leeway.flags : g->mi->flags;
     leeway.moves_bits = true;
     if (leeway.result)
-        build_leeway(g, leeway, v[0], NULL, 0);
+        build_leeway(g, leeway, v[0], &v[2], 2);
 }
 
 static void narrow(Generic *g, const Typed *v)

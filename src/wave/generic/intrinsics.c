@@ -441,10 +441,8 @@ static const Intrinsic intrinsics[] = {
     {"alignbyte alignbit perm", "V_*_B32_e64", NULL, NULL, 0},
     {"lerp", "V_LERP_U8_e64", NULL, NULL, 0},
     {"bitop3", "V_BITOP3_B#_e64", "src0 src1 src2 bitop3", NULL, 0},
-    {"sad.* msad.u8 qsad.* mqsad.* cvt.off.f32.i4 cvt.pk.u8.f32 prng.b32 cvt.scalef32.pk32.* "
-     "cvt.scalef32.sr.pk32.* cvt.scalef32.2xpk16.* cvt.scalef32.pk8.* cvt.scalef32.sr.pk8.* "
-     "cvt.scalef32.pk16.* cvt.scalef32.sr.pk16.* ashr.pk.*",
-     "V_*_e64", NULL, NULL, 0},
+    {"sad.* msad.u8 qsad.* mqsad.* cvt.off.f32.i4 cvt.pk.u8.f32 prng.b32 ashr.pk.*", "V_*_e64",
+     NULL, NULL, 0},
 
     {"global.atomic.fmin* flat.atomic.fmin* ds.fmin", .compile = float_atomic, 0},
     {"global.atomic.fmax* flat.atomic.fmax* ds.fmax", .compile = float_atomic, 1},
@@ -622,7 +620,8 @@ static void intrinsic(Generic *g, const Typed *v)
     else if (row)
         compile_as_opcode(g, row, name, result, in);
     else if (!generic_compile_input(g, name, result) && !generic_compile_buffer(g, name, v, in) &&
-             !generic_compile_image(g, name, v, in) && !generic_compile_matrix(g, name, v))
+             !generic_compile_image(g, name, v, in) && !generic_compile_matrix(g, name, v) &&
+             !generic_compile_conversion(g, name, result, in))
         generic_refuse(g, "is not supported");
     if (g->compiler->problem && span_length(name)) {
         Label problem = label_printf("of %.*s %s", SPAN_ARGS(name), g->compiler->problem);

@@ -4,7 +4,7 @@
 #include "llvmir/metadata.h"
 #include "text/header.h"
 
-enum { PIECE_BYTES = 64, MOST_COPIED_BYTES = 4096 };
+enum { PIECE_BYTES = 128, MOST_COPIED_BYTES = 4096 };
 
 static uint32_t info_number(Generic *g, const char *key)
 {
@@ -279,12 +279,12 @@ static void stack_address(Generic *g, const Typed *v)
                typed_constant(32, g->compiler->program->stack_shift));
 }
 
-static bool is_only_local_variable(const Generic *g, const char *name)
+static bool is_only_variable(const Generic *g, const char *name, int space)
 {
     FOR_ALL_INSTRS (mi, g->fn)
         if (mi->opcode == OP_G_GLOBAL_VALUE && mi->count > 1 &&
             operand_is_virtual(&mi->operands[0]) && mi->operands[1].kind == OPERAND_SYMBOL &&
-            generic_type(g->fn, mi->operands[0].reg).space == ADDRSPACE_LOCAL &&
+            generic_type(g->fn, mi->operands[0].reg).space == space &&
             g_strcmp0(mi->operands[1].symbol->name, name) != 0)
             return false;
     return true;
@@ -292,7 +292,7 @@ static bool is_only_local_variable(const Generic *g, const char *name)
 
 /* amdgpu-lower-module-lds gives each variable its address, at -O0 as at any level. One of no size
  * lies after the rest. */
-static uint32_t local_address(Generic *g, const char *name)
+static uint32_t local_address(Generic *g, const char *name, int space)
 {
     IrModule *ir = ir_module_of(g->fn);
     Span text = ir_find_global(ir, name);
@@ -305,9 +305,22 @@ static uint32_t local_address(Generic *g, const char *name)
         uint32_t size = info_number(g, "ldsSize");
         return size + -size % MAX(info_number(g, "dynLDSAlign"), 1);
     }
-    if (!is_only_local_variable(g, name))
+    if (!is_only_variable(g, name, space))
         generic_refuse(g, "names an LDS variable that has no address yet");
     return 0;
+}
+
+/* With no operating system, the linker places an LDS variable that other files can name. */
+static bool is_left_to_linker(const Generic *g, const Symbol *symbol, int space)
+{
+    IrModule *ir = ir_module_of(g->fn);
+    Span text = ir_find_global(ir, symbol->name);
+    bool is_local =
+        span_length(text) && (span_starts(text, "internal ") || span_starts(text, "private ") ||
+                              span_find(text, "!absolute_symbol"));
+    return symbol->target_flags ||
+           (space == ADDRSPACE_LOCAL && !is_local && !span_ends(ir_triple(ir), "amdhsa") &&
+            !span_ends(ir_triple(ir), "amdpal"));
 }
 
 static void global_address(Generic *g, const Typed *v)
@@ -315,10 +328,11 @@ static void global_address(Generic *g, const Typed *v)
     const Operand *operand = &g->mi->operands[1];
     if (operand->kind != OPERAND_SYMBOL || !operand->symbol->name)
         generic_refuse(g, "has no symbol");
-    else if (v[0].space == ADDRSPACE_LOCAL && !operand->symbol->target_flags)
-        build_move(
-            g, v[0],
-            typed_constant(32, local_address(g, operand->symbol->name) + operand->symbol->number));
+    else if ((v[0].space == ADDRSPACE_LOCAL || v[0].space == ADDRSPACE_REGION) &&
+             !is_left_to_linker(g, operand->symbol, v[0].space))
+        build_move(g, v[0],
+                   typed_constant(32, local_address(g, operand->symbol->name, v[0].space) +
+                                          operand->symbol->number));
     else
         build_move(g, v[0], typed_of(compile_ref(g->compiler, operand), 64));
 }

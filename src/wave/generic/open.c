@@ -309,6 +309,9 @@ static uint64_t choose(const FloatCase *it, uint64_t bits, uint64_t choice)
         value = fmax(fmax(it->sources[0], it->sources[1]), it->sources[2]);
     if (value != it->result)
         bits = float_bits(leeway->result, value);
+    /* An error that never moved the last bit would look like padding. */
+    if (value != it->result && leeway->error && isfinite(float_value(leeway->result, bits)))
+        bits ^= choice >> 5 & 1;
     if ((it->result == 0 && (ignores_signs || (leeway->picks_source && has_zero_source(it, 2)))) ||
         (ignores_signs && leeway->divides && has_zero_source(it, 1)))
         bits ^= flipped;
