@@ -236,6 +236,13 @@ nobase_dist_pkgdata_DATA = \
 	examples/mul-to-shift.lua examples/no-fold-to-physregs.mir \
 	examples/occupancy-regression.ll examples/peephole.mir examples/pred-copy.mir \
 	examples/saddr-scratch.mir examples/saddr-to-vaddr.mir examples/switches.lua \
+	examples/llvm-bugs/dot4-takes-or-for-add.ll examples/llvm-bugs/fptoui-to-i1.ll \
+	examples/llvm-bugs/gisel-movrel-64.ll examples/llvm-bugs/gisel-or-all-ones.ll \
+	examples/llvm-bugs/gisel-sext-inreg-scalar.ll \
+	examples/llvm-bugs/gisel-sext-inreg-vector.ll \
+	examples/llvm-bugs/gisel-shuffle-dropped.ll examples/llvm-bugs/gisel-uniform-phi.ll \
+	examples/llvm-bugs/udiv-24-bits.ll examples/llvm-bugs/wave-reduce-add-constant.ll \
+	examples/llvm-bugs/zero-minus-x.ll \
 	lua/annotations.lua lua/prelude.lua \
 	lua/mirdbg/copies.lua lua/mirdbg/pressure.lua lua/mirdbg/rules.lua
 

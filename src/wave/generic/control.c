@@ -203,8 +203,10 @@ static void read_clock(Generic *g, const Typed *v)
 {
     StandIn stand_in;
     stand_in_init(&stand_in, "S_MEMTIME");
-    stand_in_set_at(&stand_in, 0, v[0].ref);
+    Typed time = typed_of(compile_temporary(g->compiler, REF_SCALAR, 2), 64);
+    stand_in_set_at(&stand_in, 0, time.ref);
     stand_in_compile(g, &stand_in);
+    build_move(g, v[0], time);
 }
 
 static Typed mode_bits(void)

@@ -56,7 +56,7 @@ typedef struct ImageAccess {
     const Typed *address;
     unsigned address_count;
     bool is_atomic, stores;
-    bool short_coordinates, short_gradients, has_spare_half;
+    bool short_coordinates, short_gradients;
 } ImageAccess;
 
 /* In the IR: [data [expected]] [dmask] address... rsrc [sampler unorm] texfailctrl cachepolicy.
@@ -108,7 +108,7 @@ static Ref pack_address(Generic *g, ImageAccess *it)
         build_insert(g, packed, bits, build_packed(g, part));
         bits += typed_size(part);
     }
-    it->has_spare_half = it->short_coordinates || it->short_gradients;
+
     it->short_gradients &= each && g->fn->gpu.generation >= 10;
     return ref_dwords(packed.ref, 0, dwords_for(bits));
 }
@@ -199,10 +199,11 @@ bool generic_compile_image(Generic *g, Span name, const Typed *v, const Typed *i
                         ref_constant(it.failure_control.ref.constant & LWE)};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         stand_in_set(&stand_in, names[i], refs[i]);
+    /* gfx9 says so in the field after the cache policy, which meant something else before. */
+    if (opcode && g->fn->gpu.generation == 9 && it.short_coordinates)
+        stand_in_set_at(&stand_in, opcode_operand_index(opcode, OPND_CPOL) + 1, ref_constant(1));
     stand_in_compile(g, &stand_in);
-    /* The model of an image hashes whole registers, so an unused half gets into the result. */
-    if (it.has_spare_half)
-        build_fault_in_reruns(g, "an image's address does not fill its registers");
+
     if (results)
         take_results(g, &it, v, registers, results > 1);
     return true;

@@ -4,7 +4,7 @@
 #include "llvmir/metadata.h"
 #include "text/header.h"
 
-enum { PIECE_BYTES = 128, MOST_COPIED_BYTES = 4096 };
+enum { PIECE_BYTES = 128, MOST_UNROLLED_BYTES = 256 };
 
 static uint32_t info_number(Generic *g, const char *key)
 {
@@ -153,24 +153,76 @@ static void store(Generic *g, const Typed *v)
     transfer(g, run_store, v[1], data.ref, bytes);
 }
 
-/* All of it is read before any is written, so the two may overlap. */
+static void run_while(Machine *machine, const Step *step)
+{
+    Lanes room;
+    const Lanes *condition = machine_read(machine, &step->in[0], 0, &room);
+    LaneMask lanes = step_lanes(machine, step);
+    if (lanes & lanes_undefined(condition))
+        machine_fault(machine, "a copy has an undefined length",
+                      lanes & lanes_undefined(condition));
+    machine->gate = lanes & lanes_to_mask(condition);
+    machine->next += machine->gate ? 0 : step->tag;
+}
+
+static void run_again(Machine *machine, const Step *step)
+{
+    machine->next -= step->tag;
+}
+
+static Typed offset_pointer(Generic *g, Typed pointer, Typed offset)
+{
+    Typed sum = build(g, INTEGER_ADD, pointer, build_extension(g, offset, pointer.bits, false));
+    sum.space = pointer.space;
+    return sum;
+}
+
+/* Moves pieces of one size for as long as any lane has that much `left`. `data` is what G_MEMSET
+ * stores, and room for what the others do. */
+static void copy_pieces(Generic *g, const Typed *v, Typed data, Typed left, unsigned bytes)
+{
+    GArray *steps = g->compiler->program->steps;
+    size_t first = steps->len;
+    Typed has_more = build_compare(g, RELATION_GREATER, left, typed_constant(left.bits, bytes - 1));
+    compile_step(g->compiler, run_while, (Ref){0}, REFS(has_more.ref));
+    size_t body = steps->len;
+    Typed offset = build(g, INTEGER_SUB, v[2], left);
+    build_into(g, left, INTEGER_SUB, left, typed_constant(left.bits, bytes));
+    if (g->mi->opcode == OP_G_MEMMOVE && v[0].bits == v[1].bits)
+        build_select(g, offset, build_compare(g, RELATION_GREATER, v[0], v[1]), left, offset);
+    if (g->mi->opcode != OP_G_MEMSET)
+        transfer(g, run_load, offset_pointer(g, v[1], offset), data.ref, bytes);
+    transfer(g, run_store, offset_pointer(g, v[0], offset), data.ref, bytes);
+    for (size_t i = body; i < steps->len; i++)
+        g_array_index(steps, Step, i).gated = true;
+    size_t length = steps->len + 1 - first;
+    compile_step(g->compiler, run_again, (Ref){0}, NULL, 0)->tag = length;
+    g_array_index(steps, Step, body - 1).tag = steps->len - body;
+}
+
+/* A short copy reads all before it writes any, and a long G_MEMMOVE may go from the end. */
 static void copy_or_set(Generic *g, const Typed *v)
 {
+    enum { LOOP_BYTES = 64 };
     uint64_t bytes = v[2].ref.constant;
-    if (!typed_is_constant(v[2]) || bytes > MOST_COPIED_BYTES) {
-        generic_refuse(g, "has a length that is not a small constant");
-        return;
-    }
+    bool loops = !typed_is_constant(v[2]) || bytes > MOST_UNROLLED_BYTES;
     g->kind = REF_VECTOR;
-    Typed data = build_temporary(g, 32 * dwords_for(8 * MAX(bytes, 1)));
-    if (g->mi->opcode != OP_G_MEMSET) {
-        transfer(g, run_load, v[1], data.ref, bytes);
-    } else {
+    Typed data = build_temporary(g, 32 * dwords_for(8 * (loops ? LOOP_BYTES : MAX(bytes, 1))));
+    if (g->mi->opcode == OP_G_MEMSET) {
         Typed spread = build_with(g, INTEGER_MUL, build_extension(g, v[1], 32, false), 0x01010101);
         for (unsigned i = 0; i < data.ref.dwords; i++)
             build_move(g, typed_dword(data, i), spread);
     }
-    transfer(g, run_store, v[0], data.ref, bytes);
+    if (loops) {
+        Typed left = build_temporary(g, v[2].bits);
+        build_move(g, left, v[2]);
+        for (unsigned piece = LOOP_BYTES; piece; piece /= 8)
+            copy_pieces(g, v, data, left, piece);
+    } else {
+        if (g->mi->opcode != OP_G_MEMSET)
+            transfer(g, run_load, v[1], data.ref, bytes);
+        transfer(g, run_store, v[0], data.ref, bytes);
+    }
     unsigned index = 0;
     FOR_MEMORY_OPERANDS (operand, g->mi)
         if (index < 2 && v[index].space != NOT_POINTER)
