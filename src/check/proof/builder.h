@@ -118,6 +118,8 @@ void control_plan_phis(GraphBuilder *builder);
 void control_enter_block(GraphBuilder *builder, Block *block);
 /* Copies what the block gives to PHIs: the vectors for all successors, or the scalars for one. */
 void control_feed_phis(GraphBuilder *builder, const Block *block, const Block *successor);
+/* The operand that an operation on bits gives back because of a constant, or NO_TERM. */
+TermRef control_fold(const ValueGraph *graph, Opcode opcode, TermRef a, TermRef b);
 /* It returns false unless the instruction is a branch or an operation on bits or on exec. */
 bool control_translate(GraphBuilder *builder);
 

@@ -557,7 +557,7 @@ static void spoil_early_clobbers(GraphBuilder *builder, const Instr *mi)
             is_tied |= instr_tied_def(mi, use) == def;
         for (int use = 0; use < instr_explicit_count(mi) && !is_tied; use++)
             if (operand_reads(&mi->operands[use]) && reg_overlaps(mi->operands[use].reg, op->reg))
-                builder_refuse(builder, "reads a register that it clobbers early");
+                builder_forget(builder, builder_storage(builder, op));
     }
 }
 

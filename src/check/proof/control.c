@@ -136,24 +136,23 @@ static void write_exec(GraphBuilder *builder, MaskBits bits)
     builder_note_exec(builder);
 }
 
-/* An alias has no target yet, so this does not look through one. */
-static bool is_all(const GraphBuilder *builder, TermRef ref, uint32_t bits)
+TermRef control_fold(const ValueGraph *graph, Opcode opcode, TermRef a, TermRef b)
 {
-    const ValueTerm *term = graph_term(builder->graph, ref);
-    return term->kind == TERM_CONSTANT && term->x == bits;
+    bool is_and = opcode == OP_S_AND_B32;
+    for (unsigned turn = 0; turn < (opcode == OP_S_ANDN2_B32 ? 1U : 2U); turn++) {
+        TermRef kept = turn ? b : a, other = turn ? a : b;
+        if (graph_is_constant(graph, other, is_and ? UINT32_MAX : 0))
+            return kept;
+        if ((is_and || opcode == OP_S_OR_B32) && graph_is_constant(graph, other, is_and ? 0 : UINT32_MAX))
+            return other;
+    }
+    return NO_TERM;
 }
 
 static TermRef combine_dwords(GraphBuilder *builder, Opcode opcode, TermUse a, TermUse b)
 {
-    bool is_and = opcode == OP_S_AND_B32;
-    for (unsigned turn = 0; turn < (opcode == OP_S_ANDN2_B32 ? 1U : 2U); turn++) {
-        TermRef kept = turn ? b.term : a.term, other = turn ? a.term : b.term;
-        if (is_all(builder, other, is_and ? UINT32_MAX : 0))
-            return kept;
-        if ((is_and || opcode == OP_S_OR_B32) && is_all(builder, other, is_and ? 0 : UINT32_MAX))
-            return other;
-    }
-    return computation_simple(builder, COMPUTES_VALUE, opcode, (TermUse[]){a, b}, 2);
+    TermRef folded = control_fold(builder->graph, opcode, a.term, b.term);
+    return folded != NO_TERM ? folded : computation_simple(builder, COMPUTES_VALUE, opcode, (TermUse[]){a, b}, 2);
 }
 
 static MaskBits combine(GraphBuilder *builder, Opcode opcode, MaskBits a, MaskBits b)
@@ -167,7 +166,7 @@ static MaskBits combine(GraphBuilder *builder, Opcode opcode, MaskBits a, MaskBi
 
 static void set_scc(GraphBuilder *builder, MaskBits bits)
 {
-    bool is_full = is_all(builder, bits.uses[0].term, UINT32_MAX);
+    bool is_full = graph_is_constant(builder->graph, bits.uses[0].term, UINT32_MAX);
     TermUse uses[4], zero = {builder_constant(builder, 0), .operand = -1, .is_scalar = true};
     for (unsigned i = 0; i < bits.count; i++) {
         uses[i] = bits.uses[i];
@@ -341,6 +340,8 @@ static void translate_branch(GraphBuilder *builder, Reg tested)
                 bits.uses[i].term = term_ref(UNDEF_TERM);
         }
     }
+    if (mi->opcode == OP_SI_BR_UNDEF)
+        bits.uses[0].term = term_ref(UNDEF_TERM);
     computation_simple(builder, COMPUTES_BRANCH, OP_S_CBRANCH_SCC1, bits.uses, bits.count);
 }
 

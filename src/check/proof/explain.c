@@ -148,7 +148,7 @@ Proof explain_failure(const ValueGraph *before, const ValueGraph *after, const G
         }
     }
 
-    bool is_about_values = goal->failure != FAILS_MEMORY && has_same_operations(before, after);
+    bool is_about_values = goal->failure != FAILS_MEMORY && before->is_lowered == after->is_lowered && has_same_operations(before, after);
     Proof proof = {is_about_values ? PROOF_WRONG_VALUE : PROOF_OTHER_CODE, .operand = -1};
     if (goal->kind == GOAL_COMPUTATIONS && (goal->failure >= FAILS_EXEC || !reader)) {
         const Computation *b = graph_computation(after, goal->b);

@@ -40,7 +40,7 @@ static void find_preserved(ValueGraph *graph)
         any |= conventions->callee_saved[i];
     if (!any)
         return;
-    graph->preserves = frame_is_lowered(fn) ? PRESERVES_ALL : PRESERVES_SGPRS;
+    graph->preserves = graph->is_lowered ? PRESERVES_ALL : PRESERVES_SGPRS;
     graph->is_local = span_length(fn->ir_definition) && span_find(signature_of(fn), " internal ");
     for (unsigned dword = 0; dword < DWORD_COUNT; dword++)
         if (bitset_has(conventions->callee_saved, dword) &&
@@ -204,6 +204,8 @@ ValueGraph *value_graph_new(Function *fn)
     *graph = (ValueGraph){
         .fn = fn,
         .context = context_of(fn),
+        .stack_regs = {header_info_reg(fn, "scratchRSrcReg"), header_info_reg(fn, "stackPtrOffsetReg"), header_info_reg(fn, "frameOffsetReg")},
+        .is_lowered = frame_is_lowered(fn),
         .segments = array_of(sizeof(Segment), 0),
         .predecessors = array_of(sizeof(uint32_t), 0),
         .terms = array_of(sizeof(ValueTerm), DWORD_COUNT + 4 * fn->size),
@@ -235,4 +237,20 @@ void value_graph_free(ValueGraph *graph)
     g_string_free(graph->context, true);
     g_free(graph->unsupported);
     g_free(graph);
+}
+
+const Computation *graph_bit_operation(const ValueGraph *graph, TermRef ref)
+{
+    const ValueTerm *term = graph_term(graph, graph_resolve(graph, ref));
+    const Computation *made = term->kind == TERM_RESULT ? graph_computation(graph, term->x) : NULL;
+    bool is_on_bits = made && (made->opcode == OP_S_AND_B32 || made->opcode == OP_S_OR_B32 ||
+                               made->opcode == OP_S_XOR_B32 || made->opcode == OP_S_ANDN2_B32);
+    return is_on_bits && term->y == 0 && made->use_count == 2 && made->exec_use == EXEC_UNUSED
+               ? made
+               : NULL;
+}
+
+TermRef graph_source(const ValueGraph *graph, const Computation *computation, unsigned i)
+{
+    return graph_resolve(graph, graph_use(graph, computation->first_use + i)->term);
 }

@@ -36,6 +36,7 @@ typedef struct ValueTerm {
 
 /* Every graph starts with these terms. */
 enum { UNDEF_TERM = 0, FIRST_INPUT_TERM = 1 };
+#define NO_TERM UINT32_MAX
 /* A result's number is its operand's place among the defs and its dword, or a clobbered dword. */
 enum { RESULT_STRIDE = 64, RESULT_CLOBBERED = 1 << 24 };
 
@@ -120,6 +121,8 @@ struct ValueGraph {
     Function *fn;
     GString *context;  /* the facts in its header that give the code its meaning */
     char *unsupported; /* why the rest is incomplete, or NULL */
+    Reg stack_regs[3]; /* what $private_rsrc_reg, $sp_reg and $fp_reg stand for */
+    bool is_lowered;   /* its frame */
     Preserves preserves;
     bool is_local; /* LLVM may tell its callers which registers it overwrites */
     uint64_t callee_saved[BITSET_WORDS(DWORD_COUNT)];
@@ -219,6 +222,10 @@ static inline uint32_t hash_mix(uint32_t hash, uint32_t word)
     return (((uint64_t)hash << 32 | word) * UINT64_C(0x9e3779b97f4a7c15) + 1) >> 32;
 }
 
+/* The operation, if the term is the result of an AND, OR, XOR or ANDN2 of two scalars. */
+const Computation *graph_bit_operation(const ValueGraph *graph, TermRef ref);
+/* Resolved. */
+TermRef graph_source(const ValueGraph *graph, const Computation *computation, unsigned i);
 uint32_t graph_hash(const ValueGraph *graph, TermRef ref);
 bool graph_dominates(const ValueGraph *graph, uint32_t a, uint32_t b);
 

@@ -68,30 +68,13 @@ static MaskPair exec_at_end(const ValueGraph *graph, const Segment *join, unsign
                      graph_segment(graph, graph_predecessor(graph, join, predecessor))->last_exec);
 }
 
-/* The operation, if the term is the result of one on bits. */
-static const Computation *bit_operation(const ValueGraph *graph, TermRef ref)
-{
-    const ValueTerm *term = graph_term(graph, graph_resolve(graph, ref));
-    const Computation *made = term->kind == TERM_RESULT ? graph_computation(graph, term->x) : NULL;
-    bool is_on_bits = made && (made->opcode == OP_S_AND_B32 || made->opcode == OP_S_OR_B32 ||
-                               made->opcode == OP_S_XOR_B32 || made->opcode == OP_S_ANDN2_B32);
-    return is_on_bits && term->y == 0 && made->use_count == 2 && made->exec_use == EXEC_UNUSED
-               ? made
-               : NULL;
-}
-
-static TermRef source_of(const ValueGraph *graph, const Computation *computation, unsigned i)
-{
-    return graph_resolve(graph, graph_use(graph, computation->first_use + i)->term);
-}
-
 static Bdd evaluate_bits(LaneSets *sets, const Computation *low, const Computation *high,
                          unsigned depth)
 {
     Bdd in[2];
     for (unsigned i = 0; i < 2; i++)
         in[i] = evaluate(
-            sets, (MaskPair){source_of(sets->graph, low, i), source_of(sets->graph, high, i)},
+            sets, (MaskPair){graph_source(sets->graph, low, i), graph_source(sets->graph, high, i)},
             depth + 1);
     switch (low->opcode) {
     case OP_S_AND_B32: return bdd_and(sets->table, in[0], in[1]);
@@ -113,9 +96,9 @@ static bool is_exec(const ValueGraph *graph, MaskPair pair, uint32_t segment)
 static bool looks_like_collector(const ValueGraph *graph, MaskPair phis, const Segment *header)
 {
     unsigned latch = header->predecessor_count - 1;
-    const Computation *leaving = bit_operation(graph, exec_at_end(graph, header, latch).low);
+    const Computation *leaving = graph_bit_operation(graph, exec_at_end(graph, header, latch).low);
     return leaving && graph_is_constant(graph, phi_input(graph, phis, 0).low, 0) &&
-           source_of(graph, leaving, 1) == graph_resolve(graph, phi_input(graph, phis, latch).low);
+           graph_source(graph, leaving, 1) == graph_resolve(graph, phi_input(graph, phis, latch).low);
 }
 
 static Bdd evaluate_loop_phi(LaneSets *sets, MaskPair phis, uint32_t index, unsigned depth)
@@ -183,8 +166,8 @@ static Bdd evaluate_anew(LaneSets *sets, MaskPair pair, unsigned depth)
         return new_variable(sets, segment);
     if (low->kind == TERM_PHI && high->kind == TERM_PHI && low->segment == high->segment)
         return evaluate_phi(sets, pair, segment, depth);
-    const Computation *first = bit_operation(graph, pair.low),
-                      *second = bit_operation(graph, pair.high);
+    const Computation *first = graph_bit_operation(graph, pair.low),
+                      *second = graph_bit_operation(graph, pair.high);
     if (first && second && first->opcode == second->opcode)
         return evaluate_bits(sets, first, second, depth);
     const Computation *compare = compare_of(graph, pair);
@@ -214,7 +197,7 @@ static LoopInvariant guess_invariant(const ValueGraph *graph, uint32_t index)
         if (from >= index && !graph_dominates(graph, index, from))
             return LOOP_UNKNOWN;
     }
-    const Computation *last = bit_operation(graph, exec_at_end(graph, header, count - 1).low);
+    const Computation *last = graph_bit_operation(graph, exec_at_end(graph, header, count - 1).low);
     if (!last || last->opcode == OP_S_OR_B32)
         return LOOP_KEEPS_EXEC;
     return last->opcode == OP_S_ANDN2_B32 ? LOOP_COLLECTS_LANES : LOOP_DROPS_LANES;

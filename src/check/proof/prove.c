@@ -125,6 +125,16 @@ static TermRef narrow(Prover *prover, bool is_after, TermRef ref, Bdd lanes)
     }
 }
 
+/* finalize-isel replaces the stand-ins by the registers that the header names. */
+static unsigned settled_dword(const ValueGraph *graph, unsigned dword)
+{
+    static const Reg stand_ins[] = {REG_PRIVATE_RSRC_REG, REG_SP_REG, REG_FP_REG};
+    for (size_t i = 0; i < G_N_ELEMENTS(stand_ins); i++)
+        if (reg_overlaps(stand_ins[i], REG_OF_DWORDS(dword, 1)) && graph->stack_regs[i])
+            return phys_first_dword(graph->stack_regs[i]) + dword - phys_first_dword(stand_ins[i]);
+    return dword;
+}
+
 static bool is_same_leaf(const Prover *prover, TermRef a, TermRef b)
 {
     const ValueTerm *x = graph_term(prover->before, a), *y = graph_term(prover->after, b);
@@ -137,7 +147,9 @@ static bool is_same_leaf(const Prover *prover, TermRef a, TermRef b)
     if (x->kind == TERM_SYMBOL)
         return g_str_equal(prover->before->symbols->pdata[x->x],
                            prover->after->symbols->pdata[y->x]);
-    return (x->kind == TERM_INPUT || x->kind == TERM_LITERAL) && x->x == y->x && x->y == y->y &&
+    if (x->kind == TERM_INPUT)
+        return x->x == y->x || settled_dword(prover->after, x->x) == y->x;
+    return x->kind == TERM_LITERAL && x->x == y->x && x->y == y->y &&
            x->z == y->z;
 }
 

@@ -199,6 +199,19 @@ static bool simplify_phi(ValueGraph *graph, TermRef ref)
     return true;
 }
 
+/* Constants that come from another segment were not known when the operation was translated. */
+static bool simplify_result(ValueGraph *graph, TermRef ref)
+{
+    ValueTerm *term = graph_term(graph, ref);
+    const Computation *made = term->kind == TERM_RESULT ? graph_bit_operation(graph, ref) : NULL;
+    TermRef folded = made ? control_fold(graph, made->opcode, graph_source(graph, made, 0), graph_source(graph, made, 1)) : NO_TERM;
+    if (folded == NO_TERM)
+        return false;
+    term->kind = TERM_ALIAS;
+    term->x = folded;
+    return true;
+}
+
 uint32_t graph_hash(const ValueGraph *graph, TermRef ref)
 {
     ref = graph_resolve(graph, ref);
@@ -287,6 +300,8 @@ void ssa_connect(GraphBuilder *builder)
         changed = false;
         for (uint32_t i = 0; i < phis->len; i++)
             changed |= simplify_phi(graph, g_array_index(phis, SsaBinding, phis_of.items[i]).term);
+        for (uint32_t i = FIRST_INPUT_TERM + DWORD_COUNT; i < term_end; i++)
+            changed |= simplify_result(graph, term_ref(i));
     }
     hash_terms(&renamer, term_end);
 }
