@@ -237,14 +237,14 @@ case("MAC becomes MAD, and SETREG its immediate form", {
   ]],
 })
 
-case("S_FMAC becomes FMAAK or FMAMK", {
+case("S_FMAC takes a constant factor, and becomes FMAAK for a constant addend", {
   cpu = "gfx1200",
   [[
   - %0:sreg_32 = S_MOV_B32 1078530011
   - %1:sreg_32 = S_FMAC_F32 %s, %t, %0, implicit $mode
   - %2:sreg_32 = S_FMAC_F32 %0, %s, %t, implicit $mode
   + %1:sreg_32 = S_FMAAK_F32 %s, %t, 1078530011, implicit $mode
-  + %2:sreg_32 = S_FMAMK_F32 %s, 1078530011, %t, implicit $mode
+  + %2:sreg_32 = S_FMAC_F32 1078530011, %s, %t, implicit $mode
   ]],
 })
 
@@ -606,6 +606,34 @@ for _, row in ipairs {
   })
 end
 
+t.case("with no mode in the header a function is in IEEE mode, as llc takes it", function()
+  t.needs "llc-22"
+  local file = t.mir {
+    floats(INPUTS .. [[
+    %0:vgpr_32 = nofpexcept V_ADD_F32_e64 0, %v, 0, %w, 0, 0 ...
+    %1:vgpr_32 = nsz nofpexcept V_ADD_F32_e64 0, %0, 0, %0, 0, 0 ...
+    S_ENDPGM 0, implicit %1
+    ]]),
+  }
+  local shader = "--- |\n  define amdgpu_ps void @f() #0 { ret void }\n"
+    .. '  attributes #0 = { "denormal-fp-math-f32"="preserve-sign" }\n...\n---\n'
+  file = t.write("shader.mir", (t.read(file):gsub("%-%-%-\n", shader, 1)))
+  local theirs = t.spawn { "llc-22", "-mtriple=amdgcn", "-mcpu=gfx900", "-run-pass=si-fold-operands", file, "-o", "-" }
+  t.contains(theirs.out, "nsz nofpexcept V_ADD_F32_e64")
+  t.contains(t.body_after(file, "run fold-copies"), "nsz nofpexcept V_ADD_F32_e64")
+end)
+
+case("a clamp of a scalar result leaves a copy", {
+  cpu = "gfx1200",
+  floats [[
+  - %0:sreg_32_xexec = nofpexcept V_S_RCP_F32_e64 0, %s, 0, 0 ...
+  - %1:vgpr_32 = nofpexcept V_MAX_F32_e64 0, %0, 0, %0, 1, 0 ...
+  + %0:sreg_32_xexec = nofpexcept V_S_RCP_F32_e64 0, %s, 1, 0 ...
+  + %1:vgpr_32 = COPY %0
+    %2:vgpr_32 = V_XOR_B32_e32 %1, %v, implicit $exec
+  ]],
+})
+
 -- Frame indices
 
 case("a frame index goes into a scratch address, and an add of a constant", {
@@ -736,6 +764,72 @@ case("PHIs share an AGPR that has many other uses, but not with a PHI of another
     bb.2:
     %3:agpr_32 = PHI %0.sub1, %bb.1
     S_ENDPGM 0
+  ]],
+})
+
+-- Cycles that are no natural loop with one back edge. Lanes leave %count behind at different values.
+
+local COUNTING = [[
+  %zero:sreg_32 = S_MOV_B32 0
+  %none:sreg_64 = S_MOV_B64 0
+  %limit:vgpr_32 = V_AND_B32_e64 7, %v, implicit $exec
+  S_CMP_EQ_U32 %s, 0, implicit-def $scc
+  ENTRY
+  bb.1:
+  %left:sreg_64 = PHI %none, %bb.0, OTHERS(%leaving, %none)
+  %old:sreg_32 = PHI %zero, %bb.0, OTHERS(%count, %zero)
+  %count:sreg_32 = S_ADD_I32 %old, 1, implicit-def dead $scc
+  %mine:vgpr_32 = COPY %count
+  %done:sreg_64 = V_CMP_GT_U32_e64 %count, %limit, implicit $exec
+  %leaving:sreg_64 = SI_IF_BREAK %done, %left, implicit-def dead $scc
+  SI_LOOP %leaving, %bb.1, implicit-def dead $exec, implicit-def dead $scc, implicit $exec
+  bb.2:
+  SI_END_CF %leaving, implicit-def dead $exec, implicit-def dead $scc, implicit $exec
+  %sum:vgpr_32 = V_SUB_U32_e64 %mine, %v, 0, implicit $exec
+  S_CMP_EQ_U32 %count, 99, implicit-def $scc
+  S_CBRANCH_SCC1 %bb.1, implicit $scc
+  bb.3:
+  S_ENDPGM 0, implicit %sum
+]]
+
+for name, file in pairs {
+  ["two back edges"] = t.mir { INPUTS .. COUNTING:gsub("ENTRY", ""):gsub("OTHERS%((.-), (.-)%)", "%1, %%bb.1, %2, %%bb.2") },
+  ["two entries"] = t.root .. "/tests/data/irreducible.mir",
+} do
+  t.case("a scalar is not folded past the end of a divergent cycle with " .. name, function()
+    local _, answers = t.ask(file, "-mcpu=gfx900", "run fold-copies", "check --no-proof")
+    t.equal(answers[#answers].verdict, "same")
+    t.contains(t.batch(file, "-mcpu=gfx900", name == "two entries" and "why %10" or "why %sum").out, "lanes leave the loop")
+  end)
+end
+
+t.case("an add is not shrunk while a later block reads vcc, whatever its live-ins say", function()
+  local text = INPUTS .. [[
+    V_CMP_EQ_U32_e32 0, %v, implicit-def $vcc, implicit $exec
+    %0:sreg_32 = S_MOV_B32 12345
+    %1:vgpr_32, %2:sreg_64 = V_ADD_CO_U32_e64 %0, %v, 0, implicit $exec
+    bb.1:
+    S_ENDPGM 0, implicit %1, implicit $vcc
+  ]]
+  t.contains(t.body_after(t.mir { text }, "run fold-copies"), "V_ADD_CO_U32_e64")
+end)
+
+case("like LLVM 22, an add that takes a literal neither way stays commuted", {
+  llvm22 = true,
+  [[
+    %0:vgpr_32 = V_MOV_B32_e32 12345, implicit $exec
+  - %1:vgpr_32, %2:sreg_64 = V_ADD_CO_U32_e64 %0, %s, 0, implicit $exec
+  + %1:vgpr_32, %2:sreg_64 = V_ADD_CO_U32_e64 %s, %0, 0, implicit $exec
+  ]],
+})
+
+case("gfx8 clears the high half after V_MAC_F16", {
+  cpu = "gfx803",
+  floats [[
+    %0:vgpr_32 = V_MAC_F16_e32 %v, %w, %v ...
+  - %1:vgpr_32 = V_AND_B32_e32 65535, %0, implicit $exec
+  - S_ENDPGM 0, implicit %1
+  + S_ENDPGM 0, implicit %0
   ]],
 })
 

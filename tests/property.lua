@@ -1,12 +1,10 @@
 -- Random divergent functions go through every pass in a random order: see tests/property/.
--- MIRDBG_SEEDS=100-500 tries other seeds than the few that `make check` does.
 local t = require "harness"
 local generate = require "property.generate"
 
-local first, last = (os.getenv "MIRDBG_SEEDS" or "1-4"):match "^(%d+)%-(%d+)$"
 local steps = {}
 
-for seed = assert(tonumber(first), "MIRDBG_SEEDS must be FIRST-LAST"), tonumber(last) do
+for seed in t.seeds(4) do
   for _, form in ipairs { "ssa", "virtual", "allocated" } do
     t.case(("%s form, seed %d"):format(form, seed), function()
       local file, changed, undone = t.mir(generate(seed, form)), t.path "changed.mir", t.path "undone.mir"

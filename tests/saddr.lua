@@ -52,7 +52,8 @@ local function case(name, spec)
       t.contains(answer, spec.why[i])
     end
     if not spec.cannot_run then
-      t.equal(t.ask(file, style, "run saddr-to-vaddr", "check").verdict, "same")
+      local result = t.ask(file, style, "run saddr-to-vaddr", "check")
+      assert(result.verdict == "same", result.summary)
     end
     t.llc_accepts(path)
   end)

@@ -13,8 +13,3 @@ bool edits_drop_flags(Function *fn, Instr *mi, Reg reg, unsigned flags)
     }
     return found;
 }
-
-const char *edits_debug_location(const Instr *mi)
-{
-    return mi->tail ? strstr(mi->tail, "debug-location ") : NULL;
-}

@@ -6,6 +6,3 @@
 /* Takes the flags off each operand that overlaps `reg`, or off all for NO_REG. Returns whether any
  * had one. */
 bool edits_drop_flags(Function *fn, Instr *mi, Reg reg, unsigned flags);
-/* The tail for an instruction that is made from `mi`: its source line, but not its instruction
- * number or other marks. */
-const char *edits_debug_location(const Instr *mi);

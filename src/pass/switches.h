@@ -8,6 +8,7 @@ typedef struct Switches {
     bool convert_scratch;        /* saddr.scratch = convert */
     bool fold_cross_class;       /* fold.physreg-dest = cross-class */
     bool fold_constant_physregs; /* fold.constant-physregs = on */
+    bool fold_keeps_commute;     /* fold.failed-commute = keep */
     bool split_with_wwm_copy;    /* split.vector-copy = wwm-copy */
     bool ignore_whole_wave;      /* lower.whole-wave = off */
     bool copy_dead_parts;        /* expand.dead-parts = copy */

@@ -3,6 +3,7 @@
 #include "analysis/cfg/graph.h"
 #include "analysis/live/liveness.h"
 #include "ir/cache.h"
+#include "target/traits.h"
 
 /* The copy that saves exec for an `if` has an implicit def of it, only to stay in place. */
 static bool writes_exec(const Instr *mi)
@@ -72,7 +73,7 @@ static bool is_scalar(const Function *fn, const Instr *mi)
 static bool steers_branch(Function *fn, const Instr *write)
 {
     if (instr_is(write, IS_TERMINATOR))
-        return is_restore(write) || !g_str_has_suffix(opcode_name(write->opcode), "_term") ||
+        return is_restore(write) || !opcode_has(write->opcode, TRAIT_TERMINATOR_MOVE) ||
                cfg_successors(fn, write->block).count > 1;
     for (const Instr *mi = write->next; mi && is_scalar(fn, mi) && !writes_exec(mi); mi = mi->next)
         if (mi->opcode == OP_S_CBRANCH_EXECZ || mi->opcode == OP_S_CBRANCH_EXECNZ)
@@ -227,9 +228,9 @@ bool lanes_change_between(Function *fn, Point from, Point to)
     return low < writes->len && write[low]->order < point_order(to);
 }
 
-Window lanes_window(Function *fn, Block *block)
+ExecWindow lanes_window(Function *fn, Block *block)
 {
-    Window window = {.top = {block, block_first_after_phis(block)},
+    ExecWindow window = {.top = {block, block_first_after_phis(block)},
                      .bottom = point_before_terminators(block)};
     const GPtrArray *writes = exec_writes(fn, block);
     unsigned restores = count_opening_restores(writes);

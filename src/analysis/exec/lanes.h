@@ -9,13 +9,13 @@
 #include "analysis/cfg/point.h"
 
 /* The points of a block between which all the lanes that pass through it are active. */
-typedef struct Window {
+typedef struct ExecWindow {
     Point top, bottom;
     const Instr *restore; /* just above the top, or NULL */
     const Instr *closer;  /* a terminator that is the restore, so that there is no such point */
-} Window;
+} ExecWindow;
 
-Window lanes_window(Function *fn, Block *block);
+ExecWindow lanes_window(Function *fn, Block *block);
 /* Each stray write in turn from the last, and then NULL. Start with *passed at 0. */
 Instr *lanes_stray_write(Function *fn, Block *block, unsigned *passed);
 bool lanes_stray_anywhere(Function *fn);

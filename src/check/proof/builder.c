@@ -56,9 +56,9 @@ ValueLocation *builder_location(const GraphBuilder *builder, uint32_t location)
     return &g_array_index(builder->locations, ValueLocation, location);
 }
 
-PartRun builder_physical(Reg reg)
+PartRange builder_physical(Reg reg)
 {
-    return (PartRun){phys_first_dword(reg), phys_first_part(reg) % 2, phys_parts(reg)};
+    return (PartRange){phys_first_dword(reg), phys_first_part(reg) % 2, phys_parts(reg)};
 }
 
 static bool changes_by_itself(Reg reg)
@@ -67,16 +67,16 @@ static bool changes_by_itself(Reg reg)
            reg == REG_LDS_DIRECT || reg == REG_PC_REG || reg == REG_SRC_POPS_EXITING_WAVE_ID;
 }
 
-PartRun builder_storage(GraphBuilder *builder, const Operand *op)
+PartRange builder_storage(GraphBuilder *builder, const Operand *op)
 {
     const Function *fn = builder->fn;
     if (!operand_is_reg(op) || !op->reg)
-        return (PartRun){0};
+        return (PartRange){0};
     unsigned parts = reg_parts(fn, op->reg);
     if (parts > 64 || subreg_first(op->subreg) + subreg_parts(op->subreg) > parts ||
         (reg_is_physical(op->reg) && phys_first_part(op->reg) + parts > 2 * DWORD_COUNT)) {
         builder_refuse(builder, "names a part that its register lacks");
-        return (PartRun){0};
+        return (PartRange){0};
     }
     if (reg_is_physical(op->reg)) {
         if (changes_by_itself(op->reg))
@@ -91,11 +91,11 @@ PartRun builder_storage(GraphBuilder *builder, const Operand *op)
             builder_refuse(builder, "has a register whose class is not settled");
         *location = builder_new_locations(builder, (parts + 1) / 2, class_banks(rc) != BANK_SGPR);
     }
-    return (PartRun){*location, subreg_first(op->subreg),
+    return (PartRange){*location, subreg_first(op->subreg),
                      op->subreg ? subreg_parts(op->subreg) : parts};
 }
 
-bool builder_is_vector(const GraphBuilder *builder, PartRun storage)
+bool builder_is_vector(const GraphBuilder *builder, PartRange storage)
 {
     return storage.count && builder_location(builder, storage.location)->is_vector;
 }
@@ -153,7 +153,7 @@ static TermRef get_lanes(GraphBuilder *builder, uint32_t location, bool all_lane
     return select ? select->x : ref;
 }
 
-void builder_read(GraphBuilder *builder, PartRun storage, bool all_lanes, HalfTerms *halves)
+void builder_read(GraphBuilder *builder, PartRange storage, bool all_lanes, HalfTerms *halves)
 {
     halves->count = storage.count;
     for (unsigned i = 0; i < storage.count; i++) {
@@ -181,7 +181,7 @@ static void set_lanes(GraphBuilder *builder, uint32_t index, bool all_lanes, Ter
 }
 
 /* Parts that `halves` lacks become undefined. */
-void builder_write(GraphBuilder *builder, PartRun storage, bool all_lanes, const HalfTerms *halves)
+void builder_write(GraphBuilder *builder, PartRange storage, bool all_lanes, const HalfTerms *halves)
 {
     unsigned end = storage.first + storage.count;
     for (unsigned dword = storage.first / 2; 2 * dword < end && storage.count; dword++) {
@@ -200,7 +200,7 @@ void builder_write(GraphBuilder *builder, PartRun storage, bool all_lanes, const
     }
 }
 
-void builder_forget(GraphBuilder *builder, PartRun storage)
+void builder_forget(GraphBuilder *builder, PartRange storage)
 {
     static const HalfTerms none;
     builder_write(builder, storage, false, &none);
@@ -209,7 +209,7 @@ void builder_forget(GraphBuilder *builder, PartRun storage)
 void builder_read_operand(GraphBuilder *builder, const Operand *op, bool all_lanes,
                           HalfTerms *halves)
 {
-    PartRun storage = builder_storage(builder, op);
+    PartRange storage = builder_storage(builder, op);
     if (!(op->flags & REG_UNDEF)) {
         builder_read(builder, storage, all_lanes, halves);
         return;
@@ -234,10 +234,10 @@ static bool follows_def(const Instr *mi, const Operand *def)
 void builder_write_operand(GraphBuilder *builder, const Operand *op, bool all_lanes,
                            const HalfTerms *halves)
 {
-    PartRun storage = builder_storage(builder, op);
+    PartRange storage = builder_storage(builder, op);
     if (op->flags & REG_UNDEF && op->subreg && storage.count && operand_is_virtual(op) &&
         !follows_def(builder->mi, op))
-        builder_forget(builder, (PartRun){storage.location, 0, reg_parts(builder->fn, op->reg)});
+        builder_forget(builder, (PartRange){storage.location, 0, reg_parts(builder->fn, op->reg)});
     builder_write(builder, storage, all_lanes, halves);
 }
 

@@ -26,10 +26,10 @@ typedef struct Leg {
 } Leg;
 
 /* A run of 16-bit parts, counted from the start of a location. */
-typedef struct PartRun {
+typedef struct PartRange {
     uint32_t location;
     unsigned first, count;
-} PartRun;
+} PartRange;
 
 /* What an operand holds, as halves of terms. */
 typedef struct HalfTerms {
@@ -77,16 +77,16 @@ TermRef builder_literal(GraphBuilder *builder, int64_t imm, unsigned index);
 TermRef builder_join(GraphBuilder *builder, TermRef low, TermRef high);
 uint32_t builder_new_locations(GraphBuilder *builder, unsigned count, bool is_vector);
 ValueLocation *builder_location(const GraphBuilder *builder, uint32_t location);
-PartRun builder_storage(GraphBuilder *builder, const Operand *op);
-PartRun builder_physical(Reg reg);
-bool builder_is_vector(const GraphBuilder *builder, PartRun storage);
+PartRange builder_storage(GraphBuilder *builder, const Operand *op);
+PartRange builder_physical(Reg reg);
+bool builder_is_vector(const GraphBuilder *builder, PartRange storage);
 /* The whole of a location, in every lane. */
 TermRef builder_get(GraphBuilder *builder, uint32_t location);
 void builder_set(GraphBuilder *builder, uint32_t location, TermRef term);
 /* Unless `all_lanes`, a vector is read or written only where exec is on. */
-void builder_read(GraphBuilder *builder, PartRun storage, bool all_lanes, HalfTerms *halves);
-void builder_write(GraphBuilder *builder, PartRun storage, bool all_lanes, const HalfTerms *halves);
-void builder_forget(GraphBuilder *builder, PartRun storage);
+void builder_read(GraphBuilder *builder, PartRange storage, bool all_lanes, HalfTerms *halves);
+void builder_write(GraphBuilder *builder, PartRange storage, bool all_lanes, const HalfTerms *halves);
+void builder_forget(GraphBuilder *builder, PartRange storage);
 /* These also honour the flag `undef`. */
 void builder_read_operand(GraphBuilder *builder, const Operand *op, bool all_lanes,
                           HalfTerms *halves);

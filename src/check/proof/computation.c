@@ -521,7 +521,7 @@ static void clobber(GraphBuilder *builder, const RegMask *mask, uint32_t index)
         if (!dwords_is_ordinary(dword) || (is_known && bitset_has(mask->preserved, dword)))
             continue;
         halves_add(&halves, builder_term(builder, TERM_RESULT, index, RESULT_CLOBBERED | dword, 0));
-        builder_write(builder, (PartRun){dword, 0, 2}, false, &halves);
+        builder_write(builder, (PartRange){dword, 0, 2}, false, &halves);
     }
 }
 
@@ -534,7 +534,7 @@ static void write_results(const InstrDescription *description, uint32_t index)
         clobber(builder, description->mask, index);
     for (unsigned i = 0; i < description->def_count; i++) {
         const Operand *op = description->defs[i];
-        PartRun storage = builder_storage(builder, op);
+        PartRange storage = builder_storage(builder, op);
         HalfTerms halves = {0};
         while (halves.count < storage.count)
             halves_add(&halves, builder_term(builder, TERM_RESULT, index,
@@ -598,7 +598,7 @@ void computation_translate(GraphBuilder *builder)
     describe_operands(&description);
     describe_unnamed_uses(&description);
     for (unsigned i = 0; i < description.def_count; i++) {
-        PartRun storage = builder_storage(builder, description.defs[i]);
+        PartRange storage = builder_storage(builder, description.defs[i]);
         bool is_vector = builder_is_vector(builder, storage);
         description.names_vector |= is_vector;
         add_word(builder, WORD_DEF | storage.count << 8 | !is_vector << 16);

@@ -8,11 +8,11 @@ void control_plan_phis(GraphBuilder *builder)
         if (!instr_is_phi(mi) || !mi->count)
             continue;
         builder->mi = mi;
-        PartRun result = builder_storage(builder, &mi->operands[0]);
+        PartRange result = builder_storage(builder, &mi->operands[0]);
         builder->phi_locations[mi->id] = builder_new_locations(builder, (result.count + 1) / 2,
                                                                builder_is_vector(builder, result));
         for (int i = 1; i + 1 < mi->count; i += 2) {
-            PartRun source = builder_storage(builder, &mi->operands[i]);
+            PartRange source = builder_storage(builder, &mi->operands[i]);
             if (mi->operands[i + 1].kind != OPERAND_BLOCK || !source.count ||
                 builder_is_vector(builder, source) > builder_is_vector(builder, result)) {
                 builder_refuse(builder, "has an operand that it cannot copy");
@@ -26,10 +26,10 @@ void control_plan_phis(GraphBuilder *builder)
     }
 }
 
-static PartRun phi_storage(GraphBuilder *builder, Instr *phi)
+static PartRange phi_storage(GraphBuilder *builder, Instr *phi)
 {
     builder->mi = phi;
-    return (PartRun){builder->phi_locations[phi->id], 0,
+    return (PartRange){builder->phi_locations[phi->id], 0,
                      builder_storage(builder, &phi->operands[0]).count};
 }
 
@@ -40,7 +40,7 @@ void control_feed_phis(GraphBuilder *builder, const Block *block, const Block *s
     const GPtrArray *list = builder->phi_sources[block->id];
     for (unsigned i = 0; list && i < list->len; i += 2) {
         Instr *phi = list->pdata[i];
-        PartRun storage = phi_storage(builder, phi);
+        PartRange storage = phi_storage(builder, phi);
         HalfTerms halves;
         if (builder_is_vector(builder, storage) ? successor != NULL : successor != phi->block)
             continue;
@@ -54,7 +54,7 @@ static void take_phis(GraphBuilder *builder, Block *block, bool vectors)
     FOR_INSTRS (mi, block) {
         if (!instr_is_phi(mi) || !mi->count)
             continue;
-        PartRun storage = phi_storage(builder, mi);
+        PartRange storage = phi_storage(builder, mi);
         HalfTerms halves;
         if (builder_is_vector(builder, storage) != vectors)
             continue;
@@ -95,7 +95,7 @@ static MaskBits read_exec(GraphBuilder *builder)
 static bool fits(GraphBuilder *builder, int index, unsigned dwords)
 {
     const Operand *op = &builder->mi->operands[index];
-    PartRun storage = builder_storage(builder, op);
+    PartRange storage = builder_storage(builder, op);
     return operand_is_imm(op) ? index >= opcode_def_count(builder->mi->opcode)
                               : storage.count == 2 * dwords && !builder_is_vector(builder, storage);
 }

@@ -15,12 +15,12 @@ static bool is_lane_number(const GraphBuilder *builder, const Operand *op)
 
 static bool is_dword(GraphBuilder *builder, const Operand *op, bool is_vector)
 {
-    PartRun storage = builder_storage(builder, op);
+    PartRange storage = builder_storage(builder, op);
     return storage.count == 2 && storage.first % 2 == 0 &&
            builder_is_vector(builder, storage) == is_vector;
 }
 
-static uint32_t dword_location(PartRun storage)
+static uint32_t dword_location(PartRange storage)
 {
     return storage.location + storage.first / 2;
 }
@@ -87,20 +87,20 @@ static bool is_spill(const Instr *mi)
 }
 
 /* The part of a slot that a spill or reload names. It is empty if the slot is plain memory. */
-static PartRun slot_storage(GraphBuilder *builder, const Instr *mi)
+static PartRange slot_storage(GraphBuilder *builder, const Instr *mi)
 {
     const Operand *slot = &mi->operands[1], *offset = instr_operand(mi, OPND_OFFSET);
-    PartRun data = builder_storage(builder, &mi->operands[0]);
+    PartRange data = builder_storage(builder, &mi->operands[0]);
     bool is_vector = !opcode_has(mi->opcode, TRAIT_SGPR_SPILL);
     if (slot->kind != OPERAND_FRAME || slot->symbol->fixed)
-        return (PartRun){0};
+        return (PartRange){0};
     const FrameSlot *object = frame_slot_of_operand(builder->fn, slot);
     int64_t start = !offset ? 0 : operand_is_imm(offset) ? offset->imm : -1;
     int64_t size = object ? MIN(object->size, 4 * SLOT_DWORDS) : 4 * SLOT_DWORDS;
     if (start < 0 || start % 2 || start > size - 2 * data.count ||
         builder_is_vector(builder, data) != is_vector) {
         builder_refuse(builder, "does not fit its slot");
-        return (PartRun){0};
+        return (PartRange){0};
     }
     void *key = GUINT_TO_POINTER(slot->symbol->number);
     uint32_t location = GPOINTER_TO_UINT(g_hash_table_lookup(builder->slots, key));
@@ -110,11 +110,11 @@ static PartRun slot_storage(GraphBuilder *builder, const Instr *mi)
     }
     if (builder_location(builder, location)->is_vector != is_vector)
         builder_refuse(builder, "shares a slot between SGPRs and VGPRs");
-    return (PartRun){location, start / 2, data.count};
+    return (PartRange){location, start / 2, data.count};
 }
 
 typedef struct Transfer {
-    PartRun to, from;
+    PartRange to, from;
 } Transfer;
 
 /* Both are empty unless it copies one place to another. */
@@ -126,7 +126,7 @@ static Transfer transfer_of(GraphBuilder *builder, const Instr *mi)
                           builder_storage(builder, source)};
     if (!is_spill(mi))
         return (Transfer){0};
-    PartRun slot = slot_storage(builder, mi), data = builder_storage(builder, &mi->operands[0]);
+    PartRange slot = slot_storage(builder, mi), data = builder_storage(builder, &mi->operands[0]);
     return opcode_has(mi->opcode, TRAIT_SPILL_SAVE) ? (Transfer){slot, data}
                                                     : (Transfer){data, slot};
 }
@@ -197,7 +197,7 @@ typedef struct LaneTerms {
     TermRef refs[64];
 } LaneTerms;
 
-static void take_lanes(GraphBuilder *builder, PartRun from, LaneTerms *terms)
+static void take_lanes(GraphBuilder *builder, PartRange from, LaneTerms *terms)
 {
     uint32_t lanes = builder_location(builder, dword_location(from))->lanes;
     terms->known = lanes ? builder->tracked_lanes : 0;
@@ -206,7 +206,7 @@ static void take_lanes(GraphBuilder *builder, PartRun from, LaneTerms *terms)
             terms->refs[lane] = builder_get(builder, lanes + lane);
 }
 
-static void put_lanes(GraphBuilder *builder, PartRun to, const LaneTerms *terms)
+static void put_lanes(GraphBuilder *builder, PartRange to, const LaneTerms *terms)
 {
     uint32_t lanes = builder_location(builder, dword_location(to))->lanes;
     for (unsigned lane = 0; lanes && lane < 64; lane++)
@@ -217,7 +217,7 @@ static void put_lanes(GraphBuilder *builder, PartRun to, const LaneTerms *terms)
 static void write_lane(GraphBuilder *builder, const Instr *mi)
 {
     const Operand *old = &mi->operands[operand_is_physical(&mi->operands[0]) ? 0 : 3];
-    PartRun from = builder_storage(builder, old);
+    PartRange from = builder_storage(builder, old);
     LaneTerms terms;
     HalfTerms halves;
     take_lanes(builder, from, &terms);
@@ -270,13 +270,13 @@ bool moves_read_source(GraphBuilder *builder, const Operand *op, unsigned parts,
     return true;
 }
 
-static bool is_scc(PartRun storage)
+static bool is_scc(PartRange storage)
 {
     return storage.count && storage.location == phys_first_dword(REG_SCC);
 }
 
 /* A copy to an SGPR picks a lane, and one to or from scc converts. */
-static bool keeps_bits(const GraphBuilder *builder, PartRun to, PartRun from)
+static bool keeps_bits(const GraphBuilder *builder, PartRange to, PartRange from)
 {
     return to.count && from.count && is_scc(to) == is_scc(from) &&
            (builder_is_vector(builder, to) || !builder_is_vector(builder, from));
@@ -310,7 +310,7 @@ static bool copy(GraphBuilder *builder, const Instr *mi, Transfer transfer)
 
 static bool move_constant(GraphBuilder *builder, const Instr *mi, Operand source)
 {
-    PartRun to = builder_storage(builder, &mi->operands[0]);
+    PartRange to = builder_storage(builder, &mi->operands[0]);
     HalfTerms halves = {0};
     bool is_address = source.kind == OPERAND_FRAME ||
                       (source.kind == OPERAND_SYMBOL && source.symbol->target_flags &&
@@ -372,7 +372,7 @@ static bool place_piece(GraphBuilder *builder, const Instr *mi, int index, HalfT
 
 static bool assemble(GraphBuilder *builder, const Instr *mi)
 {
-    PartRun to = builder_storage(builder, &mi->operands[0]);
+    PartRange to = builder_storage(builder, &mi->operands[0]);
     HalfTerms whole = {0};
     while (whole.count < to.count)
         halves_add(&whole, term_ref(UNDEF_TERM));

@@ -1,5 +1,6 @@
 /* expand-copies: each COPY between physical registers becomes the moves that the GPU has. */
 #include "analysis/cfg/point.h"
+#include "ir/debug_loc.h"
 #include "pass/edits.h"
 #include "pass/expand/expansion.h"
 #include "text/print.h"
@@ -11,7 +12,7 @@ bool expansion_emit(Expansion *expansion, Draft *move)
     if (!legal_instr(&candidate, NULL, &why))
         return pass_warn(expansion->run, expansion->copy, "it would take %s, but %s",
                          opcode_name(move->instr.opcode), why.text);
-    move->instr.tail = edits_debug_location(expansion->copy);
+    move->instr.tail = debug_loc_tail(expansion->copy);
     expansion->last = edit_insert(expansion->fn, point_before(expansion->copy), move);
     return true;
 }

@@ -16,12 +16,12 @@ typedef struct Slot {
     Fate fate;
 } Slot;
 
-typedef struct Plan {
+typedef struct TuplePlan {
     unsigned dwords, slot_count;
     Fate fates[EXPANSION_MAX_DWORDS];
     Slot slots[EXPANSION_MAX_DWORDS];
     bool pairs, downward;
-} Plan;
+} TuplePlan;
 
 static Reg slice(Reg reg, unsigned first, unsigned dwords)
 {
@@ -35,7 +35,7 @@ static bool is_ordinary(Function *fn, Reg reg)
     return !is_special && !live_is_reserved(fn, reg) && !whole_wave_reason(fn, reg);
 }
 
-static void find_dead_parts(const Expansion *expansion, Plan *plan)
+static void find_dead_parts(const Expansion *expansion, TuplePlan *plan)
 {
     Function *fn = expansion->fn;
     if (!header_flag(fn, "tracksRegLiveness", false))
@@ -54,7 +54,7 @@ static void find_dead_parts(const Expansion *expansion, Plan *plan)
     }
 }
 
-static bool pairs_up(const Expansion *expansion, const Plan *plan, unsigned first)
+static bool pairs_up(const Expansion *expansion, const TuplePlan *plan, unsigned first)
 {
     return plan->pairs && first + 1 < plan->dwords && plan->fates[first] == MOVED &&
            plan->fates[first + 1] == MOVED &&
@@ -63,7 +63,7 @@ static bool pairs_up(const Expansion *expansion, const Plan *plan, unsigned firs
            first % 2 == 0;
 }
 
-static void plan_slots(const Expansion *expansion, Plan *plan)
+static void plan_slots(const Expansion *expansion, TuplePlan *plan)
 {
     /* LLVM 22 pairs vector dwords only when none is left over. */
     plan->pairs = phys_bank(expansion->to) == BANK_SGPR || plan->dwords % 2 == 0;
@@ -97,7 +97,7 @@ static void tie_to_tuples(const Expansion *expansion, Piece *piece, bool is_firs
         piece->whole_def = operand_reg(expansion->to, 0, REG_IMPLICIT | REG_DEF);
 }
 
-static bool emit_slot(Expansion *expansion, const Plan *plan, unsigned turn)
+static bool emit_slot(Expansion *expansion, const TuplePlan *plan, unsigned turn)
 {
     const Slot *slot = &plan->slots[plan->downward ? plan->slot_count - 1 - turn : turn];
     bool is_last = turn + 1 == plan->slot_count;
@@ -116,7 +116,7 @@ static bool emit_slot(Expansion *expansion, const Plan *plan, unsigned turn)
     return expand_piece(expansion, &piece);
 }
 
-static unsigned count_slots(const Plan *plan, unsigned dwords)
+static unsigned count_slots(const TuplePlan *plan, unsigned dwords)
 {
     unsigned count = 0;
     for (unsigned i = 0; i < plan->slot_count; i++)
@@ -124,7 +124,7 @@ static unsigned count_slots(const Plan *plan, unsigned dwords)
     return count;
 }
 
-static void explain_moves(Expansion *expansion, const Plan *plan)
+static void explain_moves(Expansion *expansion, const TuplePlan *plan)
 {
     const Gpu *gpu = &expansion->fn->gpu;
     Reg to = expansion->to, from = expansion->from;
@@ -153,7 +153,7 @@ static void explain_moves(Expansion *expansion, const Plan *plan)
                       plan->downward ? "highest" : "lowest");
 }
 
-static void explain_skipped(Expansion *expansion, const Plan *plan, Fate fate, const char *why)
+static void explain_skipped(Expansion *expansion, const TuplePlan *plan, Fate fate, const char *why)
 {
     unsigned count = 0;
     for (unsigned i = 0; i < plan->dwords; i++) {
@@ -165,7 +165,7 @@ static void explain_skipped(Expansion *expansion, const Plan *plan, Fate fate, c
         expansion_say(expansion, ": %s.", why);
 }
 
-static void explain(Expansion *expansion, const Plan *plan)
+static void explain(Expansion *expansion, const TuplePlan *plan)
 {
     explain_moves(expansion, plan);
     explain_skipped(expansion, plan, UNREAD, "dead after the copy");
@@ -180,7 +180,7 @@ static void explain(Expansion *expansion, const Plan *plan)
 
 bool expand_tuple(Expansion *expansion)
 {
-    Plan plan = {.dwords = phys_dwords(expansion->to)};
+    TuplePlan plan = {.dwords = phys_dwords(expansion->to)};
     if (phys_is_aperture(expansion->from)) {
         if (!expand_pair_opcode(&expansion->fn->gpu, expansion->to, expansion->from))
             return pass_warn(expansion->run, expansion->copy,

@@ -40,7 +40,7 @@ static bool can_rebuild(Fold *fold, const Instr *sequence, const Instr *copy)
         if (!class_of_part(whole, sequence->operands[i + 1].subreg))
             return false;
         if (class_banks(whole) != BANK_SGPR &&
-            !guard_loop_exit(fold, &sequence->operands[i], sequence, copy, why))
+            !divergence_keeps_scalar(fold->fn, &sequence->operands[i], sequence, copy, why))
             return pass_refuse(fold->run, "the REG_SEQUENCE is not rebuilt in AGPRs: %s",
                                why->text);
     }

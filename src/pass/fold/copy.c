@@ -23,7 +23,7 @@ static Opcode move_for(const Fold *fold, Reg result, RegClass rc)
     return NO_OPCODE;
 }
 
-static bool allows_physical_result(const Site *site)
+static bool allows_physical_result(const FoldSite *site)
 {
     Reg result = site->user->operands[0].reg;
     RegClass source = reg_class(site->fold->fn, site->user->operands[1].reg);
@@ -36,7 +36,7 @@ static bool allows_physical_result(const Site *site)
 }
 
 /* The copy becomes a move even if the constant then does not fit in it, as in LLVM. */
-static bool copy_constant(Site *site)
+static bool copy_constant(FoldSite *site)
 {
     Fold *fold = site->fold;
     Function *fn = fold->fn;
@@ -91,7 +91,7 @@ static bool copy_constant(Site *site)
                         fold_label(fold, &site->value).text, fold_label(fold, &source).text);
 }
 
-bool fold_keeps_aperture_whole(const Site *site)
+bool fold_keeps_aperture_whole(const FoldSite *site)
 {
     const Instr *user = site->user;
     if (!operand_is_reg(&site->value) || !phys_is_aperture(site->value.reg) ||
@@ -105,7 +105,7 @@ bool fold_keeps_aperture_whole(const Site *site)
 }
 
 /* A 16-bit VGPR is copied from the whole SGPR whose low half it takes. */
-static bool widen_scalar_half(Site *site)
+static bool widen_scalar_half(FoldSite *site)
 {
     const Function *fn = site->fold->fn;
     Operand *value = &site->value;
@@ -119,7 +119,7 @@ static bool widen_scalar_half(Site *site)
     return true;
 }
 
-static bool copy_register(Site *site)
+static bool copy_register(FoldSite *site)
 {
     Fold *fold = site->fold;
     Label *why = FOLD_WHY(fold);
@@ -134,7 +134,7 @@ static bool copy_register(Site *site)
     if (site->value.reg == site->user->operands[0].reg)
         return site_refuse(site, "the two copy each other");
     if (!fold_is_in(fold, site->move->operands, BANK_SGPR) &&
-        !guard_loop_exit(fold, &site->value, site->move, site->user, why))
+        !divergence_keeps_scalar(fold->fn, &site->value, site->move, site->user, why))
         return site_refuse(site, "%s", why->text);
     if (!widen_scalar_half(site))
         return false;
@@ -145,12 +145,12 @@ static bool copy_register(Site *site)
                         fold_name(fold, site->move).text);
 }
 
-bool fold_into_copy(Site *site)
+bool fold_into_copy(FoldSite *site)
 {
     return operand_is_reg(&site->value) ? copy_register(site) : copy_constant(site);
 }
 
-bool fold_reads_one_lane(const Site *site)
+bool fold_reads_one_lane(const FoldSite *site)
 {
     Opcode opcode = site->user->opcode;
     return (opcode == OP_V_READFIRSTLANE_B32 || opcode == OP_V_READLANE_B32) && site->index == 1 &&
@@ -158,15 +158,22 @@ bool fold_reads_one_lane(const Site *site)
             reg_banks(site->fold->fn, site->value.reg) == BANK_SGPR);
 }
 
-bool fold_into_lane_read(Site *site)
+bool fold_into_lane_read(FoldSite *site)
 {
     Fold *fold = site->fold;
     Label *why = FOLD_WHY(fold);
-    if (!guard_same_exec(site->move, site->user, why))
+    if (!divergence_same_exec(site->move, site->user, why))
         return site_refuse(site, "%s", why->text);
     Opcode former = site->user->opcode;
-    fold_become(fold, site->user, operand_is_reg(&site->value) ? OP_COPY : OP_S_MOV_B32,
-                site->value);
+    Draft draft;
+    fold_draft_move(fold, &draft, operand_is_reg(&site->value) ? OP_COPY : OP_S_MOV_B32,
+                    site->user->operands[0], site->value);
+    /* V_READLANE_B32 has no implicit operands of its own, so any that it has were put there. */
+    for (int i = instr_explicit_count(site->user); former == OP_V_READLANE_B32 && i < site->user->count; i++)
+        draft_add(&draft, site->user->operands[i]);
+    draft.instr.flags = site->user->flags;
+    draft.instr.tail = site->user->tail;
+    edit_replace(fold->fn, site->user, &draft);
     fold_clear_kills(fold, &site->value);
     return site_rewrote(site, "Every active lane of %s holds %s, so %s needs no %s.",
                         reg_label(fold->fn, site->offer->reg).text,

@@ -1,7 +1,7 @@
 /* Instructions whose result is known without running them. */
 #include "pass/fold/fold.h"
 
-typedef enum Operation {
+typedef enum BitwiseOp {
     NO_OPERATION,
     NOT,
     AND,
@@ -15,11 +15,11 @@ typedef enum Operation {
     SHIFT_LEFT,
     SHIFT_RIGHT,
     SHIFT_SIGNED,
-} Operation;
+} BitwiseOp;
 
 #define EITHER_SIZE(name) OP_##name##_e32 : case OP_##name##_e64
 
-static Operation operation_of(Opcode opcode, bool *is_reversed)
+static BitwiseOp operation_of(Opcode opcode, bool *is_reversed)
 {
     switch (opcode) {
     case OP_S_NOT_B32:
@@ -48,7 +48,7 @@ static Operation operation_of(Opcode opcode, bool *is_reversed)
     }
 }
 
-static int32_t compute(Operation operation, uint32_t a, uint32_t b)
+static int32_t compute(BitwiseOp operation, uint32_t a, uint32_t b)
 {
     unsigned count = b % 32;
     switch (operation) {
@@ -68,7 +68,7 @@ static int32_t compute(Operation operation, uint32_t a, uint32_t b)
 }
 
 /* What x OP constant is for every x, if that is x or the constant. */
-static bool simplify(Operation operation, const Operand *other, int32_t constant, Operand *result)
+static bool simplify(BitwiseOp operation, const Operand *other, int32_t constant, Operand *result)
 {
     if (constant != 0 && constant != -1)
         return false;
@@ -80,7 +80,7 @@ static bool simplify(Operation operation, const Operand *other, int32_t constant
 static bool find_result(const Fold *fold, const Instr *mi, Operand *result)
 {
     bool is_reversed = false;
-    Operation operation = operation_of(mi->opcode, &is_reversed);
+    BitwiseOp operation = operation_of(mi->opcode, &is_reversed);
     if (!operation || !instr_is_understood(mi))
         return false;
     const Operand *left = &mi->operands[1], *right = operation == NOT ? left : left + 1;
@@ -180,6 +180,9 @@ static bool clears_high_half(const Gpu *gpu, Opcode opcode)
     case EITHER_SIZE(V_SUB_U16):
     case EITHER_SIZE(V_TRUNC_F16): return gpu->generation <= 9;
     case EITHER_SIZE(V_MAC_F16):
+    case EITHER_SIZE(V_FMAC_F16):
+    case OP_V_FMAAK_F16:
+    case OP_V_FMAMK_F16:
     case OP_V_DIV_FIXUP_F16_e64:
     case OP_V_FMA_F16_e64:
     case OP_V_MADAK_F16:

@@ -2,11 +2,12 @@
  *
  * The pass visits each instruction once. If it is a move, its value is then offered to each user,
  * and the move is erased if that leaves it unused. Each function that returns bool and takes a Fold
- * or a Site makes one rewrite, or refuses and leaves the function as it was.
+ * or a FoldSite makes one rewrite, or refuses and leaves the function as it was.
  */
 #pragma once
 
 #include "analysis/cfg/point.h"
+#include "analysis/exec/divergence.h"
 #include "pass/pass.h"
 #include "text/print.h"
 
@@ -43,21 +44,19 @@ typedef struct Fold {
     unsigned first_offer;
     Instr *user;
     bool has_folded;
+    const Instr *commuted; /* the last user that a refused fold has left commuted */
 
-    /* These hold only while nobody else edits the function or takes a rewrite back. */
-    uint64_t version;
-    GHashTable *divergent_loops; /* a set of headers, or NULL until it and the next are needed */
-    const Instr *raw_exec_write; /* one that is no pseudo for structured control flow, or NULL */
+    uint64_t version; /* of the function after the last visit, to notice edits by others */
 } Fold;
 
 /* An operand that an offer is for. */
-typedef struct Site {
+typedef struct FoldSite {
     Fold *fold;
     const Offer *offer;
     Instr *move, *user;
     int index;
     Operand value; /* the offer's, cut down to the part that the operand reads */
-} Site;
+} FoldSite;
 
 /* A function's classes as they would be if one register were given another. */
 typedef struct Reclassing {
@@ -74,10 +73,10 @@ Candidate fold_candidate(const Reclassing *change, const Instr *mi);
 Label fold_name(const Fold *fold, const Instr *mi);
 Label fold_label(const Fold *fold, const Operand *op);
 /* "src1 of %5" */
-Label site_label(const Site *site);
+Label site_label(const FoldSite *site);
 /* "64 -> %5" */
-Label site_summary(const Site *site);
-bool site_word_refusal(const Site *site, const char *format, ...) G_GNUC_PRINTF(2, 3);
+Label site_summary(const FoldSite *site);
+bool site_word_refusal(const FoldSite *site, const char *format, ...) G_GNUC_PRINTF(2, 3);
 #define site_refuse(site, ...)                                                                     \
     ((site)->fold->run->refusals ? site_word_refusal(site, __VA_ARGS__) : pass_no())
 #define site_rewrote(site, ...)                                                                    \
@@ -140,28 +139,22 @@ GPtrArray *offer_find_moves(const Fold *fold, const Instr *user);
 /* Whether it is a REG_SEQUENCE with pairs of a virtual register and a part not yet filled. */
 bool offer_is_sequence(const Instr *mi);
 
-/* guard.c: what must hold between two instructions. `why` may be NULL. */
+/* vcc.c */
 
-bool guard_same_exec(const Instr *from, const Instr *to, Label *why);
-/* Whether `user` may read an SGPR in place of the per-lane copy that `copy` made of it. */
-bool guard_loop_exit(Fold *fold, const Operand *source, const Instr *copy, const Instr *user,
-                     Label *why);
-/* Whether every lane that reaches `to` was active when it last passed `from`, which defines it. */
-bool guard_lanes_were_active(Fold *fold, const Instr *from, const Instr *to, Label *why);
-bool guard_vcc_is_dead(Fold *fold, const Instr *before);
+bool fold_vcc_is_dead(Fold *fold, Instr *before);
 
 /* The families of rewrites at a site. */
 
-bool fold_into_operand(Site *site);
+bool fold_into_operand(FoldSite *site);
 /* Puts the value in that operand of a draft of the user, and makes the edit if it is legal. */
-bool site_place(Site *site, Draft *draft, int index, Label *why);
-bool fold_into_packed(Site *site);
-bool fold_into_copy(Site *site);
-bool fold_keeps_aperture_whole(const Site *site);
-bool fold_reads_one_lane(const Site *site);
-bool fold_into_lane_read(Site *site);
-bool fold_takes_frame_index(const Site *site);
-bool fold_into_frame_user(Site *site);
+bool site_place(FoldSite *site, Draft *draft, int index, Label *why);
+bool fold_into_packed(FoldSite *site);
+bool fold_into_copy(FoldSite *site);
+bool fold_keeps_aperture_whole(const FoldSite *site);
+bool fold_reads_one_lane(const FoldSite *site);
+bool fold_into_lane_read(FoldSite *site);
+bool fold_takes_frame_index(const FoldSite *site);
+bool fold_into_frame_user(FoldSite *site);
 /* Changes a draft of V_MAC or V_FMAC to the form whose addend is not tied, if there is one. */
 bool fold_untie_accumulator(Draft *draft);
 

@@ -10,7 +10,7 @@ static bool is_add(Opcode opcode)
            opcode == OP_V_ADD_CO_U32_e64;
 }
 
-bool fold_takes_frame_index(const Site *site)
+bool fold_takes_frame_index(const FoldSite *site)
 {
     const Instr *user = site->user;
     if (site->value.kind != OPERAND_FRAME)
@@ -28,7 +28,7 @@ bool fold_takes_frame_index(const Site *site)
            (name == OPND_SADDR || (name == OPND_VADDR && !instr_operand(user, OPND_SADDR)));
 }
 
-static bool check_stack_buffer(const Site *site)
+static bool check_stack_buffer(const FoldSite *site)
 {
     Reg stack = header_info_reg(site->fold->fn, "scratchRSrcReg");
     stack = stack ? stack : REG_PRIVATE_RSRC_REG;
@@ -41,7 +41,7 @@ static bool check_stack_buffer(const Site *site)
 }
 
 /* The address is the same in every lane, so it moves to the scalar operand. */
-static bool make_address_scalar(const Site *site, Draft *draft)
+static bool make_address_scalar(const FoldSite *site, Draft *draft)
 {
     if (fold_field(site->user, OPND_CPOL) & CPOL_SCALE_OFFSET)
         return site_refuse(site, "cpol scales the address, which the SADDR form cannot do");
@@ -50,7 +50,7 @@ static bool make_address_scalar(const Site *site, Draft *draft)
            site_refuse(site, "%s has no SADDR form", opcode_name(site->user->opcode));
 }
 
-bool fold_into_frame_user(Site *site)
+bool fold_into_frame_user(FoldSite *site)
 {
     Instr *user = site->user;
     Draft draft;
@@ -127,9 +127,9 @@ bool fold_frame_sum(Fold *fold, Instr *copy)
     else if (!opcode ||
              (!operand_is_imm(&other) && !operand_is_reg(&other) && other.kind != OPERAND_FRAME))
         obstacle = "no vector form takes its other source";
-    else if (opcode == OP_V_ADD_CO_U32_e32 && !guard_vcc_is_dead(fold, sum))
+    else if (opcode == OP_V_ADD_CO_U32_e32 && !fold_vcc_is_dead(fold, sum))
         obstacle = "a vector add would overwrite $vcc, which may be live";
-    else if (!guard_lanes_were_active(fold, sum, copy, why))
+    else if (!divergence_lanes_were_active(fold->fn, sum, copy, why))
         obstacle = why ? why->text : "";
     if (obstacle)
         return pass_refuse(fold->run, "the frame address %s stays scalar: %s",

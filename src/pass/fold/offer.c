@@ -75,7 +75,7 @@ static bool find_splat(const Fold *fold, const Instr *sequence, Offer *splat)
     return splat->splat_bits;
 }
 
-static bool takes_splat(const Site *site)
+static bool takes_splat(const FoldSite *site)
 {
     const OperandInfo *info = opcode_operand(site->user->opcode, site->index);
     if (info->takes != TAKES_LITERAL && info->takes != TAKES_INLINE)
@@ -114,7 +114,7 @@ static void add_offer(const Planner *planner, const RegOperand *use, Offer offer
         g_array_append_val(planner->fold->offers, offer);
         return;
     }
-    Site site = {.fold = planner->fold, .user = use->instr, .index = use->index};
+    FoldSite site = {.fold = planner->fold, .user = use->instr, .index = use->index};
     if (reg_operand_of(use)->flags & REG_IMPLICIT)
         site_refuse(&site, "an implicit operand is never replaced");
     else if (opcode_is_known(offer.user->opcode))
@@ -150,7 +150,7 @@ static void plan_sequence(const Planner *planner, const RegOperand *input, Offer
     if (is_splat)
         plan_splat(planner, result, &splat, depth);
 
-    Site site = {.fold = planner->fold, .user = input->instr, .index = input->index};
+    FoldSite site = {.fold = planner->fold, .user = input->instr, .index = input->index};
     if (is_wanted(planner, input))
         site_refuse(&site, operand_is_reg(&offer.value)
                                ? "the inputs of a REG_SEQUENCE are never replaced"
@@ -163,7 +163,7 @@ static void plan_sequence(const Planner *planner, const RegOperand *input, Offer
     offer.sequence = sequence;
     offer.part = sequence->operands[input->index + 1].subreg;
     FOR_USES (use, planner->fold->fn, result) {
-        site = (Site){.fold = planner->fold, .user = use->instr, .index = use->index};
+        site = (FoldSite){.fold = planner->fold, .user = use->instr, .index = use->index};
         if (reg_operand_of(use)->subreg == offer.part) {
             if (!is_splat || use->instr->opcode != OP_COPY)
                 plan_use(planner, use, offer, depth + 1);
@@ -287,7 +287,7 @@ GPtrArray *offer_find_moves(const Fold *fold, const Instr *user)
 
 /* Making an offer. */
 
-static bool cut_to_part(Site *site, SubReg part)
+static bool cut_to_part(FoldSite *site, SubReg part)
 {
     if (!part)
         return true;
@@ -307,7 +307,7 @@ static bool cut_to_part(Site *site, SubReg part)
                              "into such a use");
 }
 
-static bool fold_site(Site *site)
+static bool fold_site(FoldSite *site)
 {
     const Instr *user = site->user;
     if (!instr_is_understood(user))
@@ -341,7 +341,7 @@ bool offer_make(Fold *fold, Instr *move, const Offer *offer)
         if (!operand_is_use(op) || op->reg != offer->reg ||
             (offer->part && op->subreg != offer->part))
             continue;
-        Site site = {fold, offer, move, user, index, offer->value};
+        FoldSite site = {fold, offer, move, user, index, offer->value};
         if (fold_site(&site))
             return true;
     }

@@ -14,7 +14,7 @@ Candidate fold_candidate(const Reclassing *change, const Instr *mi)
                        mi->count,        change,     changed_class};
 }
 
-static Reclassing narrow_for(const Site *site, Opcode opcode, int index)
+static Reclassing narrow_for(const FoldSite *site, Opcode opcode, int index)
 {
     Reclassing narrowing = {.fn = site->fold->fn};
     if (!operand_is_virtual(&site->value))
@@ -35,7 +35,7 @@ static bool is_division_scale(Opcode opcode)
 }
 
 /* V_DIV_SCALE needs src0 to be one of its other sources, so they change together. */
-static bool replace_twins(const Site *site, Draft *draft, const Operand *former,
+static bool replace_twins(const FoldSite *site, Draft *draft, const Operand *former,
                           const Candidate *candidate, Label *why)
 {
     for (int i = 0; i < draft->instr.count; i++)
@@ -44,7 +44,7 @@ static bool replace_twins(const Site *site, Draft *draft, const Operand *former,
     return legal_encoding(candidate, NULL, why);
 }
 
-bool site_place(Site *site, Draft *draft, int index, Label *why)
+bool site_place(FoldSite *site, Draft *draft, int index, Label *why)
 {
     Fold *fold = site->fold;
     Opcode opcode = draft->instr.opcode;
@@ -69,7 +69,7 @@ bool site_place(Site *site, Draft *draft, int index, Label *why)
     return true;
 }
 
-static const char *why_it_fits(const Site *site, int index)
+static const char *why_it_fits(const FoldSite *site, int index)
 {
     Candidate candidate = instr_candidate(site->fold->fn, site->user);
     bool is_vector = instr_is(site->user, IS_VALU);
@@ -88,7 +88,7 @@ static const char *why_it_fits(const Site *site, int index)
     return "the operand takes its class";
 }
 
-static bool placed(Site *site, int index, const char *how)
+static bool placed(FoldSite *site, int index, const char *how)
 {
     const Offer *offer = site->offer;
     site->index = index;
@@ -148,7 +148,7 @@ static Opcode immediate_form(Opcode opcode)
     }
 }
 
-static bool place_in_new_opcode(Site *site, Draft *draft, int index, Label *why)
+static bool place_in_new_opcode(FoldSite *site, Draft *draft, int index, Label *why)
 {
     Opcode former = site->user->opcode;
     return site_place(site, draft, index, why) &&
@@ -160,7 +160,7 @@ static bool place_in_new_opcode(Site *site, Draft *draft, int index, Label *why)
                             .text);
 }
 
-static bool fold_by_opcode(Site *site, Label *why)
+static bool fold_by_opcode(FoldSite *site, Label *why)
 {
     Opcode opcode = site->user->opcode;
     Opcode other = operand_is_imm(&site->value) ? immediate_form(opcode) : NO_OPCODE;
@@ -174,8 +174,8 @@ static bool fold_by_opcode(Site *site, Label *why)
            place_in_new_opcode(site, &draft, site->index, why);
 }
 
-/* S_FMAC ties its addend. The forms with a constant do not, so they are better even if it fits. */
-static bool fold_into_scalar_fma(Site *site)
+/* S_FMAC ties its addend, and the forms with a constant do not. */
+static bool fold_into_scalar_fma(FoldSite *site)
 {
     enum { FIRST_FACTOR = 1, SECOND_FACTOR = 2, ADDEND = 3 };
     const Operand *operands = site->user->operands;
@@ -194,7 +194,7 @@ static bool fold_into_scalar_fma(Site *site)
 /* Another order. */
 
 /* Where the operand goes if the user is commuted, or -1. */
-static int commute_user(const Site *site, Draft *draft)
+static int commute_user(const FoldSite *site, Draft *draft)
 {
     const Instr *user = site->user;
     int partner = commute_partner(site->fold->gpu, user, site->index);
@@ -207,7 +207,7 @@ static int commute_user(const Site *site, Draft *draft)
     return legal_operand(&candidate, site->index, NULL) ? partner : -1;
 }
 
-static bool fold_by_commuting(Site *site)
+static bool fold_by_commuting(FoldSite *site)
 {
     Draft draft;
     Opcode former = site->user->opcode;
@@ -221,12 +221,36 @@ static bool fold_by_commuting(Site *site)
 
 /* A shorter encoding. */
 
-static bool is_shrinkable(const Site *site)
+static bool has_short_form_with_literal(const FoldSite *site)
+{
+    Opcode opcode = site->user->opcode;
+    return (opcode == OP_V_ADD_CO_U32_e64 || opcode == OP_V_SUB_CO_U32_e64 ||
+            opcode == OP_V_SUBREV_CO_U32_e64) &&
+           !operand_is_reg(&site->value) && !gpu_has(site->fold->gpu, FEATURE_VOP3_LITERAL);
+}
+
+/* LLVM commutes such an instruction before it looks at the other source, and does not undo that. */
+static bool leave_commuted(FoldSite *site)
+{
+    Fold *fold = site->fold;
+    Draft draft;
+    if (!fold->run->switches->fold_keeps_commute || fold->commuted == site->user ||
+        !has_short_form_with_literal(site))
+        return false;
+    int partner = commute_user(site, &draft);
+    if (partner < 0 || !fold_is_in(fold, &site->user->operands[partner], BANK_SGPR))
+        return false;
+    edit_replace(fold->fn, site->user, &draft);
+    fold->commuted = site->user;
+    return pass_rewrote(fold->run, site->user, label_printf("commute %s", fold_name(fold, site->user).text),
+                        "Swapped the sources of %s, though %s fits neither way: fold.failed-commute is keep.",
+                        fold_name(fold, site->user).text, fold_label(fold, &site->value).text);
+}
+
+static bool is_shrinkable(const FoldSite *site)
 {
     const Instr *user = site->user;
-    if ((user->opcode != OP_V_ADD_CO_U32_e64 && user->opcode != OP_V_SUB_CO_U32_e64 &&
-         user->opcode != OP_V_SUBREV_CO_U32_e64) ||
-        operand_is_reg(&site->value) || gpu_has(site->fold->gpu, FEATURE_VOP3_LITERAL))
+    if (!has_short_form_with_literal(site))
         return false;
     int partner = commute_partner(site->fold->gpu, user, site->index);
     const Operand *carry = &user->operands[1];
@@ -238,7 +262,7 @@ static bool is_shrinkable(const Site *site)
 }
 
 /* As in LLVM, the constant itself waits for the next run, and an IMPLICIT_DEF is left behind. */
-static bool shrink(Site *site)
+static bool shrink(FoldSite *site)
 {
     Function *fn = site->fold->fn;
     Instr *user = site->user;
@@ -271,17 +295,17 @@ static bool shrink(Site *site)
 }
 
 /* A register must still hold, in the user's lanes, what the move took from it. */
-static bool check_lanes(const Site *site, Label *why)
+static bool check_lanes(const FoldSite *site, Label *why)
 {
     if (!operand_is_virtual(&site->value))
         return true;
     if (instr_reads(site->move, REG_EXEC))
-        return guard_same_exec(site->move, site->user, why);
+        return divergence_same_exec(site->move, site->user, why);
     return fold_is_in(site->fold, site->move->operands, BANK_SGPR) ||
-           guard_loop_exit(site->fold, &site->value, site->move, site->user, why);
+           divergence_keeps_scalar(site->fold->fn, &site->value, site->move, site->user, why);
 }
 
-bool fold_into_operand(Site *site)
+bool fold_into_operand(FoldSite *site)
 {
     Fold *fold = site->fold;
     Label *why = FOLD_WHY(fold);
@@ -291,17 +315,17 @@ bool fold_into_operand(Site *site)
                            opcode_name(site->user->opcode));
     if (!check_lanes(site, why))
         return site_refuse(site, "%s", why->text);
-    if (fold_into_packed(site) || fold_into_scalar_fma(site))
+    if (fold_into_packed(site))
         return true;
     Draft draft;
     draft_copy(&draft, fold->fn, site->user);
     if (site_place(site, &draft, site->index, why))
         return placed(site, site->index, "");
-    if (fold_by_opcode(site, why) || fold_by_commuting(site))
+    if (fold_into_scalar_fma(site) || fold_by_opcode(site, why) || fold_by_commuting(site))
         return true;
     if (!is_shrinkable(site))
-        return site_refuse(site, "%s", why->text);
-    if (guard_vcc_is_dead(fold, site->user))
+        return leave_commuted(site) || site_refuse(site, "%s", why->text);
+    if (fold_vcc_is_dead(fold, site->user))
         return shrink(site);
     return site_refuse(site, "%s; its short form would overwrite $vcc, which may be live",
                        why->text);

@@ -2,17 +2,18 @@
 #include "function/mode.h"
 #include "pass/fold/fold.h"
 #include "target/modifiers.h"
+#include "target/traits.h"
 
 typedef enum Omod { OMOD_NONE, OMOD_TIMES_2, OMOD_TIMES_4, OMOD_HALF, OMOD_COUNT } Omod;
 typedef enum Precision { HALF, SINGLE, DOUBLE } Precision;
-typedef enum Shape { NO_SHAPE, SHAPE_MAX, SHAPE_MULTIPLY, SHAPE_ADD } Shape;
+typedef enum OutputShape { NO_SHAPE, SHAPE_MAX, SHAPE_MULTIPLY, SHAPE_ADD } OutputShape;
 
-typedef struct Pattern {
-    Shape shape;
+typedef struct OutputPattern {
+    OutputShape shape;
     Precision precision;
-} Pattern;
+} OutputPattern;
 
-static Pattern pattern_of(Opcode opcode)
+static OutputPattern pattern_of(Opcode opcode)
 {
     switch (opcode) {
     case OP_V_MAX_F16_e64:
@@ -20,36 +21,24 @@ static Pattern pattern_of(Opcode opcode)
     case OP_V_MAX_F16_fake16_e64:
     case OP_V_MAX_BF16_PSEUDO_e64:
     case OP_V_PK_MAX_F16:
-    case OP_V_PK_MAX_NUM_BF16: return (Pattern){SHAPE_MAX, HALF};
-    case OP_V_MAX_F32_e64: return (Pattern){SHAPE_MAX, SINGLE};
+    case OP_V_PK_MAX_NUM_BF16: return (OutputPattern){SHAPE_MAX, HALF};
+    case OP_V_MAX_F32_e64: return (OutputPattern){SHAPE_MAX, SINGLE};
     case OP_V_MAX_F64_e64:
-    case OP_V_MAX_NUM_F64_e64: return (Pattern){SHAPE_MAX, DOUBLE};
+    case OP_V_MAX_NUM_F64_e64: return (OutputPattern){SHAPE_MAX, DOUBLE};
     case OP_V_MUL_F16_e64:
     case OP_V_MUL_F16_t16_e64:
-    case OP_V_MUL_F16_fake16_e64: return (Pattern){SHAPE_MULTIPLY, HALF};
-    case OP_V_MUL_F32_e64: return (Pattern){SHAPE_MULTIPLY, SINGLE};
+    case OP_V_MUL_F16_fake16_e64: return (OutputPattern){SHAPE_MULTIPLY, HALF};
+    case OP_V_MUL_F32_e64: return (OutputPattern){SHAPE_MULTIPLY, SINGLE};
     case OP_V_MUL_F64_e64:
-    case OP_V_MUL_F64_pseudo_e64: return (Pattern){SHAPE_MULTIPLY, DOUBLE};
+    case OP_V_MUL_F64_pseudo_e64: return (OutputPattern){SHAPE_MULTIPLY, DOUBLE};
     case OP_V_ADD_F16_e64:
     case OP_V_ADD_F16_t16_e64:
-    case OP_V_ADD_F16_fake16_e64: return (Pattern){SHAPE_ADD, HALF};
-    case OP_V_ADD_F32_e64: return (Pattern){SHAPE_ADD, SINGLE};
+    case OP_V_ADD_F16_fake16_e64: return (OutputPattern){SHAPE_ADD, HALF};
+    case OP_V_ADD_F32_e64: return (OutputPattern){SHAPE_ADD, SINGLE};
     case OP_V_ADD_F64_e64:
-    case OP_V_ADD_F64_pseudo_e64: return (Pattern){SHAPE_ADD, DOUBLE};
-    default: return (Pattern){NO_SHAPE, HALF};
+    case OP_V_ADD_F64_pseudo_e64: return (OutputPattern){SHAPE_ADD, DOUBLE};
+    default: return (OutputPattern){NO_SHAPE, HALF};
     }
-}
-
-/* The first type in an opcode's name is that of its result: F32 in V_CVT_F32_U32. */
-static Span result_type(Opcode opcode)
-{
-    for (const char *word = opcode_name(opcode); (word = strchr(word, '_'));) {
-        word++;
-        size_t letters = strspn(word, "BFIU"), digits = strspn(word + letters, "0123456789");
-        if (letters && digits)
-            return (Span){word, word + letters + digits};
-    }
-    return span_of("");
 }
 
 static bool may_trap(const Instr *mi)
@@ -75,7 +64,7 @@ static Instr *find_producer(Fold *fold, const Instr *mi, const Operand *source, 
         obstacle = "has other users";
     else if (!instr_operand(def, field))
         obstacle = "comes from an instruction that has no such field";
-    else if (!span_equals(result_type(def->opcode), result_type(mi->opcode)))
+    else if (!span_equals(opcode_result_type(def->opcode), opcode_result_type(mi->opcode)))
         obstacle = "comes from an instruction with another type of result";
     else if (instr_is(def, IS_DPP | IS_SDWA))
         obstacle = "comes from an instruction that may keep part of its old result";
@@ -89,14 +78,41 @@ static Instr *find_producer(Fold *fold, const Instr *mi, const Operand *source, 
     return obstacle ? NULL : def;
 }
 
+static bool is_only_copied(const Fold *fold, Reg reg)
+{
+    FOR_USES (use, fold->fn, reg)
+        if (use->instr->opcode != OP_COPY || reg_operand_of(use)->subreg)
+            return false;
+    return true;
+}
+
+/* Makes the users of an instruction read `result`, directly if they can. */
+static void bypass(Fold *fold, Instr *mi, Operand result)
+{
+    Function *fn = fold->fn;
+    Operand former = mi->operands[0];
+    bool is_scalar = fold_is_in(fold, &result, BANK_SGPR);
+    if (!is_scalar && fold_bypass(fold, mi, result.reg))
+        return;
+    /* A copy takes a 16-bit value from the low half of a whole VGPR just as well. */
+    if (!is_scalar && operand_is_virtual(&former) && reg_parts(fn, former.reg) == 1 &&
+        is_only_copied(fold, former.reg)) {
+        edit_erase(fn, mi);
+        edit_replace_uses(fn, former.reg, result.reg, 0);
+    } else {
+        Draft copy;
+        DRAFT_BUILD(&copy, fn, OP_COPY, former, result);
+        copy.instr.tail = mi->tail;
+        edit_insert(fn, point_before(mi), &copy);
+        edit_erase(fn, mi);
+    }
+    fold_clear_kills(fold, &result);
+}
+
 /* A modifier needs the long encoding, so an accumulator has no reason to stay tied. */
 static void move_modifier(Fold *fold, Instr *mi, Instr *def, OperandName field, int64_t value)
 {
-    Operand result = operand_use(def->operands[0].reg);
-    if (fold_is_in(fold, &result, BANK_SGPR) || !fold_bypass(fold, mi, result.reg)) {
-        fold_become(fold, mi, OP_COPY, result);
-        fold_clear_kills(fold, &result);
-    }
+    bypass(fold, mi, operand_use(def->operands[0].reg));
     Draft draft;
     draft_copy(&draft, fold->fn, def);
     *draft_operand(&draft, field) = operand_imm(value);
@@ -144,7 +160,7 @@ static Omod omod_for(Precision precision, const Operand *factor)
     return OMOD_NONE;
 }
 
-static const char *scale_obstacle(Fold *fold, const Instr *mi, Pattern pattern)
+static const char *scale_obstacle(Fold *fold, const Instr *mi, OutputPattern pattern)
 {
     if (mode_is_ieee(fold->fn))
         return "the hardware ignores it in IEEE mode, which this function is in";
@@ -160,7 +176,7 @@ static const char *scale_obstacle(Fold *fold, const Instr *mi, Pattern pattern)
     return NULL;
 }
 
-static bool fold_scale(Fold *fold, Instr *mi, Pattern pattern)
+static bool fold_scale(Fold *fold, Instr *mi, OutputPattern pattern)
 {
     static const char *const factors[] = {"1", "2", "4", "0.5"};
     const Operand *first = instr_operand(mi, OPND_SRC0), *second = instr_operand(mi, OPND_SRC1);
@@ -187,7 +203,7 @@ static bool fold_scale(Fold *fold, Instr *mi, Pattern pattern)
 
 bool fold_output_modifier(Fold *fold, Instr *mi)
 {
-    Pattern pattern = pattern_of(mi->opcode);
+    OutputPattern pattern = pattern_of(mi->opcode);
     if (!pattern.shape || !instr_is_understood(mi) || instr_is_bundled(mi))
         return false;
     return pattern.shape == SHAPE_MAX ? fold_clamp(fold, mi) : fold_scale(fold, mi, pattern);

@@ -2,19 +2,19 @@
 #include "pass/fold/fold.h"
 #include "target/modifiers.h"
 
-typedef struct Lanes {
+typedef struct PackedHalves {
     uint16_t low, high;
-} Lanes;
+} PackedHalves;
 
 typedef struct Encoding {
     int64_t value;
     int64_t selects;
 } Encoding;
 
-static Lanes lanes_of(Encoding encoding)
+static PackedHalves lanes_of(Encoding encoding)
 {
     uint32_t bits = encoding.value;
-    return (Lanes){encoding.selects & MODIFIER_OP_SEL ? bits >> 16 : bits,
+    return (PackedHalves){encoding.selects & MODIFIER_OP_SEL ? bits >> 16 : bits,
                    encoding.selects & MODIFIER_OP_SEL_HI ? bits >> 16 : bits};
 }
 
@@ -23,7 +23,7 @@ static uint32_t pack(uint16_t low, uint16_t high)
     return (uint32_t)high << 16 | low;
 }
 
-static bool find_encoding(const Gpu *gpu, ValueType type, Lanes wanted, Encoding *found)
+static bool find_encoding(const Gpu *gpu, ValueType type, PackedHalves wanted, Encoding *found)
 {
     const Encoding choices[] = {
         {pack(wanted.low, wanted.high), MODIFIER_OP_SEL_HI},
@@ -33,7 +33,7 @@ static bool find_encoding(const Gpu *gpu, ValueType type, Lanes wanted, Encoding
         {pack(wanted.high, wanted.low), MODIFIER_OP_SEL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
-        Lanes given = lanes_of(choices[i]);
+        PackedHalves given = lanes_of(choices[i]);
         if (given.low == wanted.low && given.high == wanted.high &&
             legal_inline_constant(gpu, type, choices[i].value)) {
             *found = choices[i];
@@ -43,7 +43,7 @@ static bool find_encoding(const Gpu *gpu, ValueType type, Lanes wanted, Encoding
     return false;
 }
 
-static bool selects_halves(const Site *site, const OperandInfo *info)
+static bool selects_halves(const FoldSite *site, const OperandInfo *info)
 {
     const Gpu *gpu = site->fold->gpu;
     const Instr *user = site->user;
@@ -55,7 +55,7 @@ static bool selects_halves(const Site *site, const OperandInfo *info)
 }
 
 /* Adding is subtracting the negation, unless the result saturates. */
-static Opcode negated_form(const Site *site, OperandName name)
+static Opcode negated_form(const FoldSite *site, OperandName name)
 {
     if (name != OPND_SRC1 || fold_field(site->user, OPND_CLAMP))
         return NO_OPCODE;
@@ -64,7 +64,7 @@ static Opcode negated_form(const Site *site, OperandName name)
                                                    : NO_OPCODE;
 }
 
-bool fold_into_packed(Site *site)
+bool fold_into_packed(FoldSite *site)
 {
     const Gpu *gpu = site->fold->gpu;
     const OperandInfo *info = opcode_operand(site->user->opcode, site->index);
@@ -78,16 +78,16 @@ bool fold_into_packed(Site *site)
         return false;
 
     Encoding found;
-    Lanes wanted = lanes_of((Encoding){site->value.imm, modifiers->imm});
+    PackedHalves wanted = lanes_of((Encoding){site->value.imm, modifiers->imm});
     bool negates = !find_encoding(gpu, info->type, wanted, &found);
     if (negates) {
         draft.instr.opcode = negated_form(site, info->name);
         if (!draft.instr.opcode ||
-            !find_encoding(gpu, info->type, (Lanes){-wanted.low, -wanted.high}, &found))
+            !find_encoding(gpu, info->type, (PackedHalves){-wanted.low, -wanted.high}, &found))
             return false;
     }
     modifiers->imm = (modifiers->imm & ~(MODIFIER_OP_SEL | MODIFIER_OP_SEL_HI)) | found.selects;
-    Site encoded = *site;
+    FoldSite encoded = *site;
     encoded.value = operand_imm(found.value);
     return site_place(&encoded, &draft, site->index, NULL) &&
            site_rewrote(site,

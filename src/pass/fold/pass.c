@@ -26,7 +26,6 @@ static void end(PassRun *run)
 {
     Fold *fold = run->state;
     g_clear_pointer(&fold->blocks, g_ptr_array_unref);
-    g_clear_pointer(&fold->divergent_loops, g_hash_table_unref);
     g_array_unref(fold->offers);
     g_free(fold);
 }
@@ -42,7 +41,6 @@ static void catch_up(Fold *fold)
     if (fold->version == fold->fn->version)
         return;
     fold->version = fold->fn->version;
-    g_clear_pointer(&fold->divergent_loops, g_hash_table_unref);
     if (fold->stage != STAGE_USERS)
         return;
     offer_plan(fold, fold->subject, NULL);
@@ -194,6 +192,7 @@ static bool start_users(Fold *fold, Instr *move, const Instr *only)
     fold->first_offer = 0;
     fold->user = NULL;
     fold->has_folded = false;
+    fold->commuted = NULL;
     return offer_plan(fold, move, only);
 }
 

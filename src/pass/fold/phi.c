@@ -94,12 +94,12 @@ bool fold_agpr_phi(Fold *fold, Instr *phi)
 /* Before gfx90a, each copy between AGPRs needs a VGPR, so one is set aside for those that repeat.
  */
 
-typedef struct Reader {
+typedef struct PhiReader {
     Instr *phi;
     int index;
-} Reader;
+} PhiReader;
 
-static void add_if_reader(const Fold *fold, Reader reader, const Operand *part, GArray *readers)
+static void add_if_reader(const Fold *fold, PhiReader reader, const Operand *part, GArray *readers)
 {
     const Operand *operands = reader.phi->operands;
     if (reader.phi->opcode == OP_PHI && operand_is_use(&operands[reader.index]) &&
@@ -107,18 +107,18 @@ static void add_if_reader(const Fold *fold, Reader reader, const Operand *part, 
         g_array_append_val(readers, reader);
 }
 
-static Reader next_phi_operand(Reader reader)
+static PhiReader next_phi_operand(PhiReader reader)
 {
-    return ++reader.index < reader.phi->count ? reader : (Reader){reader.phi->next, 0};
+    return ++reader.index < reader.phi->count ? reader : (PhiReader){reader.phi->next, 0};
 }
 
 /* Either the register's uses or the operands of the block's PHIs may be very many, so it walks both
  * in step, and goes by the list that ends first. */
 static GArray *find_readers(const Fold *fold, const Block *block, const Operand *part)
 {
-    g_autoptr(GArray) among_uses = g_array_new(false, false, sizeof(Reader));
-    g_autoptr(GArray) among_phis = g_array_new(false, false, sizeof(Reader));
-    Reader operand = {block->first, 0};
+    g_autoptr(GArray) among_uses = g_array_new(false, false, sizeof(PhiReader));
+    g_autoptr(GArray) among_phis = g_array_new(false, false, sizeof(PhiReader));
+    PhiReader operand = {block->first, 0};
     FOR_USES (use, fold->fn, part->reg) {
         if (!operand.phi || !instr_is_phi(operand.phi))
             return g_steal_pointer(&among_phis);
@@ -126,7 +126,7 @@ static GArray *find_readers(const Fold *fold, const Block *block, const Operand 
             add_if_reader(fold, operand, part, among_phis);
         operand = next_phi_operand(operand);
         if (use->instr->block == block)
-            add_if_reader(fold, (Reader){use->instr, use->index}, part, among_uses);
+            add_if_reader(fold, (PhiReader){use->instr, use->index}, part, among_uses);
     }
     return g_steal_pointer(&among_uses);
 }
@@ -145,7 +145,7 @@ static bool share_input(Fold *fold, Instr *phi, Operand part)
     Reg vgpr = fold_insert_move(fold, point, def, OP_V_ACCVGPR_READ_B32_e64, CLASS_vgpr_32, part);
     Reg agpr = fold_insert_move(fold, point, def, OP_COPY, CLASS_agpr_32, operand_use(vgpr));
     for (unsigned i = 0; i < readers->len; i++) {
-        const Reader *reader = &g_array_index(readers, Reader, i);
+        const PhiReader *reader = &g_array_index(readers, PhiReader, i);
         edit_set_operand(fn, reader->phi, reader->index, operand_use(agpr));
     }
     return pass_rewrote(fold->run, phi, label_printf("share %s", fold_label(fold, &part).text),

@@ -13,7 +13,7 @@ Label fold_name(const Fold *fold, const Instr *mi)
     return label_printf("%s", opcode_name(mi->opcode));
 }
 
-Label site_label(const Site *site)
+Label site_label(const FoldSite *site)
 {
     const char *name = operand_name_text(opcode_operand(site->user->opcode, site->index)->name);
     Label user = fold_name(site->fold, site->user);
@@ -24,13 +24,13 @@ Label site_label(const Site *site)
     return user;
 }
 
-Label site_summary(const Site *site)
+Label site_summary(const FoldSite *site)
 {
     return label_printf("%s -> %s", fold_label(site->fold, &site->value).text,
                         fold_name(site->fold, site->user).text);
 }
 
-bool site_word_refusal(const Site *site, const char *format, ...)
+bool site_word_refusal(const FoldSite *site, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

@@ -1,5 +1,6 @@
 #include "pass/saddr/address.h"
 
+#include "target/traits.h"
 #include "pass/saddr/bridge.h"
 #include "target/modifiers.h"
 #include "text/print.h"
@@ -8,7 +9,7 @@ enum { MOST_DEFS_FOLLOWED = 16 };
 
 /* The same instruction in another form, with that vaddr. Operands that have no name keep their
  * order, and the scalar address is dropped if the form has none. */
-static void draft_form(Site *site, Draft *draft, const Instr *mi, Opcode form, Operand vaddr)
+static void draft_form(EmitSite *site, Draft *draft, const Instr *mi, Opcode form, Operand vaddr)
 {
     draft_copy(draft, site->fixer->fn, mi);
     for (int index = opcode_operand_count(mi->opcode); index-- > 0;) {
@@ -24,7 +25,7 @@ static void draft_form(Site *site, Draft *draft, const Instr *mi, Opcode form, O
 
 /* FLAT. */
 
-static Opcode vaddr_form(Site *site, const Instr *mi)
+static Opcode vaddr_form(EmitSite *site, const Instr *mi)
 {
     Opcode form = opcode_form(mi->opcode, FORM_GLOBAL_VADDR);
     if (!form && (form = opcode_form(mi->opcode, FORM_SCRATCH_VADDR)) &&
@@ -35,7 +36,7 @@ static Opcode vaddr_form(Site *site, const Instr *mi)
     return form;
 }
 
-static void check_zero(Site *site, const Operand *vaddr)
+static void check_zero(EmitSite *site, const Operand *vaddr)
 {
     Fixer *fixer = site->fixer;
     const Operand *constant = fixer_constant(fixer, vaddr);
@@ -50,7 +51,7 @@ static void check_zero(Site *site, const Operand *vaddr)
                 operand_label(fixer->fn, vaddr).text, what.text);
 }
 
-bool address_drop_saddr(Site *site, Instr *mi)
+bool address_drop_saddr(EmitSite *site, Instr *mi)
 {
     Fixer *fixer = site->fixer;
     Opcode scalar = mi->opcode, form = vaddr_form(site, mi);
@@ -113,7 +114,7 @@ static bool find_constant_dword(const Fixer *fixer, const Operand *op, unsigned 
     return false;
 }
 
-static Operand descriptor_at_zero(Site *site, uint32_t format)
+static Operand descriptor_at_zero(EmitSite *site, uint32_t format)
 {
     Operand pieces[3];
     pieces[0] = emit_move(site, OP_S_MOV_B64, CLASS_sreg_64, operand_imm(0));
@@ -122,7 +123,7 @@ static Operand descriptor_at_zero(Site *site, uint32_t format)
     return emit_sequence(site, CLASS_sgpr_128, pieces, G_N_ELEMENTS(pieces));
 }
 
-static Operand add_pointers(Site *site, Operand base, const Operand *offset)
+static Operand add_pointers(EmitSite *site, Operand base, const Operand *offset)
 {
     Fixer *fixer = site->fixer;
     Operand halves[] = {emit_part(base, SUBREG_DWORD(0)), emit_part(base, SUBREG_DWORD(1))};
@@ -139,13 +140,13 @@ static Operand add_pointers(Site *site, Operand base, const Operand *offset)
 
 /* Only the pointer is kept, so the rest of the descriptor must be constant. The ADDR64 form checks
  * no bounds, so one that is not yet in that form must have none. */
-bool address_use_addr64(Site *site, Instr *mi)
+bool address_use_addr64(EmitSite *site, Instr *mi)
 {
     enum { RECORDS_DWORD = 2, FORMAT_DWORD = 3 };
     Fixer *fixer = site->fixer;
     const Operand *vaddr = instr_operand(mi, OPND_VADDR);
     Operand descriptor = bridge_bypass(fixer, *instr_operand(mi, OPND_SRSRC));
-    bool is_addr64 = vaddr && strstr(opcode_name(mi->opcode), "_ADDR64");
+    bool is_addr64 = vaddr && opcode_has(mi->opcode, TRAIT_ADDR64);
     Opcode form = is_addr64 ? mi->opcode : vaddr ? NO_OPCODE : opcode_form(mi->opcode, FORM_ADDR64);
     uint32_t records, format;
     if (fixer->gpu->generation >= 8 || !form || (vaddr && !fixer_is_vector(fixer, vaddr)) ||

@@ -55,15 +55,15 @@ static bool takes_vector(const Fixer *fixer, const Instr *mi, int index)
 }
 
 /* The two registers that hold one value. */
-typedef struct Handover {
+typedef struct BridgeHandover {
     Reg from; /* the one that its users read so far */
     Reg vector, scalar;
     RegClass scalar_class; /* for making `scalar`, if there is none yet */
-} Handover;
+} BridgeHandover;
 
-static void hand_over_to(Fixer *fixer, Handover *handover, Instr *user)
+static void hand_over_to(Fixer *fixer, BridgeHandover *handover, Instr *user)
 {
-    Site site = emit_before(fixer, user);
+    EmitSite site = emit_before(fixer, user);
     Draft draft;
     draft_copy(&draft, fixer->fn, user);
     bool changed = false;
@@ -87,7 +87,7 @@ static void hand_over_to(Fixer *fixer, Handover *handover, Instr *user)
         edit_replace(fixer->fn, user, &draft);
 }
 
-static void hand_over(Fixer *fixer, Handover *handover)
+static void hand_over(Fixer *fixer, BridgeHandover *handover)
 {
     g_autoptr(GPtrArray) users = fixer_users(fixer, handover->from);
     for (unsigned i = 0; i < users->len; i++)
@@ -96,7 +96,7 @@ static void hand_over(Fixer *fixer, Handover *handover)
 
 static void register_bridge(Fixer *fixer, Instr *copy)
 {
-    Note *note = fixer_note(fixer, copy);
+    InstrNote *note = fixer_note(fixer, copy);
     if (!note->is_bridge)
         g_ptr_array_add(fixer->bridges, copy);
     note->is_bridge = true;
@@ -116,11 +116,11 @@ static Point point_for_bridge(Fixer *fixer, Instr *def)
 void bridge_result(Fixer *fixer, Instr *def, RegClass scalar_class)
 {
     Reg reg = def->operands[0].reg;
-    Handover handover = {.from = reg, .vector = reg, .scalar_class = scalar_class};
+    BridgeHandover handover = {.from = reg, .vector = reg, .scalar_class = scalar_class};
     hand_over(fixer, &handover);
     if (!handover.scalar)
         return;
-    Site site = emit_before(fixer, def);
+    EmitSite site = emit_before(fixer, def);
     site.point = point_for_bridge(fixer, def);
     Instr *bridge = EMIT_INSTR(&site, OP_COPY, operand_def(handover.scalar), operand_use(reg));
     register_bridge(fixer, bridge);
@@ -129,7 +129,7 @@ void bridge_result(Fixer *fixer, Instr *def, RegClass scalar_class)
 void bridge_adopt(Fixer *fixer, Instr *copy)
 {
     Reg scalar = copy->operands[0].reg;
-    Handover handover = {.from = scalar, .vector = copy->operands[1].reg, .scalar = scalar};
+    BridgeHandover handover = {.from = scalar, .vector = copy->operands[1].reg, .scalar = scalar};
     edit_clear_kills(fixer->fn, handover.vector);
     fixer_note(fixer, copy)->is_adopted = true;
     register_bridge(fixer, copy);

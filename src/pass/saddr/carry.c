@@ -24,18 +24,15 @@ static const struct Adder *adder_of(const Instr *mi)
     return NULL;
 }
 
-bool carry_is_involved(const Instr *mi)
-{
-    return adder_of(mi);
-}
 
 static Expr vector_form(const Fixer *fixer, const Instr *mi)
 {
-    Sources sources = valu_sources(fixer, mi);
-    return EXPR(adder_of(mi)->vector, sources.at[0], sources.at[1], sources.at[2]);
+    ValuSources sources = valu_sources(fixer, mi);
+    Opcode vector = adder_of(mi) ? adder_of(mi)->vector : mi->opcode == OP_S_ADD_I32 ? OP_V_ADD_CO_U32_e32 : OP_V_SUB_CO_U32_e32;
+    return EXPR(vector, sources.at[0], sources.at[1], sources.at[2]);
 }
 
-static bool move_pseudo(Site *site, Instr *mi)
+static bool move_pseudo(EmitSite *site, Instr *mi)
 {
     Fixer *fixer = site->fixer;
     Opcode scalar = mi->opcode;
@@ -70,8 +67,26 @@ static bool keeps_off_vcc(const Fixer *fixer, const Instr *link, const Instr *ne
     return true;
 }
 
+/* S_ADD_I32 and S_SUB_I32 set SCC on a signed overflow, and their vector forms set VCC on a carry.
+ * One may stand for the other only if it goes into a sum that nothing reads. */
+static Instr *idle_taker_of_overflow(const Fixer *fixer, const Instr *mi)
+{
+    if ((mi->opcode != OP_S_ADD_I32 && mi->opcode != OP_S_SUB_I32) ||
+        gpu_has(fixer->gpu, FEATURE_ADD_NO_CARRY_INSTS))
+        return NULL;
+    Instr *taker = condition_sole_reader(fixer, mi);
+    bool is_idle = is_link(taker) && takes_carry(taker) && !condition_is_read(fixer, taker) &&
+                   operand_is_virtual(taker->operands) && !vreg_is_used(fixer->fn, taker->operands[0].reg);
+    return is_idle && keeps_off_vcc(fixer, mi, taker->next) ? taker : NULL;
+}
+
+bool carry_is_involved(const Fixer *fixer, const Instr *mi)
+{
+    return adder_of(mi) || idle_taker_of_overflow(fixer, mi);
+}
+
 /* Returns the length of the chain that `mi` is in; 0, with an objection, if it cannot move. */
-static unsigned find_chain(Site *site, Instr *mi, Instr **chain)
+static unsigned find_chain(EmitSite *site, Instr *mi, Instr **chain)
 {
     Fixer *fixer = site->fixer;
     for (int back = 0; is_link(mi) && takes_carry(mi) && back < LONGEST_CHAIN; back++)
@@ -95,15 +110,15 @@ static unsigned find_chain(Site *site, Instr *mi, Instr **chain)
     return 0;
 }
 
-static bool move_chain(Site *site, Instr *mi)
+static bool move_chain(EmitSite *site, Instr *mi)
 {
     Fixer *fixer = site->fixer;
     Opcode scalar = mi->opcode;
-    Instr *chain[LONGEST_CHAIN];
-    unsigned length = find_chain(site, mi, chain);
+    Instr *chain[LONGEST_CHAIN] = {mi, idle_taker_of_overflow(fixer, mi)};
+    unsigned length = chain[1] ? 2 : find_chain(site, mi, chain);
     for (unsigned i = 0; i < length && !emit_objects(site); i++) {
         const Instr before = *chain[i];
-        Site here = emit_before(fixer, chain[i]);
+        EmitSite here = emit_before(fixer, chain[i]);
         Expr expr = vector_form(fixer, chain[i]);
         expr.flags = before.flags;
         valu_replace(&here, chain[i], expr);
@@ -116,7 +131,7 @@ static bool move_chain(Site *site, Instr *mi)
                                     : NULL);
 }
 
-bool carry_move(Site *site, Instr *mi)
+bool carry_move(EmitSite *site, Instr *mi)
 {
-    return adder_of(mi)->is_pseudo ? move_pseudo(site, mi) : move_chain(site, mi);
+    return adder_of(mi) && adder_of(mi)->is_pseudo ? move_pseudo(site, mi) : move_chain(site, mi);
 }

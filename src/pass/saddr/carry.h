@@ -3,6 +3,6 @@
 
 #include "pass/saddr/emit.h"
 
-bool carry_is_involved(const Instr *mi);
+bool carry_is_involved(const Fixer *fixer, const Instr *mi);
 /* Like valu_move. Instructions that are linked through SCC move together. */
-bool carry_move(Site *site, Instr *mi);
+bool carry_move(EmitSite *site, Instr *mi);

@@ -23,7 +23,7 @@ static void survey_vcc(Fixer *fixer, Block *block)
 
 static void add_reader(Fixer *fixer, Instr *writer, Instr *reader)
 {
-    Note *writer_note = fixer_note(fixer, writer), *note = fixer_note(fixer, reader);
+    InstrNote *writer_note = fixer_note(fixer, writer), *note = fixer_note(fixer, reader);
     note->scc_writer = writer;
     note->earlier_scc_reader = writer_note->last_scc_reader;
     writer_note->last_scc_reader = reader;
@@ -107,7 +107,7 @@ static void sweep(Fixer *fixer, const Instr *former_reader, Instr *bridge)
 
 /* Compares. */
 
-static void bridge_readers(Site *site, Instr *compare)
+static void bridge_readers(EmitSite *site, Instr *compare)
 {
     Fixer *fixer = site->fixer;
     site->point = point_after(compare);
@@ -131,7 +131,7 @@ static void redirect_debug_values(Fixer *fixer, const Instr *compare)
             edit_set_operand(fixer->fn, mi, 0, operand_reg(compare->operands[0].reg, 0, REG_DEBUG));
 }
 
-bool condition_move_compare(Site *site, Instr *mi)
+bool condition_move_compare(EmitSite *site, Instr *mi)
 {
     Fixer *fixer = site->fixer;
     Opcode scalar = mi->opcode;
@@ -198,7 +198,7 @@ static bool only_makes_mask(const Fixer *fixer, const Instr *select)
 }
 
 /* The SCC that an instruction reads, as a lane mask. */
-static Operand mask_for(Site *site, const Instr *reader)
+static Operand mask_for(EmitSite *site, const Instr *reader)
 {
     Fixer *fixer = site->fixer;
     Instr *writer = fixer_peek(fixer, reader)->scc_writer;
@@ -219,14 +219,14 @@ static Operand mask_for(Site *site, const Instr *reader)
     return operand_use(mask);
 }
 
-bool condition_move_select(Site *site, Instr *mi)
+bool condition_move_select(EmitSite *site, Instr *mi)
 {
     Fixer *fixer = site->fixer;
     Instr *bridge = condition_bridge_read_by(fixer, mi);
     if (bridge && only_makes_mask(fixer, mi))
         return use_mask_instead(fixer, mi, bridge);
     Opcode scalar = mi->opcode;
-    Sources sources = valu_sources(fixer, mi);
+    ValuSources sources = valu_sources(fixer, mi);
     Operand mask = bridge ? operand_use(bridge->operands[1].reg) : mask_for(site, mi);
     valu_replace(site, mi,
                  scalar == OP_S_CSELECT_B64
@@ -244,7 +244,7 @@ static bool move_branch(Fixer *fixer, Instr *mi, Instr *bridge)
                            fixer_peek(fixer, mi)->vcc_is_live ? "VCC is live across it"
                                                               : "another terminator precedes it");
     Opcode scalar = mi->opcode;
-    Site site = emit_before(fixer, mi);
+    EmitSite site = emit_before(fixer, mi);
     EMIT_INSTR(&site, BY_WAVE_SIZE(fixer->gpu, S_AND), operand_def(gpu_vcc(fixer->gpu)),
                operand_use(gpu_exec(fixer->gpu)), operand_use(bridge->operands[1].reg));
     Draft branch;
@@ -277,7 +277,7 @@ bool condition_follow(Fixer *fixer, Instr *mi)
 
 static bool lower_copy_from_scc(Fixer *fixer, Instr *mi)
 {
-    Site site = emit_before(fixer, mi);
+    EmitSite site = emit_before(fixer, mi);
     Reg mask = edit_new_vreg(fixer->fn, fixer_mask_class(fixer));
     Opcode select = BY_WAVE_SIZE(fixer->gpu, S_CSELECT);
     EMIT_INSTR(&site, select, operand_def(mask), operand_imm(-1), operand_imm(0));

@@ -14,8 +14,8 @@ Instr *condition_sole_reader(const Fixer *fixer, const Instr *writer);
 Instr *condition_bridge_read_by(const Fixer *fixer, const Instr *mi);
 
 /* These are like valu_move. */
-bool condition_move_compare(Site *site, Instr *mi);
-bool condition_move_select(Site *site, Instr *mi);
+bool condition_move_compare(EmitSite *site, Instr *mi);
+bool condition_move_select(EmitSite *site, Instr *mi);
 /* For a branch, or a copy of SCC, that reads a bridge. */
 FixerAction condition_follow;
 

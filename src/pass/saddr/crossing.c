@@ -25,7 +25,7 @@ static Label name_of(const Fixer *fixer, const Operand *op)
 
 /* Constants. */
 
-bool crossing_remake_constant(Site *site, Operand result, const Operand *op)
+bool crossing_remake_constant(EmitSite *site, Operand result, const Operand *op)
 {
     Fixer *fixer = site->fixer;
     const Operand *constant = fixer_constant(fixer, op);
@@ -69,7 +69,7 @@ static bool copy_constant(Fixer *fixer, Instr *copy)
 static bool sort_physical(Fixer *fixer, Instr *copy)
 {
     const Operand *result = &copy->operands[0], *source = &copy->operands[1];
-    Site site = emit_before(fixer, copy);
+    EmitSite site = emit_before(fixer, copy);
     if (result->reg == REG_M0 && fixer_bits(fixer, source) <= 32) {
         if (header_flag(fixer->fn, "noVRegs", false))
             return pass_warn(fixer->run, copy,
@@ -120,7 +120,7 @@ bool crossing_sort(Fixer *fixer, Instr *mi)
 static bool is_redundant(Fixer *fixer, const Operand *source, RegClass vector_class)
 {
     Operand whole = operand_use(source->reg);
-    return fixer_def(fixer, source) && (!source->subreg || source->subreg == SUBREG_LO16) &&
+    return fixer_def(fixer, source) && subreg_first(source->subreg) == 0 &&
            class_bits(reg_class(fixer->fn, source->reg)) == class_bits(vector_class) &&
            fixer_constrain(fixer, &whole, vector_class);
 }
@@ -128,6 +128,9 @@ static bool is_redundant(Fixer *fixer, const Operand *source, RegClass vector_cl
 static bool dissolve(Fixer *fixer, Instr *copy, Operand source, EditMark start)
 {
     const Operand *result = &copy->operands[0];
+    /* A copy of too few dwords leaves the rest undefined, so it may as well copy them all. */
+    if (source.subreg != SUBREG_LO16)
+        source.subreg = 0;
     if (!operand_same(&source, &copy->operands[1]))
         edit_set_operand(fixer->fn, copy, 1, source);
     bridge_adopt(fixer, copy);
@@ -157,7 +160,7 @@ bool crossing_move(Fixer *fixer, Instr *mi)
         return pass_refuse(fixer->run, "no VGPR class has the size of %s",
                            class_name(scalar_class));
 
-    Site site = emit_before(fixer, mi);
+    EmitSite site = emit_before(fixer, mi);
     bool is_in_vgpr = operand_is_virtual(&source) && fixer_banks(fixer, &source) == BANK_VGPR;
     if (is_in_vgpr && bits == 32 && source_bits == 16) {
         emit_in_place(&site, mi, result, emit_widened(&site, source));
@@ -189,7 +192,7 @@ bool crossing_keep(Fixer *fixer, Instr *mi)
         return false;
     const Operand *result = &mi->operands[0], *source = &mi->operands[1];
     unsigned bits = fixer_bits(fixer, result), source_bits = fixer_bits(fixer, source);
-    Site site = emit_before(fixer, mi);
+    EmitSite site = emit_before(fixer, mi);
     if (MAX(bits, 32) != MAX(source_bits, 32))
         emit_object(&site, "its two sides differ in size");
     else if (bits == 16 && fixer_def(fixer, result))

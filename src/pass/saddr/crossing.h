@@ -19,4 +19,4 @@ FixerAction crossing_make_scalar;
 
 /* Gives `result` the constant in the vector register that `op` names, by a scalar move.
  * It returns false, with no edit, if that is no constant. */
-bool crossing_remake_constant(Site *site, Operand result, const Operand *op);
+bool crossing_remake_constant(EmitSite *site, Operand result, const Operand *op);

@@ -1,17 +1,19 @@
 #include "pass/saddr/emit.h"
 
 #include "pass/commute.h"
+#include "ir/debug_loc.h"
 #include "pass/edits.h"
 
 enum { SOURCE_COUNT = 3, MOST_COPIES_FOLLOWED = 64 };
 
-Site emit_before(Fixer *fixer, Instr *mi)
+EmitSite emit_before(Fixer *fixer, Instr *mi)
 {
     Instr *before = instr_is(mi, IS_TERMINATOR) ? block_first_terminator(mi->block) : mi;
-    return (Site){
+    return (EmitSite){
         .fixer = fixer,
         .point = point_before(before ? before : mi),
-        .location = edits_debug_location(mi),
+        .location = debug_loc_tail(mi),
+.is_for_other_gpu = !opcode_exists_on(mi->opcode, fixer->gpu),
     };
 }
 
@@ -22,20 +24,20 @@ Operand emit_part(Operand whole, SubReg part)
     return operand_reg(whole.reg, subreg_compose(whole.subreg, part), whole.flags & REG_UNDEF);
 }
 
-Instr *emit_draft(Site *site, Draft *draft)
+Instr *emit_draft(EmitSite *site, Draft *draft)
 {
     draft->instr.tail = site->location;
     return edit_insert(site->fixer->fn, site->point, draft);
 }
 
-Instr *emit_instr(Site *site, Opcode opcode, const Operand *operands, int count)
+Instr *emit_instr(EmitSite *site, Opcode opcode, const Operand *operands, int count)
 {
     Draft draft;
     draft_build(&draft, site->fixer->fn, opcode, operands, count);
     return emit_draft(site, &draft);
 }
 
-Operand emit_move(Site *site, Opcode opcode, RegClass rc, Operand source)
+Operand emit_move(EmitSite *site, Opcode opcode, RegClass rc, Operand source)
 {
     Reg reg = edit_new_vreg(site->fixer->fn, rc);
     EMIT_INSTR(site, opcode, operand_def(reg),
@@ -43,7 +45,7 @@ Operand emit_move(Site *site, Opcode opcode, RegClass rc, Operand source)
     return operand_use(reg);
 }
 
-static void draft_sequence(Site *site, Draft *draft, Operand result, const Operand *pieces,
+static void draft_sequence(EmitSite *site, Draft *draft, Operand result, const Operand *pieces,
                            unsigned count)
 {
     DRAFT_BUILD(draft, site->fixer->fn, OP_REG_SEQUENCE, result);
@@ -55,7 +57,7 @@ static void draft_sequence(Site *site, Draft *draft, Operand result, const Opera
     }
 }
 
-Operand emit_sequence(Site *site, RegClass rc, const Operand *pieces, unsigned count)
+Operand emit_sequence(EmitSite *site, RegClass rc, const Operand *pieces, unsigned count)
 {
     Reg reg = edit_new_vreg(site->fixer->fn, rc);
     Draft draft;
@@ -71,7 +73,7 @@ Expr emit_pair(Operand low, Operand high, unsigned half_bits)
                 operand_subreg_index(SUBREG_OF_PARTS(parts, parts)));
 }
 
-Expr emit_widened(Site *site, Operand half)
+Expr emit_widened(EmitSite *site, Operand half)
 {
     Reg rest = edit_new_vreg(site->fixer->fn, CLASS_vgpr_16);
     EMIT_INSTR(site, OP_IMPLICIT_DEF, operand_def(rest));
@@ -80,12 +82,12 @@ Expr emit_widened(Site *site, Operand half)
 
 /* Operands. */
 
-static RegClass wanted_class(const Site *site, const Draft *draft, int index)
+static RegClass wanted_class(const EmitSite *site, const Draft *draft, int index)
 {
     return opcode_operand_class(draft->instr.opcode, index, site->fixer->gpu);
 }
 
-void emit_fit(Site *site, Draft *draft, int index)
+void emit_fit(EmitSite *site, Draft *draft, int index)
 {
     Fixer *fixer = site->fixer;
     Operand *op = &draft->operands[index];
@@ -111,7 +113,7 @@ void emit_fit(Site *site, Draft *draft, int index)
     op->tied = tied;
 }
 
-static void move_to_vgpr(Site *site, Draft *draft, int index)
+static void move_to_vgpr(EmitSite *site, Draft *draft, int index)
 {
     Operand *op = &draft->operands[index];
     bool is_wide = class_bits(wanted_class(site, draft, index)) == 64;
@@ -122,7 +124,7 @@ static void move_to_vgpr(Site *site, Draft *draft, int index)
 }
 
 /* The short encoding has room for a scalar only in src0. */
-static void commute_if_useful(Site *site, Draft *draft)
+static void commute_if_useful(EmitSite *site, Draft *draft)
 {
     const Instr *mi = &draft->instr;
     if (instr_is(mi, IS_VOP2) && instr_is(mi, IS_COMMUTABLE) && !instr_reads(mi, REG_VCC) &&
@@ -132,7 +134,7 @@ static void commute_if_useful(Site *site, Draft *draft)
 }
 
 /* Scalars and constants are let in from the left for as long as there is room for them. */
-static void admit_scalars(Site *site, Draft *draft)
+static void admit_scalars(EmitSite *site, Draft *draft)
 {
     int indices[SOURCE_COUNT], count = 0;
     Operand held[SOURCE_COUNT];
@@ -153,7 +155,7 @@ static void admit_scalars(Site *site, Draft *draft)
     }
 }
 
-static void make_legal(Site *site, Draft *draft)
+static void make_legal(EmitSite *site, Draft *draft)
 {
     const Instr *mi = &draft->instr;
     for (int index = 0; index < mi->count; index++)
@@ -169,7 +171,7 @@ static void make_legal(Site *site, Draft *draft)
     Opcode longer = opcode_form(mi->opcode, FORM_E64);
     bool can_grow = longer && opcode_exists_on(longer, site->fixer->gpu);
     if (!emit_objects(site))
-        (can_grow ? legal_encoding : legal_instr)(&candidate, NULL, &site->obstacle);
+        (can_grow || site->is_for_other_gpu ? legal_encoding : legal_instr)(&candidate, NULL, &site->obstacle);
     site->writes_vcc |= instr_writes(mi, REG_VCC);
 }
 
@@ -203,7 +205,7 @@ static Opcode move_for_input(const Fixer *fixer, const Operand *input, RegClass 
     return is_inline || vreg_sole_use(fixer->fn, input->reg) ? OP_V_MOV_B32_e32 : OP_COPY;
 }
 
-bool emit_convert(Site *site, Operand *op, RegClass rc)
+bool emit_convert(EmitSite *site, Operand *op, RegClass rc)
 {
     Fixer *fixer = site->fixer;
     if (!rc || !operand_is_virtual(op) || !fixer_banks(fixer, op) ||
@@ -232,7 +234,7 @@ static Operand modifier(const Expr *expr, OperandName name)
     return given ? *given : operand_imm(name == OPND_CLAMP && expr->clamps);
 }
 
-static void draft_expr(Site *site, Draft *draft, Operand result, const Expr *expr)
+static void draft_expr(EmitSite *site, Draft *draft, Operand result, const Expr *expr)
 {
     draft_begin(draft, site->fixer->fn, expr->opcode);
     draft_add(draft, result);
@@ -255,7 +257,7 @@ static void draft_expr(Site *site, Draft *draft, Operand result, const Expr *exp
     make_legal(site, draft);
 }
 
-static RegClass result_class(const Site *site, const Expr *expr, unsigned copied_bits)
+static RegClass result_class(const EmitSite *site, const Expr *expr, unsigned copied_bits)
 {
     const Fixer *fixer = site->fixer;
     if (expr->opcode == OP_REG_SEQUENCE)
@@ -270,7 +272,7 @@ static RegClass result_class(const Site *site, const Expr *expr, unsigned copied
     return class_bits(rc) == 32 ? CLASS_sreg_32_xm0 : CLASS_sreg_64;
 }
 
-Operand emit_value(Site *site, Expr expr)
+Operand emit_value(EmitSite *site, Expr expr)
 {
     Reg reg = edit_new_vreg(site->fixer->fn, result_class(site, &expr, 32));
     Draft draft;
@@ -279,13 +281,13 @@ Operand emit_value(Site *site, Expr expr)
     return operand_use(reg);
 }
 
-static void replace(Site *site, Instr *mi, Draft *draft)
+static void replace(EmitSite *site, Instr *mi, Draft *draft)
 {
     draft->instr.tail = mi->tail;
     edit_replace(site->fixer->fn, mi, draft);
 }
 
-void emit_in_place(Site *site, Instr *mi, Operand result, Expr expr)
+void emit_in_place(EmitSite *site, Instr *mi, Operand result, Expr expr)
 {
     Fixer *fixer = site->fixer;
     RegClass rc = result_class(site, &expr, fixer_bits(fixer, &result));
@@ -301,7 +303,7 @@ void emit_in_place(Site *site, Instr *mi, Operand result, Expr expr)
 
 /* Readfirstlanes. */
 
-static void draft_first_lane(Site *site, Draft *draft, Operand result, Operand vector,
+static void draft_first_lane(EmitSite *site, Draft *draft, Operand result, Operand vector,
                              bool copies_dwords)
 {
     unsigned dwords = MIN(fixer_bits(site->fixer, &vector) / 32, MOST_DWORDS);
@@ -320,7 +322,7 @@ static void draft_first_lane(Site *site, Draft *draft, Operand result, Operand v
     draft_sequence(site, draft, result, pieces, dwords);
 }
 
-Operand emit_first_lane(Site *site, RegClass rc, Operand vector)
+Operand emit_first_lane(EmitSite *site, RegClass rc, Operand vector)
 {
     Reg reg = edit_new_vreg(site->fixer->fn, rc);
     Draft draft;
@@ -329,7 +331,7 @@ Operand emit_first_lane(Site *site, RegClass rc, Operand vector)
     return operand_use(reg);
 }
 
-void emit_first_lane_in_place(Site *site, Instr *mi, Operand vector)
+void emit_first_lane_in_place(EmitSite *site, Instr *mi, Operand vector)
 {
     Draft draft;
     draft_first_lane(site, &draft, mi->operands[0], vector, true);

@@ -17,7 +17,7 @@ void fixer_init(Fixer *fixer, PassRun *run)
 void fixer_clear(Fixer *fixer)
 {
     for (unsigned id = 0; id < fixer->notes->len; id++) {
-        Note *note = fixer->notes->pdata[id];
+        InstrNote *note = fixer->notes->pdata[id];
         if (note && note->feeders)
             g_ptr_array_unref(note->feeders);
     }
@@ -29,26 +29,26 @@ void fixer_clear(Fixer *fixer)
     arena_free(&fixer->arena);
 }
 
-Note *fixer_note(Fixer *fixer, const Instr *mi)
+InstrNote *fixer_note(Fixer *fixer, const Instr *mi)
 {
     if (mi->id >= fixer->notes->len)
         g_ptr_array_set_size(fixer->notes, (int)instr_count(fixer->fn));
     void **slot = &fixer->notes->pdata[mi->id];
     if (!*slot)
-        *slot = ARENA_NEW(&fixer->arena, Note, 1);
+        *slot = ARENA_NEW(&fixer->arena, InstrNote, 1);
     return *slot;
 }
 
-const Note *fixer_peek(const Fixer *fixer, const Instr *mi)
+const InstrNote *fixer_peek(const Fixer *fixer, const Instr *mi)
 {
-    static const Note blank;
-    const Note *note = mi->id < fixer->notes->len ? fixer->notes->pdata[mi->id] : NULL;
+    static const InstrNote blank;
+    const InstrNote *note = mi->id < fixer->notes->len ? fixer->notes->pdata[mi->id] : NULL;
     return note ? note : &blank;
 }
 
 void fixer_queue(Fixer *fixer, Instr *mi)
 {
-    Note *note = fixer_note(fixer, mi);
+    InstrNote *note = fixer_note(fixer, mi);
     if (!note->is_queued)
         g_queue_push_tail(&fixer->movers, mi);
     note->is_queued = true;

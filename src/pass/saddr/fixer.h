@@ -13,7 +13,7 @@
 enum { MOST_DWORDS = 32 }; /* in a register */
 
 /* What the pass knows of one instruction. It must hold even if a step is taken back. */
-typedef struct Note {
+typedef struct InstrNote {
     bool is_bridge, is_queued, is_deferred;
     bool is_adopted; /* a bridge that was a copy before, so its source may be killed early */
     Instr *last_phi; /* of the block that it opens */
@@ -28,7 +28,7 @@ typedef struct Note {
     Instr *scc_writer; /* whose SCC is live on reaching it */
     Instr *last_scc_reader, *earlier_scc_reader;
     Instr *scc_bridge; /* the copy that sets SCC for it, now that it is a vector compare */
-} Note;
+} InstrNote;
 
 typedef struct Fixer {
     PassRun *run;
@@ -52,9 +52,9 @@ typedef bool FixerAction(Fixer *fixer, Instr *mi);
 
 void fixer_init(Fixer *fixer, PassRun *run);
 void fixer_clear(Fixer *fixer);
-Note *fixer_note(Fixer *fixer, const Instr *mi);
+InstrNote *fixer_note(Fixer *fixer, const Instr *mi);
 /* The same for reading, which makes no note. */
-const Note *fixer_peek(const Fixer *fixer, const Instr *mi);
+const InstrNote *fixer_peek(const Fixer *fixer, const Instr *mi);
 void fixer_queue(Fixer *fixer, Instr *mi);
 
 /* 0 for a constant, $noreg, and a register whose class the table lacks. */

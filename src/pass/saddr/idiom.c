@@ -1,18 +1,18 @@
 /* 32-bit scalar operations that the VALU lacks, as short sequences of those that it has. */
 #include "pass/saddr/valu.h"
 
-static Expr invert_result(Site *site, const Recipe *recipe, const Operand *sources)
+static Expr invert_result(EmitSite *site, const Recipe *recipe, const Operand *sources)
 {
     return EXPR(OP_V_NOT_B32_e32, VALU_VALUE(site, recipe->part, sources[0], sources[1]));
 }
 
-static Expr invert_second(Site *site, const Recipe *recipe, const Operand *sources)
+static Expr invert_second(EmitSite *site, const Recipe *recipe, const Operand *sources)
 {
     Operand inverted = VALU_VALUE(site, OP_S_NOT_B32, sources[1]);
     return valu_lower(site, recipe->part, (const Operand[3]){sources[0], inverted});
 }
 
-static Expr lower_xnor(Site *site, const Recipe *recipe, const Operand *sources)
+static Expr lower_xnor(EmitSite *site, const Recipe *recipe, const Operand *sources)
 {
     Fixer *fixer = site->fixer;
     Operand inputs[] = {sources[0], sources[1]};
@@ -31,20 +31,20 @@ static Expr lower_xnor(Site *site, const Recipe *recipe, const Operand *sources)
     return invert_result(site, recipe, sources);
 }
 
-static Operand subtract(Site *site, Operand from, Operand amount)
+static Operand subtract(EmitSite *site, Operand from, Operand amount)
 {
     bool has_plain = gpu_has(site->fixer->gpu, FEATURE_ADD_NO_CARRY_INSTS);
     return emit_value(site, EXPR(has_plain ? OP_V_SUB_U32_e32 : OP_V_SUB_CO_U32_e32, from, amount));
 }
 
-static Expr lower_absolute(Site *site, const Recipe *recipe, const Operand *sources)
+static Expr lower_absolute(EmitSite *site, const Recipe *recipe, const Operand *sources)
 {
     Operand value =
         recipe->scalar == OP_S_ABSDIFF_I32 ? subtract(site, sources[0], sources[1]) : sources[0];
     return EXPR(OP_V_MAX_I32_e64, value, subtract(site, operand_imm(0), value));
 }
 
-static Expr lower_shift_add(Site *site G_GNUC_UNUSED, const Recipe *recipe, const Operand *sources)
+static Expr lower_shift_add(EmitSite *site G_GNUC_UNUSED, const Recipe *recipe, const Operand *sources)
 {
     return EXPR(OP_V_LSHL_ADD_U32_e64, sources[0], operand_imm(recipe->amount), sources[1]);
 }
@@ -53,26 +53,26 @@ static Expr lower_shift_add(Site *site G_GNUC_UNUSED, const Recipe *recipe, cons
 
 enum { FIRST_IS_HIGH = 1, SECOND_IS_HIGH = 2 };
 
-static Operand shift_down(Site *site, Operand value)
+static Operand shift_down(EmitSite *site, Operand value)
 {
     return emit_value(site, EXPR(OP_V_LSHRREV_B32_e64, operand_imm(16), value));
 }
 
-static Operand in_vgpr(Site *site, Operand value)
+static Operand in_vgpr(EmitSite *site, Operand value)
 {
     return fixer_banks(site->fixer, &value) == BANK_VGPR
                ? value
                : emit_value(site, EXPR(OP_V_MOV_B32_e32, value));
 }
 
-static Operand half_of(Site *site, Operand vgpr, bool is_high)
+static Operand half_of(EmitSite *site, Operand vgpr, bool is_high)
 {
     if (fixer_bits(site->fixer, &vgpr) != 16)
         return emit_part(vgpr, is_high ? SUBREG_HI16 : SUBREG_LO16);
     return is_high ? emit_part(emit_value(site, emit_widened(site, vgpr)), SUBREG_HI16) : vgpr;
 }
 
-static Expr lower_pack(Site *site, const Recipe *recipe, const Operand *sources)
+static Expr lower_pack(EmitSite *site, const Recipe *recipe, const Operand *sources)
 {
     const Operand low_mask = operand_imm(0xffff), high_mask = operand_imm(0xffff0000);
     Operand first = sources[0], second = sources[1];
@@ -92,7 +92,7 @@ static Expr lower_pack(Site *site, const Recipe *recipe, const Operand *sources)
     return EXPR(OP_V_LSHL_OR_B32_e64, second, operand_imm(16), low);
 }
 
-static Expr convert_high_half(Site *site, const Recipe *recipe, const Operand *sources)
+static Expr convert_high_half(EmitSite *site, const Recipe *recipe, const Operand *sources)
 {
     Operand half = fixer_has_true16(site->fixer->gpu)
                        ? emit_part(emit_move(site, OP_COPY, CLASS_vgpr_32, sources[0]), SUBREG_HI16)

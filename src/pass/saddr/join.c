@@ -34,9 +34,9 @@ bool join_is(const Fixer *fixer, const Instr *mi)
 }
 
 /* A PHI reads an input at the end of the block that it comes from. */
-static Site input_site(Fixer *fixer, Instr *mi, int index)
+static EmitSite input_site(Fixer *fixer, Instr *mi, int index)
 {
-    Site site = emit_before(fixer, mi);
+    EmitSite site = emit_before(fixer, mi);
     if (instr_is_phi(mi))
         site.point = point_before_terminators(mi->operands[index + 1].block);
     return site;
@@ -52,7 +52,7 @@ static Label result_label(const Fixer *fixer, const Instr *mi)
 /* Returns whether the input was a constant. */
 static bool isolate(Fixer *fixer, Instr *mi, int index, Operand *op, RegClass rc)
 {
-    Site site = input_site(fixer, mi, index);
+    EmitSite site = input_site(fixer, mi, index);
     Operand input = emit_whole(fixer, op);
     op->reg = edit_new_vreg(fixer->fn, rc);
     if (crossing_remake_constant(&site, operand_def(op->reg), &input))
@@ -118,7 +118,7 @@ static unsigned convert_inputs(Fixer *fixer, Instr *mi, Draft *draft)
     const Operand *result = &mi->operands[0];
     Bank bank = fixer_banks(fixer, result) == BANK_AGPR ? BANK_AGPR : BANK_VGPR;
     if (mi->opcode == OP_INSERT_SUBREG) {
-        Site site = emit_before(fixer, mi);
+        EmitSite site = emit_before(fixer, mi);
         return emit_convert(&site, &draft->operands[1], reg_class(fixer->fn, result->reg));
     }
     if (!instr_is_phi(mi) && (mi->opcode != OP_REG_SEQUENCE || bank == BANK_AGPR))
@@ -127,7 +127,7 @@ static unsigned convert_inputs(Fixer *fixer, Instr *mi, Draft *draft)
     for (int index = 1; index < mi->count; index += 2) {
         Operand *op = &draft->operands[index];
         unsigned bits = common_bits && !op->subreg ? common_bits : fixer_whole_bits(fixer, op);
-        Site site = input_site(fixer, mi, index);
+        EmitSite site = input_site(fixer, mi, index);
         count += emit_convert(&site, op, fixer_class(fixer, bank, bits));
     }
     return count;
@@ -160,7 +160,7 @@ bool join_move(Fixer *fixer, Instr *mi)
 
 /* Tidying. */
 
-static Operand vector_piece(Site *site, Operand scalar, Bank bank)
+static Operand vector_piece(EmitSite *site, Operand scalar, Bank bank)
 {
     unsigned bits = fixer_bits(site->fixer, &scalar);
     Operand piece = emit_move(site, OP_COPY, fixer_class(site->fixer, BANK_VGPR, bits), scalar);
@@ -199,7 +199,7 @@ bool join_absorb_copy(Fixer *fixer, Instr *mi)
         !has_scalar_pieces(fixer, mi, bank))
         return pass_refuse(fixer->run, "its one user copies only a part of it to a VGPR");
 
-    Site site = emit_before(fixer, mi);
+    EmitSite site = emit_before(fixer, mi);
     Draft draft;
     draft_copy(&draft, fixer->fn, mi);
     draft.operands[0] = vector;

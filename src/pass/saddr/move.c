@@ -15,7 +15,7 @@ static bool is_select(const Instr *mi)
     return mi->opcode == OP_S_CSELECT_B32 || mi->opcode == OP_S_CSELECT_B64;
 }
 
-static bool try_vector_form(Site *site, Instr *mi)
+static bool try_vector_form(EmitSite *site, Instr *mi)
 {
     const Operand *saddr = instr_operand(mi, OPND_SADDR);
     if (instr_is(mi, IS_FLAT) && saddr && bridge_of(site->fixer, saddr))
@@ -24,7 +24,7 @@ static bool try_vector_form(Site *site, Instr *mi)
         return condition_move_compare(site, mi);
     if (is_select(mi))
         return condition_move_select(site, mi);
-    if (carry_is_involved(mi))
+    if (carry_is_involved(site->fixer, mi))
         return carry_move(site, mi);
     return valu_move(site, mi);
 }
@@ -32,7 +32,7 @@ static bool try_vector_form(Site *site, Instr *mi)
 static bool move_operation(Fixer *fixer, Instr *mi)
 {
     EditMark mark = edit_mark(fixer->fn);
-    Site site = emit_before(fixer, mi);
+    EmitSite site = emit_before(fixer, mi);
     if (try_vector_form(&site, mi))
         return true;
     edit_rollback(fixer->fn, mark);
@@ -46,7 +46,7 @@ static bool has_movable_result(const Fixer *fixer, const Instr *mi)
 
 static void defer(Fixer *fixer, Instr *mi)
 {
-    Note *note = fixer_note(fixer, mi);
+    InstrNote *note = fixer_note(fixer, mi);
     if (!note->is_deferred)
         g_ptr_array_add(fixer->deferred, mi);
     note->is_deferred = true;
@@ -87,7 +87,7 @@ static bool wrap(Fixer *fixer, Instr *mi)
         return move(fixer, mi);
     fixer->cause = bridge_of(fixer, &mi->operands[index]);
     EditMark mark = edit_mark(fixer->fn);
-    Site site = emit_before(fixer, mi);
+    EmitSite site = emit_before(fixer, mi);
     if (instr_is(mi, IS_MUBUF) && index == opcode_operand_index(mi->opcode, OPND_SRSRC) &&
         address_use_addr64(&site, mi))
         return true;

@@ -68,7 +68,7 @@ void score_end(Fixer *fixer)
 
 void score_add(Fixer *fixer, Instr *copy)
 {
-    Note *note = fixer_note(fixer, copy);
+    InstrNote *note = fixer_note(fixer, copy);
     if (note->score)
         return;
     note->score = ARENA_NEW(&fixer->arena, Score, 1);
@@ -97,7 +97,7 @@ static void reach(Fixer *fixer, Score *score, Instr *user)
     g_ptr_array_add(fixer->scoring->stack, user);
     if (!instr_is(user, IS_SALU))
         return;
-    Note *note = fixer_note(fixer, user);
+    InstrNote *note = fixer_note(fixer, user);
     if (!note->feeders)
         note->feeders = g_ptr_array_new();
     if (note->feeders->len && note->feeders->pdata[note->feeders->len - 1] == score)
@@ -140,7 +140,7 @@ static Instr *follow_chain(Fixer *fixer, Score *score)
     Scoring *scoring = fixer->scoring;
     while (scoring->stack->len) {
         Instr *mi = scoring->stack->pdata[scoring->stack->len - 1];
-        Note *note = fixer_note(fixer, mi);
+        InstrNote *note = fixer_note(fixer, mi);
         bool is_new = note->marked_by != score && mi->block;
         if (is_new && mi != scoring->offered && crossing_could_be_scalar(fixer, mi)) {
             scoring->offered = mi;

@@ -14,7 +14,7 @@ static RegClass scalar_class_for(const Fixer *fixer, const Instr *mi, int index)
 
 bool stay_on_first_lane(Fixer *fixer, Instr *mi, const char *obstacle)
 {
-    Site site = emit_before(fixer, mi);
+    EmitSite site = emit_before(fixer, mi);
     Draft draft;
     draft_copy(&draft, fixer->fn, mi);
     int last = -1;
@@ -69,7 +69,7 @@ bool stay_within_bus(Fixer *fixer, Instr *mi)
     if (spare_is_occupied(fixer->fn, REG_M0, mi))
         return pass_warn(fixer->run, mi,
                          "V_WRITELANE_B32 keeps two SGPRs, as $m0 is in use and cannot take one");
-    Site site = emit_before(fixer, mi);
+    EmitSite site = emit_before(fixer, mi);
     EMIT_INSTR(&site, OP_COPY, operand_def(REG_M0), emit_part(mi->operands[lane], 0));
     edit_set_operand(fixer->fn, mi, lane, operand_use(REG_M0));
     return pass_rewrote(fixer->run, mi, label_printf("lane -> $m0"),

@@ -26,9 +26,9 @@ static const struct Shift {
     {OP_S_ASHR_I64, OP_V_ASHR_I64_e64, OP_V_ASHRREV_I64_e64},
 };
 
-Sources valu_sources(const Fixer *fixer, const Instr *mi)
+ValuSources valu_sources(const Fixer *fixer, const Instr *mi)
 {
-    Sources sources = {0};
+    ValuSources sources = {0};
     unsigned count = 0;
     for (int index = opcode_def_count(mi->opcode); index < opcode_operand_count(mi->opcode);
          index++)
@@ -38,7 +38,7 @@ Sources valu_sources(const Fixer *fixer, const Instr *mi)
     return sources;
 }
 
-BitField valu_bit_field(Site *site, const Operand *packed)
+BitField valu_bit_field(EmitSite *site, const Operand *packed)
 {
     enum { OFFSET_MASK = 0x3f, WIDTH_SHIFT = 16, WIDTH_MASK = 0x7f };
     if (operand_is_imm(packed))
@@ -47,7 +47,7 @@ BitField valu_bit_field(Site *site, const Operand *packed)
     return (BitField){0};
 }
 
-static Expr lower_bit_field(Site *site, Opcode vector, const Operand *sources)
+static Expr lower_bit_field(EmitSite *site, Opcode vector, const Operand *sources)
 {
     BitField field = valu_bit_field(site, &sources[1]);
     if (field.width >= 32)
@@ -81,7 +81,7 @@ static Opcode twin_of(const Gpu *gpu, Opcode scalar)
 }
 
 /* The one instruction that does the same, if there is one. */
-static Expr lower_directly(Site *site, Opcode scalar, const Operand *sources)
+static Expr lower_directly(EmitSite *site, Opcode scalar, const Operand *sources)
 {
     const Gpu *gpu = site->fixer->gpu;
     Operand zero = operand_imm(0);
@@ -110,7 +110,7 @@ static const Recipe *recipe_for(Opcode scalar)
 }
 
 /* Sets *recipe to the one that it used, or NULL. */
-static Expr lower(Site *site, Opcode scalar, const Operand *sources, const Recipe **recipe)
+static Expr lower(EmitSite *site, Opcode scalar, const Operand *sources, const Recipe **recipe)
 {
     Expr direct = lower_directly(site, scalar, sources);
     *recipe = direct.opcode ? NULL : recipe_for(scalar);
@@ -121,13 +121,13 @@ static Expr lower(Site *site, Opcode scalar, const Operand *sources, const Recip
     return direct;
 }
 
-Expr valu_lower(Site *site, Opcode scalar, const Operand *sources)
+Expr valu_lower(EmitSite *site, Opcode scalar, const Operand *sources)
 {
     const Recipe *recipe;
     return lower(site, scalar, sources, &recipe);
 }
 
-void valu_replace(Site *site, Instr *mi, Expr expr)
+void valu_replace(EmitSite *site, Instr *mi, Expr expr)
 {
     Fixer *fixer = site->fixer;
     Operand result = mi->operands[0];
@@ -142,7 +142,7 @@ void valu_replace(Site *site, Instr *mi, Expr expr)
         bridge_result(fixer, mi, scalar_class);
 }
 
-bool valu_conclude(Site *site, Instr *mi, Opcode scalar, const char *reason)
+bool valu_conclude(EmitSite *site, Instr *mi, Opcode scalar, const char *reason)
 {
     Fixer *fixer = site->fixer;
     if (site->writes_vcc && fixer_peek(fixer, mi)->vcc_is_live)
@@ -164,7 +164,7 @@ static bool keeps_flags(Opcode scalar)
            scalar != OP_S_MAXIMUM_F16;
 }
 
-bool valu_move(Site *site, Instr *mi)
+bool valu_move(EmitSite *site, Instr *mi)
 {
     Opcode scalar = mi->opcode;
     const Recipe *recipe;

@@ -95,13 +95,13 @@ static bool is_defined_in(const Block *block, Reg reg)
     return false;
 }
 
-static Site *at(Site *site, Block *block, Instr *before)
+static EmitSite *at(EmitSite *site, Block *block, Instr *before)
 {
     site->point = (Point){block, before};
     return site;
 }
 
-static void carry_physical_registers(Site *site, const Waterfall *loop)
+static void carry_physical_registers(EmitSite *site, const Waterfall *loop)
 {
     for (unsigned dword = 0; dword < DWORD_COUNT; dword++) {
         Reg reg = REG_OF_DWORDS(dword, 1);
@@ -182,13 +182,13 @@ static void split_block(Function *fn, Waterfall *loop)
 
 /* The loop. */
 
-static Operand new_mask(Site *site)
+static Operand new_mask(EmitSite *site)
 {
     return operand_use(edit_new_vreg(site->fixer->fn, fixer_mask_class(site->fixer)));
 }
 
 /* Narrows `matching`, which starts as no register, to the lanes where the two are equal. */
-static void require_equal(Site *site, Operand scalar, Operand vector, Operand *matching)
+static void require_equal(EmitSite *site, Operand scalar, Operand vector, Operand *matching)
 {
     bool is_wide = fixer_bits(site->fixer, &scalar) == 64;
     Operand equal =
@@ -203,7 +203,7 @@ static void require_equal(Site *site, Operand scalar, Operand vector, Operand *m
 }
 
 /* Reads the first active lane's value, and finds the lanes that share it. */
-static Operand pick_value(Site *site, Operand vector, RegClass wanted, Operand *matching)
+static Operand pick_value(EmitSite *site, Operand vector, RegClass wanted, Operand *matching)
 {
     unsigned dwords = CLAMP(fixer_bits(site->fixer, &vector) / 32, 1, MOST_DWORDS);
     Operand pieces[MOST_DWORDS] = {0};
@@ -225,7 +225,7 @@ static Operand pick_value(Site *site, Operand vector, RegClass wanted, Operand *
     return value;
 }
 
-static void pick_operand(Site *site, Instr *mi, int index, Operand *matching)
+static void pick_operand(EmitSite *site, Instr *mi, int index, Operand *matching)
 {
     Fixer *fixer = site->fixer;
     Operand vector = bridge_bypass(fixer, mi->operands[index]);
@@ -233,7 +233,7 @@ static void pick_operand(Site *site, Instr *mi, int index, Operand *matching)
     edit_set_operand(fixer->fn, mi, index, pick_value(site, vector, wanted, matching));
 }
 
-static void emit_rounds(Site *site, const Waterfall *loop, Instr *mi, int index)
+static void emit_rounds(EmitSite *site, const Waterfall *loop, Instr *mi, int index)
 {
     const Gpu *gpu = site->fixer->gpu;
     Operand matching = {0};
@@ -250,7 +250,7 @@ static void emit_rounds(Site *site, const Waterfall *loop, Instr *mi, int index)
     EMIT_INSTR(site, OP_SI_WATERFALL_LOOP, operand_block(loop->pick));
 }
 
-static void emit_save_and_restore(Site *site, const Waterfall *loop, bool needs_scc)
+static void emit_save_and_restore(EmitSite *site, const Waterfall *loop, bool needs_scc)
 {
     Fixer *fixer = site->fixer;
     Reg scc = needs_scc ? edit_new_vreg(fixer->fn, CLASS_sreg_32) : NO_REG;
@@ -295,7 +295,7 @@ bool waterfall_wrap(Fixer *fixer, Instr *mi)
     if (is_defined_in_body(&loop, fixer_def(fixer, &vector)))
         return pass_warn(fixer->run, mi, "it gets no waterfall loop, as %s is set inside its body",
                          reg_label(fixer->fn, vector.reg).text);
-    Site site = emit_before(fixer, mi);
+    EmitSite site = emit_before(fixer, mi);
     split_block(fixer->fn, &loop);
     carry_physical_registers(&site, &loop);
     bool needs_scc = has(&loop.rest_reads, REG_SCC);

@@ -4,7 +4,7 @@
 enum { LOW, HIGH };
 
 /* A virtual register's half gets a register of its own, in the same bank unless `in_vgpr`. */
-static Operand take_half(Site *site, Operand whole, int half, bool in_vgpr)
+static Operand take_half(EmitSite *site, Operand whole, int half, bool in_vgpr)
 {
     if (operand_is_imm(&whole))
         return operand_imm((int32_t)(whole.imm >> 32 * half));
@@ -20,35 +20,35 @@ static Operand take_half(Site *site, Operand whole, int half, bool in_vgpr)
     return emit_move(site, OP_COPY, stays_scalar ? CLASS_sreg_32 : CLASS_vgpr_32, part);
 }
 
-typedef struct Halves {
+typedef struct WideHalves {
     Operand of[2][2]; /* by half, then by source */
-} Halves;
+} WideHalves;
 
-static Halves take_halves(Site *site, const Operand *sources, int count, bool in_vgprs)
+static WideHalves take_halves(EmitSite *site, const Operand *sources, int count, bool in_vgprs)
 {
-    Halves halves = {0};
+    WideHalves halves = {0};
     for (int half = LOW; half <= HIGH; half++)
         for (int i = 0; i < count; i++)
             halves.of[half][i] = take_half(site, sources[i], half, in_vgprs);
     return halves;
 }
 
-static Expr split_binary(Site *site, const Recipe *recipe, const Operand *sources)
+static Expr split_binary(EmitSite *site, const Recipe *recipe, const Operand *sources)
 {
-    Halves in = take_halves(site, sources, 2, false);
+    WideHalves in = take_halves(site, sources, 2, false);
     Operand low = VALU_VALUE(site, recipe->part, in.of[LOW][0], in.of[LOW][1]);
     return emit_pair(low, VALU_VALUE(site, recipe->part, in.of[HIGH][0], in.of[HIGH][1]), 32);
 }
 
 /* Reversing the bits also swaps the halves. */
-static Expr split_unary(Site *site, const Recipe *recipe, const Operand *sources)
+static Expr split_unary(EmitSite *site, const Recipe *recipe, const Operand *sources)
 {
     Operand low = VALU_VALUE(site, recipe->part, take_half(site, sources[0], LOW, false));
     Operand high = VALU_VALUE(site, recipe->part, take_half(site, sources[0], HIGH, false));
     return recipe->scalar == OP_S_BREV_B64 ? emit_pair(high, low, 32) : emit_pair(low, high, 32);
 }
 
-static Expr split_xnor(Site *site, const Recipe *recipe, const Operand *sources)
+static Expr split_xnor(EmitSite *site, const Recipe *recipe, const Operand *sources)
 {
     Fixer *fixer = site->fixer;
     int inverted = !fixer_is_scalar(fixer, &sources[0]);
@@ -58,17 +58,17 @@ static Expr split_xnor(Site *site, const Recipe *recipe, const Operand *sources)
     return valu_lower(site, OP_S_XOR_B64, (const Operand[3]){inverse, sources[!inverted]});
 }
 
-static Expr count_ones(Site *site, const Recipe *recipe, const Operand *sources)
+static Expr count_ones(EmitSite *site, const Recipe *recipe, const Operand *sources)
 {
-    Halves in = take_halves(site, sources, 1, false);
+    WideHalves in = take_halves(site, sources, 1, false);
     Operand low_count = emit_value(site, EXPR(recipe->part, in.of[LOW][0], operand_imm(0)));
     return EXPR(recipe->part, in.of[HIGH][0], low_count);
 }
 
 /* A half with no set bit gives all ones, and must still do so with 32 added. */
-static Expr find_first_one(Site *site, const Recipe *recipe, const Operand *sources)
+static Expr find_first_one(EmitSite *site, const Recipe *recipe, const Operand *sources)
 {
-    Halves in = take_halves(site, sources, 1, false);
+    WideHalves in = take_halves(site, sources, 1, false);
     Operand found[2];
     for (int half = LOW; half <= HIGH; half++)
         found[half] = emit_value(site, EXPR(recipe->part, in.of[half][0]));
@@ -80,7 +80,7 @@ static Expr find_first_one(Site *site, const Recipe *recipe, const Operand *sour
     return EXPR(OP_V_MIN_U32_e64, emit_value(site, further), found[!searched_last]);
 }
 
-static Expr extend_sign(Site *site, const Recipe *recipe G_GNUC_UNUSED, const Operand *sources)
+static Expr extend_sign(EmitSite *site, const Recipe *recipe G_GNUC_UNUSED, const Operand *sources)
 {
     BitField field = valu_bit_field(site, &sources[1]);
     if (field.offset || field.width > 32 || !fixer_is_vector(site->fixer, &sources[0]))
@@ -96,9 +96,9 @@ static Expr extend_sign(Site *site, const Recipe *recipe G_GNUC_UNUSED, const Op
     return emit_pair(low, emit_value(site, EXPR(shift, operand_imm(31), low)), 32);
 }
 
-static Expr multiply(Site *site, const Recipe *recipe G_GNUC_UNUSED, const Operand *sources)
+static Expr multiply(EmitSite *site, const Recipe *recipe G_GNUC_UNUSED, const Operand *sources)
 {
-    Halves in = take_halves(site, sources, 2, true);
+    WideHalves in = take_halves(site, sources, 2, true);
     const Operand *low = in.of[LOW], *high = in.of[HIGH];
     Operand one_cross = emit_value(site, EXPR(OP_V_MUL_LO_U32_e64, low[1], high[0]));
     Operand other_cross = emit_value(site, EXPR(OP_V_MUL_LO_U32_e64, high[1], low[0]));
@@ -108,7 +108,7 @@ static Expr multiply(Site *site, const Recipe *recipe G_GNUC_UNUSED, const Opera
     return emit_pair(product, emit_value(site, EXPR(OP_V_ADD_U32_e32, crosses, carried)), 32);
 }
 
-static Expr multiply_extended(Site *site, const Recipe *recipe, const Operand *sources)
+static Expr multiply_extended(EmitSite *site, const Recipe *recipe, const Operand *sources)
 {
     Operand first = take_half(site, sources[0], LOW, true);
     Operand second = take_half(site, sources[1], LOW, true);
@@ -117,11 +117,11 @@ static Expr multiply_extended(Site *site, const Recipe *recipe, const Operand *s
 }
 
 /* The 64-bit pseudo takes only a 64-bit mask. */
-Expr wide_select(Site *site, const Operand *sources, Operand mask)
+Expr wide_select(EmitSite *site, const Operand *sources, Operand mask)
 {
     if (site->fixer->gpu->wave_size == 64)
         return EXPR(OP_V_CNDMASK_B64_PSEUDO, sources[1], sources[0], mask);
-    Halves in = take_halves(site, sources, 2, false);
+    WideHalves in = take_halves(site, sources, 2, false);
     Operand chosen[2];
     for (int half = LOW; half <= HIGH; half++)
         chosen[half] =

@@ -55,7 +55,7 @@ void split_clear(Split *split)
 
 /* The nearest place to a point at which a copy may stand. A scalar one needs no lanes, but even so
  * stays below the restore unless asked otherwise: LLVM looks for that at the top of the block. */
-static Cut place_cut(const Split *split, const Window *window, Point wanted)
+static Cut place_cut(const Split *split, const ExecWindow *window, Point wanted)
 {
     Block *block = wanted.block;
     Point top = window->top, bottom = window->bottom;
@@ -87,7 +87,7 @@ static bool add_cut(Split *split, Point wanted)
 {
     Block *block = wanted.block;
     Stretch *stretch = life_stretch(&split->life, block);
-    Window window = lanes_window(split->fn, block);
+    ExecWindow window = lanes_window(split->fn, block);
     if (lacks_room(split, block) && !is_vector(split))
         return split_refuse(split,
                             "the SI_ELSE of bb.%u is lowered at the top of the block, so its mask "
