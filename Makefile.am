@@ -10,8 +10,8 @@ debugger_sources = \
 	src/analysis/cfg/bundle.c src/analysis/cfg/bundle.h src/analysis/cfg/cfg.h \
 	src/analysis/cfg/dominators.c src/analysis/cfg/graph.c src/analysis/cfg/graph.h \
 	src/analysis/cfg/loops.c src/analysis/cfg/point.h src/analysis/cfg/ssa.c \
-	src/analysis/exec/lanes.c src/analysis/exec/lanes.h src/analysis/exec/whole_wave.c \
-	src/analysis/exec/whole_wave.h \
+	src/analysis/exec/divergence.c src/analysis/exec/divergence.h src/analysis/exec/lanes.c \
+	src/analysis/exec/lanes.h src/analysis/exec/whole_wave.c src/analysis/exec/whole_wave.h \
 	src/analysis/live/accesses.c src/analysis/live/accesses.h src/analysis/live/flow.c \
 	src/analysis/live/flow.h src/analysis/live/liveness.c src/analysis/live/liveness.h \
 	src/analysis/live/pressure.c src/analysis/live/profile.c src/analysis/live/profile.h \
@@ -115,9 +115,9 @@ debugger_sources = \
 	src/pass/expand/moves.c src/pass/expand/trail.c src/pass/expand/trail.h \
 	src/pass/expand/tuple.c \
 	src/pass/fold/agpr.c src/pass/fold/copy.c src/pass/fold/evaluate.c src/pass/fold/fold.h \
-	src/pass/fold/frame.c src/pass/fold/guard.c src/pass/fold/move.c src/pass/fold/offer.c \
-	src/pass/fold/operand.c src/pass/fold/output.c src/pass/fold/packed.c \
-	src/pass/fold/pass.c src/pass/fold/phi.c src/pass/fold/words.c \
+	src/pass/fold/frame.c src/pass/fold/move.c src/pass/fold/offer.c src/pass/fold/operand.c \
+	src/pass/fold/output.c src/pass/fold/packed.c src/pass/fold/pass.c src/pass/fold/phi.c \
+	src/pass/fold/vcc.c src/pass/fold/words.c \
 	src/pass/saddr/address.c src/pass/saddr/address.h src/pass/saddr/bridge.c \
 	src/pass/saddr/bridge.h src/pass/saddr/carry.c src/pass/saddr/carry.h \
 	src/pass/saddr/condition.c src/pass/saddr/condition.h src/pass/saddr/crossing.c \
@@ -266,28 +266,32 @@ TESTS = \
 	tests/check.lua tests/commands.lua tests/diff.lua tests/dump.lua tests/expand-copies.lua \
 	tests/fold.lua tests/fuzz.lua tests/legal.lua tests/list.lua tests/liveness-model.lua \
 	tests/llc.lua tests/lower-pred-copy.lua tests/outcome.lua tests/project.lua \
-	tests/prompt.lua tests/property.lua tests/read.lua tests/reduce.lua tests/repair.lua \
-	tests/replay.lua tests/rescue.lua tests/resources.lua tests/saddr-opcodes.lua \
-	tests/saddr.lua tests/screen-panes.lua tests/screen-terminal.lua tests/screen.lua \
-	tests/script-api.lua tests/script-library.lua tests/script-manual.lua \
-	tests/script-rules.lua tests/split.lua tests/tutorial.lua tests/verify-timing.lua \
-	tests/verify-wait-states.lua tests/verify.lua tests/wave-host.lua tests/wave-matrix.lua \
-	tests/wave-memory.lua tests/wave-opcodes.lua tests/wave-shader.lua tests/wave.lua \
-	tests/work-group.lua tests/write.lua
+	tests/prompt.lua tests/proof-property.lua tests/proof.lua tests/property.lua \
+	tests/read.lua tests/reduce.lua tests/repair.lua tests/replay.lua tests/rescue.lua \
+	tests/resources.lua tests/saddr-opcodes.lua tests/saddr.lua tests/screen-panes.lua \
+	tests/screen-terminal.lua tests/screen.lua tests/script-api.lua tests/script-library.lua \
+	tests/script-manual.lua tests/script-rules.lua tests/split.lua tests/tutorial.lua \
+	tests/verify-timing.lua tests/verify-wait-states.lua tests/verify.lua \
+	tests/wave-host.lua tests/wave-matrix.lua tests/wave-memory.lua tests/wave-opcodes.lua \
+	tests/wave-shader.lua tests/wave.lua tests/work-group.lua tests/write.lua
 
 test_support = \
 	tests/bench/README.md tests/bench/agreement.lua tests/bench/bisect.lua \
 	tests/bench/check.lua tests/bench/commands.lua tests/bench/filter.lua \
 	tests/bench/lua.lua tests/bench/pipeline.lua tests/bench/pressure.lua \
 	tests/bench/scale.lua tests/bench/screen.lua tests/bench/verdicts.lua \
-	tests/data/conventions.ll tests/data/copies.ll tests/data/loop-exit-copy.mir \
+	tests/data/conventions.ll tests/data/copies.ll \
+	tests/data/exec-copy-in-callee-saved.bad.mir \
+	tests/data/exec-copy-in-callee-saved.good.mir tests/data/irreducible.mir \
+	tests/data/lane-lost.bad.mir tests/data/lane-lost.good.mir tests/data/loop-exit-copy.mir \
 	tests/data/lost-lanes.bad.mir tests/data/lost-lanes.good.mir tests/data/or-all-ones.mir \
 	tests/data/overlapping-copy.bad.mir tests/data/overlapping-copy.good.mir \
-	tests/data/signal-midway.c tests/data/syntax.mir tests/data/wave-kernels.c \
+	tests/data/proof-spills.ll tests/data/signal-midway.c tests/data/syntax.mir \
+	tests/data/wave-kernels.c \
 	tests/fuzz/commands.seed tests/fuzz/rule.seed tests/fuzz/run \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/llvm_tests.lua \
 	tests/harness/manual.lua tests/harness/shapes.lua \
-	tests/property/generate.lua tests/property/walk.lua \
+	tests/property/allocate.lua tests/property/generate.lua tests/property/walk.lua \
 	tests/source/programs.lua \
 	tests/terminal/init.lua
 

@@ -774,10 +774,9 @@ local COUNTING = [[
   %none:sreg_64 = S_MOV_B64 0
   %limit:vgpr_32 = V_AND_B32_e64 7, %v, implicit $exec
   S_CMP_EQ_U32 %s, 0, implicit-def $scc
-  ENTRY
   bb.1:
-  %left:sreg_64 = PHI %none, %bb.0, OTHERS(%leaving, %none)
-  %old:sreg_32 = PHI %zero, %bb.0, OTHERS(%count, %zero)
+  %left:sreg_64 = PHI %none, %bb.0, %leaving, %bb.1, %none, %bb.2
+  %old:sreg_32 = PHI %zero, %bb.0, %count, %bb.1, %zero, %bb.2
   %count:sreg_32 = S_ADD_I32 %old, 1, implicit-def dead $scc
   %mine:vgpr_32 = COPY %count
   %done:sreg_64 = V_CMP_GT_U32_e64 %count, %limit, implicit $exec
@@ -793,13 +792,14 @@ local COUNTING = [[
 ]]
 
 for name, file in pairs {
-  ["two back edges"] = t.mir { INPUTS .. COUNTING:gsub("ENTRY", ""):gsub("OTHERS%((.-), (.-)%)", "%1, %%bb.1, %2, %%bb.2") },
+  ["two back edges"] = t.mir { INPUTS .. COUNTING },
   ["two entries"] = t.root .. "/tests/data/irreducible.mir",
 } do
   t.case("a scalar is not folded past the end of a divergent cycle with " .. name, function()
     local _, answers = t.ask(file, "-mcpu=gfx900", "run fold-copies", "check --no-proof")
     t.equal(answers[#answers].verdict, "same")
-    t.contains(t.batch(file, "-mcpu=gfx900", name == "two entries" and "why %10" or "why %sum").out, "lanes leave the loop")
+    local why = name == "two entries" and "why %10" or "why %sum"
+    t.contains(t.batch(file, "-mcpu=gfx900", why).out, "lanes leave the loop")
   end)
 end
 

@@ -73,10 +73,11 @@ local function in_loop(access)
   S_CMP_LG_USIZE %2, 0, implicit-def $scc
   S_CBRANCH_SCC1 %bb.1, implicit $scc
   bb.2:
-  S_ENDPGM 0
+  S_ENDPGM 0RESULT
   ]]
   return (
     text
+      :gsub("RESULT", access:find "%%x:" and ", implicit %%x, implicit %%lane" or "")
       :gsub("CLASS", narrow and "sgpr_32" or "sreg_64_xexec_xnull")
       :gsub("SOURCE", narrow and "%%v" or "%%p")
       :gsub("SIZE", narrow and "32" or "64")
@@ -446,10 +447,15 @@ case("an image's descriptor and sampler get a loop each", {
 })
 
 case("before gfx8 a descriptor with no bounds takes the ADDR64 form", {
-  descriptor(-1) .. LOAD .. RETURN,
+  [[
+  %high:vgpr_32 = V_AND_B32_e32 255, %p.sub1, implicit $exec
+  %q:vreg_64 = REG_SEQUENCE %p.sub0, %subreg.sub0, %high, %subreg.sub1
+  ]] .. descriptor(-1):gsub("%%p,", "%%q,") .. LOAD:gsub("\n", " :: (load (s32), addrspace 1)\n") .. RETURN,
   cpu = "gfx700",
   has = { "BUFFER_LOAD_DWORD_ADDR64" },
 })
+
+case("one that may have a stride does not", { descriptor(-1) .. LOAD .. RETURN, cpu = "gfx700", first_lanes = 4 })
 
 case("one with bounds does not", { descriptor(64) .. LOAD .. RETURN, cpu = "gfx700", first_lanes = 4 })
 

@@ -21,7 +21,7 @@ typedef struct Divergence {
 
     bool is_stale;
     unsigned edition; /* of the graph */
-    Instr away;       /* a write or test of exec that has left; its block is NULL if there is none */
+    Instr away; /* a write or test of exec that has left; its block is NULL if there is none */
 } Divergence;
 
 static bool refuse_at(Label *why, const char *cause, const Instr *mi)
@@ -70,7 +70,8 @@ static void survey_block(Function *fn, Divergence *found, const Block *block)
         if (!instr_writes(mi, REG_EXEC))
             continue;
         branches_on_exec |= instr_is(mi, IS_TERMINATOR);
-        found->cycle_writes_exec |= graph->may_cycle[graph_position(graph, block)] && !instr_is(mi, IS_CALL);
+        found->cycle_writes_exec |=
+            graph->may_cycle[graph_position(graph, block)] && !instr_is(mi, IS_CALL);
         if (loop && !is_paired_write(mi))
             g_hash_table_add(found->loops, loop->header);
         if (!is_paired_write(mi) && mi->opcode != OP_SI_LOOP)
@@ -135,7 +136,8 @@ static const Divergence *divergence_of(Function *fn)
     unsigned edition = graph_of(fn)->edition;
     if (found->is_stale || found->away.block || found->edition != edition) {
         g_hash_table_remove_all(found->loops);
-        *found = (Divergence){found->loops, .second_entry = find_second_entry(fn), .edition = edition};
+        *found =
+            (Divergence){found->loops, .second_entry = find_second_entry(fn), .edition = edition};
         FOR_BLOCKS (block, fn)
             survey_block(fn, found, block);
     }
@@ -163,7 +165,8 @@ static bool refuse_loop(Function *fn, const Block *header, const Operand *scalar
 bool divergence_keeps_scalar(Function *fn, const Operand *scalar, const Instr *copy,
                              const Instr *user, Label *why)
 {
-    if (copy->block == user->block || !operand_is_virtual(scalar) || reg_banks(fn, scalar->reg) != BANK_SGPR)
+    if (copy->block == user->block || !operand_is_virtual(scalar) ||
+        reg_banks(fn, scalar->reg) != BANK_SGPR)
         return true;
     const Instr *def = vreg_first_def(fn, scalar->reg);
     const Graph *graph = graph_of(fn);

@@ -231,7 +231,7 @@ bool lanes_change_between(Function *fn, Point from, Point to)
 ExecWindow lanes_window(Function *fn, Block *block)
 {
     ExecWindow window = {.top = {block, block_first_after_phis(block)},
-                     .bottom = point_before_terminators(block)};
+                         .bottom = point_before_terminators(block)};
     const GPtrArray *writes = exec_writes(fn, block);
     unsigned restores = count_opening_restores(writes);
     if (restores) {

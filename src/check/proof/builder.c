@@ -92,7 +92,7 @@ PartRange builder_storage(GraphBuilder *builder, const Operand *op)
         *location = builder_new_locations(builder, (parts + 1) / 2, class_banks(rc) != BANK_SGPR);
     }
     return (PartRange){*location, subreg_first(op->subreg),
-                     op->subreg ? subreg_parts(op->subreg) : parts};
+                       op->subreg ? subreg_parts(op->subreg) : parts};
 }
 
 bool builder_is_vector(const GraphBuilder *builder, PartRange storage)
@@ -181,7 +181,8 @@ static void set_lanes(GraphBuilder *builder, uint32_t index, bool all_lanes, Ter
 }
 
 /* Parts that `halves` lacks become undefined. */
-void builder_write(GraphBuilder *builder, PartRange storage, bool all_lanes, const HalfTerms *halves)
+void builder_write(GraphBuilder *builder, PartRange storage, bool all_lanes,
+                   const HalfTerms *halves)
 {
     unsigned end = storage.first + storage.count;
     for (unsigned dword = storage.first / 2; 2 * dword < end && storage.count; dword++) {

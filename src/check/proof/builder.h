@@ -85,7 +85,8 @@ TermRef builder_get(GraphBuilder *builder, uint32_t location);
 void builder_set(GraphBuilder *builder, uint32_t location, TermRef term);
 /* Unless `all_lanes`, a vector is read or written only where exec is on. */
 void builder_read(GraphBuilder *builder, PartRange storage, bool all_lanes, HalfTerms *halves);
-void builder_write(GraphBuilder *builder, PartRange storage, bool all_lanes, const HalfTerms *halves);
+void builder_write(GraphBuilder *builder, PartRange storage, bool all_lanes,
+                   const HalfTerms *halves);
 void builder_forget(GraphBuilder *builder, PartRange storage);
 /* These also honour the flag `undef`. */
 void builder_read_operand(GraphBuilder *builder, const Operand *op, bool all_lanes,

@@ -2,13 +2,14 @@
  * proof needs to know is what it reads and writes, in which lanes, and whether it may be moved. */
 #include "analysis/exec/whole_wave.h"
 #include "check/proof/builder.h"
+#include "function/conventions.h"
 #include "function/frame.h"
 #include "function/version.h"
 #include "target/dwords.h"
 #include "target/modifiers.h"
 #include "target/traits.h"
 
-enum { STACK_POINTER = 32, LEAST_INLINE = -16, MOST_INLINE = 64 };
+enum { STACK_POINTER = 32, FRAME_POINTER = 33, LEAST_INLINE = -16, MOST_INLINE = 64 };
 /* Each starts a few words of a computation's description. */
 enum { WORD_FIELD = 1, WORD_USE, WORD_DEF, WORD_TEXT, WORD_PLACE };
 
@@ -108,10 +109,15 @@ static ComputationKind kind_of(const Instr *mi)
     FOR_MEMORY_OPERANDS (memory, mi)
         if (memory.flags & MEM_VOLATILE || memory.ordering != ORDERING_NOT_ATOMIC)
             return COMPUTES_OTHER;
-    return !is_memory(opcode) || (instr_is(mi, IS_LOADS) && instr_is(mi, IS_STORES))
-               ? COMPUTES_OTHER
-           : instr_is(mi, IS_LOADS) ? COMPUTES_LOAD
-                                    : COMPUTES_STORE;
+    if (!is_memory(opcode) || opcode_has(opcode, TRAIT_LOADS_TO_LDS) ||
+        opcode_has(opcode, TRAIT_STORES_FROM_LDS))
+        return COMPUTES_OTHER;
+    if (!instr_is(mi, IS_STORES))
+        return COMPUTES_LOAD;
+    /* LLVM's tables say that a write to LDS may load too. */
+    MemoryShape shape = instr_is(mi, IS_DS) ? opcode_memory_shape(opcode) : (MemoryShape){0};
+    return !instr_is(mi, IS_LOADS) || (shape.bytes && !shape.atomic) ? COMPUTES_STORE
+                                                                     : COMPUTES_OTHER;
 }
 
 static bool works_per_lane(Opcode opcode)
@@ -270,6 +276,18 @@ static void count_source(InstrDescription *description, unsigned parts)
         computation->commuted = NO_OPCODE;
 }
 
+static bool is_lane_mask(const Instr *mi, const Operand *op, int index)
+{
+    if (!instr_is(mi, IS_VALU) || !works_per_lane(mi->opcode))
+        return false;
+    if (op->flags & REG_IMPLICIT)
+        return op->reg == REG_VCC;
+    /* Those that have a short form have this source as vcc there. */
+    Opcode shorter = opcode_form(mi->opcode, FORM_E32);
+    return opcode_operand(mi->opcode, index)->name == OPND_SRC2 && shorter &&
+           opcode_operand_index(shorter, OPND_SRC2) < 0;
+}
+
 static void describe_register(InstrDescription *description, const Operand *op, int index)
 {
     GraphBuilder *builder = description->builder;
@@ -286,13 +304,15 @@ static void describe_register(InstrDescription *description, const Operand *op, 
     if (is_vector && op->flags & REG_IMPLICIT && whole_wave_reason(builder->fn, op->reg) &&
         !instr_is(description->mi, IS_CALL))
         lanes = READS_ALL;
+    bool is_mask = !is_vector && is_lane_mask(description->mi, op, index);
     HalfTerms halves;
     builder_read_operand(builder, &read, lanes != READS_ACTIVE, &halves);
     for (unsigned i = 0; i < halves.count; i += 2) {
         TermRef term = i + 1 < halves.count
                            ? builder_join(builder, halves.refs[i], halves.refs[i + 1])
                            : halves.refs[i];
-        add_use(builder, (TermUse){term, read.reg, op->subreg, index, !is_vector, lanes});
+        add_use(builder, (TermUse){term, read.reg, op->subreg, index, !is_vector, lanes,
+                                   is_mask ? 1 + i / 2 : 0});
     }
     description->names_vector |= is_vector;
     count_source(description, halves.count);
@@ -501,24 +521,37 @@ static void add_kept(InstrDescription *description)
 {
     GraphBuilder *builder = description->builder;
     description->computation.first_kept = builder->graph->uses->len;
-    if (!instr_is(description->mi, IS_RETURN) || !builder->graph->preserves)
+    if (!instr_is(description->mi, IS_RETURN) || !builder->graph->preserves ||
+        opcode_has(description->mi->opcode, TRAIT_ENDS_PROGRAM))
         return;
     for (unsigned i = 0; i < builder->named->len; i++) {
         uint32_t dword = g_array_index(builder->named, uint32_t, i);
         add_use(builder, (TermUse){builder_get(builder, dword), REG_OF_DWORDS(dword, 1), 0, -1,
-                                   dword < DWORD_VGPR0, READS_ALL});
+                                   dword < DWORD_VGPR0, .lanes = READS_ALL});
     }
     description->computation.kept_count = builder->named->len;
+}
+
+/* The reader takes a mask that a dump did not print in full to preserve everything. */
+static bool is_cut_short(const RegMask *mask)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(mask->preserved); i++)
+        if (mask->preserved[i] != UINT64_MAX)
+            return false;
+    return true;
 }
 
 /* A callee leaves alone the lanes that are off, and the registers that no mask lists. */
 static void clobber(GraphBuilder *builder, const RegMask *mask, uint32_t index)
 {
-    bool is_known = mask && (mask->name || span_starts(mask->text, "CustomRegMask("));
+    bool is_known = mask && !is_cut_short(mask);
+    graph_computation(builder->graph, index)->clobbers_unknown = !is_known;
+    RegMask meant = is_known ? conventions_call_mask(builder->fn, mask) : (RegMask){0};
     for (unsigned i = 0; i < builder->named->len; i++) {
         uint32_t dword = g_array_index(builder->named, uint32_t, i);
         HalfTerms halves = {0};
-        if (!dwords_is_ordinary(dword) || (is_known && bitset_has(mask->preserved, dword)))
+        if (!dwords_is_ordinary(dword) || bitset_has(meant.preserved, dword) ||
+            dword == STACK_POINTER || dword == FRAME_POINTER)
             continue;
         halves_add(&halves, builder_term(builder, TERM_RESULT, index, RESULT_CLOBBERED | dword, 0));
         builder_write(builder, (PartRange){dword, 0, 2}, false, &halves);

@@ -30,7 +30,7 @@ static PartRange phi_storage(GraphBuilder *builder, Instr *phi)
 {
     builder->mi = phi;
     return (PartRange){builder->phi_locations[phi->id], 0,
-                     builder_storage(builder, &phi->operands[0]).count};
+                       builder_storage(builder, &phi->operands[0]).count};
 }
 
 /* A vector goes before the terminators, which may switch lanes off. A scalar goes after them, as
@@ -143,7 +143,8 @@ TermRef control_fold(const ValueGraph *graph, Opcode opcode, TermRef a, TermRef 
         TermRef kept = turn ? b : a, other = turn ? a : b;
         if (graph_is_constant(graph, other, is_and ? UINT32_MAX : 0))
             return kept;
-        if ((is_and || opcode == OP_S_OR_B32) && graph_is_constant(graph, other, is_and ? 0 : UINT32_MAX))
+        if ((is_and || opcode == OP_S_OR_B32) &&
+            graph_is_constant(graph, other, is_and ? 0 : UINT32_MAX))
             return other;
     }
     return NO_TERM;
@@ -152,7 +153,9 @@ TermRef control_fold(const ValueGraph *graph, Opcode opcode, TermRef a, TermRef 
 static TermRef combine_dwords(GraphBuilder *builder, Opcode opcode, TermUse a, TermUse b)
 {
     TermRef folded = control_fold(builder->graph, opcode, a.term, b.term);
-    return folded != NO_TERM ? folded : computation_simple(builder, COMPUTES_VALUE, opcode, (TermUse[]){a, b}, 2);
+    return folded != NO_TERM
+               ? folded
+               : computation_simple(builder, COMPUTES_VALUE, opcode, (TermUse[]){a, b}, 2);
 }
 
 static MaskBits combine(GraphBuilder *builder, Opcode opcode, MaskBits a, MaskBits b)

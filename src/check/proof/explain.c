@@ -75,12 +75,12 @@ static Label describe_use(const ValueGraph *graph, const TermUse *use)
                         use->subreg ? subreg_label(use->subreg).text : "");
 }
 
-/* Counts each kind of computation in or out. Writes of lanes are how SGPRs are spilled. */
+/* Counts each kind of computation in or out. */
 static void count_operations(GHashTable *counts, const ValueGraph *graph, int change)
 {
     for (uint32_t i = 0; i < graph->computations->len; i++) {
         const Computation *computation = graph_computation(graph, i);
-        if (computation->opcode == OP_V_WRITELANE_B32 || computation->kind == COMPUTES_WAIT)
+        if (computation->kind == COMPUTES_WAIT)
             continue;
         uint32_t shape = computation->shape;
         for (uint32_t k = 0; k < computation->use_count; k++) {
@@ -121,6 +121,47 @@ static const ValueTerm *missed_write(const ValueGraph *after, const ProofGoal *g
     return found != graph_hash(after, select->x) ? select : NULL;
 }
 
+/* finalize-isel replaces these, and a dump may not say by what. */
+static bool is_stand_in(unsigned dword)
+{
+    Reg reg = REG_OF_DWORDS(dword, 1);
+    return reg_overlaps(reg, REG_PRIVATE_RSRC_REG) || reg == REG_SP_REG || reg == REG_FP_REG;
+}
+
+/* What the first function finds in a register that it was never given, or that a call has
+ * clobbered, is no value that the second owes. */
+static bool is_garbage(const ValueGraph *before, const ProofGoal *goal)
+{
+    const ValueTerm *term = goal->kind == GOAL_TERMS ? graph_term(before, goal->a) : NULL;
+    while (term && (term->kind == TERM_LANE || term->kind == TERM_SELECT))
+        term =
+            graph_term(before, graph_resolve(before, term->kind == TERM_LANE ? term->x : term->y));
+    return term && (term->kind == TERM_INPUT
+                        ? !bitset_has(before->live_ins, term->x) || is_stand_in(term->x)
+                        : term->kind == TERM_RESULT && term->y & RESULT_CLOBBERED);
+}
+
+/* LLVM takes it that a program reads only active lanes, and lets the others become undefined. */
+static bool is_inactive_lane(const ValueGraph *after, const ProofGoal *goal, const TermUse *use)
+{
+    return use && !use->is_scalar && use->lanes != READS_ACTIVE && goal->kind == GOAL_TERMS &&
+           graph_term(after, goal->b)->kind == TERM_UNDEF;
+}
+
+static bool may_be_preserved(const ValueGraph *after, const ProofGoal *goal)
+{
+    const ValueTerm *term = goal->kind == GOAL_TERMS ? graph_term(after, goal->b) : NULL;
+    while (term && (term->kind == TERM_LANE || term->kind == TERM_SELECT))
+        term = graph_term(after, graph_resolve(after, term->x));
+    return term && term->kind == TERM_RESULT && graph_computation(after, term->x)->clobbers_unknown;
+}
+
+static bool has_literal(const ValueGraph *before, const ValueGraph *after, const ProofGoal *goal)
+{
+    return goal->kind == GOAL_TERMS && (graph_term(before, goal->a)->kind == TERM_LITERAL) !=
+                                           (graph_term(after, goal->b)->kind == TERM_LITERAL);
+}
+
 Proof explain_failure(const ValueGraph *before, const ValueGraph *after, const GArray *goals,
                       uint32_t root, const Computation *reader, const TermUse *use)
 {
@@ -129,6 +170,7 @@ Proof explain_failure(const ValueGraph *before, const ValueGraph *after, const G
         g_hash_table_add(hashes, GUINT_TO_POINTER(graph_computation(before, i)->hash));
     const ProofGoal *goal = goal_of(goals, root), *shown = NULL;
     const ValueTerm *missed = NULL;
+    bool is_owed = reader != NULL;
     for (; goal->failure == FAILS_BELOW; goal = goal_of(goals, goal->failed_goal)) {
         if (goal->kind == GOAL_TERMS) {
             bool is_lane = graph_term(after, goal->b)->kind == TERM_LANE;
@@ -148,7 +190,11 @@ Proof explain_failure(const ValueGraph *before, const ValueGraph *after, const G
         }
     }
 
-    bool is_about_values = goal->failure != FAILS_MEMORY && before->is_lowered == after->is_lowered && has_same_operations(before, after);
+    bool is_about_values =
+        goal->failure != FAILS_MEMORY && (is_owed || !is_garbage(before, goal)) &&
+        !is_inactive_lane(after, goal, use) && !may_be_preserved(after, goal) &&
+        !has_literal(before, after, goal) && before->is_lowered == after->is_lowered &&
+        has_same_operations(before, after);
     Proof proof = {is_about_values ? PROOF_WRONG_VALUE : PROOF_OTHER_CODE, .operand = -1};
     if (goal->kind == GOAL_COMPUTATIONS && (goal->failure >= FAILS_EXEC || !reader)) {
         const Computation *b = graph_computation(after, goal->b);

@@ -1,8 +1,10 @@
 /* Makes a function's ValueGraph: cuts it into segments, translates each, and joins them. */
+#include "analysis/live/liveness.h"
 #include "check/proof/builder.h"
 #include "function/conventions.h"
 #include "function/frame.h"
 #include "function/mode.h"
+#include "llvmir/attributes.h"
 #include "target/dwords.h"
 #include "text/header.h"
 
@@ -31,19 +33,30 @@ static GString *context_of(Function *fn)
     return context;
 }
 
+static void find_live_ins(ValueGraph *graph)
+{
+    const Conventions *conventions = conventions_of(graph->fn);
+    const BlockHead *head = graph->fn->first->head;
+    memcpy(graph->live_ins, conventions->reserved, sizeof graph->live_ins);
+    if (!conventions->lists_live_ins)
+        memset(graph->live_ins, UINT8_MAX, sizeof graph->live_ins);
+    for (uint32_t i = 0; i < head->live_in_count; i++)
+        if (reg_is_physical(head->live_ins[i].reg))
+            FOR_DWORDS (dword, head->live_ins[i].reg)
+                bitset_add(graph->live_ins, dword);
+}
+
 static void find_preserved(ValueGraph *graph)
 {
     Function *fn = graph->fn;
     const Conventions *conventions = conventions_of(fn);
-    uint64_t any = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(graph->callee_saved); i++)
-        any |= conventions->callee_saved[i];
-    if (!any)
+    const RegMask *owed = conventions_owed(fn);
+    if (!owed && !(conventions->has_caller && frame_of(fn)->knows_callee_saves))
         return;
-    graph->preserves = graph->is_lowered ? PRESERVES_ALL : PRESERVES_SGPRS;
-    graph->is_local = span_length(fn->ir_definition) && span_find(signature_of(fn), " internal ");
+    graph->preserves = owed ? PRESERVES_ALL : PRESERVES_SGPRS;
+    graph->is_local = ir_has_local_linkage(ir_function_of(fn));
     for (unsigned dword = 0; dword < DWORD_COUNT; dword++)
-        if (bitset_has(conventions->callee_saved, dword) &&
+        if (bitset_has(conventions->by_convention.preserved, dword) &&
             (graph->preserves == PRESERVES_ALL ||
              (dword < DWORD_TTMP0 && !bitset_has(conventions->reserved, dword))))
             bitset_add(graph->callee_saved, dword);
@@ -98,6 +111,24 @@ static const char *obstacle(const Instr *mi)
     return NULL;
 }
 
+/* After allocation a tuple may be copied or stored while some of it holds no value. Only the kill
+ * flags and live-in lists say so, and a later pass may leave anything there. */
+static void forget_stale_parts(GraphBuilder *builder, Instr *mi)
+{
+    if (mi->flags & INSTR_BUNDLED || !(instr_is_copy(mi) || instr_is(mi, IS_STORES | IS_RETURN)))
+        return;
+    FOR_OPERANDS (op, mi) {
+        if (!operand_reads(op) || !operand_is_physical(op) || phys_dwords(op->reg) < 2 ||
+            !dwords_is_ordinary(phys_first_dword(op->reg)) ||
+            !conventions_of(builder->fn)->lists_live_ins)
+            continue;
+        PartMask held = live_declared_parts(builder->fn, op->reg, point_before(mi));
+        for (unsigned dword = 0; held && dword < phys_dwords(op->reg); dword++)
+            if (!(held >> 2 * dword & 3))
+                builder_forget(builder, (PartRange){phys_first_dword(op->reg) + dword, 0, 2});
+    }
+}
+
 /* It returns the last instruction that it took in. */
 static Instr *translate(GraphBuilder *builder, Instr *mi)
 {
@@ -108,6 +139,7 @@ static Instr *translate(GraphBuilder *builder, Instr *mi)
         builder_refuse(builder, obstacle(mi));
         return mi;
     }
+    forget_stale_parts(builder, mi);
     builder->past_pc = mi->opcode == OP_S_GETPC_B64 ? 0 : builder->past_pc + 1;
     Instr *last = computation_pc_relative(builder);
     if (!last && !moves_translate(builder) && !control_translate(builder))
@@ -158,6 +190,7 @@ static void build(GraphBuilder *builder)
     builder_new_locations(builder, DWORD_COUNT - DWORD_VGPR0, true);
     for (unsigned dword = 0; dword < DWORD_COUNT; dword++)
         builder_location(builder, dword)->initial = builder_term(builder, TERM_INPUT, dword, 0, 0);
+    find_live_ins(graph);
     find_preserved(graph);
     find_named(builder);
     segments_find(builder);
@@ -204,8 +237,10 @@ ValueGraph *value_graph_new(Function *fn)
     *graph = (ValueGraph){
         .fn = fn,
         .context = context_of(fn),
-        .stack_regs = {header_info_reg(fn, "scratchRSrcReg"), header_info_reg(fn, "stackPtrOffsetReg"), header_info_reg(fn, "frameOffsetReg")},
-        .is_lowered = frame_is_lowered(fn),
+        .stack_regs = {header_info_reg(fn, "scratchRSrcReg"),
+                       header_info_reg(fn, "stackPtrOffsetReg"),
+                       header_info_reg(fn, "frameOffsetReg")},
+        .is_lowered = frame_of(fn)->is_described && frame_is_lowered(fn),
         .segments = array_of(sizeof(Segment), 0),
         .predecessors = array_of(sizeof(uint32_t), 0),
         .terms = array_of(sizeof(ValueTerm), DWORD_COUNT + 4 * fn->size),

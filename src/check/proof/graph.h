@@ -19,6 +19,7 @@ typedef enum __attribute__((packed)) ValueTermKind {
     TERM_INPUT,    /* what the physical dword x held at entry */
     TERM_RESULT,   /* result y of computation x; z is 1 if it went to a scalar register */
     TERM_LANE,     /* lane y of x, as a scalar */
+    TERM_INSERT,   /* the scalar x in lane z, and y in the others */
     TERM_SELECT,   /* x in the lanes of execs[z], and y in the others */
     TERM_PACK,     /* the halves x and y */
     TERM_PHI,      /* phi_inputs[x + i] after the segment's predecessor i; y is its location */
@@ -61,6 +62,7 @@ typedef struct TermUse {
     int16_t operand; /* -1 if the instruction does not name it */
     bool is_scalar;
     LanesRead lanes;
+    uint8_t mask_dword; /* of a lane mask from which each lane takes its own bit: 1 or 2; else 0 */
 } TermUse;
 
 typedef enum __attribute__((packed)) ComputationKind {
@@ -87,9 +89,10 @@ typedef struct Computation {
     Opcode commuted;    /* what does the same with the first two sources swapped, or NO_OPCODE */
     ComputationKind kind;
     ExecUse exec_use;
-    bool has_odd_address;            /* more than registers and `offset` go into its address */
-    uint8_t source_uses;             /* how many uses each of those two sources has */
-    uint32_t modifiers[2];           /* of those sources */
+    bool has_odd_address;  /* more than registers and `offset` go into its address */
+    bool clobbers_unknown; /* a call that is taken to clobber everything, for want of its mask */
+    uint8_t source_uses;   /* how many uses each of those two sources has */
+    uint32_t modifiers[2]; /* of those sources */
     uint32_t first_word, word_count; /* all else that tells operations apart, in `words` */
     uint32_t first_pin, pin_count;   /* there too: the physical registers that it insists on */
     uint32_t first_use, use_count;
@@ -126,6 +129,7 @@ struct ValueGraph {
     Preserves preserves;
     bool is_local; /* LLVM may tell its callers which registers it overwrites */
     uint64_t callee_saved[BITSET_WORDS(DWORD_COUNT)];
+    uint64_t live_ins[BITSET_WORDS(DWORD_COUNT)]; /* with the reserved registers */
 
     GArray *segments; /* in reverse postorder */
     GArray *predecessors, *terms, *phi_inputs, *execs, *computations, *uses, *words, *effects;

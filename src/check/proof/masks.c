@@ -98,7 +98,8 @@ static bool looks_like_collector(const ValueGraph *graph, MaskPair phis, const S
     unsigned latch = header->predecessor_count - 1;
     const Computation *leaving = graph_bit_operation(graph, exec_at_end(graph, header, latch).low);
     return leaving && graph_is_constant(graph, phi_input(graph, phis, 0).low, 0) &&
-           graph_source(graph, leaving, 1) == graph_resolve(graph, phi_input(graph, phis, latch).low);
+           graph_source(graph, leaving, 1) ==
+               graph_resolve(graph, phi_input(graph, phis, latch).low);
 }
 
 static Bdd evaluate_loop_phi(LaneSets *sets, MaskPair phis, uint32_t index, unsigned depth)

@@ -223,14 +223,9 @@ static void write_lane(GraphBuilder *builder, const Instr *mi)
     take_lanes(builder, from, &terms);
     moves_read_source(builder, &mi->operands[1], 2, &halves);
     TermRef value = builder_join(builder, halves.refs[0], halves.refs[1]);
-    TermUse uses[] = {
-        {value, operand_is_reg(&mi->operands[1]) ? mi->operands[1].reg : NO_REG,
-         mi->operands[1].subreg, 1, .is_scalar = true},
-        {builder_constant(builder, mi->operands[2].imm), .operand = 2, .is_scalar = true},
-        {builder_get(builder, dword_location(from)), old->reg, old->subreg, 3, false, READS_ALL},
-    };
+    TermRef rest = builder_get(builder, dword_location(from));
     halves.count = 0;
-    halves_add(&halves, computation_simple(builder, COMPUTES_VALUE, OP_V_WRITELANE_B32, uses, 3));
+    halves_add(&halves, builder_term(builder, TERM_INSERT, value, rest, mi->operands[2].imm));
     builder_write_operand(builder, &mi->operands[0], true, &halves);
     terms.known |= UINT64_C(1) << mi->operands[2].imm;
     terms.refs[mi->operands[2].imm] = value;
@@ -261,7 +256,8 @@ bool moves_read_source(GraphBuilder *builder, const Operand *op, unsigned parts,
         return false;
     /* LLVM's versions disagree on how a negative 32-bit literal is widened. */
     Opcode opcode = builder->mi->opcode;
-    bool is_unsure = parts > 2 && op->imm >= INT32_MIN && op->imm < LEAST_INLINE &&
+    bool is_unsure = parts > 2 && !gpu_has(&builder->fn->gpu, FEATURE_64_BIT_LITERALS) &&
+                     op->imm >= INT32_MIN && op->imm < LEAST_INLINE &&
                      opcode != OP_S_MOV_B64_IMM_PSEUDO && opcode != OP_V_MOV_B64_PSEUDO &&
                      opcode != OP_AV_MOV_B64_IMM_PSEUDO;
     for (unsigned dword = 0; 2 * dword < parts; dword++)

@@ -15,6 +15,7 @@
  * tells those that rest on it, and one that has a way left tries it. */
 #include "check/proof/prover.h"
 #include "check/proof/triples.h"
+#include "target/dwords.h"
 
 enum { WORK_PER_TERM = 32, LEAST_WORK = 1 << 18 };
 
@@ -149,8 +150,7 @@ static bool is_same_leaf(const Prover *prover, TermRef a, TermRef b)
                            prover->after->symbols->pdata[y->x]);
     if (x->kind == TERM_INPUT)
         return x->x == y->x || settled_dword(prover->after, x->x) == y->x;
-    return x->kind == TERM_LITERAL && x->x == y->x && x->y == y->y &&
-           x->z == y->z;
+    return x->kind == TERM_LITERAL && x->x == y->x && x->y == y->y && x->z == y->z;
 }
 
 static bool have_same_exec(const Prover *prover, const Computation *a, const Computation *b)
@@ -247,6 +247,10 @@ static void expand_terms(Prover *prover, uint32_t index)
     } else if (x->kind == TERM_LANE && y->kind == TERM_LANE && x->y == y->y &&
                term_part(goal.a) == term_part(goal.b)) {
         need_terms(prover, index, x->x, y->x, BDD_TRUE);
+    } else if (x->kind == TERM_INSERT && y->kind == TERM_INSERT && x->z == y->z &&
+               term_part(goal.a) == term_part(goal.b)) {
+        need_terms(prover, index, x->y | term_part(goal.a), y->y | term_part(goal.b), goal.lanes);
+        need_terms(prover, index, x->x, y->x, BDD_TRUE);
     } else if (!split_phi(prover, index)) {
         bool is_same_result = x->kind == TERM_RESULT && y->kind == TERM_RESULT &&
                               x->hash == y->hash &&
@@ -292,6 +296,23 @@ static GoalFailure start_computations(Prover *prover, ProofGoal *goal)
                                                                                 : GOAL_STANDS;
 }
 
+/* Where each lane takes its own bit of a mask that was made lane by lane, the exec that it was made
+ * under need only cover the reader's. It returns 0 if the masks are not of that kind. */
+static uint32_t mask_goal(Prover *prover, const TermUse *a, const TermUse *b, Bdd active)
+{
+    const ValueTerm *x = graph_term(prover->before, graph_resolve(prover->before, a->term));
+    const ValueTerm *y = graph_term(prover->after, graph_resolve(prover->after, b->term));
+    if (!a->mask_dword || a->mask_dword != b->mask_dword || x->kind != TERM_RESULT ||
+        y->kind != TERM_RESULT || x->y != y->y || x->y % RESULT_STRIDE + 1 != a->mask_dword)
+        return 0;
+    const Computation *first = graph_computation(prover->before, x->x);
+    Bdd made = bdd_and(prover->table, lanes_before(prover, first->exec),
+                       prover->after_execs[graph_computation(prover->after, y->x)->exec]);
+    bool is_covered = first->kind == COMPUTES_VALUE && need_same_exec(x, first) &&
+                      bdd_and_not(prover->table, active, made) == BDD_FALSE;
+    return is_covered ? find_goal(prover, GOAL_COMPUTATIONS, x->x, y->x, BDD_FALSE) : 0;
+}
+
 static void expand_computations(Prover *prover, uint32_t index)
 {
     ProofGoal *goal = goal_at(prover, index);
@@ -313,8 +334,9 @@ static void expand_computations(Prover *prover, uint32_t index)
         Bdd lanes = (x->is_scalar && y->is_scalar) || read == READS_ALL ? BDD_TRUE
                     : read == READS_ACTIVE ? active
                                            : bdd_or(prover->table, active, lanes_before(prover, 0));
+        uint32_t below = mask_goal(prover, x, y, active);
         rest_on(prover, (GoalLink){index, use, .is_swapped = is_swapped},
-                terms_goal(prover, x->term, y->term, lanes));
+                below ? below : terms_goal(prover, x->term, y->term, lanes));
     }
 }
 
@@ -421,7 +443,8 @@ static bool prove_kept(Prover *prover, const Computation *a, const Computation *
         TermRef found = y && y->reg == reg ? (k++, y->term) : term_input(dword);
         bool was_kept =
             before->preserves == PRESERVES_ALL || bitset_has(before->callee_saved, dword);
-        bool is_saved = bitset_has(after->callee_saved, dword) && (was_kept || !after->is_local);
+        bool is_saved = dwords_is_ordinary(dword) && bitset_has(after->callee_saved, dword) &&
+                        (was_kept || !after->is_local);
         Bdd lanes = is_saved                                                    ? BDD_TRUE
                     : dword >= DWORD_VGPR0 && after->preserves == PRESERVES_ALL ? inactive
                                                                                 : BDD_FALSE;

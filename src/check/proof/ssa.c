@@ -204,7 +204,9 @@ static bool simplify_result(ValueGraph *graph, TermRef ref)
 {
     ValueTerm *term = graph_term(graph, ref);
     const Computation *made = term->kind == TERM_RESULT ? graph_bit_operation(graph, ref) : NULL;
-    TermRef folded = made ? control_fold(graph, made->opcode, graph_source(graph, made, 0), graph_source(graph, made, 1)) : NO_TERM;
+    TermRef folded = made ? control_fold(graph, made->opcode, graph_source(graph, made, 0),
+                                         graph_source(graph, made, 1))
+                          : NO_TERM;
     if (folded == NO_TERM)
         return false;
     term->kind = TERM_ALIAS;
@@ -242,6 +244,7 @@ static uint32_t hash_term(const ValueGraph *graph, const ValueTerm *term)
     case TERM_SYMBOL: return g_str_hash(graph->symbols->pdata[term->x]);
     case TERM_RESULT: return hash_mix(graph_computation(graph, term->x)->hash, term->y);
     case TERM_LANE: return hash_mix(graph_hash(graph, term->x), term->y);
+    case TERM_INSERT:
     case TERM_PACK: return hash_mix(graph_hash(graph, term->x), graph_hash(graph, term->y));
     case TERM_SELECT:
         hash = graph_hash(graph, term->x);

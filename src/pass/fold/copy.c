@@ -169,7 +169,8 @@ bool fold_into_lane_read(FoldSite *site)
     fold_draft_move(fold, &draft, operand_is_reg(&site->value) ? OP_COPY : OP_S_MOV_B32,
                     site->user->operands[0], site->value);
     /* V_READLANE_B32 has no implicit operands of its own, so any that it has were put there. */
-    for (int i = instr_explicit_count(site->user); former == OP_V_READLANE_B32 && i < site->user->count; i++)
+    for (int i = instr_explicit_count(site->user);
+         former == OP_V_READLANE_B32 && i < site->user->count; i++)
         draft_add(&draft, site->user->operands[i]);
     draft.instr.flags = site->user->flags;
     draft.instr.tail = site->user->tail;

@@ -242,9 +242,10 @@ static bool leave_commuted(FoldSite *site)
         return false;
     edit_replace(fold->fn, site->user, &draft);
     fold->commuted = site->user;
-    return pass_rewrote(fold->run, site->user, label_printf("commute %s", fold_name(fold, site->user).text),
-                        "Swapped the sources of %s, though %s fits neither way: fold.failed-commute is keep.",
-                        fold_name(fold, site->user).text, fold_label(fold, &site->value).text);
+    return pass_rewrote(
+        fold->run, site->user, label_printf("commute %s", fold_name(fold, site->user).text),
+        "Swapped the sources of %s, though %s fits neither way: fold.failed-commute is keep.",
+        fold_name(fold, site->user).text, fold_label(fold, &site->value).text);
 }
 
 static bool is_shrinkable(const FoldSite *site)

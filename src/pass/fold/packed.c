@@ -15,7 +15,7 @@ static PackedHalves lanes_of(Encoding encoding)
 {
     uint32_t bits = encoding.value;
     return (PackedHalves){encoding.selects & MODIFIER_OP_SEL ? bits >> 16 : bits,
-                   encoding.selects & MODIFIER_OP_SEL_HI ? bits >> 16 : bits};
+                          encoding.selects & MODIFIER_OP_SEL_HI ? bits >> 16 : bits};
 }
 
 static uint32_t pack(uint16_t low, uint16_t high)

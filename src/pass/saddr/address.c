@@ -1,8 +1,9 @@
 #include "pass/saddr/address.h"
 
-#include "target/traits.h"
+#include "ir/memory_operand.h"
 #include "pass/saddr/bridge.h"
 #include "target/modifiers.h"
+#include "target/traits.h"
 #include "text/print.h"
 
 enum { MOST_DEFS_FOLLOWED = 16 };
@@ -138,6 +139,13 @@ static Operand add_pointers(EmitSite *site, Operand base, const Operand *offset)
     return emit_value(site, emit_pair(halves[0], halves[1], 32));
 }
 
+/* Then selection made the descriptor from a plain pointer, so it has no stride and no swizzle. */
+static bool is_through_pointer(const Instr *mi)
+{
+    return memory_operand_in_space(mi, ADDRSPACE_GLOBAL) ||
+           memory_operand_in_space(mi, ADDRSPACE_CONSTANT);
+}
+
 /* Only the pointer is kept, so the rest of the descriptor must be constant. The ADDR64 form checks
  * no bounds, so one that is not yet in that form must have none. */
 bool address_use_addr64(EmitSite *site, Instr *mi)
@@ -152,7 +160,7 @@ bool address_use_addr64(EmitSite *site, Instr *mi)
     if (fixer->gpu->generation >= 8 || !form || (vaddr && !fixer_is_vector(fixer, vaddr)) ||
         !find_constant_dword(fixer, &descriptor, RECORDS_DWORD, &records) ||
         !find_constant_dword(fixer, &descriptor, FORMAT_DWORD, &format) ||
-        !(is_addr64 || records == UINT32_MAX))
+        !(is_addr64 || (records == UINT32_MAX && is_through_pointer(mi))))
         return false;
 
     Operand base =

@@ -24,11 +24,12 @@ static const struct Adder *adder_of(const Instr *mi)
     return NULL;
 }
 
-
 static Expr vector_form(const Fixer *fixer, const Instr *mi)
 {
     ValuSources sources = valu_sources(fixer, mi);
-    Opcode vector = adder_of(mi) ? adder_of(mi)->vector : mi->opcode == OP_S_ADD_I32 ? OP_V_ADD_CO_U32_e32 : OP_V_SUB_CO_U32_e32;
+    Opcode vector = adder_of(mi)                 ? adder_of(mi)->vector
+                    : mi->opcode == OP_S_ADD_I32 ? OP_V_ADD_CO_U32_e32
+                                                 : OP_V_SUB_CO_U32_e32;
     return EXPR(vector, sources.at[0], sources.at[1], sources.at[2]);
 }
 
@@ -76,7 +77,8 @@ static Instr *idle_taker_of_overflow(const Fixer *fixer, const Instr *mi)
         return NULL;
     Instr *taker = condition_sole_reader(fixer, mi);
     bool is_idle = is_link(taker) && takes_carry(taker) && !condition_is_read(fixer, taker) &&
-                   operand_is_virtual(taker->operands) && !vreg_is_used(fixer->fn, taker->operands[0].reg);
+                   operand_is_virtual(taker->operands) &&
+                   !vreg_is_used(fixer->fn, taker->operands[0].reg);
     return is_idle && keeps_off_vcc(fixer, mi, taker->next) ? taker : NULL;
 }
 

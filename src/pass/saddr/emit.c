@@ -1,7 +1,7 @@
 #include "pass/saddr/emit.h"
 
-#include "pass/commute.h"
 #include "ir/debug_loc.h"
+#include "pass/commute.h"
 #include "pass/edits.h"
 
 enum { SOURCE_COUNT = 3, MOST_COPIES_FOLLOWED = 64 };
@@ -13,7 +13,7 @@ EmitSite emit_before(Fixer *fixer, Instr *mi)
         .fixer = fixer,
         .point = point_before(before ? before : mi),
         .location = debug_loc_tail(mi),
-.is_for_other_gpu = !opcode_exists_on(mi->opcode, fixer->gpu),
+        .is_for_other_gpu = !opcode_exists_on(mi->opcode, fixer->gpu),
     };
 }
 
@@ -171,7 +171,8 @@ static void make_legal(EmitSite *site, Draft *draft)
     Opcode longer = opcode_form(mi->opcode, FORM_E64);
     bool can_grow = longer && opcode_exists_on(longer, site->fixer->gpu);
     if (!emit_objects(site))
-        (can_grow || site->is_for_other_gpu ? legal_encoding : legal_instr)(&candidate, NULL, &site->obstacle);
+        (can_grow || site->is_for_other_gpu ? legal_encoding : legal_instr)(&candidate, NULL,
+                                                                            &site->obstacle);
     site->writes_vcc |= instr_writes(mi, REG_VCC);
 }
 

@@ -7,7 +7,7 @@
 typedef struct EmitSite {
     Fixer *fixer;
     Point point;
-    const char *location; /* the debug location that they get, or NULL */
+    const char *location;  /* the debug location that they get, or NULL */
     bool is_for_other_gpu; /* it lacks the instruction that they stand for, so it may lack them */
     bool writes_vcc;
     unsigned moves; /* of operands into VGPRs, for want of a literal or a constant bus slot */

@@ -44,7 +44,8 @@ static Expr lower_absolute(EmitSite *site, const Recipe *recipe, const Operand *
     return EXPR(OP_V_MAX_I32_e64, value, subtract(site, operand_imm(0), value));
 }
 
-static Expr lower_shift_add(EmitSite *site G_GNUC_UNUSED, const Recipe *recipe, const Operand *sources)
+static Expr lower_shift_add(EmitSite *site G_GNUC_UNUSED, const Recipe *recipe,
+                            const Operand *sources)
 {
     return EXPR(OP_V_LSHL_ADD_U32_e64, sources[0], operand_imm(recipe->amount), sources[1]);
 }
