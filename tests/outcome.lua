@@ -155,6 +155,25 @@ case(
   "gfx1100"
 )
 
+case(
+  "a call through a pointer that differs by lane is made for each address in turn",
+  "define i32 @f(ptr %g, i32 %x) #0 { %y = add i32 %x, 1 %r = call i32 %g(i32 %y) ret i32 %r }",
+  { { "V_ADD_U32", "V_SUB_U32", "an unknown function" } }
+)
+
+case(
+  "a dynamic alloca has room",
+  [[define i32 @f(i32 inreg %n, i32 %x) #0 {
+      %few = and i32 %n, 15
+      %a = alloca i32, i32 %few, addrspace(5)
+      store volatile i32 %x, ptr addrspace(5) %a
+      %y = load volatile i32, ptr addrspace(5) %a
+      %r = add i32 %y, 3
+      ret i32 %r
+    }]],
+  { { "V_ADD_U32", "V_SUB_U32", "$vgpr0" } }
+)
+
 t.case("callee-saved registers count whatever keys the header lacks", function()
   local body = "liveins: $vgpr0\n%s = S_MOV_B32 1\nS_SETPC_B64_return undef $sgpr30_sgpr31, implicit $vgpr0"
   for header, verdict in pairs {

@@ -179,6 +179,7 @@ typedef struct Program {
     bool has_frame;           /* its stack objects are plain addresses by now */
     bool adjusts_stack;       /* for calls, in pseudos that are yet to be lowered */
     bool has_addressable_objects;
+    bool has_dynamic_objects;
     bool is_generic;         /* it has generic instructions */
     bool synchronizes;       /* it has a barrier, or calls a function that may */
     bool has_illegal_copies; /* from vector to scalar registers */

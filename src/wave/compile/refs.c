@@ -239,6 +239,7 @@ void compile_read_frame(Compiler *compiler)
     Program *program = compiler->program;
     const FrameInfo *frame = frame_of(compiler->fn);
     program->frame_alignment = 1;
+    program->has_dynamic_objects = frame->has_variable_sized;
     for (const FrameSlot *slot = frame->slots; slot < frame->slots + frame->count; slot++) {
         StackObject object = {.offset = slot->offset,
                               .local_offset = slot->local_offset,

@@ -60,17 +60,20 @@ static Descriptor read_descriptor(const Gpu *gpu, const Terms *terms, unsigned l
 
 /* A buffer with a stride counts records, except on gfx8; any other counts bytes. Tests often leave
  * a descriptor undefined, and it then stands for a buffer of its own. */
-static void locate_in_buffer(const Machine *machine, const Access *access, const Terms *terms,
+static void locate_in_buffer(Machine *machine, const Access *access, const Terms *terms,
                              LaneMask unknown, Addresses *addresses)
 {
     const Gpu *gpu = &machine->program->fn->gpu;
     machine->group->guessed_descriptor |= (unknown & addresses->lanes) != 0;
+    LaneMask wrapping = 0;
     FOR_LANES (lane, addresses->lanes) {
         Descriptor buffer = unknown >> lane & 1
                                 ? (Descriptor){.base = address_in(REGION_NOWHERE, 0), .stride = 1}
                                 : read_descriptor(gpu, terms, lane);
         uint64_t record = terms->record->value[lane];
-        uint64_t offset = (uint32_t)offset_in(access, terms, lane) + buffer.stride * record;
+        uint32_t within = offset_in(access, terms, lane);
+        uint64_t offset = within + buffer.stride * record;
+        wrapping |= (LaneMask)(within > UINT32_MAX - access->bytes) << lane;
         addresses->of[lane] = buffer.base + offset;
         if (!buffer.checks_range)
             continue;
@@ -79,6 +82,9 @@ static void locate_in_buffer(const Machine *machine, const Access *access, const
         else if (record >= buffer.records)
             clip(addresses, access, lane, 0, 0);
     }
+    /* A compiler may merge or split accesses as if this could not happen. */
+    if (wrapping & ~addresses->clipped)
+        machine_fault(machine, "a buffer offset wraps around", wrapping & ~addresses->clipped);
 }
 
 static uint64_t private_address(const Machine *machine, const Access *access, const Terms *terms,

@@ -258,7 +258,6 @@ static void call_outside(Machine *machine, const Step *step, const char *name)
     const CallSite *site = step->call;
     if (machine->exec)
         show_call(machine, step, name);
-    stack_forget_arguments(machine);
     if (site->is_tail && !machine->frame->caller) {
         effects_add(machine, EFFECT_END, "the end", NULL, 0);
         machine_finish(machine);
@@ -285,11 +284,55 @@ static void call_outside(Machine *machine, const Step *step, const char *name)
     }
 }
 
+static const char *name_at(const Machine *machine, const Lanes *low, const Lanes *high,
+                           unsigned lane)
+{
+    return library_name(machine->program->library, lanes_join(low, high, lane));
+}
+
+/* Until it is put in a waterfall loop, a call may have an address for each lane. It then calls each
+ * in that loop's order. Returns false if there is only one, or one is in the module. */
+static bool call_each_address(Machine *machine, const Step *step)
+{
+    Lanes room, low = *machine_read(machine, &step->in[0], 0, &room),
+                high = *machine_read(machine, &step->in[0], 1, &room);
+    LaneMask all = machine->exec;
+    unsigned first = lanes_first(all);
+    if (!(all &
+          ~(lanes_holding(&low, low.value[first]) & lanes_holding(&high, high.value[first]))) ||
+        all & (lanes_undefined(&low) | lanes_undefined(&high)))
+        return false;
+    FOR_LANES (lane, all) {
+        const char *name = name_at(machine, &low, &high, lane);
+        if (step->call->is_tail || (name && library_program(machine->program->library, name))) {
+            machine->spread_scalars = machine->picked_one_lane = true;
+            return false;
+        }
+    }
+    Word scalars[PHYSICAL_SCALARS];
+    memcpy(scalars, machine->frame->scalars, sizeof scalars);
+    for (LaneMask rest = all; rest; rest &= ~machine->exec) {
+        first = lanes_first(rest);
+        machine->exec =
+            rest & lanes_holding(&low, low.value[first]) & lanes_holding(&high, high.value[first]);
+        memcpy(machine->frame->scalars, scalars, sizeof scalars);
+        call_outside(machine, step, name_at(machine, &low, &high, first));
+    }
+    machine->exec = all;
+    stack_forget_arguments(machine);
+    return true;
+}
+
 void run_call(Machine *machine, const Step *step)
 {
     Library *library = machine->program->library;
-    Word low = machine_read_word(machine, &step->in[0], 0),
-         high = machine_read_word(machine, &step->in[0], 1);
+    if (machine_is_vector(machine, &step->in[0]) && call_each_address(machine, step))
+        return;
+    Lanes room[2];
+    Word low = lanes_get(machine_read(machine, &step->in[0], 0, &room[0]),
+                         lanes_first(machine->exec)),
+         high = lanes_get(machine_read(machine, &step->in[0], 1, &room[1]),
+                          lanes_first(machine->exec));
     const char *name = library_name(library, join_dwords(low.value, high.value));
     /* Tests often leave the address undefined, and name the callee beside it. */
     if (!name && (low.undefined || !span_length(machine->frame->program->fn->ir_definition)))
@@ -306,6 +349,7 @@ void run_call(Machine *machine, const Step *step)
         machine_stop(machine, RUN_ENDLESS, "its calls nest too deeply", machine->exec);
     else
         enter(machine, step, callee);
+    stack_forget_arguments(machine);
 }
 
 void run_return(Machine *machine, const Step *step)

@@ -70,6 +70,16 @@ static bool has_addressable_objects(const Machine *machine)
     return false;
 }
 
+/* LLVM takes the address of a dynamic alloca from the stack pointer without scaling it to a lane,
+ * so it may be nearly anywhere. */
+static bool may_be_dynamic(const Machine *machine, uint32_t address)
+{
+    for (const Frame *frame = machine->frame; frame; frame = frame->caller)
+        if (frame->program->has_dynamic_objects)
+            return address < STACK_OBJECTS;
+    return false;
+}
+
 /* Whether a frame that is laid out, or the arguments of a call, could be there. */
 static bool is_in_frames(const Machine *machine, uint32_t address)
 {
@@ -84,7 +94,7 @@ static bool is_in_frames(const Machine *machine, uint32_t address)
                                             frame == machine->frame)
             return true;
     }
-    return false;
+    return may_be_dynamic(machine, address);
 }
 
 bool stack_is_outside(const Machine *machine, uint32_t address)
@@ -93,7 +103,7 @@ bool stack_is_outside(const Machine *machine, uint32_t address)
         address - STACK_END < CALLERS_PRIVATE_BYTES)
         return true;
     return address >= STACK_END && !has_addressable_objects(machine) &&
-           !locate(machine, address).frame;
+           !locate(machine, address).frame && !may_be_dynamic(machine, address);
 }
 
 Lanes *stack_cell(Machine *machine, uint32_t address, unsigned bytes)
