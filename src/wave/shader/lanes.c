@@ -5,6 +5,7 @@
  * lane. The wave ends when no lane is alive. */
 #include "wave/shader/shader.h"
 
+#include "analysis/cfg/cfg.h"
 #include "llvmir/attributes.h"
 #include "wave/shader/plan.h"
 
@@ -120,46 +121,43 @@ static void set_exec_from_count(Compiler *compiler, Ref input, Ref first_bit)
 }
 
 /* The input is a copy of an argument, and that copy has not run yet. */
-static Ref argument_of(Compiler *compiler, const Operand *operand)
+static const Operand *argument_of(const Function *fn, const Operand *operand)
 {
     enum { MOST_COPIES = 8 };
     for (unsigned i = 0; i < MOST_COPIES && operand_is_virtual(operand); i++) {
-        const Instr *copy = NULL;
-        FOR_DEFS (def, compiler->fn, operand->reg)
-            copy = def->instr->opcode == OP_COPY && def->instr->count > 1 ? def->instr : NULL;
-        operand = copy ? &copy->operands[1] : operand;
+        const Instr *copy = cfg_ssa_def(fn, operand->reg);
+        operand = copy && copy->opcode == OP_COPY && copy->count > 1 ? &copy->operands[1] : operand;
     }
-    return compile_ref(compiler, operand);
+    return operand;
 }
 
-/* These take effect at the start of the function, wherever they stand in its first block. */
-static void set_first_exec(Compiler *compiler, Instr *mi)
+/* For SI_INIT_EXEC and its kin, generic or not. The first in the entry block is hoisted: it takes
+ * effect at the start of the function, wherever it stands. */
+static void init_exec(Compiler *compiler, bool is_hoisted)
 {
+    const Instr *mi = compiler->mi;
     Opcode opcode = lane_plan_opcode(mi);
     int first = instr_is(mi, IS_GENERIC), count = instr_explicit_count(mi) - first;
-    compiler->mi = mi;
-    if (opcode == OP_SI_INIT_EXEC_FROM_INPUT && count == 2)
-        set_exec_from_count(compiler, argument_of(compiler, &mi->operands[first]),
-                            compile_operand(compiler, first + 1));
-    else
+    if (opcode == OP_SI_INIT_EXEC_FROM_INPUT && count == 2) {
+        const Operand *input = &mi->operands[first];
+        set_exec_from_count(
+            compiler, compile_ref(compiler, is_hoisted ? argument_of(compiler->fn, input) : input),
+            compile_operand(compiler, first + 1));
+    } else {
         compile_copy(compiler, compile_exec(compiler),
                      opcode == OP_SI_INIT_EXEC ? compile_operand(compiler, first)
                                                : ref_constant(-1));
-    compiler->mi = NULL;
+    }
 }
 
-static void compile_init_exec(Compiler *compiler)
+static void init_exec_in_place(Compiler *compiler, const Shader *shader)
 {
-    const Shader *shader = compiler->shader;
-    const Instr *mi = compiler->mi;
-    if (shader->plan.sets_exec && shader->plan.sets_exec->id == mi->id)
+    Opcode opcode = lane_plan_opcode(compiler->mi);
+    if ((opcode != OP_SI_INIT_EXEC && opcode != OP_SI_INIT_EXEC_FROM_INPUT) ||
+        compiler->mi == shader->plan.sets_exec)
         return;
-    if (mi->opcode == OP_SI_INIT_EXEC)
-        compile_copy(compiler, compile_exec(compiler), compile_operand(compiler, 0));
-    else
-        set_exec_from_count(compiler, compile_operand(compiler, 0), compile_operand(compiler, 1));
-    if (shader->plan.has_live_mask)
-        compile_copy(compiler, shader->live, compile_exec(compiler));
+    init_exec(compiler, false);
+    compile_copy(compiler, shader->live, compile_exec(compiler));
 }
 
 static void compile_entry_exec(Compiler *compiler)
@@ -216,7 +214,7 @@ static const OpcodeRow rows[] = {
     {"SI_KILL_F32_*", compile_kill_by_comparison, false},
     {"SI_EARLY_TERMINATE_SCC0", compile_early_end, false},
     {"SI_LIVE_MASK SI_PS_LIVE", compile_live_mask, false},
-    {"SI_INIT_EXEC SI_INIT_EXEC_FROM_INPUT", compile_init_exec, false},
+    {"SI_INIT_EXEC SI_INIT_EXEC_FROM_INPUT", compile_nothing, false}, /* see init_exec */
     {"SI_INIT_WHOLE_WAVE SI_WHOLE_WAVE_FUNC_SETUP", compile_entry_exec, false},
     {0},
 };
@@ -241,7 +239,9 @@ static void begin(Compiler *compiler)
     compiler->mi = NULL;
     if (shader->plan.sets_exec) {
         compile_copy(compiler, shader->entry_exec, exec);
-        set_first_exec(compiler, shader->plan.sets_exec);
+        compiler->mi = shader->plan.sets_exec;
+        init_exec(compiler, true);
+        compiler->mi = NULL;
     }
     if (shader->plan.has_live_mask)
         compile_copy(compiler, shader->live, exec);
@@ -319,6 +319,7 @@ static void before(Compiler *compiler)
     const Instr *mi = compiler->mi;
     LaneNeed needs = lane_plan_needs(&shader->plan, mi);
     Ref exec = compile_exec(compiler);
+    init_exec_in_place(compiler, shader);
     if (lane_plan_leaves_open(&shader->plan, mi))
         compile_step(compiler, run_expect_no_helpers, (Ref){0}, REFS(shader->live));
     if (shader->may_have_helpers && !(needs & HELPERS_AHEAD))
