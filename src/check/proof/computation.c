@@ -87,6 +87,15 @@ static bool has_fixed_operands(Opcode opcode)
            !opcode_has(opcode, TRAIT_RELATIVE);
 }
 
+/* LLVM's tables count a plain write to LDS among the atomics. */
+static bool is_atomic(Opcode opcode)
+{
+    if (!opcode_is(opcode, IS_ATOMIC))
+        return false;
+    MemoryShape shape = opcode_memory_shape(opcode);
+    return shape.atomic || !shape.bytes || opcode_is(opcode, IS_LOADS);
+}
+
 static ComputationKind kind_of(const Instr *mi)
 {
     Opcode opcode = mi->opcode;
@@ -98,8 +107,8 @@ static ComputationKind kind_of(const Instr *mi)
         return COMPUTES_WAIT;
     }
     if (instr_is(mi, IS_SIDE_EFFECTS | IS_CALL | IS_RETURN | IS_TERMINATOR | IS_BARRIER |
-                         IS_VARIADIC | IS_ATOMIC | IS_EXPORT) ||
-        opcode == OP_S_GETPC_B64 || opcode == OP_S_GETPC_B64_pseudo)
+                         IS_VARIADIC | IS_EXPORT) ||
+        is_atomic(opcode) || opcode == OP_S_GETPC_B64 || opcode == OP_S_GETPC_B64_pseudo)
         return COMPUTES_OTHER;
     if (!instr_is(mi, IS_LOADS | IS_STORES))
         return opcode_def_count(opcode) || opcode_implicits(opcode)->def_count ||
@@ -114,10 +123,7 @@ static ComputationKind kind_of(const Instr *mi)
         return COMPUTES_OTHER;
     if (!instr_is(mi, IS_STORES))
         return COMPUTES_LOAD;
-    /* LLVM's tables say that a write to LDS may load too. */
-    MemoryShape shape = instr_is(mi, IS_DS) ? opcode_memory_shape(opcode) : (MemoryShape){0};
-    return !instr_is(mi, IS_LOADS) || (shape.bytes && !shape.atomic) ? COMPUTES_STORE
-                                                                     : COMPUTES_OTHER;
+    return instr_is(mi, IS_LOADS) ? COMPUTES_OTHER : COMPUTES_STORE;
 }
 
 static bool works_per_lane(Opcode opcode)

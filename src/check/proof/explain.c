@@ -41,7 +41,7 @@ static Label describe_term(const ValueGraph *graph, TermRef ref)
         const ValueTerm *vector = graph_term(graph, graph_resolve(graph, term->x));
         if (vector->kind == TERM_SELECT && graph_hash(graph, vector->x))
             return label_printf("lane %u of what was there before %s at line %u, which writes only "
-                                "the active lanes",
+                                "the active lanes,",
                                 term->y, opcode_name(vector->opcode), vector->mi->line);
         TermRef source = graph_resolve(graph, vector->kind == TERM_SELECT ? vector->x : term->x);
         return label_printf("lane %u of %s", term->y, describe_term(graph, source).text);
