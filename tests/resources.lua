@@ -85,9 +85,9 @@ t.case("the last state of a compile has llc's figures, with scratch and with a c
       ret void
     }
     define internal void @callee() noinline norecurse {
-      %array = alloca [20 x i32], addrspace(5)
+      %array = alloca [20 x i32], align 64, addrspace(5)
       store volatile i32 0, ptr addrspace(5) %array
-      call void asm sideeffect "", "~{v70},~{s60}"()
+      call void asm sideeffect "", "~{v20},~{s60}"()
       ret void
     }]])
   local result = t.ask(calls, "-mcpu=gfx90a", "function caller", "resources")
@@ -95,6 +95,14 @@ t.case("the last state of a compile has llc's figures, with scratch and with a c
   for _, key in ipairs { "vgprs", "sgprs", "scratch", "occupancy" } do
     t.equal({ key, result[key] }, { key, tonumber(text:match("; " .. FIGURES[key] .. ": (%d+)")) })
   end
+end)
+
+t.case("an older LLVM's compile gets that LLVM's figures", function()
+  t.needs "llc-16"
+  math.randomseed(1)
+  local source = t.write("old.ll", random_kernel(1) .. random_kernel(2) .. random_kernel(3))
+  local assembly = t.spawn({ "llc-16", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900", source, "-o", "-" }).out
+  t.equal(agree(source, assembly:gsub("; NumSgprs", "; TotalNumSgprs"), { "--llc=llc-16", "-mcpu=gfx900" }), 3)
 end)
 
 local function kernel(cpu, attributes, body, info)
@@ -313,6 +321,17 @@ t.case("without -g a value has its IR name", function()
   ]] }
   t.equal(t.ask(file, "origin %2").value.ir_name, "*%row")
   t.equal(groups(t.ask(file, "peak --by=variable")), { ["%pointer"] = 2, ["*%row"] = 1 })
+end)
+
+t.case("a load has the name of the IR's load", function()
+  t.needs "llc-22"
+  local file = t.write("load.ll", [[
+    define float @f(ptr addrspace(1) %p) {
+      %weight = load float, ptr addrspace(1) %p
+      ret float %weight
+    }]])
+  local name = 'lua fn:reg "$vgpr0":origin(fn.entry.last).ir_name'
+  t.equal(t.ask(file, "-mcpu=gfx900", name).values, { "%weight" })
 end)
 
 t.case("memory operands are parsed", function()

@@ -67,16 +67,16 @@ static uint64_t align_up(uint64_t size, uint64_t alignment)
 
 static void measure(FrameTable *table)
 {
-    enum { STACK_ALIGNMENT = 16 };
-    const FrameInfo *frame = &table->info;
+    FrameInfo *frame = &table->info;
     uint64_t alignment = frame->has_calls || frame->has_variable_sized ? STACK_ALIGNMENT : 1;
     for (const FrameSlot *slot = frame->slots; slot && slot < frame->slots + frame->count; slot++) {
         if (slot->is_sgpr_spill)
             continue;
-        alignment = MAX(alignment, slot->is_fixed ? 1 : slot->alignment);
+        frame->max_alignment = MAX(frame->max_alignment, slot->is_fixed ? 1 : slot->alignment);
         table->placed_size = MAX(table->placed_size, (uint64_t)MAX(slot->offset, 0) + slot->size);
         table->packed_size = align_up(table->packed_size, slot->alignment) + slot->size;
     }
+    alignment = MAX(alignment, frame->max_alignment);
     table->placed_size = align_up(table->placed_size, alignment);
     table->packed_size = align_up(table->packed_size, alignment);
 }

@@ -4,6 +4,8 @@
 
 #include "ir/memory_operand.h"
 
+enum { STACK_ALIGNMENT = 16 };
+
 typedef struct FrameSlot {
     uint32_t id;   /* the N of %stack.N or %fixed-stack.N */
     bool is_fixed; /* %fixed-stack: an incoming argument */

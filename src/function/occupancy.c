@@ -15,7 +15,8 @@
 #include <stdlib.h>
 
 enum {
-    FIRST_WITH_SIZE_RANGES = 20, /* earlier LLVMs look only at the largest work-group */
+    FIRST_TO_ALLOW_FOR_XNACK = 17, /* where it is supported, but neither on nor off */
+    FIRST_WITH_SIZE_RANGES = 20,   /* earlier LLVMs look only at the largest work-group */
     FIRST_WITH_LDS_IN_TARGET = 21,
     TRAP_HANDLER_SGPRS = 16,
     DYNAMIC_VGPR_BLOCKS = 8,
@@ -254,7 +255,7 @@ unsigned occupancy_extra_sgprs(Function *fn, bool uses_vcc, bool uses_flat_scrat
     if (gpu->generation == 8 || gpu->generation == 9) {
         if (uses_flat_scratch || gpu_has(gpu, FEATURE_ARCHITECTED_FLAT_SCRATCH))
             return 6;
-        if (gpu->xnack)
+        if (version_of(fn) < FIRST_TO_ALLOW_FOR_XNACK ? gpu_has(gpu, FEATURE_XNACK) : gpu->xnack)
             return 4;
     }
     return uses_vcc ? 2 : 0;

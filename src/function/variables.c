@@ -108,6 +108,34 @@ const char *variable_by_ir(Function *fn, const Instr *mi)
     return g_hash_table_lookup(variables_of(fn)->by_location, key);
 }
 
+/* "%row = load volatile <8 x float>, ptr addrspace(1) %p, align 32" */
+static void *read_loads(Function *fn)
+{
+    GHashTable *loads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (Span rest = ir_function_body(ir_module_of(fn), ir_function_of(fn)); span_length(rest);) {
+        Span line = span_trim(span_take_line(&rest)), name = span_take_balanced(&line, " ");
+        if (!span_take_prefix(&name, "%") || !span_take_prefix(&line, " = load "))
+            continue;
+        span_take_balanced(&line, ",");
+        span_take_prefix(&line, ",");
+        Span address = span_take_balanced(&line, ",");
+        const char *sigil = span_find(address, " %");
+        if (!sigil)
+            continue;
+        char *pointer = ir_decode_name((Span){sigil + strlen(" %"), address.end});
+        g_hash_table_insert(loads, pointer,
+                            g_hash_table_contains(loads, pointer) ? NULL : ir_decode_name(name));
+    }
+    return loads;
+}
+
+const char *variable_loaded_from(Function *fn, Span pointer)
+{
+    static const CacheKind kind = {read_loads, (GDestroyNotify)g_hash_table_unref,
+                                   cache_always_holds};
+    return g_hash_table_lookup(cache_get(fn, &kind), span_label(pointer).text);
+}
+
 /* The source is taken to be of the C family. */
 
 static bool is_word_byte(char byte)

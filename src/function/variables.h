@@ -11,3 +11,7 @@ const char *variable_by_ir(Function *fn, const Instr *mi);
  * not track. The instruction may
  * compute only a part of what is assigned. */
 const char *variable_by_source(Function *fn, const Instr *mi);
+
+/* The name of the IR's one load through a pointer; NULL if there is none, or more than one. Neither
+ * name has its sigil. */
+const char *variable_loaded_from(Function *fn, Span pointer);

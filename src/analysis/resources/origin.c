@@ -251,6 +251,10 @@ Label origin_ir_name(Function *fn, const Instr *mi)
             continue;
         if (mem.base == MEM_BASE_GLOBAL)
             return label_printf("@%.*s", SPAN_ARGS(mem.name));
+        bool loads = mem.base == MEM_BASE_IR_VALUE && !(mem.flags & MEM_STORE);
+        const char *loaded = loads ? variable_loaded_from(fn, mem.name) : NULL;
+        if (loaded)
+            return label_printf("%%%s", loaded);
         if (mem.base == MEM_BASE_IR_VALUE || mem.base == MEM_BASE_STACK_OBJECT)
             return label_printf("*%%%.*s", SPAN_ARGS(mem.name));
     }

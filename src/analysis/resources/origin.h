@@ -26,7 +26,8 @@ ValueOrigin origin_near(Function *fn, const Operand *op, Instr *mi);
 /* Of an instruction's first result, or of what a save stores. */
 ValueOrigin origin_of_instr(Function *fn, Instr *mi);
 
-/* What MIR keeps of the IR's names for an instruction: "%sum" for a named register, "*%p" for what
+/* What MIR keeps of the IR's names for an instruction: "%sum" for a named register or for
+ * the IR's only load through a pointer, "*%p" for what
  * is loaded from or stored to %p, "@table", or an alloca's name. It is "" if there is none. */
 Label origin_ir_name(Function *fn, const Instr *mi);
 /* The variable; or else that name, for a value that has no source line. */

@@ -40,6 +40,20 @@ static void estimate_registers(Needs *needs, Function *fn)
     }
 }
 
+static bool is_entry(Function *fn)
+{
+    return calling_conv_is_entry(ir_calling_convention(ir_function_of(fn))) ||
+           g_strcmp0(header_info(fn, "isEntryFunction"), "true") == 0;
+}
+
+/* A function's stack pointer arrives aligned to 16 bytes, so it may have to skip some to do better.
+ */
+static uint64_t own_scratch(Function *fn)
+{
+    uint64_t alignment = frame_of(fn)->max_alignment;
+    return frame_size(fn) + (alignment > STACK_ALIGNMENT && !is_entry(fn) ? alignment : 0);
+}
+
 static Needs own_needs(Function *fn)
 {
     RegisterUsage usage = usage_of(fn);
@@ -47,7 +61,7 @@ static Needs own_needs(Function *fn)
         .sgprs = usage.sgprs,
         .vgprs = usage.vgprs,
         .agprs = usage.agprs,
-        .scratch = frame_size(fn),
+        .scratch = own_scratch(fn),
         .uses_vcc = usage.uses_vcc,
         .uses_flat_scratch = usage.uses_flat_scratch,
     };
@@ -71,12 +85,6 @@ static void include_registers(Needs *needs, const Needs *callee)
     needs->uses_flat_scratch |= callee->uses_flat_scratch;
     needs->has_unknown_callee |= callee->has_unknown_callee;
     needs->estimated |= callee->estimated;
-}
-
-static bool is_entry(Function *fn)
-{
-    return calling_conv_is_entry(ir_calling_convention(ir_function_of(fn))) ||
-           g_strcmp0(header_info(fn, "isEntryFunction"), "true") == 0;
 }
 
 static void include_any_callee(Needs *needs, Function *fn)
@@ -120,9 +128,9 @@ static const Needs *needs_with_callees(Function *fn, GHashTable *known, unsigned
     return needs;
 }
 
-static unsigned info_number(Function *fn, const char *key)
+static unsigned input_registers(Function *fn, const char *key)
 {
-    const char *text = header_info(fn, key);
+    const char *text = is_entry(fn) ? header_info(fn, key) : NULL;
     return text ? MIN(strtoul(text, NULL, 0), DWORD_COUNT) : 0;
 }
 
@@ -147,12 +155,12 @@ Resources resources_of(Function *fn)
         .estimated = needs.estimated,
     };
     /* The hardware writes a wave's inputs to its registers, whether or not the code reads them. */
-    unsigned input_vgprs = info_number(fn, "numWaveDispatchVGPRs");
+    unsigned input_vgprs = input_registers(fn, "numWaveDispatchVGPRs");
     if (input_vgprs)
         resources.vgprs =
             MAX(occupancy_vector_registers(&fn->gpu, needs.vgprs, needs.agprs), input_vgprs);
     resources.sgprs =
-        MAX(needs.sgprs, info_number(fn, "numWaveDispatchSGPRs")) + resources.extra_sgprs;
+        MAX(needs.sgprs, input_registers(fn, "numWaveDispatchSGPRs")) + resources.extra_sgprs;
     if (gpu_has(&fn->gpu, FEATURE_SGPR_INIT_BUG) && is_entry(fn))
         resources.sgprs = fn->gpu.addressable_sgprs;
     resources.occupancy = occupancy_of(fn, resources.sgprs, resources.vgprs, resources.agprs);

@@ -74,7 +74,10 @@ static int compare_places(const void *a, const void *b)
                   *other = &(*(SpillPlace *const *)b)->place;
     if (one->kind != other->kind)
         return one->kind < other->kind ? -1 : 1;
-    return (storage_key(*one) > storage_key(*other)) - (storage_key(*one) < storage_key(*other));
+    if (one->kind == STORAGE_SLOT)
+        return (one->slot > other->slot) - (one->slot < other->slot);
+    return one->reg != other->reg ? (one->reg < other->reg ? -1 : 1)
+                                  : (int)(one->index - other->index);
 }
 
 static int compare_costs(const void *a, const void *b)

@@ -23,11 +23,19 @@ Storage storage_of_operand(const Operand *op, unsigned dword)
                               : (Storage){0};
 }
 
+/* GLib hashes a direct key by its low half, so the high one is mixed into it. No two pairs collide.
+ */
+static void *key_of_pair(uint32_t high, uint32_t low)
+{
+    const uint32_t golden_ratio = 0x9e3779b9;
+    return GSIZE_TO_POINTER((uint64_t)high << 32 | (low ^ high * golden_ratio));
+}
+
 void *storage_key(Storage storage)
 {
-    uint64_t id =
+    uint32_t id =
         storage.kind == STORAGE_SLOT ? storage.slot->id << 1 | storage.slot->is_fixed : storage.reg;
-    return GSIZE_TO_POINTER(id << 32 | storage.index << 2 | storage.kind);
+    return key_of_pair(id, storage.index << 2 | storage.kind);
 }
 
 static unsigned operand_dwords(const Function *fn, const Operand *op)
@@ -294,9 +302,12 @@ void storage_find_writes(Function *fn, Storage storage, Point point, bool throug
     for (unsigned next = 0; next < MIN(queue->len, most_steps); next++) {
         StorageAt at = g_array_index(queue, StorageAt, next);
         const WriteList *list = list_of(index, at.storage);
-        Instr *writer = last_write_above(index, list, at.point);
-        uint64_t visit = writer ? writer->id << 1 | 1 : at.point.block->id << 1;
-        if (!g_hash_table_add(seen, GSIZE_TO_POINTER((uint64_t)list->id << 32 | visit)))
+        /* Only a physical register can hold a value that no instruction wrote. */
+        bool is_sole = list->instrs->len == 1 &&
+                       (at.storage.kind != STORAGE_REG || reg_is_virtual(at.storage.reg));
+        Instr *writer = is_sole ? list->instrs->pdata[0] : last_write_above(index, list, at.point);
+        uint32_t visit = writer ? writer->id << 1 | 1 : at.point.block->id << 1;
+        if (!g_hash_table_add(seen, key_of_pair(list->id, visit)))
             continue;
         if (writer ? !through_copies || !add_sources(queue, fn, writer, at.storage)
                    : at.point.block == fn->first)

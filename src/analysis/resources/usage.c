@@ -4,12 +4,14 @@
 
 #include "function/frame.h"
 #include "function/occupancy.h"
+#include "function/version.h"
 #include "ir/cache.h"
 #include "target/dwords.h"
 #include "target/traits.h"
 
 typedef struct DwordTotals {
     int operands;
+    int encoded;                 /* operands of instructions that are neither calls nor meta */
     int computes;                /* operands that take it as an ordinary value */
     int lane_writes, lane_reads; /* by V_WRITELANE_B32 and V_READLANE_B32 */
     int lane_spills;             /* by the pseudos that those come from */
@@ -94,6 +96,7 @@ static void count_instr(UsageTotals *totals, const Instr *mi, int sign)
             totals->flat_scratch_operands += sign;
         FOR_DWORDS (dword, op->reg) {
             totals->dwords[dword].operands += sign;
+            totals->dwords[dword].encoded += instr_is(mi, IS_CALL | IS_META) ? 0 : sign;
             totals->dwords[dword].computes += computes ? sign : 0;
         }
     }
@@ -162,6 +165,19 @@ static unsigned used_below(const UsageTotals *totals, unsigned first, unsigned e
     return end - first;
 }
 
+/* A call names every VGPR that its convention passes, set or not. LLVM 22 no longer counts those.
+ */
+static unsigned vgprs_as_counted(const UsageTotals *totals)
+{
+    enum { FIRST_TO_SKIP_CALLS = 22 };
+    if (!g_hash_table_size(totals->callees) || version_of(totals->fn) < FIRST_TO_SKIP_CALLS)
+        return used_below(totals, DWORD_VGPR0, DWORD_AGPR0);
+    unsigned end = DWORD_AGPR0;
+    while (end > DWORD_VGPR0 && !totals->dwords[end - 1].encoded)
+        end--;
+    return end - DWORD_VGPR0;
+}
+
 /* Until the frame is lowered, the VGPRs for spilled SGPRs wait at the top of the file. They are
  * then moved down to just above the others. */
 static unsigned vgprs_once_packed(const UsageTotals *totals)
@@ -197,8 +213,7 @@ RegisterUsage usage_of(Function *fn)
     RegisterUsage usage = {
         .sgprs =
             is_lowered ? used_below(totals, DWORD_SGPR0, DWORD_TTMP0) : sgprs_once_packed(totals),
-        .vgprs =
-            is_lowered ? used_below(totals, DWORD_VGPR0, DWORD_AGPR0) : vgprs_once_packed(totals),
+        .vgprs = is_lowered ? vgprs_as_counted(totals) : vgprs_once_packed(totals),
         .agprs = used_below(totals, DWORD_AGPR0, DWORD_COUNT),
         .uses_vcc = dwords[vcc].operands || dwords[vcc + 1].operands,
         /* Every flat instruction names it, but it is not set up for those alone. */
