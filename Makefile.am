@@ -96,14 +96,15 @@ debugger_sources = \
 	src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c src/ir/journal.h \
 	src/ir/memory_operand.c src/ir/memory_operand.h src/ir/module.c src/ir/module.h \
 	src/ir/tokens.c src/ir/tokens.h src/ir/vreg.c \
-	src/llc/align.c src/llc/align.h src/llc/assembly.c src/llc/assembly.h src/llc/capture.c \
-	src/llc/capture.h src/llc/figures.c src/llc/figures.h src/llc/handover.c \
-	src/llc/handover.h src/llc/load.c src/llc/load.h src/llc/log.c src/llc/log.h \
-	src/llc/parts.c src/llc/parts.h src/llc/process.c src/llc/process.h src/llc/program.c \
-	src/llc/program.h src/llc/record.c src/llc/record.h src/llc/respell.c src/llc/respell.h \
-	src/llc/resume.c src/llc/resume.h src/llc/round_trip.c src/llc/round_trip.h \
-	src/llc/selection.c src/llc/selection.h src/llc/snapshot.c src/llc/snapshot.h \
-	src/llc/source.c src/llc/source.h src/llc/timeline.c src/llc/timeline.h \
+	src/llc/align.c src/llc/align.h src/llc/analyses.c src/llc/analyses.h src/llc/assembly.c \
+	src/llc/assembly.h src/llc/capture.c src/llc/capture.h src/llc/figures.c \
+	src/llc/figures.h src/llc/handover.c src/llc/handover.h src/llc/load.c src/llc/load.h \
+	src/llc/log.c src/llc/log.h src/llc/parts.c src/llc/parts.h src/llc/process.c \
+	src/llc/process.h src/llc/program.c src/llc/program.h src/llc/record.c src/llc/record.h \
+	src/llc/respell.c src/llc/respell.h src/llc/resume.c src/llc/resume.h \
+	src/llc/round_trip.c src/llc/round_trip.h src/llc/selection.c src/llc/selection.h \
+	src/llc/snapshot.c src/llc/snapshot.h src/llc/source.c src/llc/source.h \
+	src/llc/timeline.c src/llc/timeline.h \
 	src/llvmir/attributes.c src/llvmir/attributes.h src/llvmir/metadata.c \
 	src/llvmir/metadata.h src/llvmir/module.c src/llvmir/module.h src/llvmir/signature.c \
 	src/llvmir/signature.h \
@@ -235,7 +236,8 @@ nobase_dist_pkgdata_DATA = \
 	examples/forward-copies.lua examples/lit-test.mir examples/matmul.cl examples/matmul.ll \
 	examples/mul-to-shift.lua examples/no-fold-to-physregs.mir \
 	examples/occupancy-regression.ll examples/peephole.mir examples/pred-copy.mir \
-	examples/saddr-scratch.mir examples/saddr-to-vaddr.mir examples/switches.lua \
+	examples/regression-gate examples/saddr-scratch.mir examples/saddr-to-vaddr.mir \
+	examples/switches.lua \
 	examples/llvm-bugs/dot4-takes-or-for-add.ll examples/llvm-bugs/fptoui-to-i1.ll \
 	examples/llvm-bugs/gisel-movrel-64.ll examples/llvm-bugs/gisel-or-all-ones.ll \
 	examples/llvm-bugs/gisel-sext-inreg-scalar.ll \

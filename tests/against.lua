@@ -105,6 +105,24 @@ t.case("the same IR is compiled again with other flags or another llc", function
   t.contains(t.batch(ir, "--llc=llc-22", "against --llc=llc-19", "timeline").out, " waves, 2 VGPRs, ")
 end)
 
+t.case("the example gate fails a folder in which a kernel has got worse", function()
+  t.needs "llc-22"
+  t.needs "jq"
+  local folder = t.path "kernels"
+  t.spawn { "mkdir", folder }
+  t.write("kernels/clamp.ll", t.read(t.root .. "/examples/clamp.ll"))
+  local unoptimised = t.write("llc-O0", '#!/bin/sh\nexec llc-22 -O0 "$@"\n')
+  t.spawn { "chmod", "+x", unoptimised }
+  local function gate(old, new)
+    return t.spawn { "sh", t.root .. "/examples/regression-gate", old, new, folder, env = { MIRDBG = t.binary } }
+  end
+  local worse = gate("llc-22", unoptimised)
+  t.equal(worse.status, 1)
+  t.contains(worse.out, "clamp.ll: saturated_distance: ")
+  t.contains(worse.out, "scratch 0 -> ")
+  t.equal({ gate(unoptimised, "llc-22").status, gate("llc-22", "false").status }, { 0, 2 })
+end)
+
 t.case("against needs something to open", function()
   local file = t.mir { "S_ENDPGM 0" }
   t.contains(t.batch(file, "against -O1").err, "name a file")

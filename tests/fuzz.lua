@@ -3,8 +3,8 @@
 
 local t = require "harness"
 
-local seed = tonumber(os.getenv "SEED") or 1
-local rounds = tonumber(os.getenv "ROUNDS") or 25
+local ROUNDS = 25
+local seed
 
 local splinters = {
   "%", "$", ",", "(", ")", "{", "}", "=", ":", "::", '"', "\n", "\0", "\27", "-1", "0", "4000000000",
@@ -47,7 +47,7 @@ end
 
 local function survives(input, argv)
   local ran, result = pcall(t.mirdbg, argv)
-  assert(ran, ("with SEED=%d on this input:\n%s\n%s"):format(seed, input, result))
+  assert(ran, ("with MIRDBG_SEEDS=%d on this input:\n%s\n%s"):format(seed, input, result))
   assert(not (result.out .. result.err):find "\27", "a control code got through")
   return result
 end
@@ -66,50 +66,64 @@ local function example(name)
   return t.read(t.root .. "/examples/" .. name)
 end
 
-t.case("damaged .mir files", function()
-  math.randomseed(seed)
-  local parsed = 0
-  for _, name in ipairs { "pred-copy", "saddr-to-vaddr", "no-fold-to-physregs", "dead-subregister-copies" } do
-    for _ = 1, rounds do
-      local text = example(name .. ".mir")
-      text = damage(text, text:find "\nname:")
-      parsed = parsed + (survives(text, exercised(t.write("damaged.mir", text))).out ~= "" and 1 or 0)
+-- `try` damages one input, and returns whether it got past the parser. Some must, and some must not.
+local function case(name, try)
+  t.case(name, function()
+    local parsed, tries = 0, 0
+    for each in t.seeds(1) do
+      seed = each
+      math.randomseed(seed)
+      for round = 1, ROUNDS do
+        parsed, tries = parsed + (try(round) and 1 or 0), tries + 1
+      end
     end
-  end
-  assert(parsed >= rounds, "too few inputs reached the passes")
+    assert(parsed > 0, "no input got past the parser")
+    assert(parsed < tries, "no input was damaged enough to be refused")
+  end)
+end
+
+local function opens_whole(text)
+  local result = survives(text, exercised(t.write("damaged", text)))
+  return result.out ~= "" and not result.err:find "damaged:%d+"
+end
+
+for _, name in ipairs { "pred-copy", "saddr-to-vaddr", "no-fold-to-physregs", "dead-subregister-copies" } do
+  case("damaged " .. name .. ".mir", function()
+    local text = example(name .. ".mir")
+    return opens_whole(damage(text, text:find "\nname:"))
+  end)
+end
+
+case("damaged Markdown", function()
+  return opens_whole(damage("See:\n```mir\n" .. example "peephole.mir" .. "```\n", 1))
 end)
 
-t.case("damaged dumps", function()
-  t.needs "llc-22"
-  math.randomseed(seed)
-  local ir = "define amdgpu_ps i32 @f(i32 %a, i32 inreg %b) {\n%c = mul i32 %a, %b\nret i32 %c\n}"
-  local llc = { "llc-22", "-mtriple=amdgcn", "-mcpu=gfx900", "-print-changed=quiet", "-filetype=null", input = ir }
-  local log = t.spawn(llc).err
-  for _ = 1, rounds do
-    local text = damage(log, log:find "# Machine code")
-    survives(text, exercised(t.write("damaged.log", text)))
+local log
+case("damaged logs", function(round)
+  if not log then
+    t.needs "llc-22"
+    local ir = "define amdgpu_ps i32 @f(i32 %a, i32 inreg %b) {\n%c = mul i32 %a, %b\nret i32 %c\n}"
+    log = t.spawn({ "llc-22", "-mtriple=amdgcn", "-mcpu=gfx900", "-print-after-all", "-filetype=null", input = ir }).err
   end
+  local text = round % 2 == 0 and log:gsub("\n", "\n[10:00:01] ") or log
+  return opens_whole(damage(text, 1))
 end)
 
-t.case("damaged commands", function()
-  math.randomseed(seed)
+case("damaged commands", function()
   local commands = t.read(t.root .. "/tests/fuzz/commands.seed")
-  for _ = 1, rounds do
-    local text = damage(damage(commands, 1), 1)
-    survives(text, { "--repl", t.root .. "/examples/no-fold-to-physregs.mir", input = text, cwd = t.path "" })
-  end
+  local text = damage(damage(commands, 1), 1)
+  local file = t.root .. "/examples/no-fold-to-physregs.mir"
+  local result = survives(text, { "--repl", file, input = text, cwd = t.path "" })
+  return result.out ~= "" and not result.err:find "there is no command"
 end)
 
-t.case("damaged rule patterns", function()
-  math.randomseed(seed)
-  local rule = t.read(t.root .. "/tests/fuzz/rule.seed"):gsub("=>\n", "")
-  for _ = 1, rounds do
-    local text = damage(rule, 1)
-    local code = ("local lines = {} for line in (%q):gmatch '[^\\n]+' do lines[#lines + 1] = line end\n"):format(text)
-      .. "mirdbg.rule 'r' { replace = table.remove(lines), match = lines }"
-    local file = t.root .. "/examples/lit-test.mir"
-    survives(text, { "--batch", file, "-l", t.write("rule.lua", code), "-e", "why %4", "-e", "run rule:r" })
-  end
+case("damaged rule patterns", function()
+  local text = damage(t.read(t.root .. "/tests/fuzz/rule.seed"):gsub("=>\n", ""), 1)
+  local code = ("local lines = {} for line in (%q):gmatch '[^\\n]+' do lines[#lines + 1] = line end\n"):format(text)
+    .. "mirdbg.rule 'r' { replace = table.remove(lines), match = lines }"
+  local file = t.root .. "/examples/lit-test.mir"
+  local argv = { "--batch", file, "-l", t.write("rule.lua", code), "-e", "why %4", "-e", "run rule:r" }
+  return survives(text, argv).status == 0
 end)
 
 t.done()

@@ -79,7 +79,7 @@ local function many_kernels(count)
 end
 
 case("a module of many functions is compiled in parts, and gives the code of the whole", function()
-  local ir, record = many_kernels(160), t.path()
+  local ir, record = many_kernels(210), t.path()
   local llc = script("counting", ('echo "$*" >>%s; exec llc-22 "$@"'):format(record))
   local whole = t.spawn({ "llc-22", "-mcpu=gfx900", ir, "-stop-after=branch-relaxation", "-o", "-" }).out
   local ours = t.ask(ir, "--llc=" .. llc, "-mcpu=gfx900", "write -").text

@@ -97,11 +97,11 @@ static void show_finding(const json_t *result, GString *out)
                                result_text(result, "passes"));
         return;
     }
+    long tries = result_number(result, "tries");
     g_string_append_printf(
-        out,
-        "Reduced %ld instructions to %ld in %ld tries%s, and wrote %s.\nThe failure (%s%s%s): %s\n",
+        out, "Reduced %ld instructions to %ld%s%s, and wrote %s.\nThe failure (%s%s%s): %s\n",
         result_number(result, "before"), result_number(result, "after"),
-        result_number(result, "tries"),
+        tries ? label_printf(" in %ld tries", tries).text : "",
         json_is_true(json_object_get(result, "interrupted")) ? " before Ctrl-C" : "",
         result_text(result, "file"), result_text(result, "failure"),
         *result_text(result, "passes") ? " after " : "", result_text(result, "passes"),
@@ -154,7 +154,7 @@ const Command reduce_commands[] = {
             "shows the failure, the small input, the pass, the witness and the diff, and no path "
             "of your machine. If nothing fails, it reports what the last pass did. mirdbg opens a "
             "report as it would the input in it.",
-        .flags = NEEDS_FUNCTION,
+        .flags = NEEDS_FILE,
         .run = report_run,
         .show = show_finding,
     },

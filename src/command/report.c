@@ -1,12 +1,20 @@
 /* The report command: a finding as Markdown for a bug thread. */
 #include "base/file.h"
+#include "base/interrupt.h"
+#include "check/bisect.h"
 #include "command/check_result.h"
 #include "command/finding.h"
 #include "command/pipeline/pipeline.h"
+#include "command/source.h"
 #include "function/version.h"
 #include "llc/program.h"
+#include "llc/record.h"
+#include "llc/source.h"
+#include "reduce/ir.h"
+#include "text/print.h"
 
 #define REPORT_NAME "report.md"
+#define TO_SEE_IT "\nTo see it, save this text as `" REPORT_NAME "` and run:\n"
 
 /* A fence must be longer than any run of backticks inside it. */
 static void append_block(GString *out, const char *language, const char *text)
@@ -53,7 +61,8 @@ static void append_versions(GString *out, const Llc *llc, const Function *fn)
                                program_full_version(llc->program).text);
     else if (version_of(fn) != version_current())
         g_string_append_printf(out, "- code from LLVM %u\n", version_of(fn));
-    g_string_append_printf(out, "- %s, wave%u\n", fn->gpu.name, fn->gpu.wave_size);
+    if (fn)
+        g_string_append_printf(out, "- %s, wave%u\n", fn->gpu.name, fn->gpu.wave_size);
 }
 
 static bool append_scripts(GString *out, const GPtrArray *paths, GError **error)
@@ -77,7 +86,7 @@ static void append_commands(GString *out, const Finding *finding)
     LitTest test = {&finding->reduction, &finding->failure, finding->llc, names};
     g_autofree char *own = lit_command_to_fail(&test, REPORT_NAME);
     g_autofree char *llc = lit_command_of_llc(&test, "input.mir");
-    g_string_append(out, "\nTo see it, save this text as `" REPORT_NAME "` and run:\n");
+    g_string_append(out, TO_SEE_IT);
     append_block(out, "sh", own);
     if (llc) {
         g_string_append(out, "\nOr, with only the input saved:\n");
@@ -149,6 +158,76 @@ static bool append_finding(GString *out, const Finding *finding, GError **error)
            append_outcome(out, &finding->failure, fn, error);
 }
 
+/* A failure in instruction selection, whose input is IR. */
+
+static bool append_first_difference(GString *out, Module *module, GError **error)
+{
+    for (unsigned i = 0; i < module->functions->len; i++) {
+        Function *fn = module->functions->pdata[i];
+        g_auto(Bisection) bisection = {0};
+        if (!bisect_run(fn, history_current(fn), (Effort){0}, &bisection, error))
+            return false;
+        if (!bisection.culprit)
+            continue;
+        json_auto_t *result = trial_result(bisection.trial);
+        g_autoptr(GString) text = g_string_new(NULL);
+        trial_show(result, text);
+        append_block(g_string_append(out, "\n**Witness**\n"), "text", text->str);
+        history_goto(fn, bisection.culprit);
+        print_body(g_string_truncate(text, 0), fn);
+        append_block(g_string_append(out, "\n**What the pass made**\n"), "text", text->str);
+        break;
+    }
+    return true;
+}
+
+static bool append_compile(GString *out, Module *original, const char *ir, GError **error)
+{
+    const Capture *capture = capture_of(original);
+    Llc llc = {capture->command->pdata[0], capture->flags};
+    g_autoptr(Source) source = source_from_text("input.ll", ir);
+    g_autoptr(Module) module = record_compile(&llc, source, &original->flags, NULL, error);
+    if (!module)
+        return false;
+    append_versions(out, &llc, module->functions->len ? module->functions->pdata[0] : NULL);
+    const GError *crash = capture_of(module)->failure;
+    g_autofree char *command =
+        lit_command_on_ir(&original->flags, llc.flags, crash ? "fails" : "all bisect", REPORT_NAME);
+    append_block(g_string_append(out, TO_SEE_IT), "sh", command);
+    append_block(g_string_append(out, "\n**Input**\n"), "llvm", ir);
+    if (crash)
+        append_block(g_string_append(out, "\n**What llc says**\n"), "text", crash->message);
+    return crash || append_first_difference(out, module, error);
+}
+
+static json_t *report_ir(Call *call, GError **error)
+{
+    Module *module = call->session->module;
+    Function *fn = call->fn && source_compiled(call->fn) ? source_compiled(call->fn) : call->fn;
+    g_autofree char *failure = ir_failure_of(module, fn, error);
+    IrReduction reduction;
+    if (!failure && interrupt_check(NULL))
+        diag_fail(error,
+                  "there is nothing to report: llc finishes, and bisect finds no difference");
+    if (!failure || !ir_reduce(module, fn, failure, &reduction, error))
+        return NULL;
+    g_autofree char *ir = reduction.text;
+    bool crashed = capture_of(module)->failure;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, crashed ? "### llc gives up: `%s`\n" : "### `%s` miscompiles this IR\n",
+                    timeline_bare_name(failure));
+    if (!append_compile(text, module, ir, error))
+        return NULL;
+    g_autofree char *public = without_paths(text->str);
+    Finding finding = {
+        .failure = {.kind = crashed ? FAILURE_CRASH : FAILURE_CHECK,
+                    .signature = failure,
+                    .passes = ""},
+        .reduction = {.original_size = reduction.original_size, .size = reduction.size},
+    };
+    return finding_write(&finding, call->words[0], public, error);
+}
+
 /* Where nothing fails, what the passes do is still worth a report. */
 static bool find(Finding *finding, Call *call, GError **error)
 {
@@ -168,7 +247,16 @@ json_t *report_run(Call *call, GError **error)
 {
     const char *path = call->words[0];
     g_auto(Finding) finding = {0};
-    if (!file_may_replace(path, call_option(call, "force"), error) || !find(&finding, call, error))
+    call->fn = call->session->fn;
+    if (!file_may_replace(path, call_option(call, "force"), error))
+        return NULL;
+    const Capture *capture = capture_of(call->session->module);
+    if (source_wants_reducing(call) ||
+        (capture && capture->failure && !call_option(call, "run") && !call_option(call, "lua")))
+        return report_ir(call, error);
+    if (!call->fn)
+        return diag_fail(error, "there is no function to report on"), NULL;
+    if (!find(&finding, call, error))
         return NULL;
     failure_reduce(&finding.failure, &finding.reduction);
     g_autoptr(GString) text = g_string_new(NULL);

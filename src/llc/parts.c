@@ -6,7 +6,7 @@
 
 #include "llvmir/attributes.h"
 
-enum { PART_COST = 1000 }; /* about what it costs to start llc twice */
+enum { PART_COST = 2000 }; /* about what it costs to start llc twice */
 
 typedef struct Entity {
     Span text;

@@ -11,7 +11,7 @@ typedef struct ModulePart {
 /* About what it costs llc to dump that many functions of a module, beyond their own size. */
 static inline size_t parts_dump_cost(size_t dumped, size_t functions, size_t bytes)
 {
-    return dumped * (functions + bytes / 1000);
+    return dumped * (functions + bytes / 4000);
 }
 
 /* An array of ModulePart that frees them. `wanted` is a set of names, or NULL for all functions.

@@ -9,6 +9,7 @@
 #include "llc/record.h"
 
 #include "base/interrupt.h"
+#include "llc/analyses.h"
 #include "llc/parts.h"
 #include "llc/respell.h"
 #include "llc/timeline.h"
@@ -19,8 +20,9 @@
 #include "text/unnamed.h"
 
 enum {
-    COST_WORTH_CUTTING = 30000, /* about a second, in the units of parts_dump_cost */
+    COST_WORTH_CUTTING = 40000, /* about a second, in the units of parts_dump_cost */
     BYTES_WORTH_CUTTING = 50000,
+    BYTES_WORTH_FILTERING = 30000,
 };
 
 typedef struct Recorder {
@@ -33,6 +35,7 @@ typedef struct Recorder {
     bool is_selected;    /* false if it had to stop short of the end of selection */
     GHashTable *wanted;  /* the names of the functions to record, or NULL for all */
     GHashTable *numbers; /* of the part that is being recorded, or NULL */
+    char *pass_filter;   /* the flag that skips analyses, or NULL */
     unsigned unnamed_count;
 } Recorder;
 
@@ -40,6 +43,7 @@ static void recorder_clear(Recorder *recorder)
 {
     g_clear_pointer(&recorder->timeline, timeline_free);
     respeller_free(recorder->respeller);
+    g_free(recorder->pass_filter);
     g_clear_pointer(&recorder->whole, selection_free);
     g_clear_pointer(&recorder->wanted, g_hash_table_unref);
 }
@@ -77,14 +81,16 @@ static const Selected *find_started(const Recorder *recorder, const DumpEntry *e
 static bool listen(const DumpEntry *entry, void *data, GError **error)
 {
     Recorder *recorder = data;
-    if (entry->kind == DUMP_UNCHANGED)
-        return timeline_listen(entry, recorder->timeline, error);
+    DumpEntry respelled = *entry;
+    if (entry->kind == DUMP_FILTERED && analyses_include(entry->pass))
+        respelled.kind = DUMP_UNCHANGED;
+    if (!span_length(entry->text))
+        return timeline_listen(&respelled, recorder->timeline, error);
     progress_report(label_printf("compiling %s: %s", entry->function, entry->pass).text,
                     MAX(recorder->module->functions->len, 1) - 1,
                     recorder->wanted  ? g_hash_table_size(recorder->wanted)
                     : recorder->whole ? recorder->whole->functions->len
                                       : 0);
-    DumpEntry respelled = *entry;
     respelled.text =
         respell(recorder->respeller, entry, find_started(recorder, entry), recorder->numbers);
     return timeline_listen(&respelled, recorder->timeline, error);
@@ -161,6 +167,8 @@ static Process *start_dumping(const Recorder *recorder, const Source *input, con
     process_add(flags, version >= 16 ? "-filetype=null" : "-o=/dev/null");
     if (version >= 22)
         process_add(flags, "-print-mi-addrs");
+    if (recorder->pass_filter)
+        process_add(flags, "%s", recorder->pass_filter);
     for (unsigned i = 0; names && i < names->len; i++)
         process_add(flags, "-filter-print-funcs=%s", (char *)names->pdata[i]);
     return capture_start(recorder->capture, input, (const char **)flags->pdata, error);
@@ -341,6 +349,9 @@ static bool record(Recorder *recorder, const char *function, GError **error)
     /* Most modules are dumped whole, so that starts at once. */
     const Source *input = recorder->capture->input;
     g_autoptr(Process) selecting = start_selecting(recorder, input, error);
+    if (selecting && span_length(input->text) > BYTES_WORTH_FILTERING &&
+        recorder->capture->version >= 16)
+        recorder->pass_filter = analyses_filter(recorder->capture, &recorder->module->flags);
     g_autoptr(Process) dumping =
         selecting && !function ? start_dumping(recorder, input, NULL, error) : NULL;
     if (*error || !find_whole(recorder, selecting, error) ||

@@ -330,7 +330,8 @@ bool timeline_listen(const DumpEntry *entry, void *data, GError **error)
 {
     Timeline *timeline = data;
     Track *track = g_hash_table_lookup(timeline->tracks, entry->function);
-    if (!track && (timeline->branching || entry->kind == DUMP_UNCHANGED))
+    if (entry->kind == DUMP_FILTERED ||
+        (!track && (timeline->branching || entry->kind == DUMP_UNCHANGED)))
         return true;
     if (!track || (!timeline->branching && starts_again(track, entry)))
         track = add_track(timeline, entry->function);

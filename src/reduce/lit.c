@@ -65,14 +65,27 @@ static GString *start_mirdbg_line(const LitTest *test)
     return line;
 }
 
-static char *end_mirdbg_line(GString *line, const LitTest *test, const char *file)
+static char *end_with_flags(GString *line, const char *file, char *const *flags)
 {
     append_word(line, file);
-    char *const *flags = test->llc ? test->llc->flags : NULL;
     g_string_append(line, flags ? " --" : "");
     for (; flags && *flags; flags++)
         append_word(line, *flags);
     return g_string_free(line, false);
+}
+
+static char *end_mirdbg_line(GString *line, const LitTest *test, const char *file)
+{
+    return end_with_flags(line, file, test->llc ? test->llc->flags : NULL);
+}
+
+char *lit_command_on_ir(const TargetFlags *target, char *const *flags, const char *command,
+                        const char *file)
+{
+    g_autoptr(GPtrArray) words = process_command("mirdbg", target, NULL);
+    GString *line = g_string_append(join_words(words), " --batch -e");
+    append_word(line, command);
+    return end_with_flags(line, file, flags);
 }
 
 char *lit_command_to_fail(const LitTest *test, const char *file)

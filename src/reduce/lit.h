@@ -19,3 +19,6 @@ char *lit_test_text(const LitTest *test, GError **error);
 char *lit_command_to_fail(const LitTest *test, const char *file);
 /* The same for llc alone; NULL unless all of the passes are llc's. */
 char *lit_command_of_llc(const LitTest *test, const char *file);
+/* The command line that compiles IR with those flags and then runs one command. */
+char *lit_command_on_ir(const TargetFlags *target, char *const *flags, const char *command,
+                        const char *file);

@@ -146,14 +146,15 @@ static bool read_banner(DumpReader *reader, Span words, GError **error)
     bool names_function = !span_take_suffix(&words, ":");
     span_take_suffix(&words, " ***");
     bool is_unchanged = span_take_suffix(&words, " omitted because no change");
+    bool is_filtered = span_take_suffix(&words, " filtered out");
     const char *on = span_find(words, ") on ");
     on = on ? on + 1 : names_function ? span_find(words, " on ") : NULL;
     name_pass(reader, (Span){words.start, on ? on : words.end});
     reader->has_seen_banner = true;
-    if (!is_unchanged || !on)
+    if (!(is_unchanged || is_filtered) || !on)
         return true;
     assign(reader->function, (Span){on + strlen(" on "), words.end});
-    return deliver(reader, DUMP_UNCHANGED, error);
+    return deliver(reader, is_filtered ? DUMP_FILTERED : DUMP_UNCHANGED, error);
 }
 
 static void note_value(char **value, Span line, const char *key, const char *ends)

@@ -13,6 +13,7 @@ typedef enum DumpKind {
     DUMP_AFTER,
     DUMP_BEFORE,
     DUMP_UNCHANGED, /* only a banner, which says that the pass did nothing */
+    DUMP_FILTERED,  /* only a banner, which says that llc was told not to look */
     DUMP_CUT_SHORT,
 } DumpKind;
 

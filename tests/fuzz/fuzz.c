@@ -1,8 +1,12 @@
-/* libFuzzer's way in to the four parsers. FUZZ_TARGET picks one: mir, dump, command or rule.
+/* libFuzzer's way in to the readers. FUZZ_TARGET picks one: mir, file, ir, command or rule.
  * Whatever parses is analysed, run through the passes, written, and undone. */
 #include "base/file.h"
+#include "command/groups.h"
+#include "llc/parts.h"
+#include "llc/respell.h"
 #include "script/script.h"
 #include "session/command.h"
+#include "text/ir_stub.h"
 #include "text/read.h"
 #include "text/write.h"
 
@@ -70,8 +74,9 @@ static bool has_backward_edge(Function *fn)
 
 static void exercise(Session *session)
 {
-    static const char *const looks[] = {"list", "verify", "pressure", "peak",
-                                        "cfg",  "live",   "why",      NULL};
+    static const char *const looks[] = {"list --source", "verify", "pressure", "peak --by=variable",
+                                        "cfg",           "live",   "why",      "resources",
+                                        "spills",        "origin", NULL};
     static const char *const changes[] = {"run saddr-to-vaddr",
                                           "run fold-copies",
                                           "run split,lower-pred-copy",
@@ -101,15 +106,36 @@ static void fuzz_mir(Session *session, const char *text, size_t length)
         exercise(session);
 }
 
-static void fuzz_dump(Session *session, const char *text, size_t length)
+/* Whatever `open` takes without llc: logs, gzip, Markdown and pasted bodies. */
+static void fuzz_file(Session *session, const char *text, size_t length)
 {
-    const char *path = "input.log";
-    g_autoptr(GString) log = g_string_new_len(text, length);
-    if (file_overwrite(path, &(Patchwork){.text = log}, NULL) &&
-        session_open(session, path, NULL)) {
-        command_execute(session, "timeline");
+    g_autoptr(GString) content = g_string_new_len(text, length);
+    if (file_write("input", &(Patchwork){.text = content}, FILE_CACHED, NULL) &&
+        session_open(session, "input", NULL)) {
+        run_all(session, (const char *const[]){"timeline", "against input", "timeline", "diff 0",
+                                               "against --off", NULL});
         exercise(session);
     }
+}
+
+/* What reads the IR that goes to llc, and the MIR that comes back. */
+static void fuzz_ir(Session *session, const char *text, size_t length)
+{
+    char *copy = g_malloc0(length + 1);
+    g_autoptr(Source) source = source_take("input", memcpy(copy, text, length), length);
+    g_array_unref(parts_cut(source, source->text, NULL));
+    g_autoptr(Selection) selection = selection_new(source);
+    g_autoptr(GHashTable) numbers = selection_agrees(selection, selection);
+    Respeller *respeller = respeller_new();
+    respell(respeller, &(DumpEntry){.text = source->text},
+            selection->functions->len ? selection->functions->pdata[0] : NULL, numbers);
+    respeller_free(respeller);
+    if (!open_text(session, text, length) || !session->fn || !session->fn->ir_definition.start)
+        return;
+    g_autoptr(IrStub) stub = ir_stub_new();
+    ir_stub_add(stub, ir_module_of(session->fn), ir_function_of(session->fn), session->fn);
+    g_free(ir_stub_text(stub));
+    g_string_free(written(session, WRITE_FOR_LLC), true);
 }
 
 static bool always_holds(Session *session G_GNUC_UNUSED, const char *expression G_GNUC_UNUSED,
@@ -129,7 +155,8 @@ static void fuzz_command(Session *session, const char *text, size_t length)
     no_lua = *session->scripting;
     no_lua.holds = always_holds;
     session->scripting = &no_lua;
-    static const char *const barred[] = {"lua", "source", "open", "reduce", NULL};
+    static const char *const barred[] = {"lua",   "source",  "open",    "reduce", "report",
+                                         "flags", "against", "measure", NULL};
     for (const char *const *name = barred; *name; name++)
         command_remove(session, *name);
     open_text(session, sample, strlen(sample));
@@ -158,19 +185,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const struct {
         const char *name;
         void (*run)(Session *session, const char *text, size_t length);
-    } targets[] = {
-        {"mir", fuzz_mir}, {"dump", fuzz_dump}, {"command", fuzz_command}, {"rule", fuzz_rule}};
+    } targets[] = {{"mir", fuzz_mir},
+                   {"file", fuzz_file},
+                   {"ir", fuzz_ir},
+                   {"command", fuzz_command},
+                   {"rule", fuzz_rule}};
     size_t chosen = 0;
     while (chosen < G_N_ELEMENTS(targets) &&
            g_strcmp0(targets[chosen].name, g_getenv("FUZZ_TARGET")) != 0)
         chosen++;
     if (chosen == G_N_ELEMENTS(targets))
-        g_error("set FUZZ_TARGET to mir, dump, command or rule");
+        g_error("set FUZZ_TARGET to mir, file, ir, command or rule");
 
     Session *session = session_new();
     session->frontend.print = check_printable;
     session->llc = g_strdup("no-llc");
     session->flags.cpu = g_strdup(targets[chosen].run == fuzz_mir ? NULL : "gfx900");
+    commands_install(session);
     script_install(session);
     targets[chosen].run(session, (const char *)data, size);
     session_free(session);
