@@ -251,8 +251,8 @@ nobase_dist_pkgdata_DATA = \
 dist_man_MANS = \
 	man/mirdbg-commands.7 man/mirdbg-copies.7 man/mirdbg-fold-copies.7 man/mirdbg-lua.3 \
 	man/mirdbg-opcodes.7 man/mirdbg-pipeline.7 man/mirdbg-proof.7 man/mirdbg-resources.7 \
-	man/mirdbg-saddr-to-vaddr.7 man/mirdbg-screen.7 man/mirdbg-tutorial.7 man/mirdbg-wave.7 \
-	man/mirdbg.1
+	man/mirdbg-saddr-to-vaddr.7 man/mirdbg-screen.7 man/mirdbg-tutorial.7 \
+	man/mirdbg-verify.7 man/mirdbg-wave.7 man/mirdbg.1
 
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = src/ui/completion/mirdbg

@@ -72,6 +72,12 @@ local rows = {
   { "gfx8 counts to 15", load(0) .. load(1):rep(20) .. use(0), "vmcnt(14)", cpu = "gfx803" },
   { "gfx11's layout", load(0) .. load(1) .. "S_WAITCNT 2039\n" .. use(0) .. use(1), "vmcnt(0)", cpu = "gfx1100" },
   { "loads land in order", load(0) .. load(0), "" },
+  {
+    "a load of half a register does not read the other half",
+    load(0) .. "$vgpr0 = GLOBAL_LOAD_SHORT_D16_HI $vgpr10_vgpr11, 0, 0, $vgpr0, implicit $exec",
+    "",
+  },
+  { "only a flat load's LDS half may land late", FLAT_LOAD .. "\n" .. load(0), "lgkmcnt(0)" },
   { "loads land in any order on gfx12", load(0) .. load(0), "loadcnt(0)", cpu = "gfx1200" },
   { "a sample may land after a later load", SAMPLE:format "gfx10" .. load(0), "vmcnt(0)", cpu = "gfx1030" },
   {
@@ -211,6 +217,63 @@ t.case("an edit that takes away a fence's wait is flagged, though the result alo
   local file = file_of { "", FENCED, cpu = "gfx90a" }
   t.contains(t.batch(file, "erase bb.0:4").out, "no longer sure to be done before this S_BARRIER")
   t.equal(t.ask(file, "erase bb.0:4", "verify").faults, {})
+end)
+
+t.case("compare counts a fault that only the second version has", function()
+  local function verdict(first, second, cpu)
+    local other = file_of { "", second, bare = true, cpu = cpu }
+    return t.ask(file_of { "", first, bare = true, cpu = cpu }, "compare " .. other).verdict
+  end
+  local loads, uses = load(0) .. load(1), use(0) .. use(1) .. "S_ENDPGM 0"
+  t.equal(verdict(loads .. vmcnt(0) .. uses, loads .. uses), "differs")
+  t.equal(verdict(loads .. vmcnt(0) .. uses, loads .. vmcnt(1) .. uses), "differs")
+  assert(verdict(loads .. vmcnt(1) .. uses, loads .. vmcnt(1) .. uses) ~= "differs")
+  assert(verdict(loads .. uses, loads .. vmcnt(0) .. uses) ~= "differs")
+  t.equal(verdict(FENCED, LDS_WRITE .. "S_BARRIER\nS_ENDPGM 0", "gfx90a"), "differs")
+end)
+
+-- Loads, stores and uses of a few registers, in blocks that branch anywhere.
+local function random_body()
+  local BLOCKS = 5
+  local makers = { load, load, lds_read, use, use, overwrite }
+  local fixed = { store(), SCALAR_LOAD, SCALAR_USE, LDS_WRITE, FLAT_LOAD .. "\n" }
+  local lines = {}
+  for block = 0, BLOCKS - 1 do
+    lines[#lines + 1] = ("bb.%d:\n"):format(block)
+    for _ = 1, math.random(6) do
+      local is_fixed = math.random(4) == 1
+      lines[#lines + 1] = is_fixed and fixed[math.random(#fixed)] or makers[math.random(#makers)](math.random(0, 4))
+    end
+    lines[#lines + 1] = ("S_CBRANCH_EXECZ %%bb.%d, implicit $exec\n"):format(math.random(BLOCKS))
+  end
+  return table.concat(lines) .. ("bb.%d:\nS_ENDPGM 0"):format(BLOCKS)
+end
+
+local function functions_lacking_waits(cpu, text)
+  local _, answers = t.ask(t.write("waited.mir", text), "-mcpu=" .. cpu, "all verify")
+  local count = 0
+  for _, answer in ipairs(answers) do
+    count = count + (remedies(answer.faults or {}):find "cnt%(" and 1 or 0)
+  end
+  return count
+end
+
+t.case("llc's waits are enough for random code, and without them it has faults", function()
+  t.needs "llc-22"
+  local functions = {}
+  for seed in t.seeds(40) do
+    math.randomseed(seed)
+    local spec = { random_body(), name = "f" .. seed, header = "machineFunctionInfo:\n  isEntryFunction: true" }
+    functions[#functions + 1] = t.read(t.mir(spec)):gsub("^#[^\n]*\n", ""):gsub("tracksRegLiveness: true\n", "")
+  end
+  local input = t.write("random.mir", table.concat(functions))
+  for _, cpu in ipairs { "gfx900", "gfx1030", "gfx1100", "gfx1200", "gfx1250" } do
+    local llc = t.spawn { "llc-22", "-mtriple=amdgcn", "-mcpu=" .. cpu, "-run-pass=si-insert-waitcnts", "-o=-", input }
+    -- These make it plain that the code is past the pass, however many waits it lacks.
+    local text = llc.out:gsub("maxCallFrameSize: %d+", "maxCallFrameSize: 0"):gsub("S_ENDPGM", "S_CLAUSE 0\n    %0")
+    t.equal({ cpu, functions_lacking_waits(cpu, text) }, { cpu, 0 })
+    assert(functions_lacking_waits(cpu, (text:gsub("\n +S_WAIT[^\n]*", ""))) > #functions * 0.8)
+  end
 end)
 
 local KERNEL = [[

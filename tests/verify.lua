@@ -357,6 +357,27 @@ t.case("a prologue may save a whole-wave register that nothing has defined", fun
   t.equal(t.ask(file, "-mcpu=gfx1030", "function f", "verify").faults, {})
 end)
 
+t.case("fields of the encoding are spelled as the assembler has them", function()
+  local load = "$vgpr0 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 0, 19, implicit $exec"
+  local float = ", implicit $mode, implicit $exec"
+  for _, row in ipairs {
+    { "gfx900", "S_WAITCNT 20336", "vmcnt(16)" },
+    { "gfx1100", "S_WAITCNT 1031", "vmcnt(1) lgkmcnt(0)" },
+    { "gfx1200", "S_WAIT_LOADCNT_DSCNT 258", "loadcnt(1) dscnt(2)" },
+    { "gfx1010", "S_WAITCNT_DEPCTR 65283", "vm_vsrc(0)" },
+    { "gfx1100", "S_DELAY_ALU 1169", "instid0(VALU_DEP_1) instskip(NEXT) instid1(SALU_CYCLE_1)" },
+    { "gfx1100", "S_DELAY_ALU .id0_TRANS32_DEP_2", "instid0(TRANS32_DEP_2)" },
+    { "gfx90a", load, "glc slc scc" },
+    { "gfx942", load, "sc0 nt sc1" },
+    { "gfx1200", load, "th:TH_LOAD_LU scope:SCOPE_DEV" },
+    { "gfx900", "$vgpr1 = V_MOV_B32_dpp $vgpr1, $vgpr2, 27, 10, 15, 0", "quad_perm:[3,2,1,0] row_mask:0xa" },
+    { "gfx900", "$vgpr1 = V_ADD_F32_e64 3, $vgpr1, 0, $vgpr2, 1, 1" .. float, "src0:neg,abs clamp mul:2" },
+    { "gfx900", "$vgpr1 = V_PK_ADD_F16 8, $vgpr1, 0, $vgpr2, 0, 0, 0, 0, 0" .. float, "src1:op_sel_hi=0" },
+  } do
+    t.equal(t.batch(t.mir { row[2], cpu = row[1] }, "list").out:match "; ([^\n]*)", row[3])
+  end
+end)
+
 t.case("every pattern of the traits names an opcode", function()
   t.equal(t.ask(t.mir { "S_NOP 0" }, "opcode").traits.SAVEEXEC, "sets exec and returns the old mask")
 end)

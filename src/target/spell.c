@@ -126,8 +126,9 @@ static Label spell_modifiers(Opcode opcode, int index, uint64_t bits)
 {
     if (opcode_has(opcode, TRAIT_MIX))
         return BITS(bits, "neg", "abs", "op_sel", "op_sel_hi");
+    /* A packed source's high lane reads the high half unless it is told otherwise. */
     if (opcode_is(opcode, IS_VOP3P))
-        return BITS(bits, "neg_lo", "neg_hi", "op_sel", "op_sel_hi");
+        return BITS(bits ^ MODIFIER_OP_SEL_HI, "neg_lo", "neg_hi", "op_sel", "op_sel_hi=0");
     ValueType type = opcode_operand(opcode, index + 1)->type;
     /* LLVM 19 and older put sext in the bit of neg. */
     if (opcode_is(opcode, IS_SDWA) && (type == TYPE_I16 || type == TYPE_I32))
@@ -217,13 +218,9 @@ Label spell_instr(const Candidate *candidate)
         if (!spell_operand(candidate, index, &words) || !*words.text)
             continue;
         OperandName name = opcode_operand(candidate->opcode, index)->name;
-        if (name >= OPND_SRC0_MODIFIERS && name <= OPND_SRC2_MODIFIERS) {
-            /* A packed source's high lane reads the high half unless it is told otherwise. */
-            if (opcode_is(candidate->opcode, IS_PACKED) && g_str_equal(words.text, "op_sel_hi"))
-                continue;
+        if (name >= OPND_SRC0_MODIFIERS && name <= OPND_SRC2_MODIFIERS)
             words = label_printf("src%d:%s", name - OPND_SRC0_MODIFIERS,
                                  g_strdelimit(words.text, " ", ','));
-        }
         add_word(&all, words.text);
     }
     return all;

@@ -36,8 +36,8 @@ void verify_value(Verifier *verifier, Instr *mi, const Operand *op);
 /* llc reserves the registers of whole-wave code, which then need no def or live-in, but its dumps
  * do not say which they are. This is whether the code of a dump uses the register in that way. */
 bool verifier_may_be_reserved(Verifier *verifier, Reg reg);
-/* Missing waits and wait states: all of them, or those that the current revision brought in. */
+/* Missing waits and wait states: all of them, or those that an earlier state lacked. */
 void verify_timing(Verifier *verifier);
-void verify_timing_of_step(Verifier *verifier);
+void verify_timing_after(Verifier *verifier, Revision *start);
 /* Whether it copies whole-wave data and loses lanes. */
 void verify_lanes(Verifier *verifier, Instr *mi);

@@ -208,6 +208,13 @@ GArray *verify_last_step(Function *fn)
         if (mi->block && mi->next && g_hash_table_add(checked, mi->next))
             verify_position(&check.verifier, mi->next);
     }
-    verify_timing_of_step(&check.verifier);
+    verify_timing_after(&check.verifier, step->parent);
     return finish_verifier(&check.verifier);
+}
+
+GArray *verify_timing_since(Function *fn, Revision *start)
+{
+    Verifier verifier = start_verifier(fn);
+    verify_timing_after(&verifier, start);
+    return finish_verifier(&verifier);
 }

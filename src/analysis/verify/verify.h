@@ -17,3 +17,6 @@ GArray *verify_function(Function *fn);
 GArray *verify_unless_interrupted(Function *fn, GError **error);
 /* The faults at and around what the current revision touched, at a cost that follows its size. */
 GArray *verify_last_step(Function *fn);
+/* The missing waits and wait states that `start` lacked. Code that is before the passes which
+ * insert them costs nothing, and other code a walk of the whole function. */
+GArray *verify_timing_since(Function *fn, Revision *start);

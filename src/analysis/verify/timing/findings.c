@@ -44,6 +44,9 @@ Reg timing_register(const Gpu *gpu, const Instr *mi, const Operand *op)
     if (!operand_is_physical(op) || !(operand_is_def(op) || operand_reads(op)) ||
         phys_is_constant(op->reg))
         return NO_REG;
+    /* A load of half a register leaves the other half alone, and does not read it. */
+    if (opcode_has(mi->opcode, TRAIT_D16) && instr_tied_def(mi, (int)(op - mi->operands)) >= 0)
+        return NO_REG;
     unsigned dword = phys_first_dword(op->reg);
     bool is_special = dword >= DWORD_SPECIAL0 && dword < DWORD_VGPR0;
     if (op->flags & REG_IMPLICIT && !is_special && !means_its_implicits(mi))

@@ -110,17 +110,18 @@ static void add_vector_memory(const Gpu *gpu, IssueEffect *effect, const Instr *
     bool is_ordered = !in_lds || !in_memory || gpu->generation >= 10;
     bool fills = opcode_has(mi->opcode, TRAIT_LOADS_TO_LDS);
     ResultPath path = path_of(gpu, mi->opcode);
+    ResultPath ordered_path = gpu_has(gpu, FEATURE_VMEM_WRITE_VGPR_IN_ORDER) ? path : PATH_NONE;
     if (in_memory)
         add_ticket(gpu, effect,
                    (Ticket){fills || opcode_def_count(mi->opcode) ? counters[path] : COUNTER_STORE,
                             is_ordered ? QUEUE_MEMORY : QUEUE_NONE, .holds_results = true,
+                            .path = ordered_path,
                             .does = fills ? DOES_FILL_LDS : global_effect(mi, reach)});
     if (in_lds)
         add_ticket(gpu, effect,
                    (Ticket){COUNTER_DS, is_ordered ? QUEUE_LDS : QUEUE_NONE, .holds_results = true,
                             .does = lds_effect(mi)});
-    if (!in_lds && gpu_has(gpu, FEATURE_VMEM_WRITE_VGPR_IN_ORDER))
-        effect->path = path;
+    effect->path = in_lds ? PATH_NONE : ordered_path;
     effect->accesses_lds = in_lds;
     add_ordering(effect, mi, reach);
     if (gpu->generation == 6 && instr_is(mi, IS_STORES))
@@ -145,12 +146,12 @@ static void add_data_share(const Gpu *gpu, IssueEffect *effect, const Instr *mi)
     uint8_t does = opcode_has(mi->opcode, TRAIT_GWS) ? DOES_SYNCHRONIZE
                    : is_global                       ? DOES_NOTHING_SHARED
                                                      : lds_effect(mi);
+    effect->path = is_global ? PATH_NONE : PATH_LDS;
     add_ticket(gpu, effect,
                (Ticket){COUNTER_DS, is_global ? QUEUE_GDS : QUEUE_LDS, .holds_results = true,
-                        .does = does});
+                        .path = effect->path, .does = does});
     if (is_global)
         add_ticket(gpu, effect, (Ticket){COUNTER_EXPORT, QUEUE_GDS, .holds_sources = true});
-    effect->path = is_global ? PATH_NONE : PATH_LDS;
     effect->accesses_lds =
         !is_global && instr_is(mi, IS_LOADS | IS_STORES) && !opcode_has(mi->opcode, TRAIT_ASYNC);
 }

@@ -30,14 +30,6 @@ enum {
     DOES_ANYTHING = (1 << 8) - 1,
 };
 
-/* An operation adds one to a counter, and takes it off when this much of it is done. */
-typedef struct Ticket {
-    WaitCounter counter;
-    WaitQueue queue;
-    bool holds_results, holds_sources;
-    uint8_t does; /* if it is 0, nobody ever needs to wait for the operation itself */
-} Ticket;
-
 /* Results that come back by one path are written in order, so the later needs no wait. */
 typedef enum __attribute__((packed)) ResultPath {
     PATH_NONE,
@@ -47,10 +39,19 @@ typedef enum __attribute__((packed)) ResultPath {
     PATH_LDS,
 } ResultPath;
 
+/* An operation adds one to a counter, and takes it off when this much of it is done. */
+typedef struct Ticket {
+    WaitCounter counter;
+    WaitQueue queue;
+    bool holds_results, holds_sources;
+    ResultPath path;
+    uint8_t does; /* if it is 0, nobody ever needs to wait for the operation itself */
+} Ticket;
+
 typedef struct IssueEffect {
     uint8_t ticket_count;
     Ticket tickets[3];
-    ResultPath path;
+    ResultPath path;   /* if all its results come by one */
     uint8_t needs;     /* what must not be outstanding */
     uint8_t publishes; /* what a fence beside it would not leave outstanding */
     bool accesses_lds;

@@ -60,23 +60,30 @@ void holds_age(GArray *holds, const Gpu *gpu, WaitCounter counter, WaitQueue que
     }
 }
 
+/* Ages are merged in place on the way down the two, and then the new holds on the way back. */
 bool holds_join(GArray *holds, const GArray *other)
 {
-    g_autoptr(GArray) before = g_array_copy(holds);
-    bool is_news = false;
-    unsigned next = 0;
-    g_array_set_size(holds, 0);
+    bool is_younger = false;
+    unsigned ours = 0, added = 0;
     FOR_HOLDS(theirs, other)
     {
-        for (; next < before->len && key_of(hold_at(before, next)) < key_of(theirs); next++)
-            g_array_append_vals(holds, hold_at(before, next), 1);
-        bool is_known = next < before->len && key_of(hold_at(before, next)) == key_of(theirs);
-        const Hold *ours = is_known ? hold_at(before, next++) : NULL;
-        const Hold *youngest = ours && ours->age <= theirs->age ? ours : theirs;
-        is_news |= youngest == theirs;
-        g_array_append_vals(holds, youngest, 1);
+        uint64_t key = key_of(theirs);
+        while (ours < holds->len && key_of(hold_at(holds, ours)) < key)
+            ours++;
+        if (ours == holds->len || key_of(hold_at(holds, ours)) != key) {
+            added++;
+        } else if (theirs->age < hold_at(holds, ours)->age) {
+            *hold_at(holds, ours) = *theirs;
+            is_younger = true;
+        }
     }
-    if (next < before->len)
-        g_array_append_vals(holds, hold_at(before, next), before->len - next);
-    return is_news;
+    ours = holds->len;
+    g_array_set_size(holds, ours + added);
+    for (unsigned to = holds->len, from = other->len; to > ours;) {
+        uint64_t key = key_of(hold_at(other, from - 1));
+        bool takes_ours = ours && key_of(hold_at(holds, ours - 1)) >= key;
+        from -= !takes_ours || key_of(hold_at(holds, ours - 1)) == key;
+        *hold_at(holds, --to) = takes_ours ? *hold_at(holds, --ours) : *hold_at(other, from);
+    }
+    return is_younger || added;
 }

@@ -91,7 +91,7 @@ const Fault *timing_new_fault(const Timing *first, const Timing *second)
 
 /* The verifier's part. */
 
-bool timing_is_checked(Function *fn)
+static bool is_surely_past(Function *fn)
 {
     CodeStage stage = stage_of(fn);
     return MAX(stage.of[CHECK_WAITS], stage.of[CHECK_WAIT_STATES]) == SURELY_PAST;
@@ -126,18 +126,18 @@ static bool has_findings(const Timing *timing)
     return timing->open.findings && timing->open.findings->len;
 }
 
-void verify_timing_of_step(Verifier *verifier)
+void verify_timing_after(Verifier *verifier, Revision *start)
 {
     Function *fn = verifier->fn;
-    if (!timing_is_checked(fn) || history_has_pending(fn))
+    if (!is_surely_past(fn) || history_has_pending(fn))
         return;
     g_autoptr(Timing) after = timing_new(fn);
     if (!has_findings(after))
         return;
-    Revision *step = history_current(fn);
-    history_visit(fn, step->parent);
+    Revision *end = history_current(fn);
+    history_visit(fn, start);
     g_autoptr(Timing) before = timing_new(fn);
-    history_visit(fn, step);
+    history_visit(fn, end);
     g_autoptr(GPtrArray) news = new_faults(before, after);
     for (unsigned i = 0; i < news->len; i++)
         report_copy(verifier, news->pdata[i]);

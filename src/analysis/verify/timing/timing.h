@@ -16,9 +16,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timing, timing_free)
  * an atomic or a cache invalidation, which is no fault of a function taken alone. */
 const Fault *timing_new_fault(const Timing *first, const Timing *second);
 
-/* Whether verify_last_step looks at the timing of this state, which takes a walk of all of it. */
-bool timing_is_checked(Function *fn);
-
 /* Says that llc's pipeline has run a pass such as "si-insert-waitcnts", and that the function's
  * current revision is its result. A pass that changes nothing leaves no other trace. */
 void timing_note_pass(Function *fn, const char *pass);

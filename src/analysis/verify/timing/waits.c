@@ -205,7 +205,7 @@ static void issue_ticket(WaitFlow *flow, Instr *mi, Ticket ticket)
         bool is_result = operand_is_def(op);
         hold.reg = timing_register(flow->gpu, mi, op);
         hold.kind = is_result ? HOLD_RESULT : HOLD_SOURCE;
-        hold.path = is_result ? flow->effects[mi->id].path : PATH_NONE;
+        hold.path = is_result ? ticket.path : PATH_NONE;
         /* Of the scalar operands, only exec is read late along with vector data. */
         bool is_late = is_result || ticket.counter == COUNTER_TRANSLATION ||
                        phys_bank(hold.reg) != BANK_SGPR ||
@@ -292,7 +292,25 @@ static GArray *holds_at_entry(Function *fn)
     return holds;
 }
 
-/* `on_entry` is by block, and NULL for one that is not reached. */
+/* Passes a block's result on, and returns how many blocks that has made stale. */
+static unsigned pass_on(WaitFlow *flow, Block *block, GArray **on_entry, bool *is_stale)
+{
+    unsigned count = 0;
+    BlockList successors = cfg_successors(flow->fn, block);
+    for (unsigned i = 0; i < successors.count; i++) {
+        unsigned next = successors.blocks[i]->id;
+        bool is_first = !on_entry[next];
+        on_entry[next] = on_entry[next] ?: holds_new();
+        if ((holds_join(on_entry[next], flow->holds) || is_first) && !is_stale[next]) {
+            is_stale[next] = true;
+            count++;
+        }
+    }
+    return count;
+}
+
+/* `on_entry` is by block, and NULL for one that is not reached. The sweeps go down and up by
+ * turns, so that a chain of back edges takes one sweep and not one for each. */
 static void settle(WaitFlow *flow, GArray **on_entry)
 {
     Function *fn = flow->fn;
@@ -300,24 +318,15 @@ static void settle(WaitFlow *flow, GArray **on_entry)
     g_autofree bool *is_stale = g_new0(bool, block_count(fn));
     on_entry[fn->first->id] = holds_at_entry(fn);
     is_stale[fn->first->id] = true;
-    for (unsigned stale = 1, b = 0; stale; b = (b + 1) % order.count) {
-        Block *block = order.blocks[b];
-        if (!is_stale[block->id])
-            continue;
-        is_stale[block->id] = false;
-        stale--;
-        follow_block(flow, block, on_entry[block->id]);
-        BlockList successors = cfg_successors(fn, block);
-        for (unsigned i = 0; i < successors.count; i++) {
-            unsigned next = successors.blocks[i]->id;
-            bool is_first = !on_entry[next];
-            on_entry[next] = on_entry[next] ?: holds_new();
-            if ((holds_join(on_entry[next], flow->holds) || is_first) && !is_stale[next]) {
-                is_stale[next] = true;
-                stale++;
-            }
+    for (unsigned stale = 1, sweep = 0; stale; sweep++)
+        for (unsigned b = 0; stale && b < order.count; b++) {
+            Block *block = order.blocks[sweep % 2 ? order.count - 1 - b : b];
+            if (!is_stale[block->id])
+                continue;
+            is_stale[block->id] = false;
+            follow_block(flow, block, on_entry[block->id]);
+            stale += pass_on(flow, block, on_entry, is_stale) - 1;
         }
-    }
 }
 
 GArray *find_missing_waits(Function *fn, OpenAccesses *open)
