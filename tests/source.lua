@@ -1,0 +1,194 @@
+-- The IR as the reference: what may differ from it and what may not, and reducing it.
+local t = require "harness"
+
+local TRIPLE = 'target triple = "amdgcn-amd-amdhsa"\n'
+
+local function script(name, text)
+  local path = t.write(name, "#!/bin/sh\n" .. text .. "\n")
+  t.spawn { "chmod", "+x", path }
+  return path
+end
+
+local function verdicts(file, ...)
+  local _, answers = t.ask(file, "all bisect --waves=24", ...)
+  local by_name = {}
+  for _, answer in ipairs(answers) do
+    by_name[answer["function"] or 1] = answer
+  end
+  return by_name
+end
+
+-- Each row is a function of %x, %y and %z, in which {right|wrong} marks what a faulty llc changes.
+local function judge_faulty_llc(rows, attributes)
+  t.needs "llc-22"
+  local parts = { TRIPLE }
+  for i, row in ipairs(rows) do
+    local body = row[3]:gsub("; ", "\n  "):gsub("%f[%w]T%f[%W]", row[2])
+    parts[#parts + 1] = ("define %s @f%d(%s %%x, %s %%y, %s %%z) #0 {\n  %s\n  ret %s %%r\n}\n"):format(
+      row.returns or row[2], i, row[2], row[2], row[2], body, row.returns or row[2])
+  end
+  parts[#parts + 1] = ('attributes #0 = { "target-cpu"="gfx90a" %s }\n!0 = !{float 2.5}\n'):format(attributes or "")
+  local text = table.concat(parts)
+  local right = t.write("right.ll", (text:gsub("{([^{}|\n]*)|[^{}\n]*}", "%1")))
+  local wrong = t.write("wrong.ll", (text:gsub("{[^{}|\n]*|([^{}\n]*)}", "%1")))
+  local llc = script("llc-22", ('case "$*" in *-O0*) exec llc-22 "$@" ;; esac\nexec llc-22 "$@" <%s'):format(wrong))
+  local answers = verdicts(right, "--llc=" .. llc)
+  for i, row in ipairs(rows) do
+    t.equal(row[3] .. ": " .. answers["f" .. i].verdict, row[3] .. ": " .. row[1])
+    t.equal(answers["f" .. i].reference, "source")
+  end
+end
+
+t.case("poison may become anything, and only poison", function()
+  judge_faulty_llc {
+    { "same", "i32", "%r = {add nsw T %x, %y|call T @llvm.sadd.sat.i32(T %x, T %y)}" },
+    { "differs", "i32", "%r = {add T %x, %y|call T @llvm.sadd.sat.i32(T %x, T %y)}" },
+    { "same", "i32", "%r = {or disjoint|xor} T %x, %y" },
+    { "differs", "i32", "%r = {or|xor} T %x, %y" },
+    { "same", "i32", "%r = {ashr exact T %x, 1|sdiv T %x, 2}" },
+    { "differs", "i32", "%r = {ashr T %x, 1|sdiv T %x, 2}" },
+    { "same", "i32", "%n = {or T %y, 0|call T @llvm.umin.i32(T %y, T 31)}; %r = shl T %x, %n" },
+    { "same", "i32", "%q = udiv T %x, %y; %b = icmp eq T %y, 0; %r = select i1 %b, T {%q|7}, T %q" },
+    { "same", "i32", "%r = {zext nneg|sext} T %x to i64", returns = "i64" },
+    { "differs", "i32", "%r = {zext|sext} T %x to i64", returns = "i64" },
+    { "differs", "i32", "%r = icmp {slt|sle} T %x, %y", returns = "i1" },
+    { "differs", "i32", "%r = add T %x, {%y|poison}" },
+  }
+end)
+
+t.case("floats are exact unless the IR says otherwise", function()
+  judge_faulty_llc {
+    { "differs", "float", "%r = fadd T %x, {0.0|-0.0}" },
+    { "same", "float", "%r = fadd nsz T %x, {0.0|-0.0}" },
+    { "differs", "half", "%r = fsub T {0.0|-0.0}, %x" },
+    { "differs", "float", "%r = call T @llvm.{maxnum|maximum}.f32(T %x, T 1.0)" },
+    { "same", "float", "%r = call nnan T @llvm.{maxnum|maximum}.f32(T %x, T 1.0)" },
+    { "differs", "float", "%p = fmul {|contract} T %x, %y; %r = fadd {|contract} T %p, %z" },
+    { "same", "float", "%p = fmul contract T %x, %y; %r = fadd contract T %p, %z" },
+    { "same", "double", "%p = fmul T %x, %y; %r = {call T @llvm.fmuladd.f64(T %x, T %y, T %z)|fadd T %p, %z}" },
+    { "differs", "double", "%p = fmul T %x, %y; %r = {call T @llvm.fma.f64(T %x, T %y, T %z)|fadd T %p, %z}" },
+    { "differs", "float", "%r = fdiv {|afn} T %x, %y" },
+    { "same", "float", "%r = fdiv T %x, %y, !fpmath !0" },
+    { "same", "float", "%s = fadd reassoc T {%x|%z}, %y; %r = fadd reassoc T %s, {%z|%x}" },
+    { "differs", "float", "%s = fadd T {%x|%z}, %y; %r = fadd T %s, {%z|%x}" },
+    { "same", "float", "%r = call T @llvm.exp.f32(T %x)" },
+    { "same", "float", "%s = fadd T %x, %y; %r = {fmul T %s, -1.0|fneg T %s}" },
+    { "same", "bfloat", "%r = fadd T %x, %y" },
+    { "differs", "bfloat", "%r = {fadd|fsub} T %x, %y" },
+  }
+end)
+
+t.case("a result that may be a little off may not be far off", function()
+  judge_faulty_llc {
+    { "differs", "float", "%q = fdiv T %x, %y, !fpmath !0; %r = fmul T %q, {1.0|0x3FF0100000000000}" },
+    { "differs", "float", "%q = fdiv fast T %x, %y; %r = {fadd|fsub} fast T %q, %z" },
+    { "differs", "float", "%r = call T @llvm.{exp|exp2}.f32(T %x)" },
+    { "same", "float", "%q = fdiv T %x, %y, !fpmath !0; %f = call T @llvm.floor.f32(T %q); %r = fmul T %f, %z" },
+  }
+end)
+
+t.case("a denormal may be flushed or kept only where the mode allows", function()
+  local row = { "differs", "float", "%r = {fmul T %x, 1.0|call T @llvm.amdgcn.fmad.ftz.f32(T %x, T 1.0, T -0.0)}" }
+  judge_faulty_llc { row }
+  row[1] = "same"
+  judge_faulty_llc({ row }, '"denormal-fp-math-f32"="preserve-sign,preserve-sign"')
+end)
+
+t.case("a fault of selection names the IR instruction with the wrong value", function()
+  t.needs "llc-22"
+  local answer = t.ask(t.root .. "/examples/llvm-bugs/zero-minus-x.ll", "--llc=llc-22", "-mcpu=gfx1030", "bisect")
+  t.equal({ answer.verdict, answer.pass, answer.reference }, { "differs", "llc:amdgpu-isel", "source" })
+  t.equal(answer.witness.ir, "%twice = fsub half %difference, %negated")
+end)
+
+t.case("a source that cannot be run leaves the verdict undecided, and the rest is judged", function()
+  t.needs "llc-22"
+  local file = t.write("mixed.ll", TRIPLE .. [[
+    define float @f(bfloat %x, half %y) {
+      %a = fpext bfloat %x to float
+      %b = fpext half %y to float
+      %r = fadd float %a, %b
+      ret float %r
+    }]])
+  local answer = t.ask(file, "--llc=llc-22", "-mcpu=gfx900", "bisect")
+  t.equal({ answer.verdict, #answer.undecided, answer.undecided[1].pass }, { "undecided", 1, "source" })
+  t.contains(answer.undecided[1].cause, "cannot translate f")
+end)
+
+t.case("the source is made once for a module, and only when it is needed", function()
+  t.needs "llc-22"
+  local log = t.write("log", "")
+  local llc = script("llc-22", ('echo "$*" >>%s\nexec llc-22 "$@"'):format(log))
+  local define = "define i32 @%s(i32 %%x) {\n  ret i32 %%x\n}\n"
+  local file = t.write("two.ll", TRIPLE .. define:format "f" .. define:format "g")
+  t.ask(file, "--llc=" .. llc, "-mcpu=gfx900", "list")
+  t.lacks(t.read(log), "-O0")
+  t.ask(file, "--llc=" .. llc, "-mcpu=gfx900", "all bisect", "goto source")
+  t.equal(select(2, t.read(log):gsub("%-O0", "")), 1)
+end)
+
+local function run_line(path)
+  local command = t.read(path):match "; RUN: mirdbg ([^\n]*)":gsub("%%s", t.quote(path))
+  return t.spawn { "sh", "-c", t.quote(t.binary) .. " " .. command }
+end
+
+t.case("each of LLVM's bugs is still found in its pass", function()
+  t.needs "llc-22"
+  local count = 0
+  for name in t.spawn({ "ls", t.root .. "/examples/llvm-bugs" }).out:gmatch "%S+" do
+    local result = run_line(t.root .. "/examples/llvm-bugs/" .. name)
+    t.equal({ name, result.status, result.status ~= 0 and result.err }, { name, 0, false })
+    count = count + 1
+  end
+  assert(count > 10)
+end)
+
+t.case("fails tells one failure from another, and from none", function()
+  t.needs "llc-22"
+  local file = t.root .. "/examples/llvm-bugs/dot4-takes-or-for-add.ll"
+  t.equal(t.batch(file, "--llc=llc-22", "-mcpu=gfx942", "fails").out, "llc:amdgpu-isel\n")
+  t.contains(t.batch(file, "--llc=llc-22", "-mcpu=gfx942", "fails llc:greedy").err, "in another way")
+  t.equal(t.batch(file, "--llc=llc-22", "-mcpu=gfx803", "fails").status, 2)
+end)
+
+local function reduce(text, ...)
+  t.needs "llc-22"
+  t.needs "llvm-reduce-22"
+  -- llvm-reduce is looked for beside llc. With only one of its passes, it is done in a few tries.
+  local llc = script("llc-22", 'exec llc-22 "$@"')
+  script("llvm-reduce-22", 'exec llvm-reduce-22 --delta-passes=instructions --max-pass-iterations=1 "$@"')
+  local small = t.path(t.path():match "%w+$" .. ".ll")
+  local answer = t.ask(t.write("large.ll", TRIPLE .. text), "--llc=" .. llc, "reduce " .. small, ...)
+  t.equal(run_line(small).status, 0)
+  assert(answer.after < answer.before)
+  t.lacks(t.read(small), "xor")
+  return answer, t.read(small)
+end
+
+t.case("reduce shrinks the IR of a fault of selection", function()
+  local answer, text = reduce([[
+    define i32 @"a 'name' $(exit 1)"(half %x, ptr addrspace(1) %p, i32 %y) {
+      %other = xor i32 %y, 5
+      store i32 %other, ptr addrspace(1) %p
+      %bit = fptoui half %x to i1
+      %result = zext i1 %bit to i32
+      ret i32 %result
+    }]], "-mcpu=gfx900")
+  t.equal({ answer.failure, answer.signature }, { "check", "llc:amdgpu-isel" })
+  t.contains(text, "fptoui half")
+end)
+
+t.case("reduce shrinks the IR on which selection crashes", function()
+  local answer, text = reduce([[
+    define i32 @f(i32 %x, ptr addrspace(1) %p) {
+      %other = xor i32 %x, 5
+      store i32 %other, ptr addrspace(1) %p
+      %result = call i32 @llvm.amdgcn.udot4(i32 %x, i32 %x, i32 %x, i1 false)
+      ret i32 %result
+    }]], "-mcpu=gfx803")
+  t.equal(answer.failure, "crash")
+  t.contains(answer.signature, "Cannot select")
+  t.contains(text, "udot4")
+end)
+
+t.done()
