@@ -210,13 +210,14 @@ debugger_sources = \
 	src/wave/compile/image.c src/wave/compile/lanes.c src/wave/compile/lanes.h \
 	src/wave/compile/legacy.c src/wave/compile/library.c src/wave/compile/memory.c \
 	src/wave/compile/refs.c src/wave/compile/rows.c \
-	src/wave/generic/arithmetic.c src/wave/generic/buffers.c src/wave/generic/control.c \
-	src/wave/generic/conversions.c src/wave/generic/floats.c src/wave/generic/generic.h \
-	src/wave/generic/images.c src/wave/generic/inputs.c src/wave/generic/integers.c \
-	src/wave/generic/intrinsics.c src/wave/generic/matrix.c src/wave/generic/memory.c \
-	src/wave/generic/open.c src/wave/generic/operands.c src/wave/generic/origin.c \
-	src/wave/generic/origin.h src/wave/generic/part.c src/wave/generic/stand_in.c \
-	src/wave/generic/typed.c src/wave/generic/vectors.c src/wave/generic/wide.c \
+	src/wave/generic/arithmetic.c src/wave/generic/buffers.c src/wave/generic/choices.h \
+	src/wave/generic/control.c src/wave/generic/conversions.c src/wave/generic/floats.c \
+	src/wave/generic/generic.h src/wave/generic/images.c src/wave/generic/inputs.c \
+	src/wave/generic/integers.c src/wave/generic/intrinsics.c src/wave/generic/matrix.c \
+	src/wave/generic/memory.c src/wave/generic/open.c src/wave/generic/operands.c \
+	src/wave/generic/origin.c src/wave/generic/origin.h src/wave/generic/part.c \
+	src/wave/generic/stand_in.c src/wave/generic/typed.c src/wave/generic/vectors.c \
+	src/wave/generic/wide.c \
 	src/wave/matrix/compile.c src/wave/matrix/layout.c src/wave/matrix/layout.h \
 	src/wave/matrix/matrix.h src/wave/matrix/product.c src/wave/matrix/product.h \
 	src/wave/ops/convert.c src/wave/ops/convert.h src/wave/ops/define.h \
@@ -231,18 +232,20 @@ debugger_sources = \
 	src/wave/shader/plan.h src/wave/shader/shader.h
 
 nobase_dist_pkgdata_DATA = \
-	examples/blur.cl examples/blur.ll examples/blur.mir examples/clamp.ll \
-	examples/constant-physreg-fold.mir examples/dead-subregister-copies.mir \
-	examples/forward-copies.lua examples/lit-test.mir examples/matmul.cl examples/matmul.ll \
-	examples/mul-to-shift.lua examples/no-fold-to-physregs.mir \
-	examples/occupancy-regression.ll examples/peephole.mir examples/pred-copy.mir \
-	examples/regression-gate examples/saddr-scratch.mir examples/saddr-to-vaddr.mir \
-	examples/switches.lua \
+	examples/blur.cl examples/blur.ll examples/blur.mir examples/checksum.ll \
+	examples/clamp.ll examples/constant-physreg-fold.mir \
+	examples/dead-subregister-copies.mir examples/forward-copies.lua examples/lit-test.mir \
+	examples/matmul.cl examples/matmul.ll examples/mul-to-shift.lua \
+	examples/no-fold-to-physregs.mir examples/occupancy-regression.ll examples/peephole.mir \
+	examples/pred-copy.mir examples/regression-gate examples/saddr-scratch.mir \
+	examples/saddr-to-vaddr.mir examples/switches.lua \
 	examples/llvm-bugs/dot4-takes-or-for-add.ll examples/llvm-bugs/fptoui-to-i1.ll \
 	examples/llvm-bugs/gisel-movrel-64.ll examples/llvm-bugs/gisel-or-all-ones.ll \
 	examples/llvm-bugs/gisel-sext-inreg-scalar.ll \
 	examples/llvm-bugs/gisel-sext-inreg-vector.ll \
 	examples/llvm-bugs/gisel-shuffle-dropped.ll examples/llvm-bugs/gisel-uniform-phi.ll \
+	examples/llvm-bugs/minus-zero-in-high-half.ll \
+	examples/llvm-bugs/poison-spoils-neighbour.ll examples/llvm-bugs/release-without-wait.ll \
 	examples/llvm-bugs/udiv-24-bits.ll examples/llvm-bugs/wave-reduce-add-constant.ll \
 	examples/llvm-bugs/zero-minus-x.ll \
 	lua/annotations.lua lua/prelude.lua \
@@ -266,16 +269,17 @@ distclean-local:
 TESTS = \
 	tests/against.lua tests/analysis.lua tests/bisect.lua tests/check-inputs.lua \
 	tests/check.lua tests/commands.lua tests/diff.lua tests/dump.lua tests/expand-copies.lua \
-	tests/fold.lua tests/fuzz.lua tests/legal.lua tests/list.lua tests/liveness-model.lua \
-	tests/llc.lua tests/lower-pred-copy.lua tests/outcome.lua tests/project.lua \
-	tests/prompt.lua tests/proof-property.lua tests/proof.lua tests/property.lua \
-	tests/read.lua tests/reduce.lua tests/repair.lua tests/replay.lua tests/rescue.lua \
-	tests/resources.lua tests/saddr-opcodes.lua tests/saddr.lua tests/screen-panes.lua \
-	tests/screen-terminal.lua tests/screen.lua tests/script-api.lua tests/script-library.lua \
-	tests/script-manual.lua tests/script-rules.lua tests/split.lua tests/tutorial.lua \
-	tests/verify-timing.lua tests/verify-wait-states.lua tests/verify.lua \
-	tests/wave-host.lua tests/wave-matrix.lua tests/wave-memory.lua tests/wave-opcodes.lua \
-	tests/wave-shader.lua tests/wave.lua tests/work-group.lua tests/write.lua
+	tests/fold.lua tests/fuzz.lua tests/generic.lua tests/legal.lua tests/list.lua \
+	tests/liveness-model.lua tests/llc.lua tests/lower-pred-copy.lua tests/outcome.lua \
+	tests/project.lua tests/prompt.lua tests/proof-property.lua tests/proof.lua \
+	tests/property.lua tests/read.lua tests/reduce.lua tests/repair.lua tests/replay.lua \
+	tests/rescue.lua tests/resources.lua tests/saddr-opcodes.lua tests/saddr.lua \
+	tests/screen-panes.lua tests/screen-terminal.lua tests/screen.lua tests/script-api.lua \
+	tests/script-library.lua tests/script-manual.lua tests/script-rules.lua tests/source.lua \
+	tests/split.lua tests/tutorial.lua tests/verify-timing.lua tests/verify-wait-states.lua \
+	tests/verify.lua tests/wave-host.lua tests/wave-matrix.lua tests/wave-memory.lua \
+	tests/wave-opcodes.lua tests/wave-shader.lua tests/wave.lua tests/work-group.lua \
+	tests/write.lua
 
 test_support = \
 	tests/bench/README.md tests/bench/agreement.lua tests/bench/bisect.lua \

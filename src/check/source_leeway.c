@@ -6,11 +6,12 @@
 #include "check/source_leeway.h"
 
 #include "check/tester.h"
-#include "text/header.h"
+#include "function/occupancy.h"
+#include "wave/generic/choices.h"
 
 enum {
-    MOST_RERUNS = 16,
-    RERUNS_IF_NOTHING_MOVES = 6,
+    MOST_RERUNS = 17,
+    RERUNS_IF_NOTHING_MOVES = 7,
     MARGIN = 4, /* times the farthest that a rerun went */
 };
 
@@ -26,9 +27,10 @@ typedef struct Tolerance {
     GHashTable *spreads;
     uint32_t added_lds[2]; /* where the compiler keeps what the source has on its stack */
     bool has_hashes;       /* a stand-in, such as an image, turns a small error into any value */
+    uint64_t choices;      /* of the last rerun */
 } Tolerance;
 
-static bool note_rerun(void *data, uint64_t place, G_GNUC_UNUSED Word usual, Word other)
+static bool note_rerun(void *data, uint64_t place, Word usual, Word other)
 {
     Tolerance *tolerance = data;
     OutputSpread *spread = g_hash_table_lookup(tolerance->spreads, &place);
@@ -36,7 +38,8 @@ static bool note_rerun(void *data, uint64_t place, G_GNUC_UNUSED Word usual, Wor
         spread = g_memdup2(&(OutputSpread){.place = place}, sizeof *spread);
         g_hash_table_add(tolerance->spreads, spread);
     }
-    spread->open |= other.undefined;
+    spread->open |= other.undefined |
+                    (tolerance->choices == CHOICES_OF_PADDING ? usual.value ^ other.value : 0);
     /* Each lane that stores to a place is compared there, so it may come up more often. */
     spread->values[spread->count++ % MOST_RERUNS] = other.value;
     return true;
@@ -98,10 +101,6 @@ static bool is_within(const OutputSpread *spread, OutputField field, uint32_t us
         return !changed;
     if (infinity && farthest < 64)
         return (other & ~sign) > infinity;
-    /* The bits above an integer of odd width are open, and those of the integer are not. */
-    for (uint32_t byte = 0xff; byte; byte <<= 8)
-        if (moved == (byte & -(moved & -moved)) && changed & byte & ~moved)
-            return false;
     if (!(moved & sign))
         return distance(usual, other, field.bits) <= MARGIN * farthest;
     return distance(usual, other, field.bits - 1) <= MARGIN * farthest ||
@@ -139,8 +138,7 @@ static bool is_allowed(void *data, uint64_t place, Word usual, Word other)
 
 static uint32_t lds_size(const WorkGroup *group)
 {
-    const char *text = header_info(group->program->fn, "ldsSize");
-    return text ? g_ascii_strtoull(text, NULL, 0) : 0;
+    return occupancy_limits(group->program->fn)->lds;
 }
 
 static bool differ_beyond(Tolerance *tolerance, Comparison *comparison, WorkGroup *first,
@@ -159,12 +157,13 @@ Leeway source_judge_difference(Comparison *comparison, WorkGroup *first, WorkGro
     g_autoptr(GHashTable) spreads =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autoptr(WorkGroup) rerun = work_group_new(first->program);
-    Tolerance tolerance = {spreads, {lds_size(first), lds_size(second)}, first->program->modelled};
+    Tolerance tolerance = {
+        spreads, {lds_size(first), lds_size(second)}, first->program->modelled, 0};
     rerun->strict = first->strict;
     while (differ_beyond(&tolerance, comparison, first, second)) {
         if (rerun->choices == (g_hash_table_size(spreads) ? MOST_RERUNS : RERUNS_IF_NOTHING_MOVES))
             return LEEWAY_NONE;
-        rerun->choices++;
+        tolerance.choices = ++rerun->choices;
         tester_run(rerun, first->inputs, 8 * first->work + tester_wave_limit(first->program));
         Comparison noting = {
             .takes_bits = comparison->takes_bits, .allows = note_rerun, .data = &tolerance};

@@ -4,8 +4,8 @@
 --
 --   programs.module(seed, count, options) gives the text of `count` functions, named p<seed>_<n>.
 --
--- With options.global_isel it keeps clear of examples/llvm-bugs/gisel-uniform-phi.ll, which one
--- program in four would run into.
+-- It keeps clear of the bugs in examples/llvm-bugs that it would meet most often: it neither divides
+-- 24-bit numbers nor lets a float overflow a byte, and with options.global_isel no phi is uniform.
 
 local programs = {}
 
@@ -177,7 +177,7 @@ function kinds.shift(b)
 end
 
 function kinds.divide(b)
-  local type = b:type { "i32", "i32", "i16", "i8", "i64", "i24", "<2 x i16>" }
+  local type = b:type { "i32", "i32", "i16", "i8", "i64", "<2 x i16>" }
   local divisor = splat(type, pick { 3, 5, 7, 10, 16, 100, -3, -8 })
   if chance(40) then
     local half = b:temporary("lshr %s %s, %s", type, b:value(type), splat(type, 1))
@@ -258,7 +258,7 @@ function kinds.convert(b)
   local is_float, to_float, grows = FLOAT_BITS[element(from)], FLOAT_BITS[element(to)], bits(to) > bits(from)
   if from == to or (is_float or to_float) and math.max(bits(from), bits(to)) > 64 then
     return
-  elseif is_float and not to_float and chance(50) then
+  elseif is_float and not to_float and (chance(50) or bits(to) <= 8) then
     local name = ("%s.sat.%s.%s"):format(pick { "fptosi", "fptoui" }, mangled(to), mangled(from))
     b:keep(to, b:call(to, name, from, b:value(from)))
   else

@@ -26,7 +26,7 @@ typedef struct Generic {
     Compiler *compiler;
     Function *fn;
     Arena arena;
-    bool is_legalized, has_banks;
+    bool is_legalized, has_banks, has_failed;
     bool halves_are_brain_floats;
     uint32_t float_flags; /* the fast-math flags that its attributes give every instruction */
     uint64_t *uniform;    /* the registers with no bank that are held as scalars, by index */

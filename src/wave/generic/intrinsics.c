@@ -2,8 +2,8 @@
  * operand each argument is. */
 #include "wave/generic/generic.h"
 
+#include "function/occupancy.h"
 #include "llvmir/attributes.h"
-#include "text/header.h"
 
 #include <math.h>
 
@@ -58,8 +58,7 @@ static void wave_size(Generic *g, const Typed *v)
 /* Later passes may add to LDS, so the size that this version knows is only a lower bound. */
 static void static_lds_size(Generic *g, const Typed *v)
 {
-    const char *size = header_info(g->fn, "ldsSize");
-    build_move(g, v[0], typed_constant(32, size ? g_ascii_strtoull(size, NULL, 0) : 0));
+    build_move(g, v[0], typed_constant(32, occupancy_limits(g->fn)->lds));
     size_t opening = build_only(g, FOR_RERUNS);
     build_undefined(g, v[0]);
     build_only_end(g, opening);

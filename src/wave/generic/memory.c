@@ -1,6 +1,7 @@
 /* Generic loads, stores and atomics, and the addresses that they take. */
 #include "wave/generic/generic.h"
 
+#include "function/occupancy.h"
 #include "llvmir/metadata.h"
 #include "text/header.h"
 
@@ -135,6 +136,18 @@ static void load(Generic *g, const Typed *v)
          i++)
         poison_outside_range(g, typed_element(v[0], i), operand.range);
     build_only_end(g, opening);
+}
+
+enum { INTO_HIGH_HALF = 1, FROM_SIGNED_BYTE = 2 };
+
+/* The other half is that of the last operand. */
+static void load_half(Generic *g, const Typed *v)
+{
+    Typed loaded = build_temporary(g, memory_operand(g, v[0]).bits == 8 ? 8 : 16);
+    transfer(g, run_load, v[1], loaded.ref, loaded.bits / 8);
+    compile_copy(g->compiler, v[0].ref, v[2].ref);
+    build_move(g, typed_of(ref_field(v[0].ref, g->detail & INTO_HIGH_HALF ? 2 : 0, 2), 16),
+               build_extension(g, loaded, 16, g->detail & FROM_SIGNED_BYTE));
 }
 
 static void store(Generic *g, const Typed *v)
@@ -354,7 +367,7 @@ static uint32_t local_address(Generic *g, const char *name, int space)
         return metadata_number(metadata_element(ir, (Span){node, node + strcspn(node, ", \n")}, 0));
     }
     if (span_length(text) && span_find(text, "global [0 x ")) {
-        uint32_t size = info_number(g, "ldsSize");
+        uint32_t size = occupancy_limits(g->fn)->lds;
         return size + -size % MAX(info_number(g, "dynLDSAlign"), 1);
     }
     if (!is_only_variable(g, name, space))
@@ -464,6 +477,12 @@ const GenericRow generic_memory_rows[] = {
     {OP_G_LOAD, load, ANY_EXTENDS, AS_A_WHOLE},
     {OP_G_ZEXTLOAD, load, ZERO_EXTENDS, AS_A_WHOLE},
     {OP_G_SEXTLOAD, load, SIGN_EXTENDS, AS_A_WHOLE},
+    {OP_G_AMDGPU_LOAD_D16_LO, load_half, 0, AS_A_WHOLE},
+    {OP_G_AMDGPU_LOAD_D16_LO_U8, load_half, 0, AS_A_WHOLE},
+    {OP_G_AMDGPU_LOAD_D16_LO_I8, load_half, FROM_SIGNED_BYTE, AS_A_WHOLE},
+    {OP_G_AMDGPU_LOAD_D16_HI, load_half, INTO_HIGH_HALF, AS_A_WHOLE},
+    {OP_G_AMDGPU_LOAD_D16_HI_U8, load_half, INTO_HIGH_HALF, AS_A_WHOLE},
+    {OP_G_AMDGPU_LOAD_D16_HI_I8, load_half, INTO_HIGH_HALF | FROM_SIGNED_BYTE, AS_A_WHOLE},
     {OP_G_STORE, store, 0, AS_A_WHOLE},
     {OP_G_MEMCPY, copy_or_set, 0, AS_A_WHOLE},
     {OP_G_MEMCPY_INLINE, copy_or_set, 0, AS_A_WHOLE},

@@ -8,6 +8,7 @@
  * other `choices`, under which each such operation errs as far as it may, or a little further, in a
  * direction of its own. The spread of the outputs shows how far the compiled code may be off, and
  * an output that no open result reaches has no spread. */
+#include "wave/generic/choices.h"
 #include "wave/generic/generic.h"
 #include "wave/group.h"
 
@@ -146,7 +147,7 @@ void build_require_uniform(Generic *g, Ref value)
  * every other pair a step chooses alike each time, since errors in a loop may well add up. */
 static uint64_t choice_of(const Machine *machine, const Step *step, unsigned lane)
 {
-    uint64_t number = machine->group->choices - 1;
+    uint64_t number = machine->group->choices - CHOICES_OF_FLOATS;
     uint64_t site = step - program_step(machine->frame->program, 0);
     uint64_t bits =
         scramble(scramble(number / 2, site), number & 2 ? machine->work << 6 | lane : 0);
@@ -155,11 +156,11 @@ static uint64_t choice_of(const Machine *machine, const Step *step, unsigned lan
 
 static void run_padding(Machine *machine, const Step *step)
 {
-    if (!is_rerun(machine))
+    if (machine->group->choices != CHOICES_OF_PADDING)
         return;
     Lanes room, value = *machine_read(machine, &step->out, 0, &room);
     for (unsigned lane = 0; lane < LANES; lane++)
-        value.value[lane] ^= choice_of(machine, step, lane) & step->tag;
+        value.value[lane] ^= step->tag;
     machine_write(machine, &step->out, 0, &value, step_lanes(machine, step));
 }
 
@@ -309,9 +310,7 @@ static uint64_t choose(const FloatCase *it, uint64_t bits, uint64_t choice)
         value = fmax(fmax(it->sources[0], it->sources[1]), it->sources[2]);
     if (value != it->result)
         bits = float_bits(leeway->result, value);
-    /* An error that never moved the last bit would look like padding. */
-    if (value != it->result && leeway->error && isfinite(float_value(leeway->result, bits)))
-        bits ^= choice >> 5 & 1;
+
     if ((it->result == 0 && (ignores_signs || (leeway->picks_source && has_zero_source(it, 2)))) ||
         (ignores_signs && leeway->divides && has_zero_source(it, 1)))
         bits ^= flipped;
@@ -360,7 +359,7 @@ static void run_leeway(Machine *machine, const Step *step)
         }
         if (is_poison(&it) || (is_rerun(machine) && is_anything(&it)))
             spoiled |= lane_bit(lane);
-        else if (is_rerun(machine) && leeway->result)
+        else if (machine->group->choices >= CHOICES_OF_FLOATS && leeway->result)
             bits = choose(&it, bits,
                           choice_of(machine, step, step->out.kind == REF_VECTOR ? lane : 0));
         out[0].value[lane] = bits;

@@ -76,6 +76,8 @@ static void compile_generic(Compiler *compiler)
     for (int i = 0; i < opcode_operand_count(g->mi->opcode); i++)
         if (opcode_operand(g->mi->opcode, i)->generic_type && !v[i].bits)
             generic_refuse(g, "has an operand with no type, or with one that is too large");
+    if (g->has_failed)
+        generic_refuse(g, "is left from a selection that failed");
     if (!compiler->problem)
         generic_apply(g, row, v, g->count);
 }
@@ -115,6 +117,7 @@ static void begin(Compiler *compiler)
         .compiler = compiler,
         .fn = fn,
         .is_legalized = header_flag(fn, "legalized", false),
+        .has_failed = header_flag(fn, "failedISel", false),
         .has_banks = header_flag(fn, "regBankSelected", false),
         .halves_are_brain_floats = ir_attribute(ir_function_of(fn), BRAIN_FLOAT_ATTRIBUTE, NULL),
         .float_flags = generic_attribute_flags(fn),
