@@ -59,7 +59,8 @@ static Module *load_input(Input *input, const LoadOptions *options, GError **err
         return NULL;
     if (guess.kind == KIND_LOG)
         return log_read(input, options->target, error);
-    if (guess.kind == KIND_IR_LOG && !guess.has_fence)
+    bool has_lines = span_find(input_text(input), "\n"); /* else reading it says what is wrong */
+    if (guess.kind == KIND_IR_LOG && has_lines && !guess.has_fence)
         return diag_fail(
                    error,
                    "%s is a log of passes with no machine code in it; ask llc for -print-after-all",

@@ -353,10 +353,11 @@ bool timeline_listen(const DumpEntry *entry, void *data, GError **error)
         g_autofree uint32_t *tags = dump_read_tags(entry, state);
         add_state(timeline, track, state, tags, entry, record);
         adopt_tags(track, state, tags);
+        /* A new function takes the records over, which moves them. */
+        record = &g_array_index(track->records, PassRecord, track->records->len - 1);
         if (record->outcome == OUTCOME_CHANGED)
             debug_loc_keep_comments(track->fn, entry->text);
     }
-    record = &g_array_index(track->records, PassRecord, track->records->len - 1); /* it may move */
     if (track->fn)
         timing_note_pass(track->fn, record->name);
     /* That was the state between two passes, and it showed nothing new. */

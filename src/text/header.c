@@ -150,29 +150,3 @@ void header_set(Function *fn, const char *key, const char *text)
     }
     edit_set_header(fn, arena_copy(&fn->arena, &(Header){count, sections}, sizeof(Header)));
 }
-
-char *header_attribute(const Function *fn, const char *name)
-{
-    Label quoted = label_printf("\"%s\"", name);
-    const Span places[] = {fn->ir_definition, fn->ir_attributes};
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        const char *found = span_find(places[i], quoted.text);
-        if (!found)
-            continue;
-        Span value = {found + strlen(quoted.text), places[i].end};
-        if (!span_starts(value, "=\""))
-            return g_strdup("");
-        value.start += strlen("=\"");
-        return g_strndup(value.start, MIN(strcspn(value.start, "\""), span_length(value)));
-    }
-    return NULL;
-}
-
-Label header_calling_convention(const Function *fn)
-{
-    Span before_name = {fn->ir_definition.start, span_find(fn->ir_definition, "@")};
-    const char *found = before_name.end ? span_find(before_name, " amdgpu_") : NULL;
-    if (!found)
-        return (Label){""};
-    return label_printf("%.*s", (int)strcspn(found + 1, " @"), found + 1);
-}

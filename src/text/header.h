@@ -1,4 +1,4 @@
-/* What a function's YAML keys and IR attributes say. Values are parsed when first asked for. */
+/* What a function's YAML keys say. Values are parsed when first asked for. */
 #pragma once
 
 #include "ir/ir.h"
@@ -23,9 +23,3 @@ Reg header_reg(const json_t *scalar);
 /* A pending edit that replaces or adds a section. The text is all of it: "isSSA: false\n".
  * NULL removes the section. */
 void header_set(Function *fn, const char *key, const char *text);
-
-/* The value of a string attribute of its IR function, such as "amdgpu-ieee"; NULL if it has none.
- * The caller frees it. */
-char *header_attribute(const Function *fn, const char *name);
-/* "amdgpu_kernel", "amdgpu_ps" and so on, or "" for an ordinary function. */
-Label header_calling_convention(const Function *fn);
