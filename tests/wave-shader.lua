@@ -135,6 +135,11 @@ t.case("an export shows its enabled channels and its fields", function()
   t.equal(verdict(export, (export:gsub("_DONE", ""))), "differs")
 end)
 
+t.case("a null export shows which lanes are alive", function()
+  local kill = "SI_KILL_F32_COND_IMM_PSEUDO $vgpr%d, 0, 2\nEXP_DONE 9, 0, 0, 0, 0, -1, 0, 0"
+  t.equal(verdict(kill:format(0), kill:format(1)), "differs")
+end)
+
 local SHADER = [[
 define amdgpu_ps void @f(<8 x i32> inreg %image, <4 x i32> inreg %sampler, <4 x i32> inreg %out, float %x, float %y) {
 entry:

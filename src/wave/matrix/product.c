@@ -24,17 +24,45 @@ typedef struct Factors {
     unsigned group_width;
 } Factors;
 
-static void unpack(Machine *machine, const Ref *ref, Element type, unsigned count, unsigned negated,
-                   Unpacked *unpacked)
+/* Each group of lanes gives the exponents for 32 consecutive values of k. Returns the lanes whose
+ * exponent is undefined. */
+static LaneMask scale(const Lanes *scales, Deal deal, unsigned element, double *values)
 {
+    unsigned width = LANES / deal.groups;
+    LaneMask undefined = 0;
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        unsigned k =
+            (element / deal.run * deal.groups + lane / width) * deal.run + element % deal.run;
+        unsigned from = (k / SCALED_TOGETHER * width + lane % width) % LANES;
+        int exponent = scales->value[from] & 0xff;
+        values[lane] = exponent == 0xff ? NAN : ldexp(values[lane], exponent - 127);
+        undefined |= (scales->undefined[0] >> from & 1) << lane;
+    }
+    return undefined;
+}
+
+/* Returns how many elements each lane has. */
+static unsigned unpack(Machine *machine, const Step *step, unsigned matrix, Unpacked *unpacked)
+{
+    const MatrixProduct *product = step->payload;
+    const MatrixKind *kind = &product->kind;
+    Element type = matrix == MATRIX_A ? kind->a : kind->b;
+    Deal deal = matrix == MATRIX_A ? product->layout.a : product->layout.b;
+    unsigned count = (kind->k >> (matrix == MATRIX_A && kind->is_sparse)) / deal.groups;
+    const Ref *scale_ref = &step->in[MATRIX_SCALES + matrix];
+    Lanes room;
+    const Lanes *scales = scale_ref->kind ? machine_read(machine, scale_ref, 0, &room) : NULL;
     ElementTuple tuple;
-    elements_load(&tuple, machine, ref, type, count);
+    elements_load(&tuple, machine, &step->in[matrix], type, count);
     for (unsigned i = 0; i < count; i++) {
         double *values = unpacked->values[i];
         unpacked->undefined[i] = elements_get(&tuple, type, i, values);
-        for (unsigned lane = 0; negated >> i % 2 & 1 && lane < LANES; lane++)
+        for (unsigned lane = 0; product->negated[matrix] >> i % 2 & 1 && lane < LANES; lane++)
             values[lane] = -values[lane];
+        if (scales)
+            unpacked->undefined[i] |= scale(scales, deal, i, values);
     }
+    return count;
 }
 
 static void permute_lanes(Unpacked *unpacked, unsigned count, unsigned blgp)
@@ -52,45 +80,20 @@ static void permute_lanes(Unpacked *unpacked, unsigned count, unsigned blgp)
     }
 }
 
-/* Each group of lanes gives the exponents for 32 consecutive values of k. */
-static void scale(Machine *machine, const Ref *ref, const Dealt *places, unsigned k_count,
-                  unsigned width, Unpacked *unpacked)
-{
-    Lanes room;
-    const Lanes *scales = machine_read(machine, ref, 0, &room);
-    for (unsigned k = 0; k < k_count; k++)
-        for (unsigned i = 0; i < width; i++) {
-            unsigned from = (k / SCALED_TOGETHER * width + i) % LANES,
-                     lane = places[k].group * width + i;
-            int exponent = scales->value[from] & 0xff;
-            double *value = &unpacked->values[places[k].element][lane];
-            *value = exponent == 0xff ? NAN : ldexp(*value, exponent - 127);
-            unpacked->undefined[places[k].element] |= (scales->undefined[0] >> from & 1) << lane;
-        }
-}
-
 static void read_factors(Machine *machine, const Step *step, Factors *factors)
 {
     const MatrixProduct *product = step->payload;
     const MatrixKind *kind = &product->kind;
     const MatrixLayout *layout = &product->layout;
-    unsigned a_count = kind->k >> kind->is_sparse, width = kind->m * layout->blocks;
-    factors->group_width = width;
+    factors->group_width = kind->m * layout->blocks;
     for (unsigned k = 0; k < kind->k; k++) {
         factors->a_places[k] = deal_place(layout->a, k);
         factors->b_places[k] = deal_place(layout->b, k);
     }
-    unpack(machine, &step->in[MATRIX_A], kind->a, a_count / layout->a.groups, product->negated[0],
-           &factors->a);
-    unpack(machine, &step->in[MATRIX_B], kind->b, kind->k / layout->b.groups, product->negated[1],
-           &factors->b);
+    unpack(machine, step, MATRIX_A, &factors->a);
+    unsigned count = unpack(machine, step, MATRIX_B, &factors->b);
     if (product->blgp)
-        permute_lanes(&factors->b, kind->k / layout->b.groups, product->blgp);
-    if (step->in[MATRIX_SCALES].kind)
-        scale(machine, &step->in[MATRIX_SCALES], factors->a_places, a_count, width, &factors->a);
-    if (step->in[MATRIX_SCALES + 1].kind)
-        scale(machine, &step->in[MATRIX_SCALES + 1], factors->b_places, kind->k, width,
-              &factors->b);
+        permute_lanes(&factors->b, count, product->blgp);
 }
 
 /* One row of A, and for each of its elements the row of B that it multiplies. */
@@ -211,6 +214,7 @@ void run_matrix_product(Machine *machine, const Step *step)
     Factors factors;
     Unpacked sums;
     Lanes room[2];
+    memset(sums.undefined, 0, sizeof sums.undefined);
     read_factors(machine, step, &factors);
     for (unsigned dword = 0; kind->is_sparse && dword < 2; dword++)
         factors.index[dword] = machine_read(machine, &step->in[MATRIX_INDEX], dword, &room[dword]);

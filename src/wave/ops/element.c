@@ -39,7 +39,7 @@ unsigned element_bits(Element type)
 Element element_take(Span *name)
 {
     Span rest = {name->start + span_starts(*name, "_"), name->end};
-    for (Element type = ELEMENT_NONE; type < ELEMENT_COUNT; type++)
+    for (unsigned type = ELEMENT_NONE; type < ELEMENT_COUNT; type++)
         if (infos[type].name && span_starts(rest, infos[type].name)) {
             name->start = rest.start + strlen(infos[type].name);
             return type;
@@ -56,7 +56,7 @@ Element element_on(Element type, const Gpu *gpu)
 
 static double small_value(const ElementInfo *info, unsigned bits)
 {
-    unsigned sign = 1U << (info->bits - 1), magnitude = bits & (sign - 1);
+    unsigned sign = (1U << info->bits) / 2, magnitude = bits & (sign - 1);
     int exponent = magnitude >> info->fraction_bits;
     unsigned digits = (magnitude & low_bits(info->fraction_bits)) | !!exponent
                                                                         << info->fraction_bits;
@@ -69,7 +69,7 @@ static double small_value(const ElementInfo *info, unsigned bits)
 static unsigned small_bits(const ElementInfo *info, double value)
 {
     int least = 1 - info->bias;
-    unsigned sign = signbit(value) ? 1U << (info->bits - 1) : 0;
+    unsigned sign = signbit(value) ? (1U << info->bits) / 2 : 0;
     double magnitude = fabs(round_to(value, info->fraction_bits, least));
     if (isnan(value))
         return info->nan;

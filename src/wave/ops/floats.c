@@ -67,7 +67,7 @@ static inline uint32_t class_of(Format format, uint64_t bits)
 #define ORDERINGS(Type, Bits, quiet_bit)                                                           \
     static inline Type least_number_##Type(Type a, Type b)                                         \
     {                                                                                              \
-        return (b != b) | isless(a, b) | ((a == b) & (copysign((Type)1, a) == -1)) ? a : b;        \
+        return ((b != b) | isless(a, b) | ((a == b) & (copysign((Type)1, a) == -1))) ? a : b;      \
     }                                                                                              \
     static inline bool signals_##Type(Type value)                                                  \
     {                                                                                              \
@@ -78,7 +78,7 @@ static inline uint32_t class_of(Format format, uint64_t bits)
     static inline Type least_ieee_##Type(Type a, Type b)                                           \
     {                                                                                              \
         Type least = least_number_##Type(a, b);                                                    \
-        return signals_##Type(a) | signals_##Type(b) ? NAN : least;                                \
+        return (signals_##Type(a) + signals_##Type(b)) ? NAN : least;                              \
     }                                                                                              \
     static inline Type least_or_nan_##Type(Type a, Type b)                                         \
     {                                                                                              \

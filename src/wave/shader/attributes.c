@@ -191,13 +191,13 @@ static void compile_export_of_lanes(Compiler *compiler)
         if (is_compressed ? enabled >> 2 * i & 3 : enabled >> i & 1)
             words[i] = compile_named(compiler, OPND_SRC0 + i);
     Ref lane = compile_temporary(compiler, REF_VECTOR, 1);
-    for (unsigned half = 0; enabled && half < 2; half++)
+    for (unsigned half = 0; half < 2; half++)
         compile_operation(compiler, "MBCNT_LO_U32_B32", lane,
                           REFS(ref_constant(-1), half ? lane : ref_constant(0),
                                (Ref){REF_LANES_BELOW, 1, .slot = half}));
     uint64_t target = address_in(REGION_EXPORTS, (uint8_t)compile_field(compiler, OPND_TGT, 0) *
                                                      LANE_BYTES * LANES);
-    for (unsigned i = 0; enabled && i < G_N_ELEMENTS(words); i++)
+    for (unsigned i = 0; i < G_N_ELEMENTS(words); i++)
         if (words[i].kind)
             compile_access(
                 compiler, run_store,
