@@ -24,6 +24,7 @@ typedef struct PartingSide {
     Observer plain; /* the trace's own handlers */
     PartingTrace *parting;
     Computation computation;
+    bool has_read; /* in this step */
 } PartingSide;
 
 /* What the first version had in the place that an entry leaves out. */
@@ -67,7 +68,20 @@ static void see_step(Observer *self, Machine *machine, const Step *step)
         computation->sources[i] = machine_read(machine, &step->in[i], 0, &room)->value[trace->lane];
         computation->writers[i] = trace_writer(trace->copied, trace->lane, ALL_BYTES);
     }
+    side->has_read = false;
     side->plain.step(self, machine, step);
+}
+
+/* What a store copies is its data, which it reads before its address. */
+static void see_read(Observer *self, Machine *machine, const Write *writes, LaneMask lanes,
+                     bool is_condition)
+{
+    PartingSide *side = (PartingSide *)self;
+    const Write *copied = side->trace.copied;
+    side->plain.read(self, machine, writes, lanes, is_condition);
+    if (side->has_read && machine->step->run == run_store)
+        side->trace.copied = copied;
+    side->has_read = true;
 }
 
 static void expect(PartingTrace *parting, void *key, uint32_t value)
@@ -210,6 +224,7 @@ PartingTrace *parting_new(unsigned wave, unsigned lane, const Instr *suspect)
         side->parting = parting;
         side->plain = side->trace.observer;
         side->trace.observer.step = see_step;
+        side->trace.observer.read = see_read;
         side->trace.observer.write = see_write;
     }
     parting->sides[0].trace.observer.lost_lane = NULL;

@@ -133,7 +133,7 @@ static uint64_t patch_bit(uint64_t address)
 
 static const Patch *patch_at(const Inputs *inputs, uint64_t address)
 {
-    return inputs->patched & patch_bit(address)
+    return inputs->patched && inputs->patched & patch_bit(address)
                ? g_hash_table_lookup(inputs->patches, &(Patch){.address = address})
                : NULL;
 }
@@ -165,7 +165,7 @@ void inputs_clear(Inputs *inputs)
 }
 
 /* The address that an input has by its meaning, for one of a register that holds it. */
-static uint64_t resolve(const Interface *interface, uint64_t address)
+static inline uint64_t resolve(const Interface *interface, uint64_t address)
 {
     uint32_t dword = (uint32_t)address / DWORD_BYTES;
     if (address_region(address) != REGION_REGISTERS || dword >= DWORD_COUNT)
@@ -178,7 +178,7 @@ static uint64_t resolve(const Interface *interface, uint64_t address)
     return address_of_register(DWORD_COUNT + entry->value, address_lane(address));
 }
 
-static const InputRegister *entry_at(const Interface *interface, uint64_t address)
+static inline const InputRegister *entry_at(const Interface *interface, uint64_t address)
 {
     const GArray *entries = interface->kernarg;
     uint64_t index = address_offset(address) / DWORD_BYTES;
@@ -274,9 +274,11 @@ static uint32_t local_pointer(unsigned argument)
     return (argument + 1) * LOCAL_BUFFER_GAP;
 }
 
-static uint32_t private_pointer(unsigned argument)
+/* Into memory that is not the function's own: below its stack, if there is room. */
+static uint32_t private_pointer(const Inputs *inputs, unsigned argument)
 {
-    return (argument % 24 + 4) * PRIVATE_BUFFER_GAP;
+    return (inputs->interface->stack_start ? 0 : STACK_END) +
+           (argument % 24 + 4) * PRIVATE_BUFFER_GAP;
 }
 
 static uint64_t flat_pointer(const Inputs *inputs, unsigned argument, unsigned lane)
@@ -284,7 +286,7 @@ static uint64_t flat_pointer(const Inputs *inputs, unsigned argument, unsigned l
     enum { PERIOD = 8, LOCAL_TURN = 4, PRIVATE_TURN = 7 };
     switch (inputs->seed % PERIOD) {
     case LOCAL_TURN: return address_in(REGION_LOCAL, local_pointer(argument));
-    case PRIVATE_TURN: return address_in(REGION_PRIVATE, private_pointer(argument));
+    case PRIVATE_TURN: return address_in(REGION_PRIVATE, private_pointer(inputs, argument));
     default: return global_pointer(inputs, argument, lane);
     }
 }
@@ -309,6 +311,8 @@ static uint32_t descriptor_word(const Inputs *inputs, const InputRegister *entry
 
 static uint32_t entry_value(const Inputs *inputs, const InputRegister *entry, uint64_t address)
 {
+    if (entry->content == CONTENT_FIXED)
+        return entry->value;
     unsigned lane = inputs->uniform || entry->is_uniform ? 0 : address_lane(address);
     Content content = entry->content;
     bool is_high = content == CONTENT_DOUBLE_HIGH || content == CONTENT_LONG_HIGH;
@@ -319,7 +323,6 @@ static uint32_t entry_value(const Inputs *inputs, const InputRegister *entry, ui
     Draw draw = {inputs, inputs->rolls[entry->argument % ARGUMENT_GROUPS],
                  scramble(inputs->seed, key)};
     switch (content) {
-    case CONTENT_FIXED: return entry->value;
     case CONTENT_POINTER_LOW:
         return align_pointer(entry, global_pointer(inputs, entry->argument, lane));
     case CONTENT_POINTER_HIGH: return global_pointer(inputs, entry->argument, lane) >> 32;
@@ -327,7 +330,8 @@ static uint32_t entry_value(const Inputs *inputs, const InputRegister *entry, ui
         return align_pointer(entry, flat_pointer(inputs, entry->argument, lane));
     case CONTENT_FLAT_POINTER_HIGH: return flat_pointer(inputs, entry->argument, lane) >> 32;
     case CONTENT_LOCAL_POINTER: return align_pointer(entry, local_pointer(entry->argument));
-    case CONTENT_PRIVATE_POINTER: return align_pointer(entry, private_pointer(entry->argument));
+    case CONTENT_PRIVATE_POINTER:
+        return align_pointer(entry, private_pointer(inputs, entry->argument));
     case CONTENT_MAYBE_DESCRIPTOR:
         if (scramble(inputs->seed, entry->argument) % 4 == 1)
             return draw_argument(draw, &(InputRegister){.content = CONTENT_INTEGER});
@@ -411,8 +415,10 @@ static uint32_t memory_word(const Inputs *inputs, uint64_t address)
 uint32_t inputs_word(const Inputs *inputs, uint64_t address)
 {
     const Interface *interface = inputs->interface;
-    if (address_region(address) == REGION_REGISTERS)
+    if (address_region(address) == REGION_REGISTERS && inputs->patches)
         address = home_of(interface, address);
+    else
+        address = resolve(interface, address);
     const Patch *patch = patch_at(inputs, address);
     if (patch)
         return patch->value;

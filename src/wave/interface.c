@@ -36,8 +36,12 @@ static void define_parts(Interface *interface, Reg reg, PartMask parts)
 static void define_live_ins(Interface *interface, Function *fn)
 {
     bool tracked = header_flag(fn, "tracksRegLiveness", false);
+    /* No live-in list names the trap and special registers, of which m0 is the last that holds
+     * anything. */
     for (unsigned dword = 0; dword < DWORD_COUNT; dword++)
-        if (!tracked || (dword >= DWORD_TTMP0 && dword < DWORD_VGPR0 && dword != SLOT_SCC))
+        if (dword >= DWORD_TTMP0 && dword < DWORD_VGPR0
+                ? dword <= SLOT_M0 && (!tracked || dword != SLOT_SCC)
+                : !tracked)
             define_parts(interface, REG_OF_DWORDS(dword, 1), UINT64_MAX);
     define_parts(interface, header_info_reg(fn, "scratchRSrcReg"), UINT64_MAX);
     define_parts(interface, header_info_reg(fn, "frameOffsetReg"), UINT64_MAX);

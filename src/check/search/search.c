@@ -24,10 +24,12 @@ enum {
     ENOUGH_CARRIED_WAVES = 384,
 
     /* Amounts of work: a base, and so much for each step of the program. */
-    SPARE_WORK = 150000,
     SEARCH_WORK = 1000000,
     SEARCH_WORK_PER_STEP = 64,
-    MOST_EXTENDED_WORK = 6 * SEARCH_WORK,
+    LEAST_STAGE_WORK = 60000, /* for one of the searches of a bisection */
+    STAGE_WORK_PER_STEP = 256,
+    SPARE_SHARE = 6,     /* of its budget, that a search may spend on more than the usual waves */
+    MOST_EXTENSIONS = 6, /* of its budget, while it finds new blocks */
     AIMED_WORK = 2 * SEARCH_WORK,
     LONG_WAVE_WORK = 3000000,
     LONG_WAVES = 4,
@@ -57,7 +59,7 @@ typedef struct Search {
     Aim *aim;      /* or NULL */
     GArray *aimed; /* of Inputs: those that have scored best */
     AimScore best_score;
-    uint64_t seed, work, work_limit, wave_limit, guard_work;
+    uint64_t seed, budget, work, work_limit, wave_limit, guard_work;
     bool all_waves; /* of each work-group */
     bool is_slow;   /* waves are so long that they get few lanes */
     unsigned attempts, last_news;
@@ -105,8 +107,8 @@ static void take_leads(Search *search, const Inputs *inputs)
 static void learn_from_wave(Search *search, const Inputs *inputs, bool new_block)
 {
     /* A search that is getting somewhere may go on a while longer. */
-    if (new_block && search->work < MOST_EXTENDED_WORK)
-        search->work_limit = MAX(search->work_limit, search->work + SEARCH_WORK);
+    if (new_block && search->work < MOST_EXTENSIONS * search->budget)
+        search->work_limit = MAX(search->work_limit, search->work + search->budget);
     if (probe_accept_wave(search->probe) || new_block) {
         search->last_news = search->attempts;
         keep_inputs(search->promising, inputs);
@@ -243,7 +245,7 @@ static bool may_find_more(const Search *search)
     unsigned quiet = search->attempts - search->last_news;
     if (!is_covered(search))
         return quiet < (search->tester.comparison.compared ? PATIENCE : MOST_ATTEMPTS);
-    return quiet < PATIENCE && search->last_news > FRESH_WAVES && search->work < SEARCH_WORK;
+    return quiet < PATIENCE && search->last_news > FRESH_WAVES && search->work < search->budget;
 }
 
 static bool wants_more(const Search *search, Effort effort)
@@ -256,7 +258,7 @@ static bool wants_more(const Search *search, Effort effort)
         return false;
 
     /* The more there is to a function, the more corner cases it has. */
-    unsigned wanted = search->work < SPARE_WORK
+    unsigned wanted = search->work < search->budget / SPARE_SHARE
                           ? CLAMP(2 * search->first->program->steps->len, USUAL_WAVES, MOST_WAVES)
                           : USUAL_WAVES;
     return (judgement->waves < wanted && search->attempts < ATTEMPTS_PER_WAVE * wanted) ||
@@ -280,7 +282,7 @@ static bool solve_guards(Search *search, Inputs *inputs)
 static void try_passing_guard(Search *search, Inputs *inputs)
 {
     const WorkGroup *first = search->first;
-    if (first->state != RUN_FINISHED || search->guard_work >= SEARCH_WORK)
+    if (first->state != RUN_FINISHED || search->guard_work >= search->budget)
         return;
     uint64_t work = search->work;
     inputs->exec = probe_stopped_lane(search->probe, !is_covered(search));
@@ -437,7 +439,11 @@ static void begin_search(Search *search, Effort effort)
     search->leads = array_with_clear(sizeof(PendingInputs), clear_inputs);
     search->unfinished_runs = array_with_clear(sizeof(UnfinishedRun), clear_unfinished_run);
     search->seed = effort.seed;
-    search->work_limit = SEARCH_WORK + (uint64_t)SEARCH_WORK_PER_STEP * program->steps->len;
+    /* A bisection has several searches for each function of a file, so they go by its size. */
+    uint64_t stage_work = (uint64_t)STAGE_WORK_PER_STEP * versions[1]->program->steps->len;
+    search->budget =
+        search->sample ? CLAMP(stage_work, LEAST_STAGE_WORK, SEARCH_WORK) : SEARCH_WORK;
+    search->work_limit = search->budget + (uint64_t)SEARCH_WORK_PER_STEP * program->steps->len;
     search->wave_limit = tester_wave_limit(program);
     search->all_waves = search->interface->has_work_group &&
                         (program->synchronizes || versions[1]->program->synchronizes);
