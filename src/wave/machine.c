@@ -3,7 +3,7 @@
 #include "wave/group.h"
 #include "wave/run/steps.h"
 
-enum { CHUNK_ITEMS = 128 };
+enum { CHUNK_ITEMS = 128, DISPLACED_OBJECTS = 601 };
 
 void *pool_take(Pool *pool, size_t size)
 {
@@ -56,6 +56,8 @@ void machine_garbage(const Machine *machine, Lanes *lanes, uint32_t name)
 
 Frame *machine_push_frame(Machine *machine, const Program *program, uint32_t stack_base)
 {
+    /* Displacing objects changes the high bits of their addresses as well as the low. */
+    uint32_t first_object = machine->group->displaces_stack ? DISPLACED_OBJECTS : 0;
     const GArray *names = program->names[0];
     Frame *caller = machine->frame, *frame = g_new(Frame, 1);
     *frame = (Frame){
@@ -68,7 +70,7 @@ Frame *machine_push_frame(Machine *machine, const Program *program, uint32_t sta
         .first_lanes = machine->registers.used,
         .stack_base = stack_base,
         .is_displaced = machine->group->displaces_stack,
-        .first_object = caller ? caller->first_object + caller->program->objects->len : 0,
+        .first_object = caller ? caller->first_object + caller->program->objects->len : first_object,
         .serial = ++machine->frames_made,
         .depth = caller ? caller->depth + 1 : 0,
     };

@@ -1,7 +1,7 @@
 /* Branches, exec, barriers, messages and the hardware registers. */
+#include "function/occupancy.h"
 #include "function/version.h"
 #include "target/traits.h"
-#include "text/header.h"
 #include "wave/compile/compile.h"
 
 enum {
@@ -214,9 +214,8 @@ void compile_zero(Compiler *compiler)
 
 void compile_static_lds_size(Compiler *compiler)
 {
-    const char *size = header_info(compiler->fn, "ldsSize");
     compile_copy(compiler, compile_operand(compiler, 0),
-                 ref_constant(size ? g_ascii_strtoll(size, NULL, 0) : 0));
+                 ref_constant(occupancy_limits(compiler->fn)->lds));
 }
 
 void compile_clock(Compiler *compiler)

@@ -298,7 +298,7 @@ static Ref channel_of(Compiler *compiler, Ref data, unsigned channel)
 {
     if (!has(compiler, TRAIT_D16) || data.bytes)
         return ref_dwords(data, channel, 1);
-    bool is_packed = !gpu_has(&compiler->fn->gpu, FEATURE_UNPACKED_D16_VMEM);
+    bool is_packed = !opcode_matches(compiler->mi->opcode, "*_gfx80_*");
     return ref_field(ref_dwords(data, channel >> is_packed, 1), is_packed ? channel % 2 * 2 : 0, 2);
 }
 
