@@ -174,6 +174,13 @@ case(
   { { "V_ADD_U32", "V_SUB_U32", "$vgpr0" } }
 )
 
+t.case("a hardware register's value counts, and a lost cache invalidation leaves the verdict open", function()
+  local body = "liveins: $vgpr0\nS_SETREG_IMM32_B32 %d, 2051\n%s\nS_ENDPGM 0, implicit $vgpr0"
+  local first = t.mir { body:format(1, "BUFFER_WBINVL1_VOL implicit $exec") }
+  t.equal(t.ask(first, "compare " .. t.mir { body:format(2, "BUFFER_WBINVL1_VOL implicit $exec") }).verdict, "differs")
+  t.contains(t.ask(first, "compare " .. t.mir { body:format(1, "S_NOP 0") }).cause, "cache")
+end)
+
 t.case("callee-saved registers count whatever keys the header lacks", function()
   local body = "liveins: $vgpr0\n%s = S_MOV_B32 1\nS_SETPC_B64_return undef $sgpr30_sgpr31, implicit $vgpr0"
   for header, verdict in pairs {

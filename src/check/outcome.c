@@ -484,6 +484,10 @@ static bool runs_differ(Pairing *pairing)
     for (unsigned i = 0; i < MIN(pairing->groups[0]->wave_count, pairing->groups[1]->wave_count);
          i++) {
         pick_wave(pairing, i);
+        if (is_finished(pairing) &&
+            pairing->second->cache_controls < pairing->first->cache_controls)
+            pairing->comparison->doubt =
+                "the second version invalidates or writes back a cache less often";
         if (volatiles_differ(pairing) || effects_differ(pairing) ||
             (is_finished(pairing) && clobbers_differ(pairing)))
             return true;

@@ -37,6 +37,7 @@ typedef struct Comparison {
     bool takes_bits;   /* of undefined values too */
     uint64_t compared; /* how many defined values it has seen */
     Difference difference;
+    const char *doubt; /* set if the versions differ in something that is not modelled */
     /* If set, it is asked before a value that differs counts. A place is a number for where the
      * value is in the first run: for memory, its address. */
     bool (*allows)(void *data, uint64_t place, Word first, Word second);

@@ -7,6 +7,8 @@
 #include "target/dwords.h"
 #include "text/header.h"
 
+enum { STACK_POINTER = 32 };
+
 static void add_register(uint64_t *set, Reg reg)
 {
     if (reg_is_physical(reg))
@@ -40,11 +42,11 @@ static void find_reserved(uint64_t *reserved, Function *fn)
  * Before LLVM 15 the return address is not. */
 static void apply_version(const Function *fn, RegMask *mask)
 {
-    enum { FIRST_STRIPED = 21, FIRST_SGPR = 32, END_SGPR = 106 };
-    if (version_of(fn) < FIRST_STRIPED && bitset_has(mask->preserved, DWORD_SGPR0 + FIRST_SGPR))
-        for (unsigned sgpr = FIRST_SGPR; sgpr < END_SGPR; sgpr++)
+    enum { FIRST_STRIPED = 21, END_SGPR = 106 };
+    if (version_of(fn) < FIRST_STRIPED && bitset_has(mask->preserved, DWORD_SGPR0 + STACK_POINTER))
+        for (unsigned sgpr = STACK_POINTER; sgpr < END_SGPR; sgpr++)
             bitset_add(mask->preserved, DWORD_SGPR0 + sgpr);
-    for (unsigned sgpr = FIRST_SGPR - 2; version_of(fn) < 15 && sgpr < FIRST_SGPR; sgpr++)
+    for (unsigned sgpr = STACK_POINTER - 2; version_of(fn) < 15 && sgpr < STACK_POINTER; sgpr++)
         bitset_remove(mask->preserved, DWORD_SGPR0 + sgpr);
 }
 
@@ -75,9 +77,13 @@ static const char *callee_saved_mask_name(Function *fn)
 static bool find_callee_saved(Function *fn, RegMask *saved)
 {
     const char *name = callee_saved_mask_name(fn);
-    if (name)
-        *saved = conventions_call_mask(fn, regmask_find(span_of(name)));
-    return name;
+    if (!name)
+        return false;
+    *saved = conventions_call_mask(fn, regmask_find(span_of(name)));
+    /* The graphics masks leave out the stack pointer only because it is reserved. */
+    if (!calling_conv_is_shader(ir_calling_convention(ir_function_of(fn))))
+        bitset_add(saved->preserved, DWORD_SGPR0 + STACK_POINTER);
+    return true;
 }
 
 /* Where the header does not say, the code may. SI_RETURN is expanded after the prologue is made. */

@@ -70,7 +70,8 @@ Frame *machine_push_frame(Machine *machine, const Program *program, uint32_t sta
         .first_lanes = machine->registers.used,
         .stack_base = stack_base,
         .is_displaced = machine->group->displaces_stack,
-        .first_object = caller ? caller->first_object + caller->program->objects->len : first_object,
+        .first_object =
+            caller ? caller->first_object + caller->program->objects->len : first_object,
         .serial = ++machine->frames_made,
         .depth = caller ? caller->depth + 1 : 0,
     };
@@ -114,7 +115,7 @@ static void forget_last_run(Machine *machine)
     g_array_set_size(machine->clobbers, 0);
     machine->stack_cells.used = machine->work = machine->objects_end = machine->results_taken = 0;
     machine->spread_scalars = machine->picked_one_lane = false;
-    machine->stray_lanes = 0;
+    machine->stray_lanes = machine->cache_controls = 0;
     machine->step = NULL;
 }
 

@@ -1,5 +1,5 @@
-/* Turning instructions into steps. An opcode's name says what it does, and the target table where
- * its operands are. */
+/* Turning instructions into steps. Each opcode is decoded once, to the function that compiles it.
+ */
 #pragma once
 
 #include "target/modifiers.h"
@@ -124,9 +124,9 @@ void compile_restore_exec(Compiler *compiler, Ref saved);
 void compile_masking(Compiler *compiler, Ref saved);
 CompileInstr compile_branch, compile_long_branch, compile_if_break, compile_end, compile_trap,
     compile_unreachable, compile_nothing, compile_nop, compile_barrier, compile_signal,
-    compile_wait, compile_split_barrier, compile_wave_barrier, compile_message, compile_opaque,
-    compile_clock, compile_success, compile_zero, compile_static_lds_size, compile_pc_relative,
-    compile_set_mode, compile_get_register;
+    compile_wait, compile_split_barrier, compile_wave_barrier, compile_cache_control,
+    compile_message, compile_opaque, compile_clock, compile_success, compile_zero,
+    compile_static_lds_size, compile_pc_relative, compile_set_mode, compile_get_register;
 
 /* calls.c */
 /* A shader returns by running off its end. Returns false if this one has no results. */

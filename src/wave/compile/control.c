@@ -147,6 +147,11 @@ void compile_wait(Compiler *compiler)
     compile_step(compiler, run_wait, (Ref){0}, NULL, 0);
 }
 
+void compile_cache_control(Compiler *compiler)
+{
+    compile_step(compiler, run_cache_control, (Ref){0}, NULL, 0);
+}
+
 void compile_wave_barrier(Compiler *compiler)
 {
     compile_step(compiler, run_wave_barrier, (Ref){0}, NULL, 0);
@@ -259,12 +264,29 @@ static HardwareField hardware_field(Compiler *compiler)
     return (HardwareField){code & 63, code >> 6 & 31, (code >> 11) + 1};
 }
 
+/* The compiler itself sets the flat scratch base and the scheduling mode. */
+static void show_hardware_write(Compiler *compiler, HardwareField field)
+{
+    enum { FLAT_SCRATCH_LOW = 20, FLAT_SCRATCH_HIGH = 21, SCHEDULING_MODE = 26 };
+    if (field.number == FLAT_SCRATCH_LOW || field.number == FLAT_SCRATCH_HIGH ||
+        field.number == SCHEDULING_MODE)
+        return;
+    Ref value = compile_temporary(compiler, REF_SCALAR, 1);
+    compile_operation(compiler, "S_AND_B32", value,
+                      REFS(compile_operand(compiler, 0), ref_constant(low_bits(field.bits))));
+    compile_step(compiler, run_show, (Ref){0},
+                 REFS(value, ref_constant((uint16_t)compile_field(compiler, OPND_SIMM16, 0))))
+        ->words = "a write to a hardware register";
+}
+
 void compile_set_mode(Compiler *compiler)
 {
     HardwareField field = hardware_field(compiler);
     Ref mode = compile_physical(REG_MODE), shifted = compile_temporary(compiler, REF_SCALAR, 1);
-    if (field.number != HARDWARE_MODE)
+    if (field.number != HARDWARE_MODE) {
+        show_hardware_write(compiler, field);
         return;
+    }
     compile_operation(compiler, "S_LSHL_B32", shifted,
                       REFS(compile_operand(compiler, 0), ref_constant(field.first)));
     compile_operation(compiler, "V_BFI_B32", mode,

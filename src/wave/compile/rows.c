@@ -59,9 +59,9 @@ const OpcodeRow machine_rows[] = {
      "DS_NOP V_PIPEFLUSH S_TTRACEDATA* S_INCPERFLEVEL S_DECPERFLEVEL",
      compile_nothing, false},
     /* Caches. */
-    {"ATOMIC_FENCE MEMBARRIER *_PREFETCH* S_ATC_PROBE* S_DCACHE_* S_ICACHE_INV S_GL1_INV "
-     "BUFFER_GL* BUFFER_INV* BUFFER_WB* GLOBAL_INV GLOBAL_WB*",
-     compile_nothing, false},
+    {"ATOMIC_FENCE MEMBARRIER *_PREFETCH* S_ATC_PROBE*", compile_nothing, false},
+    {"S_DCACHE_* S_ICACHE_INV S_GL1_INV BUFFER_GL* BUFFER_INV* BUFFER_WB* GLOBAL_INV GLOBAL_WB*",
+     compile_cache_control, true},
     /* The operands of the instructions that these affect already say it all. */
     {"S_SET_VGPR_MSB S_SET_GPR_IDX_OFF", compile_nothing, false},
     {0},

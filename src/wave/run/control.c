@@ -1,4 +1,4 @@
-/* Branches and barriers. */
+/* Branches, barriers and caches. */
 #include "wave/group.h"
 #include "wave/run/steps.h"
 
@@ -64,4 +64,9 @@ void run_wave_barrier(Machine *machine, G_GNUC_UNUSED const Step *step)
 {
     if (machine->exec)
         memory_barrier(machine->memory, machine->index);
+}
+
+void run_cache_control(Machine *machine, G_GNUC_UNUSED const Step *step)
+{
+    machine->cache_controls += machine->exec != 0;
 }
