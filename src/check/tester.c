@@ -194,6 +194,8 @@ static void keep_promise_of_same(Tester *tester)
         leave_undecided(judgement, 0, tester->why_dropped);
     else if (!judgement->waves)
         judgement->verdict = VERDICT_UNDECIDED;
+    else if (tester->comparison.doubt)
+        leave_undecided(judgement, 1, tester->comparison.doubt);
     else if (!judgement->values)
         leave_undecided(judgement, 0, "no wave gave a defined value to compare");
     else if (!tester->is_on_the_way &&
