@@ -165,8 +165,8 @@ debugger_sources = \
 	src/target/dwords.c src/target/dwords.h src/target/gpu.c src/target/gpu.h \
 	src/target/modifiers.h src/target/opcode.c src/target/opcode.h src/target/operand.c \
 	src/target/operand.h src/target/operand_names.def src/target/reg.c src/target/reg.h \
-	src/target/spell.c src/target/spell.h src/target/traits.c src/target/traits.def \
-	src/target/traits.h \
+	src/target/relatives.c src/target/relatives.h src/target/spell.c src/target/spell.h \
+	src/target/traits.c src/target/traits.def src/target/traits.h \
 	src/target/facts/classes.def src/target/facts/encoded.def src/target/facts/features.def \
 	src/target/facts/flags.def src/target/facts/gpus.def src/target/facts/implicits.def \
 	src/target/facts/masks.def src/target/facts/members.def src/target/facts/opcodes.def \
