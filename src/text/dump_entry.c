@@ -236,7 +236,7 @@ void dump_set_header(Function *fn, const DumpEntry *entry, const DumpFrame *fram
         {"Legalized", "legalized", ""}, {"RegBankSelected", "regBankSelected", ""},
         {"Selected", "selected", ""},   {"TracksLiveness", "tracksRegLiveness", ""},
         {"NoPHIs", "noPhis", ""},       {"IsSSA", "isSSA", " false"},
-        {"NoVRegs", "noVRegs", ""},
+        {"NoVRegs", "noVRegs", ""},     {"FailedISel", "failedISel", ""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
         set_section(fn, properties[i].key,
