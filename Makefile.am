@@ -52,7 +52,8 @@ debugger_sources = \
 	src/check/trial.c src/check/trial.h src/check/version.c src/check/version.h \
 	src/check/witness.c src/check/witness.h src/check/workers.c src/check/workers.h \
 	src/check/proof/bdd.c src/check/proof/bdd.h src/check/proof/builder.c \
-	src/check/proof/builder.h src/check/proof/computation.c src/check/proof/control.c \
+	src/check/proof/builder.h src/check/proof/compound.c src/check/proof/computation.c \
+	src/check/proof/control.c src/check/proof/execs.c src/check/proof/execs.h \
 	src/check/proof/explain.c src/check/proof/graph.c src/check/proof/graph.h \
 	src/check/proof/masks.c src/check/proof/masks.h src/check/proof/moves.c \
 	src/check/proof/order.c src/check/proof/order.h src/check/proof/proof.h \

@@ -90,7 +90,7 @@ Bdd bdd_choose(BddTable *table, Bdd condition, Bdd then, Bdd otherwise)
         return otherwise;
     if (then == BDD_TRUE && otherwise == BDD_FALSE)
         return condition;
-    uint32_t known = *triple_slot(&table->results, condition, then, otherwise);
+    uint32_t known = triple_find(&table->results, condition, then, otherwise);
     if (known || !descend(table))
         return known ? known - 1 : BDD_TRUE;
     uint32_t top = MAX(node_of(table, then).variable, node_of(table, otherwise).variable);
@@ -111,7 +111,7 @@ Bdd bdd_forget_from(BddTable *table, Bdd function, uint32_t first)
     BddNode node = node_of(table, function);
     if (function <= BDD_TRUE || node.variable < first)
         return function;
-    uint32_t known = *triple_slot(&table->results, FORGETTING, function, first);
+    uint32_t known = triple_find(&table->results, FORGETTING, function, first);
     if (known || !descend(table))
         return known ? known - 1 : BDD_TRUE;
     Bdd if_false = bdd_forget_from(table, node.if_false, first);

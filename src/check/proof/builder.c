@@ -13,7 +13,7 @@ void builder_refuse(GraphBuilder *builder, const char *why)
 
 TermRef builder_term(GraphBuilder *builder, ValueTermKind kind, uint32_t x, uint32_t y, uint32_t z)
 {
-    Instr *mi = builder->mi;
+    Instr *mi = builder_origin(builder);
     ValueTerm term = {kind, mi ? mi->opcode : NO_OPCODE, builder->segment, x, y, z, .mi = mi};
     g_array_append_val(builder->graph->terms, term);
     return term_ref(builder->graph->terms->len - 1);

@@ -98,6 +98,12 @@ void builder_start_segment(GraphBuilder *builder);
 void builder_note_exec(GraphBuilder *builder);
 bool builder_exec_is_full(const GraphBuilder *builder);
 
+/* The function's own instruction, of which `mi` may be only a part. */
+static inline Instr *builder_origin(const GraphBuilder *builder)
+{
+    return builder->mi ? builder->fn->instrs->pdata[builder->mi->id] : NULL;
+}
+
 static inline void halves_add(HalfTerms *halves, TermRef dword)
 {
     halves->refs[halves->count++] = dword | TERM_LOW;
@@ -123,6 +129,11 @@ void control_feed_phis(GraphBuilder *builder, const Block *block, const Block *s
 TermRef control_fold(const ValueGraph *graph, Opcode opcode, TermRef a, TermRef b);
 /* It returns false unless the instruction is a branch or an operation on bits or on exec. */
 bool control_translate(GraphBuilder *builder);
+
+/* compound.c */
+
+/* It returns false unless the instruction does what two others would. */
+bool compound_translate(GraphBuilder *builder);
 
 /* computation.c */
 

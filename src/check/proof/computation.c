@@ -96,11 +96,21 @@ static bool is_atomic(Opcode opcode)
     return shape.atomic || !shape.bytes || opcode_is(opcode, IS_LOADS);
 }
 
-static ComputationKind kind_of(const Instr *mi)
+/* The message that lets another wave have the VGPRs of one that is about to end. */
+static bool frees_registers(const Instr *mi)
+{
+    enum { DEALLOCATE_VGPRS = 3 };
+    return mi->opcode == OP_S_SENDMSG && operand_is_imm(mi->operands) &&
+           mi->operands[0].imm == DEALLOCATE_VGPRS && mi->next && mi->next->opcode == OP_S_ENDPGM;
+}
+
+static ComputationKind kind_of(const Gpu *gpu, const Instr *mi)
 {
     Opcode opcode = mi->opcode;
+    if (gpu->generation >= 11 && frees_registers(mi))
+        return COMPUTES_WAIT;
     if (opcode_has(opcode, TRAIT_WAIT) || opcode == OP_S_DELAY_ALU || opcode == OP_S_CLAUSE ||
-        is_nop(opcode)) {
+        opcode == OP_S_INST_PREFETCH || is_nop(opcode)) {
         FOR_OPERANDS (op, mi)
             if (is_nop(opcode) && operand_is_reg(op) && op->reg != REG_EXEC)
                 return COMPUTES_OTHER;
@@ -190,7 +200,7 @@ static void add_use(GraphBuilder *builder, TermUse use)
 static Computation begin(const GraphBuilder *builder, ComputationKind kind, Opcode opcode)
 {
     const ValueGraph *graph = builder->graph;
-    return (Computation){builder->mi,
+    return (Computation){builder_origin(builder),
                          builder->mi->memory,
                          builder->mi->opcode,
                          opcode,
@@ -201,6 +211,7 @@ static Computation begin(const GraphBuilder *builder, ComputationKind kind, Opco
                          .segment = builder->segment,
                          .exec = builder->exec,
                          .effects_before = graph->effects->len,
+                         .exec_result = NO_TERM,
                          .offset = NO_OFFSET};
 }
 
@@ -237,7 +248,7 @@ TermRef computation_simple(GraphBuilder *builder, ComputationKind kind, Opcode o
     for (unsigned i = 0; i < count; i++) {
         add_use(builder, uses[i]);
         if (i % each == 0)
-            add_word(builder, WORD_USE | 2 * each << 8);
+            add_word(builder, WORD_USE | each << 8);
     }
     add_word(builder, WORD_DEF | 2 << 8 | 1 << 16);
     end_description(builder, &computation);
@@ -275,7 +286,7 @@ typedef struct InstrDescription {
 static void count_source(InstrDescription *description, unsigned parts)
 {
     Computation *computation = &description->computation;
-    add_word(description->builder, WORD_USE | parts << 8);
+    add_word(description->builder, WORD_USE | (parts + 1) / 2 << 8);
     if (description->sources == 0)
         computation->source_uses = (parts + 1) / 2;
     if (description->sources++ == 1 && computation->source_uses != (parts + 1) / 2)
@@ -348,6 +359,16 @@ static void describe_field(InstrDescription *description, OperandName name, int 
         add_number(description->builder, WORD_FIELD | (name ? name : 256U + index) << 8, imm);
 }
 
+/* Then an immediate means what a register with the same bits does. */
+static bool reads_low_half(const Instr *mi, const OperandInfo *info)
+{
+    if ((info->type != TYPE_I16 && info->type != TYPE_F16) || instr_is(mi, IS_VOP3P | IS_SDWA) ||
+        info->name < OPND_SRC0 || info->name > OPND_SRC2)
+        return false;
+    const Operand *modifiers = instr_operand(mi, OPND_SRC0_MODIFIERS + info->name - OPND_SRC0);
+    return !modifiers || (operand_is_imm(modifiers) && !(modifiers->imm & MODIFIER_OP_SEL));
+}
+
 static void describe_immediate(InstrDescription *description, int index)
 {
     GraphBuilder *builder = description->builder;
@@ -367,6 +388,7 @@ static void describe_immediate(InstrDescription *description, int index)
                    info->type == TYPE_V2F32;
     bool is_known = is_short || info->type == TYPE_I32 || info->type == TYPE_F32 ||
                     (info->takes == TAKES_KIMM && is_respelled) || imm == 0 ||
+                    reads_low_half(mi, info) ||
                     (info->type == TYPE_I64 && imm >= LEAST_INLINE && imm <= MOST_INLINE);
     for (unsigned dword = 0; dword <= is_wide; dword++)
         add_use(builder, (TermUse){is_known ? builder_constant(builder, (uint64_t)imm >> 32 * dword)
@@ -631,7 +653,7 @@ void computation_translate(GraphBuilder *builder)
 
     bool per_lane = works_per_lane(mi->opcode);
     InstrDescription description = {
-        builder, mi, begin(builder, kind_of(mi), usual_opcode(mi->opcode)),
+        builder, mi, begin(builder, kind_of(&builder->fn->gpu, mi), usual_opcode(mi->opcode)),
         lanes_read(mi, per_lane), .defs = g_newa(const Operand *, mi->count + 8)};
     Computation *computation = &description.computation;
     describe_operands(&description);
@@ -640,6 +662,8 @@ void computation_translate(GraphBuilder *builder)
         PartRange storage = builder_storage(builder, description.defs[i]);
         bool is_vector = builder_is_vector(builder, storage);
         description.names_vector |= is_vector;
+        if (storage.count && storage.location == phys_first_dword(REG_EXEC))
+            computation->exec_result = i * RESULT_STRIDE;
         add_word(builder, WORD_DEF | storage.count << 8 | !is_vector << 16);
     }
     /* A copy of scc gives a mask in a virtual register, and 0 or 1 in a physical one. */

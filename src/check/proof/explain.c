@@ -148,6 +148,14 @@ static bool is_inactive_lane(const ValueGraph *after, const ProofGoal *goal, con
            graph_term(after, goal->b)->kind == TERM_UNDEF;
 }
 
+/* A matrix instruction writes every lane, which LLVM does not count against the caller's. */
+static bool is_matrix_result(const ValueGraph *after, const ProofGoal *goal)
+{
+    return goal->kind == GOAL_TERMS &&
+           opcode_is(graph_term(after, goal->b)->opcode, IS_MAI | IS_WMMA) &&
+           graph_term(after, goal->b)->kind == TERM_RESULT;
+}
+
 static bool may_be_preserved(const ValueGraph *after, const ProofGoal *goal)
 {
     const ValueTerm *term = goal->kind == GOAL_TERMS ? graph_term(after, goal->b) : NULL;
@@ -162,64 +170,96 @@ static bool has_literal(const ValueGraph *before, const ValueGraph *after, const
                                            (graph_term(after, goal->b)->kind == TERM_LITERAL);
 }
 
-Proof explain_failure(const ValueGraph *before, const ValueGraph *after, const GArray *goals,
-                      uint32_t root, const Computation *reader, const TermUse *use)
+/* The way from the root goal down to the terms that differ. */
+typedef struct FailurePath {
+    const Computation *reader; /* of the second function, with the use to blame */
+    const TermUse *use;
+    const ProofGoal *last;
+    const ProofGoal *lane;   /* the first goal below that use that is about a lane, or NULL */
+    const ValueTerm *missed; /* the first select there whose other lanes it follows, or NULL */
+    bool splits_lanes;
+} FailurePath;
+
+static FailurePath follow(const ValueGraph *before, const ValueGraph *after, const GArray *goals,
+                          FailurePath path)
 {
     g_autoptr(GHashTable) hashes = g_hash_table_new(NULL, NULL);
     for (uint32_t i = 0; i < before->computations->len; i++)
         g_hash_table_add(hashes, GUINT_TO_POINTER(graph_computation(before, i)->hash));
-    const ProofGoal *goal = goal_of(goals, root), *shown = NULL;
-    const ValueTerm *missed = NULL;
-    bool is_owed = reader != NULL;
-    for (; goal->failure == FAILS_BELOW; goal = goal_of(goals, goal->failed_goal)) {
+    for (; path.last->failure == FAILS_BELOW; path.last = goal_of(goals, path.last->failed_goal)) {
+        const ProofGoal *goal = path.last;
         if (goal->kind == GOAL_TERMS) {
-            bool is_lane = graph_term(after, goal->b)->kind == TERM_LANE;
-            shown = !shown && is_lane ? goal : shown;
-            missed = missed ? missed : missed_write(after, goal, goal_of(goals, goal->failed_goal));
+            ValueTermKind kind = graph_term(after, goal->b)->kind;
+            path.splits_lanes |=
+                kind == TERM_SELECT || graph_term(before, goal->a)->kind == TERM_SELECT;
+            path.lane = !path.lane && kind == TERM_LANE ? goal : path.lane;
+            if (!path.missed)
+                path.missed = missed_write(after, goal, goal_of(goals, goal->failed_goal));
             continue;
         }
         const Computation *b = graph_computation(after, goal->b);
-        if (reader && is_another(before, hashes, graph_computation(before, goal->a), after, b))
+        const TermUse *use = graph_use(after, goal->failed_use);
+        if (path.reader && is_another(before, hashes, graph_computation(before, goal->a), after, b))
             break;
-        const TermUse *failed = graph_use(after, goal->failed_use);
-        if (failed->reg || failed->operand >= 0 || !reader) {
-            reader = b;
-            use = failed;
-            missed = NULL;
-            shown = NULL;
-        }
+        if (use->reg || use->operand >= 0 || !path.reader)
+            path = (FailurePath){b, use, .last = goal};
     }
+    return path;
+}
 
-    bool is_about_values =
-        goal->failure != FAILS_MEMORY && (is_owed || !is_garbage(before, goal)) &&
-        !is_inactive_lane(after, goal, use) && !may_be_preserved(after, goal) &&
-        !has_literal(before, after, goal) && before->is_lowered == after->is_lowered &&
-        has_same_operations(before, after);
-    Proof proof = {is_about_values ? PROOF_WRONG_VALUE : PROOF_OTHER_CODE, .operand = -1};
-    if (goal->kind == GOAL_COMPUTATIONS && (goal->failure >= FAILS_EXEC || !reader)) {
-        const Computation *b = graph_computation(after, goal->b);
-        proof.mi = b->mi;
-        g_snprintf(proof.cause, sizeof proof.cause, "%s at line %u %s", opcode_name(b->written),
-                   b->mi->line,
-                   goal->failure == FAILS_MEMORY ? "may see other stores than it did"
-                                                 : "may run in other lanes than it did");
+/* Whether a right allocation would have been proved. `is_owed` is for a value that no operand
+ * names. */
+static bool is_suspect(const ValueGraph *before, const ValueGraph *after, const FailurePath *path,
+                       bool is_owed)
+{
+    const ProofGoal *goal = path->last;
+    bool is_explained = goal->failure == FAILS_MEMORY || before->is_lowered != after->is_lowered ||
+                        (is_owed ? is_matrix_result(after, goal) : is_garbage(before, goal)) ||
+                        is_inactive_lane(after, goal, path->use) || may_be_preserved(after, goal) ||
+                        has_literal(before, after, goal);
+    return !is_explained && has_same_operations(before, after);
+}
+
+static void blame_operand(Proof *proof, const ValueGraph *before, const ValueGraph *after,
+                          const FailurePath *path)
+{
+    const ProofGoal *goal = path->lane ? path->lane : path->last;
+    proof->mi = path->reader->mi;
+    proof->operand = path->use->operand;
+    proof->reg = describe_use(after, path->use);
+    proof->source = goal->kind == GOAL_TERMS ? graph_term(after, goal->b)->mi
+                                             : graph_computation(after, goal->b)->mi;
+    Label lanes = {""};
+    if (path->missed && !path->lane)
+        lanes = label_printf(", in the lanes that %s at line %u does not write,",
+                             opcode_name(path->missed->opcode), path->missed->mi->line);
+    else if (goal->failure == FAILS_EXEC)
+        lanes = label_printf(", made under another exec,");
+    Label reader = proof->mi ? describe_made(proof->mi, path->reader->written, " of") : (Label){""};
+    g_snprintf(proof->cause, sizeof proof->cause, "%.100s%s may hold %s%s instead of %s",
+               proof->reg.text, reader.text, describe_side(after, goal, goal->b).text, lanes.text,
+               describe_side(before, goal, goal->a).text);
+}
+
+Proof explain_failure(const ValueGraph *before, const ValueGraph *after, const GArray *goals,
+                      uint32_t root, const Computation *reader, const TermUse *use,
+                      bool knows_lanes)
+{
+    FailurePath path =
+        follow(before, after, goals, (FailurePath){reader, use, .last = goal_of(goals, root)});
+    const ProofGoal *goal = path.last;
+    bool is_wrong = (knows_lanes || !(path.splits_lanes || goal->failure == FAILS_EXEC)) &&
+                    is_suspect(before, after, &path, reader && path.reader == reader);
+    Proof proof = {is_wrong ? PROOF_WRONG_VALUE : PROOF_OTHER_CODE, .operand = -1};
+    if (goal->kind == GOAL_TERMS || (goal->failure < FAILS_EXEC && path.reader)) {
+        blame_operand(&proof, before, after, &path);
         return proof;
     }
-    goal = shown ? shown : goal;
-    proof.mi = reader->mi;
-    proof.operand = use->operand;
-    proof.reg = describe_use(after, use);
-    proof.source = goal->kind == GOAL_TERMS ? graph_term(after, goal->b)->mi
-                                            : graph_computation(after, goal->b)->mi;
-    Label lanes =
-        missed
-            ? label_printf(", in the lanes that %s at line %u does not write,",
-                           opcode_name(missed->opcode), missed->mi->line)
-            : label_printf("%s", goal->failure == FAILS_EXEC ? ", made under another exec," : "");
-    g_snprintf(proof.cause, sizeof proof.cause,
-               "%.100s of %s at line %u may hold %s%s instead of %s", proof.reg.text,
-               opcode_name(reader->written), reader->mi->line,
-               describe_side(after, goal, goal->b).text, lanes.text,
-               describe_side(before, goal, goal->a).text);
+    const Computation *b = graph_computation(after, goal->b);
+    proof.mi = b->mi;
+    g_snprintf(proof.cause, sizeof proof.cause, "%s at line %u %s", opcode_name(b->written),
+               b->mi->line,
+               goal->failure == FAILS_MEMORY ? "may see other stores than it did"
+                                             : "may run in other lanes than it did");
     return proof;
 }

@@ -6,6 +6,7 @@
 #include "function/mode.h"
 #include "llvmir/attributes.h"
 #include "target/dwords.h"
+#include "target/traits.h"
 #include "text/header.h"
 
 enum { STACK_POINTER = 32, MOST_SEGMENTS = 1 << 18, MOST_TERMS = 1 << 24 };
@@ -93,7 +94,8 @@ static bool does_nothing(const Instr *mi)
     case OP_SCHED_BARRIER:
     case OP_SCHED_GROUP_BARRIER:
     case OP_IGLP_OPT: return true;
-    default: return instr_is_debug(mi) || instr_is_phi(mi);
+    default:
+        return instr_is_debug(mi) || instr_is_phi(mi) || opcode_has(mi->opcode, TRAIT_SOFT_WAIT);
     }
 }
 
@@ -104,7 +106,9 @@ static const char *obstacle(const Instr *mi)
         return "is generic";
     if (!instr_is_understood(mi))
         return "is not known with these operands";
-    if (mi->opcode == OP_STRICT_WWM || mi->opcode == OP_STRICT_WQM)
+    if (mi->opcode == OP_STRICT_WWM || mi->opcode == OP_STRICT_WQM ||
+        mi->opcode == OP_SI_INIT_EXEC || mi->opcode == OP_SI_INIT_EXEC_FROM_INPUT ||
+        mi->opcode == OP_SI_INIT_WHOLE_WAVE)
         return "changes the lanes that earlier instructions run in";
     if (mi->opcode == OP_S_SET_GPR_IDX_ON)
         return "changes the registers that later instructions name";
@@ -142,7 +146,8 @@ static Instr *translate(GraphBuilder *builder, Instr *mi)
     forget_stale_parts(builder, mi);
     builder->past_pc = mi->opcode == OP_S_GETPC_B64 ? 0 : builder->past_pc + 1;
     Instr *last = computation_pc_relative(builder);
-    if (!last && !moves_translate(builder) && !control_translate(builder))
+    if (!last && !moves_translate(builder) && !control_translate(builder) &&
+        !compound_translate(builder))
         computation_translate(builder);
     builder_note_exec(builder);
     return last ? last : mi;

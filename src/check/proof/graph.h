@@ -98,6 +98,7 @@ typedef struct Computation {
     uint32_t first_use, use_count;
     uint32_t first_kept, kept_count; /* of a return, in `uses`: every register that is named */
     uint32_t segment, exec;
+    uint32_t exec_result;    /* the number of the result that goes to exec, or NO_TERM */
     uint32_t effects_before; /* how many the function has before it, in `effects` */
     int32_t offset;          /* the immediate offset of a plain access, or NO_OFFSET */
     uint32_t shape, hash;    /* the first without its uses, the second with them */

@@ -11,21 +11,26 @@
 #include "check/proof/masks.h"
 
 #include "check/proof/triples.h"
+#include "target/traits.h"
 
 enum { VARIABLE_BITS = 13, DEEPEST = 200, WEAKENING_ROUNDS = 8 };
 
 /* With `entered` for exec before the loop, and `stays` for the header's first variable. */
 typedef enum LoopInvariant {
     LOOP_KEEPS_EXEC,     /* exec is `entered` */
-    LOOP_COLLECTS_LANES, /* as the next, and the mask of lanes that left is `entered & ~stays` */
+    LOOP_COLLECTS_LANES, /* as the next, and that mask is all of `entered & ~stays` */
+    LOOP_COLLECTS_SOME,  /* as the next, and the mask of lanes that left is in `entered & ~stays` */
     LOOP_DROPS_LANES,    /* exec is `entered & stays` */
     LOOP_UNKNOWN,
     NO_LOOP,
 } LoopInvariant;
 
-typedef struct MaskPair {
-    TermRef low, high;
-} MaskPair;
+typedef struct MaskVariable {
+    MaskPair pair;
+    uint32_t segment;
+    Bdd bit;
+    uint32_t next; /* 1 + the index of the next with the same hash, or 0 */
+} MaskVariable;
 
 struct LaneSets {
     const ValueGraph *graph;
@@ -33,8 +38,15 @@ struct LaneSets {
     LoopInvariant *invariants; /* by segment */
     uint32_t *variable_counts; /* by segment */
     Bdd *execs;
-    TripleTable known;  /* plus 1 */
-    GArray *collectors; /* of MaskPair: the phis that were taken for masks of lanes that left */
+    TripleTable known;   /* plus 1 */
+    GArray *collectors;  /* of MaskPair: the phis that were taken for masks of lanes that left */
+    GArray *variables;   /* of MaskVariable */
+    TripleTable by_hash; /* 1 + the index of the last variable with that hash */
+
+    const LaneSets *model;
+    GArray *premises;
+    TripleTable taken; /* the model's variables that are in the premises */
+    uint32_t exec;     /* that is being evaluated */
 };
 
 static Bdd evaluate(LaneSets *sets, MaskPair pair, unsigned depth);
@@ -49,6 +61,43 @@ static Bdd new_variable(LaneSets *sets, uint32_t segment)
     if (++sets->variable_counts[segment] >> VARIABLE_BITS)
         bdd_give_up(sets->table);
     return bdd_variable(sets->table, first_variable(segment) + sets->variable_counts[segment]);
+}
+
+/* The model's variable that most likely is the same condition: one that is made in the same segment
+ * and not yet taken, or else any that is made on the way there. */
+static const MaskVariable *find_in_model(LaneSets *sets, uint32_t hash, uint32_t segment)
+{
+    enum { MOST_TRIED = 64 };
+    const LaneSets *model = sets->model;
+    const MaskVariable *best = NULL, *earlier = NULL;
+    uint32_t at = triple_find(&model->by_hash, hash, 0, 0);
+    for (unsigned tried = 0; at && tried < MOST_TRIED; tried++) {
+        const MaskVariable *variable = &g_array_index(model->variables, MaskVariable, at - 1);
+        if (variable->segment == segment && !triple_find(&sets->taken, variable->bit, 0, 0))
+            best = variable;
+        else if (!earlier && graph_dominates(sets->graph, variable->segment, segment))
+            earlier = variable;
+        at = variable->next;
+    }
+    return best ? best : earlier;
+}
+
+/* The variable that stands for a mask of unknown origin. */
+static Bdd variable_for(LaneSets *sets, MaskPair pair, uint32_t segment)
+{
+    uint32_t hash = graph_hash(sets->graph, pair.low);
+    const MaskVariable *known = sets->model ? find_in_model(sets, hash, segment) : NULL;
+    if (known) {
+        MaskPremise premise = {known->pair, pair, segment, graph_exec(sets->graph, sets->exec)};
+        g_array_append_val(sets->premises, premise);
+        *triple_slot(&sets->taken, known->bit, 0, 0) = true;
+        return known->bit;
+    }
+    uint32_t *last = triple_slot(&sets->by_hash, hash, 0, 0);
+    MaskVariable variable = {pair, segment, new_variable(sets, segment), *last};
+    g_array_append_val(sets->variables, variable);
+    *last = sets->variables->len;
+    return variable.bit;
 }
 
 static MaskPair exec_pair(const ValueGraph *graph, uint32_t exec)
@@ -102,21 +151,28 @@ static bool looks_like_collector(const ValueGraph *graph, MaskPair phis, const S
                graph_resolve(graph, phi_input(graph, phis, latch).low);
 }
 
+static bool collects(LoopInvariant invariant)
+{
+    return invariant == LOOP_COLLECTS_LANES || invariant == LOOP_COLLECTS_SOME;
+}
+
 static Bdd evaluate_loop_phi(LaneSets *sets, MaskPair phis, uint32_t index, unsigned depth)
 {
     const Segment *header = graph_segment(sets->graph, index);
     LoopInvariant invariant = sets->invariants[index];
     bool holds_exec = is_exec(sets->graph, phis, index);
-    if (holds_exec
-            ? invariant == LOOP_UNKNOWN
-            : invariant != LOOP_COLLECTS_LANES || !looks_like_collector(sets->graph, phis, header))
-        return new_variable(sets, index);
+    if (holds_exec ? invariant == LOOP_UNKNOWN
+                   : !collects(invariant) || !looks_like_collector(sets->graph, phis, header))
+        return variable_for(sets, phis, index);
     Bdd entered = evaluate(sets, exec_at_end(sets->graph, header, 0), depth + 1);
     Bdd stays = bdd_variable(sets->table, first_variable(index));
     if (holds_exec)
         return invariant == LOOP_KEEPS_EXEC ? entered : bdd_and(sets->table, entered, stays);
     g_array_append_val(sets->collectors, phis);
-    return bdd_and_not(sets->table, entered, stays);
+    Bdd left = bdd_and_not(sets->table, entered, stays);
+    return invariant == LOOP_COLLECTS_LANES
+               ? left
+               : bdd_and(sets->table, left, variable_for(sets, phis, index));
 }
 
 static Bdd evaluate_phi(LaneSets *sets, MaskPair phis, uint32_t index, unsigned depth)
@@ -131,7 +187,7 @@ static Bdd evaluate_phi(LaneSets *sets, MaskPair phis, uint32_t index, unsigned 
         inputs[1] = evaluate(sets, phi_input(sets->graph, phis, i), depth + 1);
         /* Bounds on every condition would grow without need. */
         if (!holds_exec && inputs[1] != inputs[0])
-            return new_variable(sets, index);
+            return variable_for(sets, phis, index);
         in_all = bdd_and(sets->table, in_all, inputs[1]);
         in_some = bdd_or(sets->table, in_some, inputs[1]);
     }
@@ -139,18 +195,18 @@ static Bdd evaluate_phi(LaneSets *sets, MaskPair phis, uint32_t index, unsigned 
                              : bdd_choose(sets->table, new_variable(sets, index), in_some, in_all);
 }
 
-/* A compare gives 0 in the lanes that are off. */
-static const Computation *compare_of(const ValueGraph *graph, MaskPair pair)
+/* A compare gives 0 in the lanes that are off, and a kill only switches lanes off. */
+static const Computation *maker_within_exec(const ValueGraph *graph, MaskPair pair)
 {
     const ValueTerm *low = graph_term(graph, pair.low), *high = graph_term(graph, pair.high);
-    if (low->kind != TERM_RESULT || high->kind != TERM_RESULT || low->x != high->x || low->y != 0 ||
-        high->y != (graph->fn->gpu.wave_size == 64))
+    if (low->kind != TERM_RESULT || high->kind != TERM_RESULT || low->x != high->x ||
+        low->y % RESULT_STRIDE || high->y != low->y + (graph->fn->gpu.wave_size == 64))
         return NULL;
     const Computation *made = graph_computation(graph, low->x);
-    return made->exec_use == EXEC_PER_LANE && opcode_is(made->opcode, IS_COMPARE) &&
-                   opcode_is(made->opcode, IS_VALU)
-               ? made
-               : NULL;
+    if (opcode_has(made->opcode, TRAIT_KILLS_LANES))
+        return low->y == made->exec_result ? made : NULL;
+    bool is_compare = opcode_is(made->opcode, IS_COMPARE) && opcode_is(made->opcode, IS_VALU);
+    return is_compare && made->exec_use == EXEC_PER_LANE && low->y == 0 ? made : NULL;
 }
 
 static Bdd evaluate_anew(LaneSets *sets, MaskPair pair, unsigned depth)
@@ -164,22 +220,22 @@ static Bdd evaluate_anew(LaneSets *sets, MaskPair pair, unsigned depth)
         graph_is_constant(graph, pair.high, UINT32_MAX))
         return BDD_TRUE;
     if (depth > DEEPEST)
-        return new_variable(sets, segment);
+        return variable_for(sets, pair, segment);
     if (low->kind == TERM_PHI && high->kind == TERM_PHI && low->segment == high->segment)
         return evaluate_phi(sets, pair, segment, depth);
     const Computation *first = graph_bit_operation(graph, pair.low),
                       *second = graph_bit_operation(graph, pair.high);
     if (first && second && first->opcode == second->opcode)
         return evaluate_bits(sets, first, second, depth);
-    const Computation *compare = compare_of(graph, pair);
-    Bdd within = compare ? evaluate(sets, exec_pair(graph, compare->exec), depth + 1) : BDD_TRUE;
-    return bdd_and(sets->table, within, new_variable(sets, segment));
+    const Computation *maker = maker_within_exec(graph, pair);
+    Bdd within = maker ? evaluate(sets, exec_pair(graph, maker->exec), depth + 1) : BDD_TRUE;
+    return bdd_and(sets->table, within, variable_for(sets, pair, segment));
 }
 
 static Bdd evaluate(LaneSets *sets, MaskPair pair, unsigned depth)
 {
     pair = (MaskPair){graph_resolve(sets->graph, pair.low), graph_resolve(sets->graph, pair.high)};
-    uint32_t known = *triple_slot(&sets->known, pair.low, pair.high, 0);
+    uint32_t known = triple_find(&sets->known, pair.low, pair.high, 0);
     if (known)
         return known - 1;
     Bdd lanes = evaluate_anew(sets, pair, depth);
@@ -226,11 +282,15 @@ static bool exec_keeps_invariant(const LaneSets *sets, uint32_t index)
 
 static bool collector_keeps_invariant(LaneSets *sets, MaskPair phis)
 {
-    const Segment *header = graph_segment(sets->graph, graph_term(sets->graph, phis.low)->segment);
+    uint32_t index = graph_term(sets->graph, phis.low)->segment;
+    const Segment *header = graph_segment(sets->graph, index);
     for (unsigned i = 0; i < header->predecessor_count; i++) {
         Bdd left =
             bdd_and_not(sets->table, lanes_at_end(sets, header, 0), lanes_at_end(sets, header, i));
-        if (evaluate(sets, phi_input(sets->graph, phis, i), 0) != left)
+        Bdd collected = evaluate(sets, phi_input(sets->graph, phis, i), 0);
+        if (sets->invariants[index] == LOOP_COLLECTS_LANES
+                ? collected != left
+                : bdd_and_not(sets->table, collected, left) != BDD_FALSE)
             return false;
     }
     return true;
@@ -244,9 +304,17 @@ static bool try_invariants(LaneSets *sets)
     g_autofree bool *fails = g_new0(bool, count);
     triple_table_clear(&sets->known);
     g_array_set_size(sets->collectors, 0);
-    memset(sets->variable_counts, 0, count * sizeof *sets->variable_counts);
-    for (uint32_t exec = 0; exec < graph->execs->len; exec++)
+    triple_table_clear(&sets->by_hash);
+    triple_table_clear(&sets->taken);
+    g_array_set_size(sets->variables, 0);
+    if (sets->model)
+        g_array_set_size(sets->premises, 0);
+    for (uint32_t index = 0; index < count; index++)
+        sets->variable_counts[index] = sets->model ? sets->model->variable_counts[index] : 0;
+    for (uint32_t exec = 0; exec < graph->execs->len; exec++) {
+        sets->exec = exec;
         sets->execs[exec] = evaluate(sets, exec_pair(graph, exec), 0);
+    }
     for (uint32_t i = 0; i < sets->collectors->len; i++) {
         MaskPair phis = g_array_index(sets->collectors, MaskPair, i);
         fails[graph_term(graph, phis.low)->segment] |= !collector_keeps_invariant(sets, phis);
@@ -261,7 +329,8 @@ static bool try_invariants(LaneSets *sets)
     return all_hold;
 }
 
-LaneSets *lane_sets_new(const ValueGraph *graph, BddTable *table)
+static LaneSets *solve(const ValueGraph *graph, BddTable *table, const LaneSets *model,
+                       GArray *premises)
 {
     uint32_t count = graph->segments->len;
     LaneSets *sets = g_new(LaneSets, 1);
@@ -270,7 +339,10 @@ LaneSets *lane_sets_new(const ValueGraph *graph, BddTable *table)
                        g_new(LoopInvariant, count),
                        g_new0(uint32_t, count),
                        g_new(Bdd, graph->execs->len),
-                       .collectors = g_array_new(false, false, sizeof(MaskPair))};
+                       .collectors = g_array_new(false, false, sizeof(MaskPair)),
+                       .variables = g_array_new(false, false, sizeof(MaskVariable)),
+                       .model = model,
+                       .premises = premises};
     for (uint32_t index = 0; index < count; index++)
         sets->invariants[index] = guess_invariant(graph, index);
     for (unsigned round = 1; !try_invariants(sets); round++)
@@ -279,14 +351,56 @@ LaneSets *lane_sets_new(const ValueGraph *graph, BddTable *table)
     return sets;
 }
 
+LaneSets *lane_sets_new(const ValueGraph *graph, BddTable *table)
+{
+    return solve(graph, table, NULL, NULL);
+}
+
+static bool drops_lanes(const LaneSets *sets, uint32_t index)
+{
+    return collects(sets->invariants[index]) || sets->invariants[index] == LOOP_DROPS_LANES;
+}
+
+/* A loop's `stays` means the same in both if the same lanes come along each edge to its header. */
+static bool shares_loop(const LaneSets *sets, uint32_t index)
+{
+    const Segment *own = graph_segment(sets->graph, index),
+                  *other = graph_segment(sets->model->graph, index);
+    for (unsigned i = 0; i < own->predecessor_count; i++)
+        if (lanes_at_end(sets, own, i) != lanes_at_end(sets->model, other, i))
+            return false;
+    return drops_lanes(sets->model, index);
+}
+
+LaneSets *lane_sets_beside(const LaneSets *model, const ValueGraph *graph, GArray *premises)
+{
+    LaneSets *sets = solve(graph, model->table, model, premises);
+    for (uint32_t index = 0; sets && index < graph->segments->len; index++)
+        if (drops_lanes(sets, index) && !shares_loop(sets, index))
+            g_clear_pointer(&sets, lane_sets_free);
+    return sets;
+}
+
 void lane_sets_free(LaneSets *sets)
 {
+    triple_table_clear(&sets->by_hash);
+    triple_table_clear(&sets->taken);
+    g_array_unref(sets->variables);
     g_free(sets->invariants);
     g_free(sets->variable_counts);
     g_free(sets->execs);
     triple_table_clear(&sets->known);
     g_array_unref(sets->collectors);
     g_free(sets);
+}
+
+bool lane_sets_are_exact(const LaneSets *sets)
+{
+    for (uint32_t index = 0; index < sets->graph->segments->len; index++)
+        if (sets->invariants[index] == LOOP_UNKNOWN ||
+            sets->invariants[index] != guess_invariant(sets->graph, index))
+            return false;
+    return true;
 }
 
 Bdd lane_sets_of_exec(const LaneSets *sets, uint32_t exec)

@@ -13,9 +13,10 @@
  *
  * The only choice is whether a commutable operation has had its sources swapped. A goal that fails
  * tells those that rest on it, and one that has a way left tries it. */
+#include "check/proof/execs.h"
 #include "check/proof/prover.h"
-#include "check/proof/triples.h"
 #include "target/dwords.h"
+#include "target/traits.h"
 
 enum { WORK_PER_TERM = 32, LEAST_WORK = 1 << 18 };
 
@@ -28,8 +29,10 @@ typedef struct Prover {
     const ValueGraph *before, *after;
     BddTable *table;
     LaneSets *sets;
-    Bdd *after_execs;
-    EffectOrder order;
+    ExecMatch execs;
+    EffectOrder *order;
+    bool is_at_premise;    /* which must not be proved from itself */
+    bool explains;         /* whether anyone will read why it fails */
     GArray *goals, *links; /* neither uses index 0 */
     TripleTable known[2];  /* by kind */
     GArray *open, *failing;
@@ -107,7 +110,7 @@ static Bdd lanes_before(const Prover *prover, uint32_t exec)
 
 static Bdd selected_lanes(const Prover *prover, bool is_after, const ValueTerm *select)
 {
-    return is_after ? prover->after_execs[select->z] : lanes_before(prover, select->z);
+    return is_after ? prover->execs.lanes[select->z] : lanes_before(prover, select->z);
 }
 
 /* Passes the selects that have all of the lanes on one side. */
@@ -155,7 +158,7 @@ static bool is_same_leaf(const Prover *prover, TermRef a, TermRef b)
 
 static bool have_same_exec(const Prover *prover, const Computation *a, const Computation *b)
 {
-    return lanes_before(prover, a->exec) == prover->after_execs[b->exec];
+    return lanes_before(prover, a->exec) == prover->execs.lanes[b->exec];
 }
 
 /* A mask that is made lane by lane has 0 for the lanes that are off. */
@@ -175,7 +178,8 @@ static uint32_t terms_goal(Prover *prover, TermRef a, TermRef b, Bdd lanes)
         return 0;
     b = narrow(prover, true, b, lanes);
     const ValueTerm *y = graph_term(prover->after, b);
-    if (is_same_leaf(prover, a, b))
+    if (is_same_leaf(prover, a, b) ||
+        (!prover->is_at_premise && exec_match_equates(&prover->execs, a, b)))
         return 0;
     if (x->kind != TERM_RESULT || y->kind != TERM_RESULT || x->y != y->y ||
         term_part(a) != term_part(b))
@@ -183,7 +187,7 @@ static uint32_t terms_goal(Prover *prover, TermRef a, TermRef b, Bdd lanes)
     const Computation *first = graph_computation(prover->before, x->x);
     const Computation *second = graph_computation(prover->after, y->x);
     if (first->kind >= COMPUTES_STORE && second->kind >= COMPUTES_STORE &&
-        prover->order.partners[second->effects_before] == first->effects_before)
+        prover->order->partners[second->effects_before] == first->effects_before)
         return 0;
     if (first->kind >= COMPUTES_STORE ||
         (need_same_exec(x, first) && !have_same_exec(prover, first, second)))
@@ -288,12 +292,12 @@ static GoalFailure start_computations(Prover *prover, ProofGoal *goal)
         return FAILS_VALUE;
     goal->is_swapped = swapped > straight;
     goal->may_swap = swapped == straight;
-    bool needs_exec =
-        a->exec_use == EXEC_ACROSS || (a->kind >= COMPUTES_STORE && a->kind != COMPUTES_WAIT);
+    bool needs_exec = a->exec_use == EXEC_ACROSS || a->kind == COMPUTES_STORE ||
+                      (a->kind == COMPUTES_OTHER && !opcode_has(a->opcode, TRAIT_ENDS_PROGRAM));
     if (needs_exec && !have_same_exec(prover, a, b))
         return FAILS_EXEC;
-    return a->kind == COMPUTES_LOAD && !order_loads_agree(&prover->order, a, b) ? FAILS_MEMORY
-                                                                                : GOAL_STANDS;
+    return a->kind == COMPUTES_LOAD && !order_loads_agree(prover->order, a, b) ? FAILS_MEMORY
+                                                                               : GOAL_STANDS;
 }
 
 /* Where each lane takes its own bit of a mask that was made lane by lane, the exec that it was made
@@ -307,7 +311,7 @@ static uint32_t mask_goal(Prover *prover, const TermUse *a, const TermUse *b, Bd
         return 0;
     const Computation *first = graph_computation(prover->before, x->x);
     Bdd made = bdd_and(prover->table, lanes_before(prover, first->exec),
-                       prover->after_execs[graph_computation(prover->after, y->x)->exec]);
+                       prover->execs.lanes[graph_computation(prover->after, y->x)->exec]);
     bool is_covered = first->kind == COMPUTES_VALUE && need_same_exec(x, first) &&
                       bdd_and_not(prover->table, active, made) == BDD_FALSE;
     return is_covered ? find_goal(prover, GOAL_COMPUTATIONS, x->x, y->x, BDD_FALSE) : 0;
@@ -325,7 +329,7 @@ static void expand_computations(Prover *prover, uint32_t index)
     const Computation *b = graph_computation(prover->after, goal->b);
     bool is_swapped = goal->is_swapped;
     Bdd active =
-        bdd_and(prover->table, lanes_before(prover, a->exec), prover->after_execs[b->exec]);
+        bdd_and(prover->table, lanes_before(prover, a->exec), prover->execs.lanes[b->exec]);
     for (uint32_t i = a->use_count; i--;) {
         uint32_t use = use_index(b, i, is_swapped);
         const TermUse *x = graph_use(prover->before, a->first_use + i),
@@ -383,49 +387,27 @@ static bool prove(Prover *prover, uint32_t root, const Computation *reader, cons
         return true;
     if (is_exhausted(prover))
         return give_up(prover, PROOF_UNSUPPORTED, NULL, "the proof would take too long");
-    prover->proof =
-        explain_failure(prover->before, prover->after, prover->goals, root, reader, use);
+    if (!prover->explains)
+        return give_up(prover, PROOF_OTHER_CODE, NULL, "");
+    prover->proof = explain_failure(prover->before, prover->after, prover->goals, root, reader, use,
+                                    lane_sets_are_exact(prover->sets));
     return false;
 }
 
-static bool is_full(const ValueGraph *graph, uint32_t exec)
+static bool prove_premise(Prover *prover, const MaskPremise *premise)
 {
-    return graph_is_constant(graph, graph_exec(graph, exec)->low, UINT32_MAX) &&
-           graph_is_constant(graph, graph_exec(graph, exec)->high, UINT32_MAX);
-}
-
-/* Each value of exec in the second function is taken for the next one in the first, and proved so
- * later. Either may also switch all lanes on for a while. */
-static bool pair_execs(Prover *prover, uint32_t index, uint32_t *partners)
-{
-    const Segment *first = graph_segment(prover->before, index),
-                  *second = graph_segment(prover->after, index);
-    uint32_t next = first->first_exec + 1, end = first->first_exec + first->exec_count;
-    prover->after_execs[second->first_exec] = lanes_before(prover, first->first_exec);
-    partners[second->first_exec] = NO_PARTNER;
-    for (uint32_t exec = second->first_exec + 1; exec < second->first_exec + second->exec_count;
-         exec++) {
-        while (next < end && is_full(prover->before, next))
-            next++;
-        partners[exec] = is_full(prover->after, exec) ? NO_PARTNER : next++;
-        if (next > end)
-            return give_up(prover, PROOF_OTHER_CODE, graph_exec(prover->after, exec)->mi,
-                           "exec takes more values");
-        prover->after_execs[exec] =
-            partners[exec] == NO_PARTNER ? BDD_TRUE : lanes_before(prover, partners[exec]);
-    }
-    return prover->after_execs[second->last_exec] == lanes_before(prover, first->last_exec) ||
-           give_up(prover, PROOF_OTHER_CODE, graph_exec(prover->after, second->last_exec)->mi,
-                   "exec is left with another value");
-}
-
-static bool prove_exec(Prover *prover, uint32_t a, uint32_t b)
-{
-    const ExecValue *x = graph_exec(prover->before, a), *y = graph_exec(prover->after, b);
-    Computation writer = {y->mi, .written = y->opcode};
+    Computation writer = {premise->exec->mi, .written = premise->exec->opcode};
     TermUse use = {.reg = gpu_exec(&prover->after->fn->gpu), .operand = -1};
-    return prove(prover, terms_goal(prover, x->low, y->low, BDD_TRUE), &writer, &use) &&
-           prove(prover, terms_goal(prover, x->high, y->high, BDD_TRUE), &writer, &use);
+    for (unsigned half = 0; half < 2; half++) {
+        prover->is_at_premise = true;
+        uint32_t goal =
+            half ? terms_goal(prover, premise->before.high, premise->after.high, BDD_TRUE)
+                 : terms_goal(prover, premise->before.low, premise->after.low, BDD_TRUE);
+        prover->is_at_premise = false;
+        if (!prove(prover, goal, &writer, &use))
+            return false;
+    }
+    return true;
 }
 
 /* Both lists are in the order of the dwords. A register that is not listed is as it was at entry.
@@ -457,7 +439,7 @@ static bool prove_kept(Prover *prover, const Computation *a, const Computation *
 
 static bool prove_effect(Prover *prover, uint32_t effect)
 {
-    uint32_t partner = prover->order.partners[effect];
+    uint32_t partner = prover->order->partners[effect];
     if (partner == NO_PARTNER)
         return true;
     uint32_t first = graph_effect(prover->before, partner),
@@ -477,7 +459,7 @@ static bool prove_effect(Prover *prover, uint32_t effect)
 static bool is_guarded_alike(const Prover *prover, const Computation *a, const Computation *b)
 {
     Bdd extra =
-        bdd_and_not(prover->table, prover->after_execs[b->exec], lanes_before(prover, a->exec));
+        bdd_and_not(prover->table, prover->execs.lanes[b->exec], lanes_before(prover, a->exec));
     return order_is_dereferenceable(a) ||
            (graph_dominates(prover->before, a->segment, b->segment) &&
             (a->exec_use == EXEC_UNUSED || extra == BDD_FALSE));
@@ -523,15 +505,12 @@ static bool prove_loads(Prover *prover)
 static bool prove_all(Prover *prover)
 {
     const ValueGraph *after = prover->after;
-    g_autofree uint32_t *partners = g_new(uint32_t, after->execs->len);
-    for (uint32_t index = 0; index < after->segments->len; index++)
-        if (!pair_execs(prover, index, partners))
-            return false;
-    for (uint32_t index = 0; index < after->segments->len; index++) {
+    const GArray *premises = prover->execs.premises;
+    for (uint32_t index = 0, next = 0; index < after->segments->len; index++) {
         const Segment *segment = graph_segment(after, index);
-        for (uint32_t exec = segment->first_exec; exec < segment->first_exec + segment->exec_count;
-             exec++)
-            if (partners[exec] != NO_PARTNER && !prove_exec(prover, partners[exec], exec))
+        for (; next < premises->len && g_array_index(premises, MaskPremise, next).segment == index;
+             next++)
+            if (!prove_premise(prover, &g_array_index(premises, MaskPremise, next)))
                 return false;
         for (uint32_t i = 0; i < segment->effect_count; i++)
             if (!prove_effect(prover, segment->first_effect + i))
@@ -566,39 +545,53 @@ static bool are_comparable(Prover *prover)
                        "the GPU, the mode, the inputs or the frame changed");
     if (!have_same_segments(before, after))
         return give_up(prover, PROOF_OTHER_CODE, NULL, "the branches changed");
-    if (!order_pair_effects(&prover->order, before, after))
+    if (!order_pair_effects(prover->order, before, after))
         return give_up(prover, PROOF_OTHER_CODE,
-                       prover->order.stranger ? prover->order.stranger->mi : NULL,
+                       prover->order->stranger ? prover->order->stranger->mi : NULL,
                        "the stores, calls or other effects changed, or their order");
     return true;
 }
 
+/* It works on a copy of the prover. */
+static Proof attempt(Prover prover, ExecPairing pairing)
+{
+    const ValueGraph *after = prover.after;
+    g_autoptr(GArray) goals =
+        g_array_sized_new(false, true, sizeof(ProofGoal), after->computations->len);
+    g_autoptr(GArray) links = g_array_sized_new(false, true, sizeof(GoalLink), after->uses->len);
+    g_autoptr(GArray) open = g_array_new(false, false, sizeof(uint32_t));
+    g_autoptr(GArray) failing = g_array_new(false, false, sizeof(uint32_t));
+    prover.goals = g_array_set_size(goals, 1);
+    prover.links = g_array_set_size(links, 1);
+    prover.open = open;
+    prover.failing = failing;
+    prover.explains = pairing == PAIR_IN_ORDER;
+    if (exec_match_init(&prover.execs, pairing, prover.before, prover.sets, after))
+        prove_all(&prover);
+    else
+        give_up(&prover, PROOF_OTHER_CODE, NULL, "exec takes other values");
+    exec_match_clear(&prover.execs);
+    triple_table_clear(&prover.known[GOAL_TERMS]);
+    triple_table_clear(&prover.known[GOAL_COMPUTATIONS]);
+    return prover.proof;
+}
+
 Proof proof_compare(const ValueGraph *before, const ValueGraph *after)
 {
-    Prover prover = {before, after, .proof = {PROOF_HOLDS, .operand = -1}};
+    EffectOrder order = {0};
+    Prover prover = {before, after, .order = &order, .proof = {PROOF_HOLDS, .operand = -1}};
     if (are_comparable(&prover)) {
-        g_autoptr(GArray) goals =
-            g_array_sized_new(false, true, sizeof(ProofGoal), after->computations->len);
-        g_autoptr(GArray) links =
-            g_array_sized_new(false, true, sizeof(GoalLink), after->uses->len);
-        g_autoptr(GArray) open = g_array_new(false, false, sizeof(uint32_t));
-        g_autoptr(GArray) failing = g_array_new(false, false, sizeof(uint32_t));
-        g_autofree Bdd *after_execs = g_new(Bdd, after->execs->len);
-        prover.goals = g_array_set_size(goals, 1);
-        prover.links = g_array_set_size(links, 1);
-        prover.open = open;
-        prover.failing = failing;
-        prover.after_execs = after_execs;
         prover.work_left =
             LEAST_WORK + (size_t)WORK_PER_TERM * (before->terms->len + after->terms->len);
         prover.table = bdd_table_new(prover.work_left / 4);
         prover.sets = lane_sets_new(before, prover.table);
-        prove_all(&prover);
+        Proof first = attempt(prover, PAIR_IN_ORDER);
+        bool may_hold = first.status > PROOF_VACUOUS && after->execs->len > after->segments->len;
+        Proof second = may_hold ? attempt(prover, PAIR_BY_CONDITIONS) : first;
+        prover.proof = second.status <= PROOF_VACUOUS ? second : first;
         lane_sets_free(prover.sets);
         bdd_table_free(prover.table);
-        triple_table_clear(&prover.known[GOAL_TERMS]);
-        triple_table_clear(&prover.known[GOAL_COMPUTATIONS]);
     }
-    order_clear(&prover.order);
+    order_clear(&order);
     return prover.proof;
 }

@@ -29,6 +29,7 @@ typedef struct ProofGoal {
     uint32_t failed_goal, failed_use;
 } ProofGoal;
 
-/* `use` stands in for the use of a root goal that is about terms. */
+/* `reader` and `use` say whose value a root goal is about, if it is about terms. */
 Proof explain_failure(const ValueGraph *before, const ValueGraph *after, const GArray *goals,
-                      uint32_t root, const Computation *reader, const TermUse *use);
+                      uint32_t root, const Computation *reader, const TermUse *use,
+                      bool knows_lanes);

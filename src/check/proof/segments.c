@@ -1,6 +1,8 @@
 /* Cuts a function into segments, and numbers them so that two functions with the same control flow
  * get the same numbers. It goes by the branches, since lists of successors may be wrong. */
+#include "analysis/cfg/cfg.h"
 #include "check/proof/builder.h"
+#include "target/traits.h"
 
 enum { NO_SEGMENT = UINT32_MAX };
 
@@ -93,6 +95,52 @@ static void count_edges(SegmentFinder *finder)
     }
 }
 
+static bool only_moves(const Instr *mi)
+{
+    if (instr_is(mi, IS_SALU) && !instr_is(mi, IS_BRANCH | IS_SIDE_EFFECTS) &&
+        instr_writes(mi, REG_EXEC))
+        return true;
+    return instr_is_copy(mi) || instr_is_phi(mi) ||
+           instr_is(mi, IS_META | IS_MOVE_IMMEDIATE | IS_SPILL) ||
+           opcode_has(mi->opcode, TRAIT_LANE_SPILL) || mi->opcode == OP_SI_END_CF ||
+           mi->opcode == OP_S_BRANCH;
+}
+
+/* The join that a join's block leads to, if on the way it only moves values and restores exec. */
+static Block *next_join(const SegmentFinder *finder, Block *block)
+{
+    enum { LONGEST = 64 };
+    const Loop *loop = NULL;
+    unsigned length = 0;
+    for (Block *at = block; length++ < LONGEST;) {
+        Leg leg = top_of(at);
+        for (const Instr *mi = at->first; mi; mi = mi->next)
+            if (!only_moves(mi) || (!instr_is_debug(mi) && length++ > LONGEST))
+                return NULL;
+        if (finish_leg(finder->builder, &leg) || !(at = leg.leaves_to))
+            return NULL;
+        if (finder->edges_in[at->id] > 1)
+            return (loop = cfg_loop_of(finder->builder->fn, block)) && loop->header == block ? NULL
+                                                                                             : at;
+    }
+    return NULL;
+}
+
+/* Passes erase a join that does next to nothing, so such a join is repeated on each way into it. */
+static bool is_join(SegmentFinder *finder, Block *block)
+{
+    enum { MOST_REPEATED = 6 };
+    if (finder->edges_in[block->id] < 2)
+        return false;
+    if (finder->joins[block->id])
+        return true;
+    unsigned count = 0;
+    for (Block *at = block; (at = next_join(finder, at));)
+        if (++count > MOST_REPEATED)
+            return true;
+    return count == 0;
+}
+
 static FoundSegment *found_at(const SegmentFinder *finder, uint32_t index)
 {
     return &g_array_index(finder->found, FoundSegment, index);
@@ -119,7 +167,7 @@ static void walk(SegmentFinder *finder, uint32_t index)
             found.successors[if_zero] = add_found(finder, (Leg){leg.block, .leaves_to = taken});
             found.successors[!if_zero] = add_found(finder, (Leg){leg.block, .first = leg.end});
             found.successor_count = 2;
-        } else if (leg.leaves_to && finder->edges_in[leg.leaves_to->id] > 1) {
+        } else if (leg.leaves_to && is_join(finder, leg.leaves_to)) {
             uint32_t *join = &finder->joins[leg.leaves_to->id];
             *join = *join ? *join : add_found(finder, top_of(leg.leaves_to));
             found.successors[found.successor_count++] = *join;

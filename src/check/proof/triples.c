@@ -40,6 +40,11 @@ uint32_t *triple_slot(TripleTable *table, uint32_t a, uint32_t b, uint32_t c)
     return &entry->value;
 }
 
+uint32_t triple_find(const TripleTable *table, uint32_t a, uint32_t b, uint32_t c)
+{
+    return table->size ? probe(table, a, b, c)->value : 0;
+}
+
 void triple_table_clear(TripleTable *table)
 {
     g_free(table->entries);

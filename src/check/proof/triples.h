@@ -12,4 +12,5 @@ typedef struct TripleTable {
 
 /* Where the key's value is kept, until the next call. It is 0 if the key is new. */
 uint32_t *triple_slot(TripleTable *table, uint32_t a, uint32_t b, uint32_t c);
+uint32_t triple_find(const TripleTable *table, uint32_t a, uint32_t b, uint32_t c);
 void triple_table_clear(TripleTable *table);
