@@ -244,7 +244,8 @@ nobase_dist_pkgdata_DATA = \
 	examples/llvm-bugs/gisel-movrel-64.ll examples/llvm-bugs/gisel-or-all-ones.ll \
 	examples/llvm-bugs/gisel-sext-inreg-scalar.ll \
 	examples/llvm-bugs/gisel-sext-inreg-vector.ll \
-	examples/llvm-bugs/gisel-shuffle-dropped.ll examples/llvm-bugs/gisel-uniform-phi.ll \
+	examples/llvm-bugs/gisel-shuffle-dropped.ll \
+	examples/llvm-bugs/gisel-store-24-bit-vector.ll examples/llvm-bugs/gisel-uniform-phi.ll \
 	examples/llvm-bugs/minus-zero-in-high-half.ll \
 	examples/llvm-bugs/poison-spoils-neighbour.ll examples/llvm-bugs/release-without-wait.ll \
 	examples/llvm-bugs/udiv-24-bits.ll examples/llvm-bugs/wave-reduce-add-constant.ll \

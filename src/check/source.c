@@ -7,6 +7,12 @@
 Version *source_version(Function *fn, Label *why_not, GError **error)
 {
     g_autoptr(GError) fault = NULL;
+    /* After an error llc goes on, with stubs in place of what it could not compile. */
+    if (capture_made(fn) &&
+        g_error_matches(capture_of(fn->module)->failure, PROCESS_ERROR, PROCESS_REFUSED)) {
+        *why_not = label_printf("llc reported an error, so its code need not be that of the IR");
+        return NULL;
+    }
     Function *source = capture_made(fn) ? source_of(fn, &fault) : NULL;
     *why_not = label_printf("%s", fault ? fault->message : "");
     if (g_error_matches(fault, DIAG_ERROR, DIAG_INTERRUPTED))

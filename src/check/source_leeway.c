@@ -61,8 +61,8 @@ static uint64_t distance(uint32_t a, uint32_t b, unsigned bits)
     return MIN((a - b) & low_bits(bits), (b - a) & low_bits(bits));
 }
 
-/* If the magnitude is that of the wave's NaN in some float of this size, give or take the low bits
- * of its payload, this gives that float's infinity. A double counts by its high dword. */
+/* If the magnitude is that of the wave's NaN in some float of this size, this gives that float's
+ * infinity. A double counts by its high dword. */
 static uint32_t infinity_below(uint32_t magnitude, unsigned bits)
 {
     static const struct {
@@ -73,7 +73,7 @@ static uint32_t infinity_below(uint32_t magnitude, unsigned bits)
                   {32, 0x7fc00000, 0x7f800000},
                   {32, 0x7ff80000, 0x7ff00000 - 1}};
     for (size_t i = 0; i < G_N_ELEMENTS(floats); i++)
-        if (floats[i].bits == bits && (magnitude & ~63U) == floats[i].nan)
+        if (floats[i].bits == bits && magnitude == floats[i].nan)
             return floats[i].infinity;
     return 0;
 }
@@ -81,25 +81,26 @@ static uint32_t infinity_below(uint32_t magnitude, unsigned bits)
 /* Floats of one sign are in the order of their bits, so integers and floats are measured alike. */
 static bool is_within(const OutputSpread *spread, OutputField field, uint32_t usual, uint32_t other)
 {
-    uint32_t sign = 1U << (field.bits - 1), moved = 0, largest;
+    uint32_t sign = 1U << (field.bits - 1), moved = 0, largest, least;
     uint64_t farthest = 0;
     usual = field_of(field, usual);
     other = field_of(field, other);
-    largest = usual & ~sign;
+    largest = least = usual & ~sign;
     for (unsigned i = 0; i < MIN(spread->count, MOST_RERUNS); i++) {
         uint32_t value = field_of(field, spread->values[i]);
         moved |= value ^ usual;
         largest = MAX(largest, value & ~sign);
+        least = MIN(least, value & ~sign);
         farthest = MAX(farthest, distance(value, usual, field.bits - 1));
     }
     uint32_t changed = usual ^ other, infinity = infinity_below(usual & ~sign, field.bits);
     /* The wave's arithmetic gives one NaN, where the hardware would pass on its operand's. */
-    uint32_t below_theirs = other & (sign | 63) ? 0 : infinity_below(other, field.bits);
+    uint32_t below_theirs = infinity_below(other, field.bits);
     if (below_theirs && (usual & ~sign) > below_theirs)
         return true;
     if (!changed || !moved || (changed & sign && !(moved & sign) && !farthest))
         return !changed;
-    if (infinity && farthest < 64)
+    if (infinity && least > infinity)
         return (other & ~sign) > infinity;
     if (!(moved & sign))
         return distance(usual, other, field.bits) <= MARGIN * farthest;

@@ -58,7 +58,7 @@ static void compile_buffer_atomic(Generic *g, const BufferAccess *it)
     Typed data = it->expected.bits                      ? joined(g, it->data, it->expected)
                  : strcmp(it->atomic.text, "FADD") == 0 ? generic_summand(g, it->data)
                                                         : it->data;
-    stand_in_init(&stand_in, "BUFFER_ATOMIC_%s_%s_RTN", atomic_name(g, it).text, addressing(it));
+    stand_in_init(g, &stand_in, "BUFFER_ATOMIC_%s_%s_RTN", atomic_name(g, it).text, addressing(it));
     address(g, &stand_in, it);
     stand_in_set_at(&stand_in, 0, it->result.ref);
     stand_in_set_at(&stand_in, 1, data.ref);
@@ -99,7 +99,7 @@ static void compile_transfer(Generic *g, const BufferAccess *it)
     unsigned channels = CLAMP(bits / (it->has_halves && !is_spread ? 16 : 32), 1, CHANNELS);
     Label size = size_name(it, channels, (bits + 7) / 8, is_spread);
     StandIn stand_in;
-    stand_in_init(&stand_in, "%sBUFFER_%s_%s%s_%s", it->is_typed ? "T" : "",
+    stand_in_init(g, &stand_in, "%sBUFFER_%s_%s%s_%s", it->is_typed ? "T" : "",
                   it->stores ? "STORE" : "LOAD", size.text, has_status ? "_TFE" : "",
                   addressing(it));
     Typed data = it->stores ? build_packed(g, value)
@@ -135,7 +135,7 @@ static void scalar_load(Generic *g, Typed result, const Typed *in, const char *s
     Typed data = build_temporary(g, 32 * dwords_for(bits));
     for (unsigned dword = 0; dword < data.ref.dwords; dword++) {
         StandIn stand_in;
-        stand_in_init(&stand_in, "S_BUFFER_LOAD_%s_SGPR_IMM",
+        stand_in_init(g, &stand_in, "S_BUFFER_LOAD_%s_SGPR_IMM",
                       size         ? size
                       : bits >= 32 ? "DWORD"
                       : bits > 8   ? "U16"
@@ -161,7 +161,7 @@ static void load_to_lds(Generic *g, BufferAccess *it, const Typed *in)
                          .aux = rest[3],
                          .is_indexed = it->is_indexed};
     StandIn stand_in;
-    stand_in_init(&stand_in, "BUFFER_LOAD_%s_LDS_%s",
+    stand_in_init(g, &stand_in, "BUFFER_LOAD_%s_LDS_%s",
                   size_name(it, 0, in[2].ref.constant & 31, false).text, addressing(it));
     g->kind = REF_VECTOR;
     address(g, &stand_in, it);
@@ -251,13 +251,25 @@ static void transfer(Generic *g, const Typed *v)
     compile_buffer_access(g, &it);
 }
 
+#define BUFFER_ATOMICS(EACH)                                                                       \
+    EACH(ADD)                                                                                      \
+    EACH(AND) EACH(CMPSWAP) EACH(COND_SUB_U32) EACH(DEC) EACH(FADD) EACH(FMAX) EACH(FMIN)          \
+        EACH(INC) EACH(OR) EACH(SMAX) EACH(SMIN) EACH(SUB) EACH(SUB_CLAMP_U32) EACH(SWAP)          \
+            EACH(UMAX) EACH(UMIN) EACH(XOR)
+#define NAME(name)                                                                                 \
+    case OP_G_AMDGPU_BUFFER_ATOMIC_##name: it.atomic = (Label){#name}; break;
+#define ROW(name) {OP_G_AMDGPU_BUFFER_ATOMIC_##name, atomic, 0, AS_A_WHOLE},
+
 static void atomic(Generic *g, const Typed *v)
 {
     bool compares = g->mi->opcode == OP_G_AMDGPU_BUFFER_ATOMIC_CMPSWAP;
     BufferAccess it = {.result = v[0], .data = v[1]};
     if (compares)
         it.expected = v[2];
-    it.atomic = label_printf("%s", opcode_name(g->mi->opcode) + strlen("G_AMDGPU_BUFFER_ATOMIC_"));
+    switch (g->mi->opcode) {
+        BUFFER_ATOMICS(NAME)
+    default: break;
+    }
     read_address(&it, &v[2 + compares]);
     compile_buffer_access(g, &it);
 }
@@ -296,23 +308,5 @@ const GenericRow generic_buffer_rows[] = {
     {OP_G_AMDGPU_BUFFER_STORE_FORMAT_D16, transfer, STORES | FORMATTED | HALVES, AS_A_WHOLE},
     {OP_G_AMDGPU_TBUFFER_STORE_FORMAT, transfer, STORES | TYPED, AS_A_WHOLE},
     {OP_G_AMDGPU_TBUFFER_STORE_FORMAT_D16, transfer, STORES | TYPED | HALVES, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_ADD, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_AND, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_CMPSWAP, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_COND_SUB_U32, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_DEC, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_FADD, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_FMAX, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_FMIN, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_INC, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_OR, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_SMAX, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_SMIN, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_SUB, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_SUB_CLAMP_U32, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_SWAP, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_UMAX, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_UMIN, atomic, 0, AS_A_WHOLE},
-    {OP_G_AMDGPU_BUFFER_ATOMIC_XOR, atomic, 0, AS_A_WHOLE},
-    {0},
+    BUFFER_ATOMICS(ROW){0},
 };

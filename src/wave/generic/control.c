@@ -190,7 +190,7 @@ static void trap(Generic *g, G_GNUC_UNUSED const Typed *v)
     enum { TRAP_ID = 2, DEBUG_TRAP_ID = 3 };
     bool has_handler = span_ends(ir_triple(ir_module_of(g->fn)), "amdhsa");
     StandIn stand_in;
-    stand_in_init(&stand_in, has_handler ? "S_TRAP" : "S_ENDPGM");
+    stand_in_init(g, &stand_in, has_handler ? "S_TRAP" : "S_ENDPGM");
     stand_in_set_at(&stand_in, 0,
                     ref_constant(!has_handler ? 0
                                  : g->detail  ? DEBUG_TRAP_ID
@@ -202,7 +202,7 @@ static void trap(Generic *g, G_GNUC_UNUSED const Typed *v)
 static void read_clock(Generic *g, const Typed *v)
 {
     StandIn stand_in;
-    stand_in_init(&stand_in, "S_MEMTIME");
+    stand_in_init(g, &stand_in, "S_MEMTIME");
     Typed time = typed_of(compile_temporary(g->compiler, REF_SCALAR, 2), 64);
     stand_in_set_at(&stand_in, 0, time.ref);
     stand_in_compile(g, &stand_in);

@@ -4,7 +4,7 @@
 
 static Ref part_of(Ref whole, unsigned bits, Typed selector)
 {
-    unsigned bytes = bits / 8;
+    unsigned bytes = MAX(bits / 8, 1);
     return bits < 32 ? ref_field(whole, (selector.ref.constant & (DWORD_BYTES / bytes - 1)) * bytes,
                                  bytes)
                      : whole;

@@ -400,7 +400,7 @@ static void convert(Generic *g, const Typed *v)
         apply_own(g, to_brain_float, format_of(g, v[1]), v[0].ref, REFS(v[1].ref));
     else
         convert_from(g, v[0], family_of(g, "", v[1]).text, v[1].ref)->arithmetic.rounding =
-            v[2].bits ? 1 + (v[2].ref.constant + 3) % 4 : 0;
+            v[2].bits ? 1 + ((uint64_t)v[2].ref.constant + 3) % 4 : 0;
     FloatLeeway leeway = generic_leeway(g, v[0]);
     leeway.source = format_of(g, v[1]);
     if (v[0].bits < v[1].bits && leeway.flags & (INSTR_AFN | INSTR_CONTRACT | INSTR_REASSOC))

@@ -252,6 +252,8 @@ void generic_atomic(Generic *g, const char *family, Typed result, Typed pointer,
 bool generic_compile_buffer(Generic *g, Span name, const Typed *v, const Typed *in);
 bool generic_compile_image(Generic *g, Span name, const Typed *v, const Typed *in);
 
+CompileGeneric generic_intersect_packed;
+
 /* conversions.c and matrix.c */
 bool generic_compile_conversion(Generic *g, Span name, Typed result, const Typed *in);
 bool generic_compile_matrix(Generic *g, Span name, const Typed *v);
@@ -267,12 +269,14 @@ enum { MOST_STAND_IN_OPERANDS = 32 };
 /* A machine instruction that is made up for the moment, so that its meaning can be borrowed. */
 typedef struct StandIn {
     Instr mi;
+    const Gpu *gpu;
     Operand operands[MOST_STAND_IN_OPERANDS];
     Ref given[MOST_STAND_IN_OPERANDS];
 } StandIn;
 
 /* All operands start as zero, or as no modifier. It returns false if there is no such opcode. */
-bool stand_in_init(StandIn *stand_in, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool stand_in_init(const Generic *g, StandIn *stand_in, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 void stand_in_set_at(StandIn *stand_in, int index, Ref ref);
 /* It does nothing if the opcode has no such operand. */
 void stand_in_set(StandIn *stand_in, OperandName name, Ref ref);

@@ -160,9 +160,61 @@ static void take_results(Generic *g, const ImageAccess *it, const Typed *v, Type
         build_undefined(g, typed_element(v[0], i));
 }
 
+static void intersect(Generic *g, Typed result, Typed address, Typed resource, bool has_halves)
+{
+    enum { DWORDS = 11, DWORDS_WITH_HALVES = 8 }; /* with a node pointer of 32 bits */
+    unsigned dwords = dwords_for(address.bits);
+    StandIn stand_in;
+    stand_in_init(g, &stand_in, "IMAGE_BVH%s_INTERSECT_RAY%s_sa_gfx10",
+                  dwords > (has_halves ? DWORDS_WITH_HALVES : DWORDS) ? "64" : "",
+                  has_halves ? "_a16" : "");
+    stand_in_set_at(&stand_in, 0, result.ref);
+    stand_in_set_at(&stand_in, 1, ref_dwords(address.ref, 0, dwords));
+    stand_in_set_at(&stand_in, 2, resource.ref);
+    stand_in_compile(g, &stand_in);
+}
+
+static void append(Generic *g, Typed *address, Typed part)
+{
+    build_insert(g, typed_of(address->ref, 32 * address->ref.dwords), address->bits,
+                 build_packed(g, part));
+    address->bits += typed_size(part);
+}
+
+/* The arguments are the node, the extent, the origin, the direction and its inverse. From gfx11 on,
+ * the halves of the last two alternate. */
+static void intersect_ray(Generic *g, Typed result, const Typed *in)
+{
+    g->kind = REF_VECTOR;
+    Typed address = typed_of(build_temporary(g, 32 * MOST_ADDRESS_DWORDS).ref, 0);
+    bool has_halves = in[3].bits == 16, alternates = has_halves && g->fn->gpu.generation >= 11;
+    for (unsigned i = 0; i < 3; i++)
+        append(g, &address, in[i]);
+    for (unsigned i = 0; i < 6; i++)
+        append(g, &address,
+               alternates ? typed_element(in[3 + i % 2], i / 2)
+                          : typed_element(in[3 + i / 3], i % 3));
+    intersect(g, result, address, in[5], has_halves);
+}
+
+/* Between LLVM's number for the opcode and the descriptor lies the address, in any pieces. */
+void generic_intersect_packed(Generic *g, const Typed *v)
+{
+    g->kind = REF_VECTOR;
+    Typed address = typed_of(build_temporary(g, 32 * MOST_ADDRESS_DWORDS).ref, 0);
+    unsigned resource = MAX(g->count, 4) - 2;
+    for (unsigned i = 2; i < resource; i++)
+        append(g, &address, v[i]);
+    intersect(g, v[0], address, v[resource], v[resource + 1].ref.constant);
+}
+
 bool generic_compile_image(Generic *g, Span name, const Typed *v, const Typed *in)
 {
     enum { TFE = 1, LWE = 2 };
+    if (span_is(name, "image.bvh.intersect.ray")) {
+        intersect_ray(g, v[0], in);
+        return true;
+    }
     const ImageDimension *dimension = take_dimension(&name);
     ImageAccess it = {name, dimension, .address_count = 0};
     if (!dimension || !read_arguments(g, &it, in, v + g->count))
@@ -179,7 +231,7 @@ bool generic_compile_image(Generic *g, Span name, const Typed *v, const Typed *i
     uint64_t mask = it.is_atomic ? low_bits(dwords_for(typed_size(value) + typed_size(it.data[1])))
                                  : (uint64_t)it.mask.ref.constant;
     StandIn stand_in;
-    stand_in_init(&stand_in, "%s", opcode ? opcode_name(opcode) : "");
+    stand_in_init(g, &stand_in, "%s", opcode ? opcode_name(opcode) : "");
     const OperandName names[] = {OPND_VDST, OPND_VDATA, OPND_VADDR, OPND_VADDR0, OPND_SRSRC,
                                  OPND_RSRC, OPND_SSAMP, OPND_SAMP,  OPND_DMASK,  OPND_DIM,
                                  OPND_A16,  OPND_D16,   OPND_TFE,   OPND_LWE};

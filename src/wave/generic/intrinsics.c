@@ -252,7 +252,7 @@ static void export(Generic *g, const Typed *v)
     bool is_compressed = g->detail;
     const Typed *flags = &v[is_compressed ? 5 : 7];
     StandIn stand_in;
-    stand_in_init(&stand_in, flags[0].ref.constant ? "EXP_DONE" : "EXP");
+    stand_in_init(g, &stand_in, flags[0].ref.constant ? "EXP_DONE" : "EXP");
     stand_in_set(&stand_in, OPND_TGT, v[1].ref);
     for (int i = 0; i < 4; i++)
         stand_in_set(&stand_in, OPND_SRC0 + i,
@@ -268,7 +268,7 @@ static void load_to_lds(Generic *g, const Typed *v)
 {
     uint64_t bytes = v[3].ref.constant;
     StandIn stand_in;
-    stand_in_init(&stand_in, "GLOBAL_LOAD_LDS_%s",
+    stand_in_init(g, &stand_in, "GLOBAL_LOAD_LDS_%s",
                   bytes == 1    ? "UBYTE"
                   : bytes == 2  ? "USHORT"
                   : bytes == 4  ? "DWORD"
@@ -284,8 +284,8 @@ static void step_bvh_stack(Generic *g, const Typed *v)
 {
     Span name = generic_intrinsic(g->mi);
     StandIn stand_in;
-    if (!stand_in_init(&stand_in, "%s_B%u", generic_capitals(name).text, v[0].bits))
-        stand_in_init(&stand_in, "DS_BVH_STACK_RTN_B32");
+    if (!stand_in_init(g, &stand_in, "%s_B%u", generic_capitals(name).text, v[0].bits))
+        stand_in_init(g, &stand_in, "DS_BVH_STACK_RTN_B32");
     for (int i = 0; i < 6; i++)
         stand_in_set_at(&stand_in, i, v[i + (i >= 2)].ref);
     stand_in_compile(g, &stand_in);
@@ -296,7 +296,7 @@ static void global_wave_sync(Generic *g, const Typed *v)
 {
     Typed resource = v[g->count - 1];
     StandIn stand_in;
-    stand_in_init(&stand_in, "%s", generic_capitals(generic_intrinsic(g->mi)).text);
+    stand_in_init(g, &stand_in, "%s", generic_capitals(generic_intrinsic(g->mi)).text);
     stand_in_set(&stand_in, OPND_DATA0, v[1].ref);
     stand_in_set_at(&stand_in, stand_in.mi.count - 1, resource.ref);
     if (!typed_is_constant(resource))
@@ -321,7 +321,7 @@ static void ordered_count(Generic *g, const Typed *v)
                        span_ends(generic_intrinsic(g->mi), "swap") << 4 |
                        (generation >= 10 ? ((counter >> 24) - 1) % 4 << 6 : 0);
     StandIn stand_in;
-    stand_in_init(&stand_in, "DS_ORDERED_COUNT");
+    stand_in_init(g, &stand_in, "DS_ORDERED_COUNT");
     stand_in_set_at(&stand_in, 0, v[0].ref);
     stand_in_set_at(&stand_in, 1, v[3].ref);
     stand_in_set_at(&stand_in, 2, ref_constant((counter & 0x3f) << 2 | control << 8));
@@ -534,7 +534,7 @@ static void compile_once(Generic *g, const Intrinsic *row, const char *opcode, T
                          Ref out, const Typed *in, int dword)
 {
     StandIn stand_in;
-    stand_in_init(&stand_in, "%s", opcode);
+    stand_in_init(g, &stand_in, "%s", opcode);
     if (result.bits)
         stand_in_set_at(&stand_in, 0, out);
     for (const char *at = row->operands ? row->operands : "src0 src1 src2"; *at && in->bits;) {
@@ -638,6 +638,7 @@ const GenericRow generic_intrinsic_rows[] = {
     {OP_G_AMDGPU_INTRIN_IMAGE_LOAD_NORET, intrinsic, 0, AS_A_WHOLE},
     {OP_G_AMDGPU_INTRIN_IMAGE_STORE, intrinsic, 0, AS_A_WHOLE},
     {OP_G_AMDGPU_INTRIN_IMAGE_STORE_D16, intrinsic, 0, AS_A_WHOLE},
+    {OP_G_AMDGPU_BVH_INTERSECT_RAY, generic_intersect_packed, 0, AS_A_WHOLE},
     {OP_G_AMDGPU_READANYLANE, read_lane, 0, AS_A_WHOLE},
     {0},
 };

@@ -325,7 +325,7 @@ static void compare_and_swap(Generic *g, const Typed *v)
 static void fence(Generic *g, const Typed *v)
 {
     StandIn stand_in;
-    stand_in_init(&stand_in, "ATOMIC_FENCE");
+    stand_in_init(g, &stand_in, "ATOMIC_FENCE");
     stand_in_set_at(&stand_in, 0, v[0].ref);
     stand_in_set_at(&stand_in, 1, v[1].ref);
     stand_in_compile(g, &stand_in);

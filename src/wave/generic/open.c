@@ -300,7 +300,7 @@ static uint64_t choose(const FloatCase *it, uint64_t bits, uint64_t choice)
     const FloatLeeway *leeway = it->leeway;
     uint64_t flipped = (choice & 1) << (8 * format_bytes(leeway->result) - 1);
     bool ignores_signs = leeway->flags & INSTR_NSZ;
-    uint64_t payload = choice >> 3 & low_bits(leeway->result == AS_F64 ? 32 + 6 : 6);
+    uint64_t payload = choice >> 3 & (limits_of(leeway->result).quiet_bit - 1);
     if (isnan(it->result))
         return leeway->moves_bits ? bits : (float_bits(leeway->result, NAN) ^ flipped) | payload;
     double value = leeway->moves_bits ? it->result : add_error(it, choice);

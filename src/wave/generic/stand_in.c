@@ -7,7 +7,7 @@ static bool is_modifiers(OperandName name)
     return name >= OPND_SRC0_MODIFIERS && name <= OPND_SRC2_MODIFIERS;
 }
 
-bool stand_in_init(StandIn *stand_in, const char *format, ...)
+bool stand_in_init(const Generic *g, StandIn *stand_in, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -15,7 +15,8 @@ bool stand_in_init(StandIn *stand_in, const char *format, ...)
     va_end(arguments);
     Opcode opcode = opcode_find(span_of(name));
     int count = opcode ? MIN(opcode_operand_count(opcode), MOST_STAND_IN_OPERANDS) : 0;
-    *stand_in = (StandIn){.mi = {.opcode = opcode, .count = count, .operands = stand_in->operands}};
+    *stand_in = (StandIn){.mi = {.opcode = opcode, .count = count, .operands = stand_in->operands},
+                          .gpu = &g->fn->gpu};
     for (int i = 0; i < count; i++) {
         bool is_packed =
             is_modifiers(opcode_operand(opcode, i)->name) && opcode_is(opcode, IS_VOP3P);
@@ -31,8 +32,13 @@ void stand_in_set_at(StandIn *stand_in, int index, Ref ref)
     if (index < 0 || index >= stand_in->mi.count)
         return;
     Operand *operand = &stand_in->operands[index];
+    const OperandInfo *info = opcode_operand(stand_in->mi.opcode, index);
+    RegClass rc = opcode_operand_class(stand_in->mi.opcode, index, stand_in->gpu);
+    bool needs_register = info->takes == TAKES_REGISTER && rc;
+    if (ref.kind == REF_CONSTANT && needs_register)
+        ref = ref_dwords(ref, 0, dwords_for(class_bits(rc)));
     stand_in->given[index] = ref;
-    if (ref.kind == REF_CONSTANT && !ref.flags && !ref.bytes)
+    if (ref.kind == REF_CONSTANT && !needs_register && !ref.flags && !ref.bytes)
         *operand = operand_imm(ref.constant);
     else if (!operand_is_def(operand))
         *operand = operand_use(NO_REG);
