@@ -152,6 +152,15 @@ t.case("a dump from before a pass is the work of the pass before", function()
   t.equal(passes((log:gsub("After", "Before"))), { "before-first", "first" })
 end)
 
+t.case("a tie in a dump's inline asm counts the flags that are not listed", function()
+  local asm = 'INLINEASM &"x" [attdialect], $0:[regdef:VGPR_32], def %1:vgpr_32, '
+    .. "$1:[reguse tiedto:$0], %0(tied-def 3)"
+  local log = t.write("asm.log", dump("amdgpu-isel", "%0:vgpr_32 = COPY $vgpr0\n" .. asm))
+  local body, path = t.body_after(log, "-mcpu=gfx900")
+  t.contains(body, asm)
+  t.equal(t.ask(path, "-mcpu=gfx900", "verify").faults, {})
+end)
+
 t.case("a bundle with a source location opens", function()
   local log = dump("amdgpu-isel", "BUNDLE debug-location !3; k.cl:1:2 {\nS_NOP 0\n}\nS_ENDPGM 0")
   t.equal(ask(log, "timeline").passes[1].instrs, 2)

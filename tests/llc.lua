@@ -120,6 +120,12 @@ case("extra flags reach llc", function()
   t.contains(t.batch(CLAMP, LLC, "-no-such-flag").err, "Unknown command line argument '-no-such-flag'")
 end)
 
+case("an unknown GPU is a warning for IR, as it is to llc, and an error for machine code", function()
+  local ir = t.batch(t.write("plain.ll", "define void @f() { ret void }"), LLC, "-mcpu=gfx9000", "function")
+  t.contains(ir.err, "has no GPU 'gfx9000'; did you mean 'gfx900'?")
+  t.equal(t.batch(or_all_ones(), "-mcpu=gfx9000").status, 2)
+end)
+
 case("bad IR gets llc's message, with the file's name", function()
   local result = t.batch(t.write("bad.ll", "define void @f() {\n  ret i32\n}\n"), LLC)
   t.equal(result.status, 2)

@@ -1,3 +1,7 @@
+/* A function adopts the code of another by editing itself until it says the same. A match tells
+ * which of its instructions and blocks are which of the target's. Those with no partner are erased
+ * or inserted, and the rest are changed or moved only if they differ. So a history of llc's passes
+ * costs what the passes changed, and an instruction can be followed through it. */
 #include "compare/adopt.h"
 
 #include "function/version.h"
@@ -5,7 +9,8 @@
 #include "text/header.h"
 #include "text/producer.h"
 
-/* Doubts are kept by the address of an instruction's operands, which no other state of it has. */
+/* An unsure pairing is noted under the address of the instruction's operands, since each edit gives
+ * it new ones. */
 
 static void *make_doubts(Function *fn G_GNUC_UNUSED)
 {
@@ -124,7 +129,7 @@ bool adopt_is_parallel(const Function *fn, const Function *base)
     return !ours && !theirs;
 }
 
-/* Adoption. All is decided before the first edit, since the base may be the function itself. */
+/* The edits are planned before the first is made, since the base may be the function itself. */
 
 typedef struct Plan {
     Instr *ours;       /* NULL for a new instruction */

@@ -1,4 +1,5 @@
-/* Making a function become another by few edits, so that its instructions keep their identities. */
+/* Editing a function until it says what another says, so that its instructions keep their
+ * identities. */
 #pragma once
 
 #include "compare/match.h"
@@ -33,5 +34,6 @@ bool adopt_is_cosmetic(const Function *fn, const Function *target);
 /* A function apart from any module, with no history, that says what `fn` says now. */
 Function *function_clone(const Function *fn);
 
-/* Whether the instruction came to say what it does now by an adoption that may have mistaken it. */
+/* Whether the last change to the instruction came from a match that may have taken it for another.
+ */
 bool adopt_was_unsure(const Function *fn, const Instr *mi);

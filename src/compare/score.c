@@ -1,5 +1,7 @@
 #include "compare/score.h"
 
+#include "target/traits.h"
+
 /* Passes leave most definitions alone, so a name that keeps changing its opcode is a new name. */
 static bool names_agree(const Match *match)
 {
@@ -90,15 +92,6 @@ uint64_t key_of_text(const Evidence *evidence, const Function *fn, const Instr *
     return hash;
 }
 
-/* The opcode's name without the suffixes that give only its encoding. */
-static Span operation_of(const Instr *mi)
-{
-    const char *name = opcode_name(mi->opcode), *end = name;
-    while (*end && !(*end == '_' && g_ascii_islower(end[1])))
-        end++;
-    return (Span){name, end};
-}
-
 static const Operand *result_of(const Instr *mi)
 {
     return mi->count && operand_is_def(mi->operands) && !(mi->operands->flags & REG_IMPLICIT)
@@ -113,7 +106,7 @@ uint64_t key_of_definition(const Evidence *evidence, const Function *fn, const I
     if (!evidence->trusts_names || !result || !operand_is_virtual(result) || instr_is_copy(mi))
         return 0;
     uint64_t hash = mix_reg(1, fn, result);
-    Span operation = operation_of(mi);
+    Span operation = opcode_family(mi->opcode);
     for (const char *at = operation.start; at < operation.end; at++)
         hash = key_mix(hash, (unsigned char)*at);
     return hash;
@@ -251,7 +244,7 @@ int evidence_score(const Evidence *evidence, const Instr *earlier, const Instr *
 
     const Operand *from = result_of(earlier), *to = result_of(later);
     bool same_result = from && to && compare_operands(evidence, from, to) == SAME;
-    bool same_operation = span_equals(operation_of(earlier), operation_of(later));
+    bool same_operation = span_equals(opcode_family(earlier->opcode), opcode_family(later->opcode));
     bool same_access = earlier->memory && g_strcmp0(earlier->memory, later->memory) == 0;
     if (!same_result && !same_operation && !same_access)
         return 0;

@@ -21,6 +21,14 @@ static Module *mark_converted(Module *module)
     return module;
 }
 
+/* Given IR, llc really compiles for its generic GPU. With machine code, a mistyped name would only
+ * put it under the wrong rules. */
+static bool check_cpu(const TargetFlags *target, GError **error)
+{
+    return !target->cpu || gpu_init(&(Gpu){0}, target->cpu) ||
+           diag_fail(error, "%s", read_unknown_gpu(target->cpu).text);
+}
+
 static Module *load_source(Source *source, KindGuess guess, const LoadOptions *options,
                            GError **error)
 {
@@ -31,6 +39,8 @@ static Module *load_source(Source *source, KindGuess guess, const LoadOptions *o
                                         options->target, options->function, error)
                        : NULL;
     }
+    if (!check_cpu(options->target, error))
+        return NULL;
     if (!guess.has_slots)
         return read_module_into(source, options->target, options->sink, error);
     g_autoptr(Source) body = paste_drop_slots(source);
@@ -58,7 +68,7 @@ static Module *load_input(Input *input, const LoadOptions *options, GError **err
     if (!kind_of_input(input, &guess, error))
         return NULL;
     if (guess.kind == KIND_LOG)
-        return log_read(input, options->target, error);
+        return check_cpu(options->target, error) ? log_read(input, options->target, error) : NULL;
     bool has_lines = span_find(input_text(input), "\n"); /* else reading it says what is wrong */
     if (guess.kind == KIND_IR_LOG && has_lines && !guess.has_fence)
         return diag_fail(

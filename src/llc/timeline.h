@@ -16,7 +16,9 @@ static inline const char *timeline_bare_name(const char *pass)
 static inline bool timeline_pass_selects(const char *pass)
 {
     pass = timeline_bare_name(pass);
-    return g_str_equal(pass, "amdgpu-isel") || g_str_equal(pass, "irtranslator");
+    /* Where a banner has no short name, its title stands in. */
+    return g_str_equal(pass, "amdgpu-isel") || g_ascii_strcasecmp(pass, "irtranslator") == 0 ||
+           g_str_has_prefix(pass, "AMDGPU-DAG->DAG") || g_str_has_prefix(pass, "AMDGPUISelDAG");
 }
 
 typedef enum __attribute__((packed)) PassOutcome {

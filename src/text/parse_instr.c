@@ -167,6 +167,8 @@ static bool settle_ties(Parser *p, Draft *draft, Span where)
         int def = draft->operands[i].tied - 1;
         if (def < 0)
             continue;
+        if (def > 0 && unlisted_operands(&draft->instr))
+            draft->operands[i].tied = def--;
         if (def >= draft->instr.count || !operand_is_def(&draft->operands[def]))
             return parser_fail(p, where, "operand %d is tied to operand %d, which is no def", i,
                                def);

@@ -108,6 +108,15 @@ Operand parser_text_operand(Parser *p, Span text);
 /* It stops at the end of the line, at a comment, or at the brace that opens a bundle. */
 bool parser_instr(Parser *p, Draft *draft);
 
+/* A dump prints the flags of inline asm as part of its first operand, but counts them as one of
+ * their own. So there the index of a tied def is one more than its place. */
+static inline int unlisted_operands(const Instr *mi)
+{
+    bool is_asm = mi->opcode == OP_INLINEASM || mi->opcode == OP_INLINEASM_BR;
+    return is_asm && mi->count > 1 && mi->operands[1].kind == OPERAND_TEXT &&
+           *mi->operands[1].symbol->text == '$';
+}
+
 /* LLVM's lane masks have the high half of each dword first. This converts either way. */
 static inline PartMask swap_halves(PartMask mask)
 {

@@ -119,7 +119,8 @@ static void print_suffixes(Printer *printer, int index, bool is_leading)
     if (shows_class && vreg->kind.rc)
         put(g_string_append_c(printer->out, ':'), class_name(vreg->kind.rc));
     if (op->tied)
-        g_string_append_printf(printer->out, "(tied-def %d)", op->tied - 1);
+        g_string_append_printf(printer->out, "(tied-def %d)",
+                               op->tied - 1 + unlisted_operands(printer->mi));
     /* llc leaves out a repeated type even where it then cannot read the line back. */
     if (vreg && vreg->kind.type &&
         (shows_type(printer, index) || (shows_class && !vreg->entry.start))) {

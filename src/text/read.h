@@ -30,6 +30,8 @@ Span read_run_line(const Module *module);
 void read_target_flags(Module *module, const TargetFlags *given);
 /* Takes a word such as -mcpu=gfx900, and returns whether it is one of those flags. */
 bool read_target_flag(TargetFlags *flags, const char *word);
+/* The complaint about a name that is no GPU's, with any that is spelled like it. */
+Label read_unknown_gpu(const char *cpu);
 /* Decides fn->gpu from its module's flags and its IR attributes. */
 void read_choose_gpu(Function *fn, bool cpu_from_run_line);
 

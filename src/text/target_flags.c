@@ -61,6 +61,15 @@ bool read_target_flag(TargetFlags *flags, const char *word)
     return false;
 }
 
+Label read_unknown_gpu(const char *cpu)
+{
+    const char *nearest = NULL;
+    for (unsigned i = 0; gpu_known_name(i); i++)
+        diag_consider(&nearest, cpu, gpu_known_name(i));
+    return label_printf("LLVM %s has no GPU '%s'%s", FACTS_LLVM_VERSION, cpu,
+                        diag_suggestion(nearest).text);
+}
+
 static void warn_once(Module *module, char *warning)
 {
     if (g_ptr_array_find_with_equal_func(module->warnings, warning, g_str_equal, NULL))
@@ -89,8 +98,8 @@ static void work_out_gpu(Function *fn, bool cpu_from_run_line)
 
     fn->gpu_origin = !cpu ? "default" : cpu == own ? "target-cpu" : flag_origin;
     if (!gpu_init(&fn->gpu, cpu ? cpu : is_hsa ? "generic-hsa" : NULL))
-        warn_once(module, g_strdup_printf("LLVM %s has no GPU '%s', so the generic one is used",
-                                          FACTS_LLVM_VERSION, cpu));
+        warn_once(module, g_strconcat(read_unknown_gpu(cpu).text,
+                                      "\nnote: so the generic one is used", NULL));
     if (cpu && flags->cpu && !g_str_equal(cpu, flags->cpu))
         warn_once(module,
                   g_strdup_printf("the target-cpu attribute says %s and %s says %s; "

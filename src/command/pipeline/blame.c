@@ -13,7 +13,7 @@ static const char *find_doubt(const Function *fn, const Blame *blame)
     if (timeline_is_blurred(fn, blame->revision))
         return "the dump of an earlier pass could not be read, and this may be its work";
     const char *pass = blame->revision->pass;
-    bool makes_the_function = strcasestr(pass, "sel") || strcasestr(pass, "translator");
+    bool makes_the_function = timeline_pass_selects(pass);
     if (!blame->revision->parent && *pass && !makes_the_function)
         return "the log starts there, so an earlier pass may have made it";
     return NULL;
