@@ -262,6 +262,9 @@ dist_man_MANS = \
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = src/ui/completion/mirdbg
 
+install-data-hook:
+	chmod +x $(DESTDIR)$(pkgdatadir)/examples/regression-gate
+
 # A program in the build folder finds its Lua library and the examples beside it.
 all-local:
 	$(AM_V_at)for folder in lua examples; do test -e $$folder || $(LN_S) $(srcdir)/$$folder .; done

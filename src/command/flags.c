@@ -17,38 +17,24 @@ static char **value_of(TargetFlags *flags, size_t row)
     return &G_STRUCT_MEMBER(char *, flags, target_flags[row].offset);
 }
 
-static bool check_cpu(const char *cpu, GError **error)
-{
-    const char *nearest = NULL;
-    if (gpu_init(&(Gpu){0}, cpu))
-        return true;
-    for (unsigned i = 0; gpu_known_name(i); i++)
-        diag_consider(&nearest, cpu, gpu_known_name(i));
-    return diag_fail(error, "LLVM %s has no GPU '%s'%s", FACTS_LLVM_VERSION, cpu,
-                     diag_suggestion(nearest).text);
-}
-
-static bool replace_flags(Session *session, char **words, GError **error)
+static void replace_flags(Session *session, char **words)
 {
     TargetFlags flags = {0};
     g_autoptr(GStrvBuilder) others = g_strv_builder_new();
     for (char **word = words; *word; word++)
         if (!read_target_flag(&flags, *word))
             g_strv_builder_add(others, *word);
-    if (!check_cpu(flags.cpu, error))
-        return target_flags_clear(&flags), false;
     target_flags_clear(&session->flags);
     session->flags = flags;
     g_strfreev(session->extra_args);
     session->extra_args = g_strv_builder_end(others);
-    return true;
 }
 
-static json_t *run_flags(Call *call, GError **error)
+static json_t *run_flags(Call *call, GError **error G_GNUC_UNUSED)
 {
     Session *session = call->session;
-    if ((call->count || call_option(call, "clear")) && !replace_flags(session, call->words, error))
-        return NULL;
+    if (call->count || call_option(call, "clear"))
+        replace_flags(session, call->words);
     if (call_option(call, "llc")) {
         g_free(session->llc);
         session->llc = g_strdup(call_option(call, "llc"));
