@@ -54,9 +54,14 @@ Element element_on(Element type, const Gpu *gpu)
     return type == ELEMENT_FP8 ? ELEMENT_FP8_FNUZ : type == ELEMENT_BF8 ? ELEMENT_BF8_FNUZ : type;
 }
 
+static unsigned sign_bit(const ElementInfo *info)
+{
+    return low_bits(info->bits) / 2 + 1;
+}
+
 static double small_value(const ElementInfo *info, unsigned bits)
 {
-    unsigned sign = (1U << info->bits) / 2, magnitude = bits & (sign - 1);
+    unsigned sign = sign_bit(info), magnitude = bits & (sign - 1);
     int exponent = magnitude >> info->fraction_bits;
     unsigned digits = (magnitude & low_bits(info->fraction_bits)) | !!exponent
                                                                         << info->fraction_bits;
@@ -69,7 +74,7 @@ static double small_value(const ElementInfo *info, unsigned bits)
 static unsigned small_bits(const ElementInfo *info, double value)
 {
     int least = 1 - info->bias;
-    unsigned sign = signbit(value) ? (1U << info->bits) / 2 : 0;
+    unsigned sign = signbit(value) ? sign_bit(info) : 0;
     double magnitude = fabs(round_to(value, info->fraction_bits, least));
     if (isnan(value))
         return info->nan;
