@@ -16,6 +16,9 @@ typedef struct OpcodeRow {
 } OpcodeRow;
 
 bool decode_row(Decoded *decoded, Opcode opcode, const OpcodeRow *rows);
+/* The first pattern of the lane and shader tables that names no opcode; its start is NULL if none.
+ */
+Span decode_stale_pattern(void);
 bool decode_arithmetic(Decoded *decoded, Opcode opcode);
 
 /* What a family such as "ADD_F32" or "V_CMP_LT_I32" computes; NULL if the tables of wave/ops/ have

@@ -3,6 +3,7 @@
 
 #include "target/traits.h"
 #include "wave/matrix/matrix.h"
+#include "wave/shader/shader.h"
 
 bool decode_row(Decoded *decoded, Opcode opcode, const OpcodeRow *rows)
 {
@@ -18,10 +19,20 @@ bool decode_row(Decoded *decoded, Opcode opcode, const OpcodeRow *rows)
 void decode(Decoded *decoded, Opcode opcode)
 {
     *decoded = (Decoded){.support = SUPPORT_EXACT, .family = opcode_family(opcode)};
-    if (decode_lanes(decoded, opcode) || decode_matrix(decoded, opcode) ||
+    if (decode_row(decoded, opcode, lane_rows) || decode_matrix(decoded, opcode) ||
         decode_row(decoded, opcode, machine_rows))
         return;
     if (!opcode_is_known(opcode) || opcode_is(opcode, IS_GENERIC) ||
         !(decode_memory(decoded, opcode) || decode_arithmetic(decoded, opcode)))
         *decoded = (Decoded){.support = SUPPORT_NONE};
+}
+
+Span decode_stale_pattern(void)
+{
+    static const OpcodeRow *const tables[] = {lane_rows, shader_lane_rows, shader_attribute_rows};
+    Span stale = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        for (const OpcodeRow *row = tables[i]; row->names && !stale.start; row++)
+            stale = opcode_stale_pattern(row->names);
+    return stale;
 }

@@ -296,7 +296,7 @@ static void compile_index_mode(Compiler *compiler)
                          << 12));
 }
 
-static const OpcodeRow rows[] = {
+const OpcodeRow lane_rows[] = {
     {"V_READLANE_B32 V_READFIRSTLANE_B32 SI_RESTORE_S32_FROM_VGPR", compile_read_lane, false},
     {"V_WRITELANE_B32 SI_SPILL_S32_TO_VGPR", compile_write_lane, false},
     {"DS_PERMUTE_B32 DS_BPERMUTE_*", compile_permute, false},
@@ -322,8 +322,3 @@ static const OpcodeRow rows[] = {
     {"S_SET_GPR_IDX_ON S_SET_GPR_IDX_IDX S_SET_GPR_IDX_MODE", compile_index_mode, false},
     {0},
 };
-
-bool decode_lanes(Decoded *decoded, Opcode opcode)
-{
-    return decode_row(decoded, opcode, rows);
-}

@@ -3,7 +3,7 @@
 
 #include "wave/compile/arithmetic.h"
 
-bool decode_lanes(Decoded *decoded, Opcode opcode);
+extern const OpcodeRow lane_rows[];
 
 /* A shuffle that writes every active lane, with zero where it has no source. */
 Permutation permutation_of(Shuffle shuffle, unsigned control);

@@ -186,6 +186,10 @@ void run_vector(Machine *machine, const Step *step)
         OBSERVE(machine, comparison, step, &batch, lanes);
     if (step->flag.kind && arithmetic->flag) {
         operation_run(arithmetic->flag, &batch, lanes);
+        if (!arithmetic->value) {
+            machine_write(machine, &step->flag, 0, &batch.out[0], lanes);
+            return;
+        }
         flag = batch.out[0];
     }
     if (arithmetic->value) {

@@ -205,7 +205,7 @@ static void compile_inactive_lanes(Compiler *compiler)
                       REFS(inactive, active, ref_with(lanes, REF_MASK)));
 }
 
-static const OpcodeRow rows[] = {
+const OpcodeRow shader_lane_rows[] = {
     {"WQM SOFT_WQM STRICT_WQM STRICT_WWM", compile_plain_copy, false},
     {"ENTER_STRICT_*", compile_enter_mode, false},
     {"EXIT_STRICT_*", compile_leave_mode, false},
@@ -221,7 +221,8 @@ static const OpcodeRow rows[] = {
 
 static bool decode_shader(Decoded *decoded, Opcode opcode)
 {
-    if (!decode_row(decoded, opcode, rows) && !decode_row(decoded, opcode, shader_attribute_rows))
+    if (!decode_row(decoded, opcode, shader_lane_rows) &&
+        !decode_row(decoded, opcode, shader_attribute_rows))
         return false;
     decoded->counts_operands = decoded->compile == compile_inactive_lanes;
     return true;

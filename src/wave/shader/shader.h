@@ -6,8 +6,7 @@
 /* Whether an instruction ignores exec because it feeds a value of the whole wave. */
 bool shader_runs_whole_wave(const Compiler *compiler, const Instr *mi);
 
-/* attributes.c */
-extern const OpcodeRow shader_attribute_rows[];
+extern const OpcodeRow shader_lane_rows[], shader_attribute_rows[];
 
 enum { QUAD_LANES = 4 };
 
