@@ -1,7 +1,7 @@
 /* Branches, exec, barriers, messages and the hardware registers. */
 #include "function/occupancy.h"
 #include "function/version.h"
-#include "target/traits.h"
+#include "text/header.h"
 #include "wave/compile/compile.h"
 
 enum {
@@ -217,10 +217,13 @@ void compile_zero(Compiler *compiler)
     compile_copy(compiler, compile_operand(compiler, 0), ref_constant(0));
 }
 
+/* A log may not say what the size is. */
 void compile_static_lds_size(Compiler *compiler)
 {
+    unsigned size = occupancy_limits(compiler->fn)->lds;
+    bool is_known = size || header_info(compiler->fn, "ldsSize");
     compile_copy(compiler, compile_operand(compiler, 0),
-                 ref_constant(occupancy_limits(compiler->fn)->lds));
+                 ref_with(ref_constant(size), is_known ? 0 : REF_UNDEF));
 }
 
 void compile_clock(Compiler *compiler)

@@ -161,7 +161,7 @@ static void compile_intersection(Compiler *compiler)
     const Instr *mi = compiler->mi;
     hash_operands(compiler, compile_operand(compiler, 0));
     for (int i = 1; i < opcode_operand_count(mi->opcode); i++) {
-        int def = opcode_operand(mi->opcode, i)->tied_to;
+        int def = instr_tied_def(mi, i);
         if (def > 0)
             compile_keep(compiler, compile_operand(compiler, def), compile_operand(compiler, i));
     }

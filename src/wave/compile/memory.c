@@ -186,6 +186,8 @@ static Step *emit_access(Compiler *compiler, StepRun *run, Access access, Ref ou
         operand = next;
         skipped = 0;
     }
+    if (access.bytes > MOST_ACCESS_DWORDS * DWORD_BYTES)
+        compile_refuse(compiler, "moves too many bytes");
     access.scale = MAX(access.scale, 1);
     access.alias_info =
         (AliasInfo){metadata_number(operand.tbaa), metadata_number(operand.alias_scope),
@@ -384,7 +386,7 @@ void compile_spill(Compiler *compiler)
                      .bytes = data.bytes ? data.bytes : data.dwords * DWORD_BYTES,
                      .scalar = scalar && !saves};
     compiler->whole_wave |= scalar || has(compiler, TRAIT_WWM_SPILL);
-    if (!access.bytes || data.dwords > 32)
+    if (!access.bytes || data.dwords > MOST_ACCESS_DWORDS)
         compile_refuse(compiler, "has no register");
     in[IN_DATA] = saves ? data : (Ref){0};
     compile_access(compiler, saves ? run_store : run_load, access, saves ? (Ref){0} : data, in);

@@ -3,8 +3,6 @@
 
 #include "wave/run/steps.h"
 
-enum { MOST_ACCESS_DWORDS = 32 };
-
 /* Where each lane's access goes, as a flat address. */
 typedef struct Addresses {
     uint64_t of[LANES];
@@ -15,7 +13,7 @@ typedef struct Addresses {
 
 static inline unsigned access_dwords(const Access *access)
 {
-    return MIN((access->bytes + DWORD_BYTES - 1) / DWORD_BYTES, MOST_ACCESS_DWORDS);
+    return (access->bytes + DWORD_BYTES - 1) / DWORD_BYTES;
 }
 
 /* address.c */
@@ -31,7 +29,7 @@ void access_locate(Machine *machine, const Step *step, const Access *access, Lan
 void access_load(Machine *machine, const Step *step, const Access *access, LaneMask lanes,
                  Lanes *data);
 void access_store(Machine *machine, const Step *step, const Access *access, LaneMask lanes,
-                  const Lanes *const *data);
+                  const Lanes *const *data, unsigned bytes);
 /* For memory that something other than an instruction reads or writes. */
 void access_read(Machine *machine, const Addresses *addresses, unsigned dwords, Lanes *data);
 void access_write(Machine *machine, const Addresses *addresses, unsigned bytes, const Lanes *data);

@@ -186,6 +186,7 @@ void run_store_format(Machine *machine, const Step *step)
         }
         access.bytes = format_size(&format, given->dwords);
         access_store(machine, step, &access, lanes,
-                     (const Lanes *[]){&stored[0], &stored[1], &stored[2], &stored[3]});
+                     (const Lanes *[]){&stored[0], &stored[1], &stored[2], &stored[3]},
+                     access.bytes);
     }
 }

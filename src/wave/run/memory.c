@@ -264,7 +264,7 @@ void access_load(Machine *machine, const Step *step, const Access *access, LaneM
 
 /* A volatile store keeps its data alive wherever it goes, so it needs no address. */
 void access_store(Machine *machine, const Step *step, const Access *access, LaneMask lanes,
-                  const Lanes *const *data)
+                  const Lanes *const *data, unsigned bytes)
 {
     Addresses addresses;
     access_locate(machine, step, access, lanes, &addresses);
@@ -275,7 +275,7 @@ void access_store(Machine *machine, const Step *step, const Access *access, Lane
         addresses.on_stack &= addresses.lanes;
         addresses.undefined = 0;
     }
-    store(machine, &addresses, access->bytes, data,
+    store(machine, &addresses, bytes, data,
           access->is_atomic || access->scalar || access->is_shared);
     report(machine, (MemoryEvent){step, access, .data = data, .stores = true}, &addresses);
 }
@@ -301,10 +301,12 @@ void run_store(Machine *machine, const Step *step)
 {
     Lanes room[MOST_ACCESS_DWORDS];
     const Lanes *data[MOST_ACCESS_DWORDS];
-    for (unsigned dword = 0; dword < access_dwords(&step->access); dword++)
+    LaneMask lanes = access_lanes(machine, step);
+    unsigned bytes = step->access.bytes;
+    for (unsigned dword = 0; dword * DWORD_BYTES < bytes; dword++)
         data[dword] = (step->whole_wave ? machine_read_spilled : machine_read)(
             machine, &step->in[IN_DATA], dword, &room[dword]);
-    access_store(machine, step, &step->access, access_lanes(machine, step), data);
+    access_store(machine, step, &step->access, lanes, data, bytes);
 }
 
 /* Lanes take their turns from the lowest up. */

@@ -3,6 +3,8 @@
 
 #include "wave/machine.h"
 
+enum { MOST_ACCESS_DWORDS = 32 };
+
 /* Each writes `out`, if it has one, from its inputs. */
 StepRun run_nothing, run_move, run_forget; /* registers.c */
 StepRun run_texel;                         /* image.c */
