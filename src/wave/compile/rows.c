@@ -69,7 +69,7 @@ const OpcodeRow machine_rows[] = {
 
 Span program_stale_pattern(void)
 {
-    Span stale = {0};
+    Span stale = decode_stale_pattern();
     for (const OpcodeRow *row = machine_rows; row->names && !stale.start; row++)
         stale = opcode_stale_pattern(row->names);
     return stale;
