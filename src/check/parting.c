@@ -12,18 +12,18 @@
 #include "wave/run/steps.h"
 
 /* The arithmetic step that is running, as the lane sees it. */
-typedef struct Computation {
+typedef struct LaneArithmetic {
     const void *operation; /* NULL for any other step */
     unsigned count;
     uint32_t sources[MAX_SOURCES];
     const Write *writers[MAX_SOURCES];
-} Computation;
+} LaneArithmetic;
 
 typedef struct PartingSide {
     Trace trace;
     Observer plain; /* the trace's own handlers */
     PartingTrace *parting;
-    Computation computation;
+    LaneArithmetic computation;
     bool has_read; /* in this step */
 } PartingSide;
 
@@ -44,7 +44,7 @@ struct PartingTrace {
 
 enum { LEAVES_OUT_NOTHING = MAX_SOURCES, LEAVES_OUT_OPERATION };
 
-static void *hash_computation(const Computation *computation, unsigned left_out)
+static void *hash_computation(const LaneArithmetic *computation, unsigned left_out)
 {
     uint64_t hash = left_out == LEAVES_OUT_OPERATION ? 0 : (uintptr_t)computation->operation;
     for (unsigned i = 0; i < computation->count; i++)
@@ -56,8 +56,8 @@ static void see_step(Observer *self, Machine *machine, const Step *step)
 {
     PartingSide *side = (PartingSide *)self;
     Trace *trace = &side->trace;
-    Computation *computation = &side->computation;
-    *computation = (Computation){0};
+    LaneArithmetic *computation = &side->computation;
+    *computation = (LaneArithmetic){0};
     if ((step->run == run_vector || step->run == run_scalar) && machine->index == trace->wave) {
         computation->operation = step->arithmetic.value;
         computation->count = MIN(step->count, MAX_SOURCES);
@@ -95,7 +95,7 @@ static void expect(PartingTrace *parting, void *key, uint32_t value)
                                        sizeof(Expected)));
 }
 
-static void learn(PartingTrace *parting, const Computation *computation, uint32_t value)
+static void learn(PartingTrace *parting, const LaneArithmetic *computation, uint32_t value)
 {
     g_hash_table_add(parting->values, GUINT_TO_POINTER(value));
     if (!computation->operation)
@@ -106,7 +106,7 @@ static void learn(PartingTrace *parting, const Computation *computation, uint32_
         expect(parting, hash_computation(computation, i), computation->sources[i]);
 }
 
-static const Expected *find_expected(const PartingTrace *parting, const Computation *computation,
+static const Expected *find_expected(const PartingTrace *parting, const LaneArithmetic *computation,
                                      unsigned left_out)
 {
     const Expected *expected =
@@ -124,7 +124,7 @@ static bool is_register(const Ref *ref)
 /* The same sources under another operation make its result the wrong value. */
 static WrongValue explain(const PartingTrace *parting, const Write *write, Word result)
 {
-    const Computation *computation = &parting->sides[1].computation;
+    const LaneArithmetic *computation = &parting->sides[1].computation;
     const Step *step = write->step;
     const Expected *expected = find_expected(parting, computation, LEAVES_OUT_OPERATION);
     WrongValue of_result = {.is_known = true,

@@ -150,6 +150,8 @@ static bool read_leaf(TypeReader *reader, Span word, GArray *leaves, TypeLayout 
     if (is_either(word, "half", "bfloat") || is_either(word, "float", "double")) {
         leaf.is_float = true;
         bits = span_is(word, "double") ? 64 : span_is(word, "float") ? 32 : 16;
+    } else if (is_either(word, "fp128", "ppc_fp128")) {
+        bits = 128; /* which the target only moves about */
     } else if (span_length(word) > 1 && *word.start == 'i' && g_ascii_isdigit(word.start[1])) {
         bits = CLAMP(g_ascii_strtoull(word.start + 1, NULL, 10), 1, 1 << 16);
     } else {
@@ -160,7 +162,7 @@ static bool read_leaf(TypeReader *reader, Span word, GArray *leaves, TypeLayout 
         leaf.bits = MIN(bits - 8 * leaf.offset, 64);
         g_array_append_val(leaves, leaf);
     }
-    *type = (TypeLayout){leaf.offset, leaf.bytes};
+    *type = (TypeLayout){leaf.offset, span_ends(word, "fp128") ? leaf.offset : leaf.bytes};
     return true;
 }
 
