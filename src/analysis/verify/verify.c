@@ -211,10 +211,3 @@ GArray *verify_last_step(Function *fn)
     verify_timing_after(&check.verifier, step->parent);
     return finish_verifier(&check.verifier);
 }
-
-GArray *verify_timing_since(Function *fn, Revision *start)
-{
-    Verifier verifier = start_verifier(fn);
-    verify_timing_after(&verifier, start);
-    return finish_verifier(&verifier);
-}

@@ -15,8 +15,6 @@ typedef struct Fault {
 GArray *verify_function(Function *fn);
 /* The same, but NULL after Ctrl-C. */
 GArray *verify_unless_interrupted(Function *fn, GError **error);
-/* The faults at and around what the current revision touched, at a cost that follows its size. */
+/* The faults at and around what the current revision touched, at a cost that follows its size.
+ * Only code that is past the pass which inserts waits costs a walk of the whole function. */
 GArray *verify_last_step(Function *fn);
-/* The missing waits and wait states that `start` lacked. Code that is before the passes which
- * insert them costs nothing, and other code a walk of the whole function. */
-GArray *verify_timing_since(Function *fn, Revision *start);
