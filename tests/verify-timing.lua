@@ -135,6 +135,7 @@ local rows = {
   { "a return", "S_WAITCNT 0\n" .. store() .. RETURN, "vmcnt(0)", "the function returns", header = CALLABLE },
   { "a return on gfx10", "S_WAITCNT 0\n" .. store() .. RETURN, "", header = CALLABLE, cpu = "gfx1030" },
   { "a callee waits", load(0) .. "$sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, 0, implicit $vgpr0\n" .. use(0), "" },
+  { "an unknown opcode may be a wait", load(0) .. "S_WAIT_NEWCNT 0\n" .. use(0), "" },
   { "the end of a kernel", load(0) .. "S_ENDPGM 0", "" },
   {
     "wait states on the shorter of two paths",
@@ -160,11 +161,11 @@ local rows = {
   { "a clause that overwrites its address", load(0) .. load(10), "a", "its own input $vgpr10", attr = "+xnack" },
   { "the same without XNACK", load(0) .. load(10), "" },
 
-  { "the only wait was erased", load(0) .. use(0), "vmcnt(0)", bare = true },
+  { "the only wait was erased", load(0) .. use(0), "vmcnt(0)", "unless si-insert-waitcnts", bare = true },
   { "code that lacks all its waits is before the pass", load(0) .. use(0) .. load(1) .. use(1), "", bare = true },
   { "code with a copy is before the pass", load(0) .. "$vgpr1 = COPY $vgpr0", "" },
   { "code with a soft wait is before the pass", "S_WAITCNT_soft 0\n" .. load(0) .. use(0), "" },
-  { "code with SI_RETURN is before the wait states", WIDE_STORE .. overwrite(0) .. vmcnt(0) .. "SI_RETURN", "" },
+  { "code with SI_RETURN is before both passes", WIDE_STORE .. overwrite(0) .. vmcnt(0) .. "SI_RETURN", "" },
 }
 
 for _, row in ipairs(rows) do
@@ -185,6 +186,18 @@ t.case("the other functions of a file say whether one with no wait is past the p
   end
   t.equal(beside(load(0) .. vmcnt(0) .. use(0)), "vmcnt(0)")
   t.equal(beside(load(0) .. use(0)), "")
+end)
+
+t.case("a function that llc stopped before the pass is no worse than its earlier state", function()
+  t.needs "llc-22"
+  local ir = "define i32 @f(ptr addrspace(1) %p) {\n%v = load i32, ptr addrspace(1) %p\nret i32 %v\n}\n"
+  local function stopped(pass)
+    local argv = { "llc-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-stop-after=" .. pass, input = ir }
+    return t.write(pass .. ".mir", t.spawn(argv).out)
+  end
+  local late = stopped "postrapseudos"
+  t.equal(t.ask(late, "-mcpu=gfx900", "verify").faults, {})
+  t.equal(t.ask(stopped "finalize-isel", "-mcpu=gfx900", "compare " .. late).verdict, "same")
 end)
 
 t.case("the input of a pass's test is before the pass", function()

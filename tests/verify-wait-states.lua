@@ -99,7 +99,9 @@ local function consumers_for(cpu)
   return list
 end
 
-local FUNCTION = "---\nname: f%d\nbody: |\n  bb.0:\n    S_WAITCNT 0\n    S_WAITCNT 0\n    %s\n    %s\n...\n"
+-- The first three instructions show that it is past both passes.
+local FUNCTION = "---\nname: f%d\nbody: |\n  bb.0:\n"
+  .. "    S_WAITCNT 0\n    S_WAITCNT 0\n    S_NOP 0\n    %s\n    %s\n...\n"
 
 local function pairs_file(cpu)
   local functions, names = {}, {}
@@ -119,7 +121,7 @@ local function inserted_by_llc(cpu, file)
   t.equal(llc.err, "")
   local counts = {}
   for body in llc.out:gmatch "\nbody:(.-)\n%.%.%." do
-    counts[#counts + 1] = 0
+    counts[#counts + 1] = -1
     for count in body:gmatch "S_NOP (%d+)" do
       counts[#counts] = counts[#counts] + count + 1
     end

@@ -96,7 +96,7 @@ bool waits_decode(const Gpu *gpu, Opcode opcode, const Operand *operands, int co
     enum { HIGH_FIELD = 8 };
     *waits = waits_none();
     if (opcode == OP_S_WAIT_IDLE) {
-        for (WaitCounter counter = 0; counter < COUNTER_COUNT; counter++)
+        for (unsigned counter = 0; counter < COUNTER_COUNT; counter++)
             add_wait(gpu, waits, counter, 0);
         return true;
     }
@@ -126,7 +126,7 @@ static Label with_count(Label label, const char *name, unsigned count)
 Label waits_label(const Gpu *gpu, Waits waits)
 {
     Label label = {0};
-    for (WaitCounter counter = 0; counter < COUNTER_COUNT; counter++)
+    for (unsigned counter = 0; counter < COUNTER_COUNT; counter++)
         if (waits.counts[counter] != NO_WAIT)
             label = with_count(label, counter_name(gpu, counter), waits.counts[counter]);
     return label;

@@ -30,6 +30,14 @@ typedef struct OpenAccesses {
 GArray *find_missing_waits(Function *fn, OpenAccesses *open);
 GArray *find_missing_wait_states(Function *fn);
 
+static inline GArray *find_missing(Function *fn, TimingCheck check)
+{
+    return check == CHECK_WAITS ? find_missing_waits(fn, NULL) : find_missing_wait_states(fn);
+}
+
+/* Code that is written by hand with no word on the matter is not held to the calling convention. */
+bool timing_has_caller(Function *fn);
+
 /* Whether it becomes no machine instruction. */
 static inline bool timing_skips(const Instr *mi)
 {

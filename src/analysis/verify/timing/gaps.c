@@ -72,6 +72,8 @@ unsigned gap_width(GapKind kind, const Gpu *gpu, const Instr *mi, UnitSet units)
     bool is_valu = instr_is(mi, IS_VALU);
     if (timing_skips(mi))
         return 0;
+    if (!opcode_is_known(mi->opcode) && kind != GAP_WAIT_STATES)
+        return WIDE_ENOUGH;
     switch (kind) {
     case GAP_VALUS: return is_valu;
     case GAP_PERMLANE: return is_valu && !opcode_has(mi->opcode, TRAIT_VECTOR_NOP);

@@ -1,13 +1,12 @@
 /* The states of a compile know which passes have run. A lone .mir file does not say, so its code
  * is the evidence. Pseudos that llc lowers earlier show that it is before a pass. Otherwise it is
  * weighed: code that is past a pass has most of what the pass inserts, and code that is before it
- * lacks most. A function that has no wait and needs just one could be either, so the other
- * functions of its file decide, and failing them it is taken to be past. */
+ * lacks most. For a function that has none, the other functions of its file decide. Failing them,
+ * one that needs just one could be either, and is taken to be past. */
 #include "analysis/verify/timing/stage.h"
 
 #include "analysis/verify/timing/timing.h"
 #include "function/frame.h"
-#include "function/version.h"
 #include "ir/cache.h"
 #include "ir/module.h"
 #include "target/counters.h"
@@ -18,9 +17,8 @@
 
 typedef struct StageSigns {
     bool is_unfinished; /* registers, frames or fences have yet to be lowered */
-    bool is_before[TIMING_CHECKS];
+    bool is_before;     /* both passes */
     bool is_past_waits;
-    bool has_loads;
     unsigned inserted[TIMING_CHECKS];
     unsigned soft_waits;
 } StageSigns;
@@ -55,15 +53,8 @@ static void read_sign(Function *fn, StageSigns *signs, const Instr *mi)
     signs->inserted[CHECK_WAIT_STATES] += (opcode == OP_S_NOP && mi->count == 1) ||
                                           opcode == OP_S_WAITCNT_DEPCTR ||
                                           opcode_has(opcode, TRAIT_VECTOR_NOP);
-    signs->has_loads |= instr_is(mi, IS_LOADS) && opcode_def_count(opcode);
-    signs->is_before[CHECK_WAITS] |= signs->soft_waits || is_access_bundle(mi);
-    signs->is_before[CHECK_WAIT_STATES] |=
-        opcode == OP_SI_RETURN || opcode == OP_SI_EARLY_TERMINATE_SCC0;
-    /* Until LLVM 15, and in code written by hand, a return has its final form from the start. */
-    signs->is_past_waits |=
-        opcode == OP_S_DELAY_ALU || opcode == OP_S_CLAUSE ||
-        (opcode == OP_S_SETPC_B64_return && header_flag(fn, "tracksDebugUserValues", false) &&
-         version_of(fn) >= 15);
+    signs->is_before |= signs->soft_waits || is_access_bundle(mi);
+    signs->is_past_waits |= opcode == OP_S_DELAY_ALU || opcode == OP_S_CLAUSE;
 }
 
 static StageSigns read_signs(Function *fn)
@@ -75,10 +66,7 @@ static StageSigns read_signs(Function *fn)
         signs.is_unfinished = is_unfinished(mi);
         read_sign(fn, &signs, mi);
     }
-    /* A function that returns to a caller has at least the wait at its entry. */
-    signs.is_before[CHECK_WAITS] |=
-        signs.is_unfinished || (signs.is_before[CHECK_WAIT_STATES] && !signs.inserted[CHECK_WAITS]);
-    signs.is_before[CHECK_WAIT_STATES] |= signs.is_before[CHECK_WAITS];
+    signs.is_before |= signs.is_unfinished;
     return signs;
 }
 
@@ -97,59 +85,61 @@ static bool is_input_of_pass(const Module *module)
             span_find(line, "-start-"));
 }
 
-/* The first few other functions that show anything speak for the file. */
-static Pastness ask_other_functions(Function *fn)
+static unsigned count_missing(Function *fn, TimingCheck check)
 {
-    enum { MOST_ASKED = 16 };
-    const GPtrArray *functions = fn->module ? fn->module->functions : NULL;
-    for (unsigned i = 0; functions && i < MIN(functions->len, MOST_ASKED); i++) {
-        if (functions->pdata[i] == fn)
-            continue;
-        StageSigns signs = read_signs(functions->pdata[i]);
-        if (signs.is_before[CHECK_WAITS])
-            return PROBABLY_BEFORE;
-        if (signs.inserted[CHECK_WAITS] || signs.has_loads)
-            return signs.inserted[CHECK_WAITS] ? SURELY_PAST : PROBABLY_BEFORE;
-    }
-    return PROBABLY_PAST;
+    g_autoptr(GArray) findings = find_missing(fn, check);
+    return findings->len;
 }
 
-static Pastness weigh(unsigned present, GArray *faults)
+/* The first of a few small ones that shows anything speaks for the file. */
+static Pastness ask_other_functions(Function *fn, TimingCheck check, Pastness fallback)
 {
-    unsigned missing = faults->len;
-    g_array_unref(faults);
-    return present > missing            ? SURELY_PAST
-           : missing <= MAX(present, 1) ? PROBABLY_PAST
-                                        : PROBABLY_BEFORE;
+    enum { MOST_ASKED = 16, MOST_INSTRS = 2000 };
+    const GPtrArray *functions = fn->module ? fn->module->functions : NULL;
+    for (unsigned i = 0; functions && i < MIN(functions->len, MOST_ASKED); i++) {
+        Function *other = functions->pdata[i];
+        if (other == fn || other->size > MOST_INSTRS)
+            continue;
+        StageSigns signs = read_signs(other);
+        if (signs.is_before)
+            return PROBABLY_BEFORE;
+        unsigned missing = count_missing(other, check);
+        if (missing || signs.inserted[check])
+            return signs.inserted[check] > missing ? PROBABLY_PAST : PROBABLY_BEFORE;
+    }
+    return fallback;
+}
+
+static Pastness weigh(Function *fn, TimingCheck check, unsigned present, unsigned missing)
+{
+    if (present > missing)
+        return SURELY_PAST;
+    Pastness guess = missing <= MAX(present, 1) ? PROBABLY_PAST : PROBABLY_BEFORE;
+    return missing && !present ? ask_other_functions(fn, check, guess) : guess;
 }
 
 static Pastness weigh_waits(Function *fn, const StageSigns *signs)
 {
+    unsigned present = signs->inserted[CHECK_WAITS];
     if (signs->is_past_waits)
         return SURELY_PAST;
-    Pastness own = weigh(signs->inserted[CHECK_WAITS], find_missing_waits(fn, NULL));
-    if (signs->inserted[CHECK_WAITS] || !signs->has_loads)
-        return own;
-    Pastness others = ask_other_functions(fn);
-    return others == PROBABLY_PAST ? own : MIN(others, PROBABLY_PAST);
+    /* Nobody who writes a callable function by hand troubles with the wait at its entry. */
+    if (!present && timing_has_caller(fn) && !header_section(fn, "tracksDebugUserValues"))
+        return PROBABLY_BEFORE;
+    return weigh(fn, CHECK_WAITS, present, count_missing(fn, CHECK_WAITS));
 }
 
 static CodeStage judge_code(Function *fn)
 {
-    CodeStage stage = {{SURELY_BEFORE, SURELY_BEFORE}};
     StageSigns signs = read_signs(fn);
-    if (signs.is_before[CHECK_WAITS] || (fn->module && is_input_of_pass(fn->module)))
-        return stage;
-    Pastness waits = stage.of[CHECK_WAITS] = weigh_waits(fn, &signs);
-    if (signs.is_before[CHECK_WAIT_STATES])
-        return stage;
-    GArray *faults = find_missing_wait_states(fn);
-    bool needs_none = !faults->len;
-    Pastness own = weigh(signs.inserted[CHECK_WAIT_STATES], faults);
-    stage.of[CHECK_WAIT_STATES] = needs_none && waits == SURELY_PAST ? SURELY_PAST
-                                  : waits == PROBABLY_BEFORE         ? PROBABLY_BEFORE
-                                                                     : own;
-    return stage;
+    if (signs.is_before || (fn->module && is_input_of_pass(fn->module)))
+        return (CodeStage){{SURELY_BEFORE, SURELY_BEFORE}};
+    Pastness waits = weigh_waits(fn, &signs);
+    if (waits == PROBABLY_BEFORE)
+        return (CodeStage){{waits, waits}};
+    unsigned missing = count_missing(fn, CHECK_WAIT_STATES);
+    Pastness own = weigh(fn, CHECK_WAIT_STATES, signs.inserted[CHECK_WAIT_STATES], missing);
+    return (CodeStage){{waits, missing ? own : MAX(own, waits)}};
 }
 
 /* What the history says. */
@@ -183,6 +173,11 @@ static const char *const late_passes[] = {
 };
 static const unsigned inserting_pass[TIMING_CHECKS] = {[CHECK_WAITS] = 0, [CHECK_WAIT_STATES] = 5};
 
+const char *stage_inserting_pass(TimingCheck check)
+{
+    return late_passes[inserting_pass[check]];
+}
+
 static bool made_by_llc(const Revision *revision, Span *pass)
 {
     *pass = span_of(revision->pass ?: "");
@@ -200,7 +195,7 @@ static CodeStage after_revision(CodeStage stage, const Revision *revision)
     Span pass;
     bool is_llc = made_by_llc(revision, &pass);
     for (TimingCheck check = 0; is_llc && check < TIMING_CHECKS; check++)
-        if (span_starts(pass, late_passes[inserting_pass[check]]))
+        if (span_starts(pass, stage_inserting_pass(check)))
             stage.of[check] = SURELY_PAST;
     return stage;
 }

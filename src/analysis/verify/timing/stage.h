@@ -21,3 +21,4 @@ CodeStage stage_of(Function *fn);
 bool stage_has_fence_waits(Function *fn);
 /* Whether its states come from llc's dumps, and not from a .mir file. */
 bool stage_is_compiled(const Function *fn);
+const char *stage_inserting_pass(TimingCheck check);

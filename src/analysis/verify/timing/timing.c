@@ -97,10 +97,10 @@ static bool is_surely_past(Function *fn)
     return MAX(stage.of[CHECK_WAITS], stage.of[CHECK_WAIT_STATES]) == SURELY_PAST;
 }
 
-static void report_copy(Verifier *verifier, const Fault *fault)
+static void report_copy(Verifier *verifier, const Fault *fault, const char *proviso)
 {
     Fault copy = *fault;
-    copy.message = g_strdup(fault->message);
+    copy.message = g_strconcat(fault->message, proviso, NULL);
     g_array_append_val(verifier->faults, copy);
 }
 
@@ -111,10 +111,12 @@ void verify_timing(Verifier *verifier)
     for (TimingCheck check = 0; check < TIMING_CHECKS; check++) {
         if (stage.of[check] < PROBABLY_PAST)
             continue;
-        g_autoptr(GArray) findings =
-            check == CHECK_WAITS ? find_missing_waits(fn, NULL) : find_missing_wait_states(fn);
+        Label proviso = {0};
+        if (stage.of[check] == PROBABLY_PAST)
+            proviso = label_printf(", unless %s has yet to run", stage_inserting_pass(check));
+        g_autoptr(GArray) findings = find_missing(fn, check);
         for (unsigned i = 0; i < findings->len; i++)
-            report_copy(verifier, &finding_at(findings, i)->fault);
+            report_copy(verifier, &finding_at(findings, i)->fault, proviso.text);
     }
 }
 
@@ -140,5 +142,5 @@ void verify_timing_after(Verifier *verifier, Revision *start)
     history_visit(fn, end);
     g_autoptr(GPtrArray) news = new_faults(before, after);
     for (unsigned i = 0; i < news->len; i++)
-        report_copy(verifier, news->pdata[i]);
+        report_copy(verifier, news->pdata[i], "");
 }

@@ -89,6 +89,14 @@ static void need_memory(WaitFlow *flow, WaitNeed *need, const Instr *mi)
         need_hold(need, hold, NULL);
 }
 
+/* One wait at the entry is to end all that the caller left. */
+static void need_all_of_caller(WaitFlow *flow, WaitNeed *need)
+{
+    FOR_HOLDS(hold, flow->holds)
+    if (!hold->instr)
+        need->waits.counts[hold->counter] = 0;
+}
+
 /* Reports. */
 
 static Label cause_label(const Hold *hold)
@@ -225,6 +233,9 @@ static void follow_instr(WaitFlow *flow, Instr *mi)
 {
     const IssueEffect *effect = &flow->effects[mi->id];
     Waits waits;
+    /* An opcode of another LLVM's may be a wait, or an access that makes a wait go further. */
+    if (!opcode_is_known(mi->opcode))
+        g_array_set_size(flow->holds, 0);
     if (effect->waits && waits_decode(flow->gpu, mi->opcode, mi->operands, mi->count, &waits))
         apply_wait(flow, waits);
     if (flow->holds->len) {
@@ -232,6 +243,8 @@ static void follow_instr(WaitFlow *flow, Instr *mi)
         apply_interlocks(flow, mi);
         need_registers(flow, &need, mi);
         need_memory(flow, &need, mi);
+        if (need.exists && !need.hold.instr)
+            need_all_of_caller(flow, &need);
         if (need.exists && flow->findings)
             findings_add(flow->findings, mi, need.op, "missing-wait",
                          findings_key(mi, need.hold.instr),
@@ -258,8 +271,7 @@ static void follow_block(WaitFlow *flow, Block *block, const GArray *on_entry)
 
 /* The function. */
 
-/* Code that is written by hand with no word on the matter is not held to the convention. */
-static bool has_caller(Function *fn)
+bool timing_has_caller(Function *fn)
 {
     IrFunction function = ir_function_of(fn);
     if (span_length(function.definition) && !header_info(fn, "isEntryFunction"))
@@ -284,7 +296,7 @@ static GArray *holds_at_entry(Function *fn)
     size_t count =
         gpu_has(&fn->gpu, FEATURE_IMAGE_INSTS) ? G_N_ELEMENTS(of_caller) : WITHOUT_GRAPHICS;
     GArray *holds = holds_new();
-    for (size_t i = has_caller(fn) ? 0 : count; i < count; i++) {
+    for (size_t i = timing_has_caller(fn) ? 0 : count; i < count; i++) {
         Hold hold = of_caller[i];
         hold.counter = counter_on(&fn->gpu, hold.counter);
         holds_add(holds, hold);
@@ -333,7 +345,7 @@ GArray *find_missing_waits(Function *fn, OpenAccesses *open)
 {
     if (!fn->first)
         return findings_new();
-    g_autofree IssueEffect *effects = g_new(IssueEffect, instr_count(fn));
+    g_autofree IssueEffect *effects = g_new0(IssueEffect, instr_count(fn));
     g_autofree GArray **on_entry = g_new0(GArray *, block_count(fn));
     g_autoptr(GArray) holds = holds_new();
     WaitFlow flow = {fn, &fn->gpu, effects, holds, .open = open};
