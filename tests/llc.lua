@@ -102,6 +102,14 @@ case("--function compiles only that function", function()
   t.contains(t.batch(ir, LLC, "--function=with_").err, "2 functions start with 'with_'")
 end)
 
+case("--function shows llc no other kernel of a large module", function()
+  local text = ("; a long comment\n"):rep(4000)
+    .. "define amdgpu_kernel void @good() {\n  ret void\n}\ndefine amdgpu_kernel void @bad() {\n  ret i32\n}\n"
+  local ir = t.write("large.ll", text)
+  t.equal(t.ask(ir, LLC, "-mcpu=gfx900", "--function=good", "function").instructions, 1)
+  t.contains(t.batch(ir, LLC, "-mcpu=gfx900", "--function=bad").err, "large.ll:4006:1: error:")
+end)
+
 case("a call has its register mask, and functions with no name go back to llc", function()
   local ir = t.write(
     "unnamed.ll",

@@ -25,7 +25,7 @@ static char *find_last_passes(Session *session, Function *fn, Revision **before)
 
 static bool lua_holds(Function *fn, void *data, GError **error)
 {
-    Finding *finding = data;
+    PassFinding *finding = data;
     bool holds = false;
     finding->session->scripting->holds(finding->session, finding->failure.expression, fn, NULL,
                                        &holds, error);
@@ -33,7 +33,7 @@ static bool lua_holds(Function *fn, void *data, GError **error)
 }
 
 /* fold-copies applies the rules too, so only llc's passes are known to need no script. */
-static bool find_tools(Finding *finding, GError **error)
+static bool find_tools(PassFinding *finding, GError **error)
 {
     Session *session = finding->session;
     g_auto(GStrv) names = g_strsplit(finding->failure.passes, ",", -1);
@@ -51,7 +51,7 @@ static bool find_tools(Finding *finding, GError **error)
     return !uses_llc || (finding->llc = session_llc(session, error));
 }
 
-bool finding_begin(Finding *finding, Call *call, FailureKind kind, GError **error)
+bool finding_begin(PassFinding *finding, Call *call, FailureKind kind, GError **error)
 {
     Function *fn = call->fn;
     Revision *current = history_current(fn), *state = current;
@@ -74,7 +74,8 @@ bool finding_begin(Finding *finding, Call *call, FailureKind kind, GError **erro
     return begun && failure_pin(failure, &finding->reduction, error);
 }
 
-json_t *finding_write(const Finding *finding, const char *path, const char *text, GError **error)
+json_t *finding_write(const PassFinding *finding, const char *path, const char *text,
+                      GError **error)
 {
     bool is_shown = g_str_equal(path, "-");
     g_autoptr(GString) content = g_string_new(text);
@@ -90,7 +91,7 @@ json_t *finding_write(const Finding *finding, const char *path, const char *text
                      is_shown ? result_string(text) : NULL);
 }
 
-void finding_clear(Finding *finding)
+void finding_clear(PassFinding *finding)
 {
     failure_clear(&finding->failure);
     reduction_clear(&finding->reduction);

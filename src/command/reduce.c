@@ -22,7 +22,7 @@ static char *name_from(const char *folder, const char *script)
     return g_string_free(name, false);
 }
 
-static json_t *write_test(Finding *finding, const char *path, GError **error)
+static json_t *write_test(PassFinding *finding, const char *path, GError **error)
 {
     failure_reduce(&finding->failure, &finding->reduction);
     g_autofree char *folder = g_path_get_dirname(path);
@@ -58,7 +58,7 @@ static json_t *run_reduce(Call *call, GError **error)
     if (!(call->fn = call->session->fn))
         return diag_fail(error, "there is no function to reduce"), NULL;
     FailureKind kind;
-    g_auto(Finding) finding = {0};
+    g_auto(PassFinding) finding = {0};
     if (!choose_kind(call, &kind, error) ||
         !file_may_replace(call->words[0], call_option(call, "force"), error) ||
         !finding_begin(&finding, call, kind, error))
@@ -73,7 +73,7 @@ static json_t *run_reduce(Call *call, GError **error)
 
 static json_t *run_test(Call *call, GError **error)
 {
-    g_auto(Finding) finding = {0};
+    g_auto(PassFinding) finding = {0};
     if (!file_may_replace(call->words[0], call_option(call, "force"), error) ||
         !finding_begin(&finding, call, FAILURE_CHANGE, error))
         return NULL;

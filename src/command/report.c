@@ -78,7 +78,7 @@ static bool append_scripts(GString *out, const GPtrArray *paths, GError **error)
     return true;
 }
 
-static void append_commands(GString *out, const Finding *finding)
+static void append_commands(GString *out, const PassFinding *finding)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < finding->scripts->len; i++)
@@ -138,7 +138,7 @@ static bool append_outcome(GString *out, const Failure *failure, Function *fn, G
     return true;
 }
 
-static bool append_finding(GString *out, const Finding *finding, GError **error)
+static bool append_finding(GString *out, const PassFinding *finding, GError **error)
 {
     g_autoptr(Module) module = reduction_read(&finding->reduction, error);
     if (!module)
@@ -219,7 +219,7 @@ static json_t *report_ir(Call *call, GError **error)
     if (!append_compile(text, module, ir, error))
         return NULL;
     g_autofree char *public = without_paths(text->str);
-    Finding finding = {
+    PassFinding finding = {
         .failure = {.kind = crashed ? FAILURE_CRASH : FAILURE_CHECK,
                     .signature = failure,
                     .passes = ""},
@@ -229,7 +229,7 @@ static json_t *report_ir(Call *call, GError **error)
 }
 
 /* Where nothing fails, what the passes do is still worth a report. */
-static bool find(Finding *finding, Call *call, GError **error)
+static bool find(PassFinding *finding, Call *call, GError **error)
 {
     if (!finding_begin(finding, call, call_option(call, "lua") ? FAILURE_LUA : FAILURE_ANY, error))
         return false;
@@ -246,7 +246,7 @@ static bool find(Finding *finding, Call *call, GError **error)
 json_t *report_run(Call *call, GError **error)
 {
     const char *path = call->words[0];
-    g_auto(Finding) finding = {0};
+    g_auto(PassFinding) finding = {0};
     call->fn = call->session->fn;
     if (!file_may_replace(path, call_option(call, "force"), error))
         return NULL;

@@ -19,16 +19,16 @@ typedef struct Home {
 } Home;
 
 /* Allocation is followed one way only, so `early` is the state with more virtual registers. */
-typedef struct Comparison {
+typedef struct DiffSides {
     const Match *match;
     bool is_reversed; /* whether `early` is the match's later function */
     const Function *early, *late;
     Home *homes;             /* by the index of an early register */
     bool spans_allocation;   /* else a physical register in a virtual one's place is a fold */
     uint64_t *identities[2]; /* for two functions, by id: a number that only partners share */
-} Comparison;
+} DiffSides;
 
-static Reg home_implied(const Comparison *comparison, const Operand *early, const Operand *late)
+static Reg home_implied(const DiffSides *comparison, const Operand *early, const Operand *late)
 {
     if (reg_is_virtual(late->reg))
         return early->subreg == late->subreg ? late->reg : NO_REG;
@@ -39,7 +39,7 @@ static Reg home_implied(const Comparison *comparison, const Operand *early, cons
                         reg_parts(comparison->early, early->reg));
 }
 
-static void vote(Comparison *comparison, const Instr *early, const Instr *late, bool on_defs)
+static void vote(DiffSides *comparison, const Instr *early, const Instr *late, bool on_defs)
 {
     int count = early->opcode == late->opcode ? MIN(early->count, late->count)
                                               : MIN(1, MIN(early->count, late->count));
@@ -59,7 +59,7 @@ static void vote(Comparison *comparison, const Instr *early, const Instr *late, 
     }
 }
 
-static void hold_vote(Comparison *comparison, bool on_defs)
+static void hold_vote(DiffSides *comparison, bool on_defs)
 {
     FOR_ALL_INSTRS (after, comparison->match->after) {
         const Instr *before = comparison->match->earlier[after->id].instr;
@@ -70,7 +70,7 @@ static void hold_vote(Comparison *comparison, bool on_defs)
 }
 
 /* Two registers that end up as one virtual register were merged, which is more than renaming. */
-static void find_homes(Comparison *comparison)
+static void find_homes(DiffSides *comparison)
 {
     hold_vote(comparison, true);
     hold_vote(comparison, false);
@@ -102,7 +102,7 @@ static Reg widened(const Operand *op)
 }
 
 /* With no comparison, any virtual register may have become any other. */
-static bool same_reg(const Comparison *comparison, const Operand *early, const Operand *late)
+static bool same_reg(const DiffSides *comparison, const Operand *early, const Operand *late)
 {
     unsigned meaningful = REG_DEF | REG_IMPLICIT | (operand_is_def(early) ? 0 : REG_UNDEF);
     if ((early->flags ^ late->flags) & meaningful)
@@ -119,7 +119,7 @@ static bool same_reg(const Comparison *comparison, const Operand *early, const O
                           &vreg_of(comparison->late, home)->kind);
 }
 
-static bool same_operand(const Comparison *comparison, const Operand *early, const Operand *late)
+static bool same_operand(const DiffSides *comparison, const Operand *early, const Operand *late)
 {
     if (early->kind != late->kind)
         return false;
@@ -135,7 +135,7 @@ static bool same_operand(const Comparison *comparison, const Operand *early, con
 }
 
 /* The allocator adds implicit operands for the whole of a register whose part it rewrites. */
-static bool same_instr(const Comparison *comparison, const Instr *early, const Instr *late)
+static bool same_instr(const DiffSides *comparison, const Instr *early, const Instr *late)
 {
     if (early->opcode != late->opcode || early->flags != late->flags ||
         early->count > late->count || g_strcmp0(early->memory, late->memory) != 0)
@@ -180,7 +180,7 @@ static GArray *new_lines(void)
 
 typedef struct Lister {
     Diff *diff;
-    const Comparison *comparison;
+    const DiffSides *comparison;
     Instr *
         *originals; /* by the id of their copies in the earlier function; NULL for two functions */
 } Lister;
@@ -218,7 +218,7 @@ static Instr *add_removed(Lister *lister, const Block *block, Instr *from)
     return NULL;
 }
 
-static bool same_across(const Comparison *comparison, const Instr *before, const Instr *after)
+static bool same_across(const DiffSides *comparison, const Instr *before, const Instr *after)
 {
     const Match *match = comparison->match;
     uint64_t targets[2] = {0};
@@ -233,7 +233,7 @@ static bool same_across(const Comparison *comparison, const Instr *before, const
                dataflow_sources(match->dataflows[1], after, comparison->identities[1]);
 }
 
-static DiffKind kind_of(const Comparison *comparison, const Instr *after)
+static DiffKind kind_of(const DiffSides *comparison, const Instr *after)
 {
     const Partner *partner = &comparison->match->earlier[after->id];
     if (!partner->instr || !partner->in_place)
@@ -257,7 +257,7 @@ static char *head_text(const Block *block)
     return g_string_free(text, false);
 }
 
-static bool same_head(const Comparison *comparison, const Block *before, const Block *after)
+static bool same_head(const DiffSides *comparison, const Block *before, const Block *after)
 {
     const BlockHead *a = before->head, *b = after->head;
     if (a->lists_successors && b->lists_successors) {
@@ -320,7 +320,7 @@ static void list_block(Lister *lister, const Block *block)
     list_removed_blocks(lister, origin ? origin->next : NULL);
 }
 
-static void list_renamings(Diff *diff, const Comparison *comparison)
+static void list_renamings(Diff *diff, const DiffSides *comparison)
 {
     for (unsigned i = 0; i < vreg_count(comparison->early); i++) {
         Reg home = comparison->homes[i].reg;
@@ -350,7 +350,7 @@ static unsigned count_physical_defs(const Function *fn)
     return count;
 }
 
-static Diff *list_all(const Comparison *comparison, Instr **originals)
+static Diff *list_all(const DiffSides *comparison, Instr **originals)
 {
     Diff *diff = g_new(Diff, 1);
     *diff = (Diff){new_lines(), new_lines(), g_array_new(false, false, sizeof(Renaming)), {0}};
@@ -367,8 +367,8 @@ static Diff *compare(const Match *match, Instr **originals)
                        count_physical_defs(match->after) < count_physical_defs(match->before);
     const Function *early = is_reversed ? match->after : match->before;
     g_autofree Home *homes = g_new0(Home, vreg_count(early) + 1);
-    Comparison comparison = {match, is_reversed, early, is_reversed ? match->before : match->after,
-                             .homes = homes};
+    DiffSides comparison = {match, is_reversed, early, is_reversed ? match->before : match->after,
+                            .homes = homes};
     find_homes(&comparison);
     Diff *diff = list_all(&comparison, originals);
     list_renamings(diff, &comparison);
@@ -386,7 +386,7 @@ Diff *diff_functions(Function *before, Function *after)
         const Instr *partner = match->earlier[mi->id].instr;
         later[mi->id] = partner ? earlier[partner->id] : ~(uint64_t)mi->id;
     }
-    return list_all(&(Comparison){.match = match, .identities = {earlier, later}}, NULL);
+    return list_all(&(DiffSides){.match = match, .identities = {earlier, later}}, NULL);
 }
 
 bool diff_is_empty(const Diff *diff)

@@ -63,7 +63,7 @@ bool match_same_constant(const Operand *a, const Operand *b)
 
 typedef struct Matcher {
     Match *match;
-    Evidence evidence;
+    MatchEvidence evidence;
     GPtrArray *earlier, *later; /* those not yet paired, in order; some may have been since */
 } Matcher;
 
@@ -88,7 +88,7 @@ static bool drop_paired(Matcher *matcher)
 
 /* Pairing by key. */
 
-typedef enum Scope { IF_UNIQUE, WITHIN_BLOCKS, ANYWHERE } Scope;
+typedef enum KeyScope { IF_UNIQUE, WITHIN_BLOCKS, ANYWHERE } KeyScope;
 
 typedef struct Group {
     uint64_t key;
@@ -111,8 +111,8 @@ static Group *group_of(const Groups *groups, uint64_t key)
     return &groups->slots[slot];
 }
 
-static uint64_t scoped_key(const Matcher *matcher, MatchKey *key_of, Scope scope, const Instr *mi,
-                           bool is_later)
+static uint64_t scoped_key(const Matcher *matcher, MatchKey *key_of, KeyScope scope,
+                           const Instr *mi, bool is_later)
 {
     const Match *match = matcher->match;
     uint64_t key = key_of(&matcher->evidence, is_later ? match->after : match->before, mi);
@@ -123,7 +123,7 @@ static uint64_t scoped_key(const Matcher *matcher, MatchKey *key_of, Scope scope
 }
 
 /* Where a key occurs equally often on both sides, pairs its instructions in order. */
-static void pair_by_key(Matcher *matcher, MatchKey *key_of, Scope scope)
+static void pair_by_key(Matcher *matcher, MatchKey *key_of, KeyScope scope)
 {
     if (!drop_paired(matcher))
         return;
@@ -425,7 +425,7 @@ static GPtrArray *all_instrs(const Function *fn)
     return list;
 }
 
-static void pair_by_key_and_learn(Matcher *matcher, MatchKey *key_of, Scope scope)
+static void pair_by_key_and_learn(Matcher *matcher, MatchKey *key_of, KeyScope scope)
 {
     pair_by_key(matcher, key_of, scope);
     for (unsigned i = 0; i < matcher->later->len; i++) {
@@ -436,7 +436,7 @@ static void pair_by_key_and_learn(Matcher *matcher, MatchKey *key_of, Scope scop
 }
 
 /* An access to memory names what it accesses, so its shape is as good as a name. */
-static uint64_t key_of_access(const Evidence *evidence, const Function *fn, const Instr *mi)
+static uint64_t key_of_access(const MatchEvidence *evidence, const Function *fn, const Instr *mi)
 {
     return mi->memory ? key_of_shape(evidence, fn, mi) : 0;
 }
@@ -468,7 +468,7 @@ void match_complete(Match *match)
     evidence_clear(&matcher.evidence);
 }
 
-static void pair_by_dataflow(Matcher *matcher, unsigned least_reach, Scope scope)
+static void pair_by_dataflow(Matcher *matcher, unsigned least_reach, KeyScope scope)
 {
     for (unsigned reach = DATAFLOW_REACHES; reach-- > least_reach;) {
         matcher->evidence.reach = reach;

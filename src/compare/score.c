@@ -22,9 +22,9 @@ static bool names_agree(const Match *match)
     return shared < FEW || 2 * agreeing >= shared;
 }
 
-void evidence_init(Evidence *evidence, const Match *match)
+void evidence_init(MatchEvidence *evidence, const Match *match)
 {
-    *evidence = (Evidence){
+    *evidence = (MatchEvidence){
         .match = match,
         .trusts_names = !match->dataflows[0] && names_agree(match),
         .renamings = g_hash_table_new(NULL, NULL),
@@ -32,7 +32,7 @@ void evidence_init(Evidence *evidence, const Match *match)
     };
 }
 
-void evidence_clear(Evidence *evidence)
+void evidence_clear(MatchEvidence *evidence)
 {
     g_hash_table_unref(evidence->renamings);
     g_free(evidence->is_renamed);
@@ -73,7 +73,7 @@ static uint64_t mix_constant(uint64_t hash, const Operand *op)
     }
 }
 
-uint64_t key_of_shape(const Evidence *evidence G_GNUC_UNUSED, const Function *fn G_GNUC_UNUSED,
+uint64_t key_of_shape(const MatchEvidence *evidence G_GNUC_UNUSED, const Function *fn G_GNUC_UNUSED,
                       const Instr *mi)
 {
     uint64_t hash = mix_text(key_mix(1, mi->opcode), mi->memory);
@@ -83,7 +83,7 @@ uint64_t key_of_shape(const Evidence *evidence G_GNUC_UNUSED, const Function *fn
     return hash;
 }
 
-uint64_t key_of_text(const Evidence *evidence, const Function *fn, const Instr *mi)
+uint64_t key_of_text(const MatchEvidence *evidence, const Function *fn, const Instr *mi)
 {
     uint64_t hash = key_of_shape(evidence, fn, mi);
     FOR_OPERANDS (op, mi)
@@ -100,7 +100,7 @@ static const Operand *result_of(const Instr *mi)
 }
 
 /* Not for copies: coalescing gives one copy's name to the result of another. */
-uint64_t key_of_definition(const Evidence *evidence, const Function *fn, const Instr *mi)
+uint64_t key_of_definition(const MatchEvidence *evidence, const Function *fn, const Instr *mi)
 {
     const Operand *result = result_of(mi);
     if (!evidence->trusts_names || !result || !operand_is_virtual(result) || instr_is_copy(mi))
@@ -112,7 +112,7 @@ uint64_t key_of_definition(const Evidence *evidence, const Function *fn, const I
     return hash;
 }
 
-uint64_t key_of_dataflow(const Evidence *evidence, const Function *fn, const Instr *mi)
+uint64_t key_of_dataflow(const MatchEvidence *evidence, const Function *fn, const Instr *mi)
 {
     const Match *match = evidence->match;
     return dataflow_key(match->dataflows[fn == match->after], mi, evidence->reach);
@@ -129,13 +129,13 @@ static void *renaming_key(const Operand *earlier, const Operand *later)
     return GSIZE_TO_POINTER(key_mix(key, first - subreg_first(earlier->subreg)));
 }
 
-static bool keeps_name(const Evidence *evidence, Reg earlier, Reg later)
+static bool keeps_name(const MatchEvidence *evidence, Reg earlier, Reg later)
 {
     return evidence->trusts_names && reg_is_virtual(later) &&
            match_namesake(evidence->match->after, later, evidence->match->before) == earlier;
 }
 
-void evidence_learn(Evidence *evidence, const Instr *earlier, const Instr *later)
+void evidence_learn(MatchEvidence *evidence, const Instr *earlier, const Instr *later)
 {
     int count = earlier->opcode == later->opcode ? MIN(earlier->count, later->count)
                                                  : result_of(earlier) && result_of(later);
@@ -151,13 +151,15 @@ void evidence_learn(Evidence *evidence, const Instr *earlier, const Instr *later
 
 typedef enum Likeness { DIFFERENT = -1, PLAUSIBLE = 1, SAME = 3 } Likeness;
 
-static bool is_absent(const Evidence *evidence, const Function *fn, Reg reg, const Function *other)
+static bool is_absent(const MatchEvidence *evidence, const Function *fn, Reg reg,
+                      const Function *other)
 {
     Reg namesake = evidence->trusts_names ? match_namesake(fn, reg, other) : NO_REG;
     return !namesake || !vreg_has_operands(other, namesake);
 }
 
-static Likeness compare_regs(const Evidence *evidence, const Operand *earlier, const Operand *later)
+static Likeness compare_regs(const MatchEvidence *evidence, const Operand *earlier,
+                             const Operand *later)
 {
     const Match *match = evidence->match;
     if (!reg_is_virtual(earlier->reg))
@@ -176,7 +178,7 @@ static Likeness compare_regs(const Evidence *evidence, const Operand *earlier, c
     return !is_renamed || may_be_piece ? PLAUSIBLE : DIFFERENT;
 }
 
-static Likeness compare_operands(const Evidence *evidence, const Operand *earlier,
+static Likeness compare_operands(const MatchEvidence *evidence, const Operand *earlier,
                                  const Operand *later)
 {
     if (earlier->kind != later->kind || operand_is_def(earlier) != operand_is_def(later))
@@ -199,7 +201,7 @@ static int sources_end(const Instr *mi)
 }
 
 /* For opcodes whose operands do not line up. */
-static int shared_sources(const Evidence *evidence, const Instr *earlier, const Instr *later)
+static int shared_sources(const MatchEvidence *evidence, const Instr *earlier, const Instr *later)
 {
     int shared = 0, earlier_end = sources_end(earlier), later_end = sources_end(later);
     for (int i = 0; i < earlier_end; i++)
@@ -211,7 +213,8 @@ static int shared_sources(const Evidence *evidence, const Instr *earlier, const 
     return shared;
 }
 
-static int score_same_opcode(const Evidence *evidence, const Instr *earlier, const Instr *later)
+static int score_same_opcode(const MatchEvidence *evidence, const Instr *earlier,
+                             const Instr *later)
 {
     int score = 0, end = MIN(sources_end(earlier), sources_end(later));
     for (int i = 0; i < end; i++) {
@@ -232,7 +235,7 @@ static bool share_tag(const Match *match, const Instr *earlier, const Instr *lat
            match->later_tags[later->id] == match->earlier_tags[earlier->id];
 }
 
-int evidence_score(const Evidence *evidence, const Instr *earlier, const Instr *later)
+int evidence_score(const MatchEvidence *evidence, const Instr *earlier, const Instr *later)
 {
     if (earlier->opcode == later->opcode) {
         int score = score_same_opcode(evidence, earlier, later);

@@ -4,21 +4,21 @@
 #include "compare/key.h"
 #include "compare/match.h"
 
-typedef struct Evidence {
+typedef struct MatchEvidence {
     const Match *match;
     bool trusts_names;     /* false if the virtual registers seem to have been renumbered */
     GHashTable *renamings; /* those that the pairs so far show */
     unsigned reach;        /* for key_of_dataflow */
     bool *is_renamed;      /* by the index of an earlier virtual register */
-} Evidence;
+} MatchEvidence;
 
-void evidence_init(Evidence *evidence, const Match *match);
-void evidence_clear(Evidence *evidence);
+void evidence_init(MatchEvidence *evidence, const Match *match);
+void evidence_clear(MatchEvidence *evidence);
 /* Notes how a pair renames its registers. */
-void evidence_learn(Evidence *evidence, const Instr *earlier, const Instr *later);
+void evidence_learn(MatchEvidence *evidence, const Instr *earlier, const Instr *later);
 
 /* Hashes that two instructions share if they are alike in some way; 0 opts out. */
-typedef uint64_t MatchKey(const Evidence *evidence, const Function *fn, const Instr *mi);
+typedef uint64_t MatchKey(const MatchEvidence *evidence, const Function *fn, const Instr *mi);
 /* In all but flags and blocks. */
 MatchKey key_of_text;
 /* In all but flags, blocks and registers. */
@@ -32,4 +32,4 @@ MatchKey key_of_dataflow;
 enum { SCORE_CONVINCING = 6, SCORE_CERTAIN = 9 };
 
 /* 0 if they cannot be one instruction. */
-int evidence_score(const Evidence *evidence, const Instr *earlier, const Instr *later);
+int evidence_score(const MatchEvidence *evidence, const Instr *earlier, const Instr *later);

@@ -18,11 +18,11 @@ static void capture_free(void *data)
     g_free(capture);
 }
 
-Capture *capture_new(Module *module, const Llc *llc)
+Capture *capture_new(Module *module, const Llc *llc, Source *input)
 {
     Capture *capture = g_new(Capture, 1);
     *capture = (Capture){
-        .input = source_ref(module->source),
+        .input = source_ref(input),
         .command = process_command(llc->program, &module->flags, llc->flags),
         .flags = g_strdupv((char **)llc->flags),
         .version = program_version(llc->program),

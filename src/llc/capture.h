@@ -11,7 +11,7 @@ typedef struct Llc {
 } Llc;
 
 typedef struct Capture {
-    Source *input;       /* IR as text or bitcode */
+    Source *input; /* IR as text or bitcode; for one function, perhaps only its part of the file */
     GPtrArray *command;  /* llc and all of its flags */
     char **flags;        /* those of them that are not for the target, or NULL */
     char *only_function; /* the one that was asked for, or NULL */
@@ -25,7 +25,7 @@ typedef struct Capture {
 } Capture;
 
 /* It is for the target in module->flags, and belongs to the module. */
-Capture *capture_new(Module *module, const Llc *llc);
+Capture *capture_new(Module *module, const Llc *llc, Source *input);
 /* NULL unless the module was compiled from IR. */
 Capture *capture_of(Module *module);
 

@@ -22,6 +22,7 @@ typedef struct Cutter {
     GPtrArray *common;   /* those that every part has */
     GPtrArray *members;  /* the others of the part that is being made */
     unsigned part;
+    bool keeps_named_metadata;
 } Cutter;
 
 static void entity_free(void *entity)
@@ -63,7 +64,7 @@ static void add_line(Cutter *cutter, Span line, GPtrArray *roots)
         return;
     bool is_numbered = g_ascii_isdigit(line.start[1]);
     bool is_global = *line.start == '@', is_node = *line.start == '!';
-    if (is_node && !is_numbered && !span_starts(line, "!llvm."))
+    if (is_node && !is_numbered && !span_starts(line, "!llvm.") && !cutter->keeps_named_metadata)
         return;
     Entity *entity = add_entity(cutter, line, is_global || is_node ? line.start : NULL);
     if (is_global ? is_numbered : !(is_node && is_numbered))
@@ -191,7 +192,10 @@ GArray *parts_cut(const Source *module, Span text, GHashTable *wanted)
     g_autoptr(IrModule) ir = ir_module_new(text);
     g_auto(Cutter) cutter = {g_ptr_array_new_with_free_func(entity_free),
                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                             g_ptr_array_new(), g_ptr_array_new(), 1};
+                             g_ptr_array_new(),
+                             g_ptr_array_new(),
+                             1,
+                             wanted};
     g_autoptr(GPtrArray) roots = g_ptr_array_new();
     find_entities(&cutter, ir, roots);
     for (unsigned i = 0; i < cutter.entities->len; i++)
@@ -215,4 +219,40 @@ GArray *parts_cut(const Source *module, Span text, GHashTable *wanted)
         }
     }
     return parts;
+}
+
+typedef struct Census {
+    unsigned definitions, callable;
+} Census;
+
+static Census census_of(const IrModule *ir)
+{
+    Census census = {0};
+    const GPtrArray *functions = ir_functions(ir);
+    for (unsigned i = 0; i < functions->len; i++) {
+        const IrFunction *function = functions->pdata[i];
+        census.definitions += !function->is_declaration;
+        census.callable +=
+            !function->is_declaration && !calling_conv_is_entry(ir_calling_convention(*function));
+    }
+    return census;
+}
+
+/* Nothing calls a kernel or a shader. What remains is LDS, which llc lays out for the whole module
+ * once a callable function uses any, and the numbers that it gives to the formats of printf. */
+Source *parts_isolate(const Source *module, const char *function)
+{
+    Span text = source_content(module);
+    g_autoptr(IrModule) whole = ir_module_new(text);
+    if (census_of(whole).callable &&
+        (span_find(text, "addrspace(3) global") || span_find(text, "addrspace(3) constant")))
+        return NULL;
+    g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(wanted, (char *)function);
+    g_autoptr(GArray) parts = parts_cut(module, text, wanted);
+    Source *part = parts->len == 1 ? g_array_index(parts, ModulePart, 0).text : NULL;
+    g_autoptr(IrModule) ir = ir_module_new(part ? part->text : (Span){0});
+    Census census = census_of(ir);
+    bool is_alone = census.definitions == 1 && !census.callable && !ir_find_function(ir, "printf");
+    return is_alone ? source_ref(part) : NULL;
 }

@@ -18,3 +18,7 @@ static inline size_t parts_dump_cost(size_t dumped, size_t functions, size_t byt
  * llc may compile a function otherwise in its part, and some may be in none: the caller must check.
  */
 GArray *parts_cut(const Source *module, Span ir, GHashTable *wanted);
+
+/* The module cut down to one function, if nothing else in it can bear on how that is compiled; else
+ * NULL. */
+Source *parts_isolate(const Source *module, const char *function);

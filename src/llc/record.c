@@ -367,8 +367,9 @@ static bool record(Recorder *recorder, const char *function, GError **error)
     return dumping && follow(recorder, dumping, error);
 }
 
-Module *record_compile(const Llc *llc, Source *input, const TargetFlags *flags,
-                       const char *function, GError **error)
+/* llc is given `compiled`, which is the input or a part of it. */
+static Module *record_module(const Llc *llc, Source *input, Source *compiled,
+                             const TargetFlags *flags, const char *function, GError **error)
 {
     g_autoptr(Module) module = module_new(input);
     read_target_flags(module, flags);
@@ -376,7 +377,7 @@ Module *record_compile(const Llc *llc, Source *input, const TargetFlags *flags,
         return NULL;
     g_auto(Recorder) recorder = {
         .module = module,
-        .capture = capture_new(module, llc),
+        .capture = capture_new(module, llc, compiled),
         .respeller = respeller_new(),
         .cpu_from_run_line = !flags->cpu,
     };
@@ -390,4 +391,17 @@ Module *record_compile(const Llc *llc, Source *input, const TargetFlags *flags,
     if (module->warnings->len)
         return diag_fail(error, "%s", (char *)module->warnings->pdata[0]), NULL;
     return diag_fail(error, "llc compiled no function from %s", input->name), NULL;
+}
+
+/* If the part is refused, it is the whole input that must give the lines of llc's message. */
+Module *record_compile(const Llc *llc, Source *input, const TargetFlags *flags,
+                       const char *function, GError **error)
+{
+    bool may_isolate =
+        function && span_length(input->text) > BYTES_WORTH_CUTTING && !kind_is_bitcode(input->text);
+    g_autoptr(Source) part = may_isolate ? parts_isolate(input, function) : NULL;
+    Module *module = part ? record_module(llc, input, part, flags, function, NULL) : NULL;
+    if (module || !interrupt_check(error))
+        return module;
+    return record_module(llc, input, input, flags, function, error);
 }

@@ -53,8 +53,8 @@ static Module *load_second(const Call *call, const SecondFlags *flags, GError **
         return load_file(flags->file, &(LoadOptions){&flags->target, llc, others, function, NULL},
                          error);
     g_autofree char *program = program_find(llc, error);
-    return program ? record_compile(&(Llc){program, others}, capture->input, &flags->target,
-                                    function, error)
+    return program ? record_compile(&(Llc){program, others}, call->session->module->source,
+                                    &flags->target, function, error)
                    : NULL;
 }
 
