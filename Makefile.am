@@ -257,7 +257,8 @@ dist_man_MANS = \
 	man/mirdbg-check.7 man/mirdbg-commands.7 man/mirdbg-copies.7 man/mirdbg-fold-copies.7 \
 	man/mirdbg-lua.3 man/mirdbg-opcodes.7 man/mirdbg-pipeline.7 man/mirdbg-proof.7 \
 	man/mirdbg-resources.7 man/mirdbg-saddr-to-vaddr.7 man/mirdbg-screen.7 \
-	man/mirdbg-tutorial.7 man/mirdbg-verify.7 man/mirdbg-wave.7 man/mirdbg.1
+	man/mirdbg-source.7 man/mirdbg-tutorial.7 man/mirdbg-verify.7 man/mirdbg-wave.7 \
+	man/mirdbg.1
 
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = src/ui/completion/mirdbg

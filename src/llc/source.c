@@ -34,9 +34,12 @@ static Module *translate(Module *compiled, const Source *input, const char *star
     return output ? read_module(output, &compiled->flags, error) : NULL;
 }
 
+/* GlobalISel does not pass a vector of bfloat as SelectionDAG does. */
 static bool has_failed(const Function *fn)
 {
-    return header_flag(fn, "failedISel", false);
+    return header_flag(fn, "failedISel", false) ||
+           (span_length(fn->ir_definition) && span_find(fn->ir_definition, " x bfloat>") &&
+            ir_calling_convention(ir_function_of(fn)) != CC_KERNEL);
 }
 
 static bool has_word(Span text, const char *word)
@@ -54,7 +57,7 @@ static bool can_use_halves(const IrModule *ir, const Function *fn)
                                                 ".amdgcn.wmma.", ".amdgcn.swmmac."};
     IrFunction function = ir_function_of(fn);
     Span body = ir_function_body(ir, function), all = {function.definition.start, body.end};
-    if (!has_failed(fn) || !span_length(body) || !has_word(all, "bfloat") || has_word(all, "half"))
+    if (!span_length(body) || !has_word(all, "bfloat") || has_word(all, "half"))
         return false;
     while (span_length(body)) {
         Span line = span_take_line(&body);

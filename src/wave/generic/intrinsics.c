@@ -463,7 +463,8 @@ static const Intrinsic intrinsics[] = {
     {"ds.bvh.stack.*", .compile = step_bvh_stack},
     {"ds.gws.*", .compile = global_wave_sync},
     {"ds.ordered.add ds.ordered.swap", .compile = ordered_count},
-    {"tensor.*", "*", "0 1 2 3", NULL, 0},
+    {"tensor.load.to.lds tensor.store.from.lds", "*", "0 1 2 3 5", NULL, 0},
+    {"tensor.load.to.lds.d2 tensor.store.from.lds.d2", "*", "0 1 3", NULL, 0},
     {"global.load.lds load.to.lds", .compile = load_to_lds},
 };
 

@@ -355,6 +355,11 @@ static bool is_only_variable(const Generic *g, const char *name, int space)
     return true;
 }
 
+static bool is_dynamic(Span variable)
+{
+    return span_length(variable) && span_find(variable, "global [0 x ");
+}
+
 /* amdgpu-lower-module-lds gives each variable its address, at -O0 as at any level. One of no size
  * lies after the rest. */
 static uint32_t local_address(Generic *g, const char *name, int space)
@@ -366,7 +371,7 @@ static uint32_t local_address(Generic *g, const char *name, int space)
         node += strlen("!absolute_symbol ");
         return metadata_number(metadata_element(ir, (Span){node, node + strcspn(node, ", \n")}, 0));
     }
-    if (span_length(text) && span_find(text, "global [0 x ")) {
+    if (is_dynamic(text)) {
         uint32_t size = occupancy_limits(g->fn)->lds;
         return size + -size % MAX(info_number(g, "dynLDSAlign"), 1);
     }
@@ -382,7 +387,7 @@ static bool is_left_to_linker(const Generic *g, const Symbol *symbol, int space)
     Span text = ir_find_global(ir, symbol->name);
     bool is_local =
         span_length(text) && (span_starts(text, "internal ") || span_starts(text, "private ") ||
-                              span_find(text, "!absolute_symbol"));
+                              span_find(text, "!absolute_symbol") || is_dynamic(text));
     return symbol->target_flags ||
            (space == ADDRSPACE_LOCAL && !is_local && !span_ends(ir_triple(ir), "amdhsa") &&
             !span_ends(ir_triple(ir), "amdpal"));

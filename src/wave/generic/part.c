@@ -141,6 +141,18 @@ static void open_block(Compiler *compiler, const Block *block)
         generic_open_block(compiler->generic, block);
 }
 
+/* Tests often end in `unreachable`, and the compiler need not keep what comes before it. */
+static void after(Compiler *compiler)
+{
+    const Instr *mi = compiler->mi;
+    const BlockHead *head = mi->block->head;
+    if (compiler->generic && !mi->next && !instr_is(mi, IS_TERMINATOR) && !head->successor_count &&
+        !mi->block->next) {
+        begin_instr(compiler->generic, compiler->mi);
+        build_fault_in_reruns(compiler->generic, "it reaches code that is marked unreachable");
+    }
+}
+
 static bool has_odd_type(const Function *fn, const Operand *operand)
 {
     return operand_is_virtual(operand) && !operand->subreg &&
@@ -208,6 +220,7 @@ static void end(Compiler *compiler)
 const CompilerPart generic_part = {.decode = decode_generic,
                                    .begin = begin,
                                    .open_block = open_block,
+                                   .after = after,
                                    .compile = compile_odd_copy,
                                    .adapt = adapt,
                                    .end = end};
