@@ -175,7 +175,7 @@ case(
 )
 
 t.case("a hardware register's value counts, and a lost cache invalidation leaves the verdict open", function()
-  local body = "liveins: $vgpr0\nS_SETREG_IMM32_B32 %d, 2051\n%s\nS_ENDPGM 0, implicit $vgpr0"
+  local body = "liveins: $vgpr0\nS_SETREG_IMM32_B32 %d, 2050\n%s\nS_ENDPGM 0, implicit $vgpr0"
   local first = t.mir { body:format(1, "BUFFER_WBINVL1_VOL implicit $exec") }
   t.equal(t.ask(first, "compare " .. t.mir { body:format(2, "BUFFER_WBINVL1_VOL implicit $exec") }).verdict, "differs")
   t.contains(t.ask(first, "compare " .. t.mir { body:format(1, "S_NOP 0") }).cause, "cache")

@@ -267,11 +267,12 @@ static HardwareField hardware_field(Compiler *compiler)
     return (HardwareField){code & 63, code >> 6 & 31, (code >> 11) + 1};
 }
 
-/* The compiler itself sets the flat scratch base and the scheduling mode. */
+/* The compiler itself clears the trap status, and sets the flat scratch base and the scheduling
+ * mode. */
 static void show_hardware_write(Compiler *compiler, HardwareField field)
 {
-    enum { FLAT_SCRATCH_LOW = 20, FLAT_SCRATCH_HIGH = 21, SCHEDULING_MODE = 26 };
-    if (field.number == FLAT_SCRATCH_LOW || field.number == FLAT_SCRATCH_HIGH ||
+    enum { TRAP_STATUS = 3, FLAT_SCRATCH = 20, SCHEDULING_MODE = 26 };
+    if (field.number == TRAP_STATUS || field.number - FLAT_SCRATCH < 2 ||
         field.number == SCHEDULING_MODE)
         return;
     Ref value = compile_temporary(compiler, REF_SCALAR, 1);

@@ -186,6 +186,13 @@ static unsigned locate_pointee(Machine *machine, const PointerArgument *pointer,
         if (address_region(address) == REGION_PRIVATE && !stack_is_outside(machine, address))
             found->on_stack |= lane_bit(lane);
     }
+    LaneMask stray = 0;
+    FOR_LANES (lane, found->on_stack)
+        if (machine_is_object_address(machine, low->value[lane]) &&
+            !stack_bytes_left(machine, low->value[lane]))
+            stray |= lane_bit(lane);
+    if (stray)
+        machine_fault(machine, "a callee is given a pointer outside its stack object", stray);
     if (!found->on_stack)
         return GLOBAL_POINTEE_DWORDS * DWORD_BYTES;
     uint32_t first = found->of[lanes_first(found->on_stack)];
