@@ -81,10 +81,10 @@ t.case("the last state of a compile has llc's figures, with scratch and with a c
   local calls = t.write("calls.ll", [[
     target triple = "amdgcn-amd-amdhsa"
     define amdgpu_kernel void @caller() {
-      call void @callee()
+      call void @callee(<40 x i32> zeroinitializer)
       ret void
     }
-    define internal void @callee() noinline norecurse {
+    define internal void @callee(<40 x i32> %many) noinline norecurse {
       %array = alloca [20 x i32], align 64, addrspace(5)
       store volatile i32 0, ptr addrspace(5) %array
       call void asm sideeffect "", "~{v20},~{s60}"()
@@ -239,6 +239,7 @@ t.case("uses and defs take a stack object, and origin goes from a reload to its 
   t.contains(answers[3].save.text, "SI_SPILL_V32_SAVE $vgpr1")
   t.contains(answers[3].value.def.text, "V_NOT_B32")
   t.contains(answers[4].reload.text, "$sgpr9 =")
+  t.equal(t.ask(t.mir(SPILLS), "origin $vgpr30").value.place, "undefined")
   t.contains(t.batch(t.mir(SPILLS), "uses %stack.7").err, "f has no stack object %stack.7")
 end)
 
@@ -260,6 +261,15 @@ t.case("peak --by finds the source's lines, variables and loop, in SSA form and 
     t.equal({ variables["passing scale"], variables.depth }, { 8 })
     assert((variables.item or 0) <= 1, "the loop's pointer has item's line, but is not item")
     t.contains(answers[4].vgpr.groups[1].label, "(matmul.cl:14)")
+  end
+end)
+
+t.case("a source file that has changed since the compile is not quoted", function()
+  t.needs "llc-22"
+  local copy, source = t.write("matmul.ll", t.read(matmul)), t.read(t.root .. "/examples/matmul.cl")
+  for prefix, text in pairs { [""] = { "tile[i] += column[i] * row;" }, ["\n"] = {} } do
+    t.write("matmul.cl", prefix .. source)
+    t.equal(t.ask(copy, "origin matmul.cl:18").source.text, text[1])
   end
 end)
 

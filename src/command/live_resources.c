@@ -93,7 +93,7 @@ static json_t *describe_shortage(Function *fn, const RegisterShortage *shortage,
 /* llc names the function in only some of these errors. */
 static bool llc_ran_out(const Function *fn, bool *in_this_function)
 {
-    const Capture *capture = fn->module ? capture_of(fn->module) : NULL;
+    const Capture *capture = capture_of(fn->module);
     const char *message = capture && capture->failure ? capture->failure->message : "";
     bool ran_out =
         strstr(message, "ran out of registers") || strstr(message, "more registers than");
@@ -242,7 +242,7 @@ static void show_bank(const json_t *result, size_t bank, GString *out)
     if (live_banks[bank].bank == BANK_SGPR && result_number(result, "extra_sgprs"))
         g_string_append_printf(out, " + %ld extra", result_number(result, "extra_sgprs"));
     if (peak > budget)
-        g_string_append_printf(out, "; pressure peaks at %ld, so at least %ld must spill", peak,
+        g_string_append_printf(out, "; pressure peaks at %ld, which is %ld too many", peak,
                                peak - budget);
     if (spilled)
         g_string_append_printf(out, "; %ld spilled", spilled);

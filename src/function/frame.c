@@ -65,7 +65,20 @@ static uint64_t align_up(uint64_t size, uint64_t alignment)
     return (size + alignment - 1) / alignment * alignment;
 }
 
-static void measure(FrameTable *table)
+/* Dumps do not give it. Lowering the frame erases the pseudos that do, but the history keeps them.
+ */
+static uint64_t largest_call_frame(const Function *fn)
+{
+    uint64_t largest = 0;
+    for (unsigned id = 0; id < instr_count(fn); id++) {
+        const Instr *mi = fn->instrs->pdata[id];
+        if (mi->opcode == OP_ADJCALLSTACKDOWN && mi->count && operand_is_imm(mi->operands))
+            largest = MAX(largest, (uint32_t)mi->operands->imm);
+    }
+    return largest;
+}
+
+static void measure(FrameTable *table, const Function *fn)
 {
     FrameInfo *frame = &table->info;
     uint64_t alignment = frame->has_calls || frame->has_variable_sized ? STACK_ALIGNMENT : 1;
@@ -77,8 +90,9 @@ static void measure(FrameTable *table)
         table->packed_size = align_up(table->packed_size, slot->alignment) + slot->size;
     }
     alignment = MAX(alignment, frame->max_alignment);
-    table->placed_size = align_up(table->placed_size, alignment);
-    table->packed_size = align_up(table->packed_size, alignment);
+    uint64_t outgoing = frame->has_calls && !frame->has_variable_sized ? largest_call_frame(fn) : 0;
+    table->placed_size = align_up(table->placed_size + outgoing, alignment);
+    table->packed_size = align_up(table->packed_size + outgoing, alignment);
 }
 
 static void *make_table(Function *fn)
@@ -107,7 +121,7 @@ static void *make_table(Function *fn)
         FrameSlot *slot = &g_array_index(table->slots, FrameSlot, i);
         g_hash_table_insert(table->by_id, slot_key(slot->id, slot->is_fixed), slot);
     }
-    measure(table);
+    measure(table, fn);
     return table;
 }
 

@@ -48,7 +48,7 @@ Label frame_slot_label(const FrameSlot *slot);
  * object. The first call looks at every instruction, and later ones only at what was edited. */
 bool frame_is_lowered(Function *fn);
 /* The bytes of scratch that the function itself needs. Where the header does not give them, they
- * are worked out from the objects, which leaves out the arguments of calls. */
+ * are worked out from the objects and the stack arguments of its calls. */
 uint64_t frame_size(Function *fn);
 /* The SGPRs that describe scratch to buffer instructions, or NO_REG if they are not yet chosen. */
 Reg frame_scratch_descriptor(Function *fn);

@@ -84,6 +84,9 @@ static SourceLoc *read_node(SourceLocs *locs, IrModule *ir, Span node, unsigned 
     *loc = (SourceLoc){
         .file = intern(locs, metadata_field(ir, file, "filename")),
         .directory = intern(locs, metadata_field(ir, file, "directory")),
+        .md5 = intern(locs, span_is(metadata_field(ir, file, "checksumkind"), "CSK_MD5")
+                                ? metadata_field(ir, file, "checksum")
+                                : (Span){0}),
         .function = intern(locs, metadata_field(ir, subprogram, "name")),
         .subprogram = subprogram,
         .line = metadata_number(metadata_field(ir, node, "line")),
@@ -110,7 +113,7 @@ static SourceLoc *read_comment(SourceLocs *locs, Span text, unsigned depth)
 {
     const char *opener = span_find(text, " @[ ");
     Span own = {text.start, opener ? opener : text.end};
-    SourceLoc loc = {.directory = "", .function = ""};
+    SourceLoc loc = {.directory = "", .md5 = "", .function = ""};
     if (depth == LIMIT_NESTING || !take_last_number(&own, &loc.line))
         return NULL;
     unsigned last = loc.line;
@@ -199,6 +202,14 @@ Label source_loc_chain_label(const SourceLoc *loc)
     return label;
 }
 
+/* The lines of a file that has been edited since would be the wrong ones. */
+static bool is_as_compiled(const Source *source, const SourceLoc *loc)
+{
+    g_autofree char *md5 = g_compute_checksum_for_string(G_CHECKSUM_MD5, source->text.start,
+                                                         (gssize)span_length(source->text));
+    return !*loc->md5 || g_ascii_strcasecmp(md5, loc->md5) == 0;
+}
+
 /* Only a regular file, since the name comes from the input and a pipe would never end. */
 static Source *read_source(const Function *fn, const SourceLoc *loc)
 {
@@ -211,8 +222,10 @@ static Source *read_source(const Function *fn, const SourceLoc *loc)
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *path =
             g_build_filename(*places[i][0] ? places[i][0] : ".", places[i][1], NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            return source_read(path, NULL);
+        g_autoptr(Source) source =
+            g_file_test(path, G_FILE_TEST_IS_REGULAR) ? source_read(path, NULL) : NULL;
+        if (source && is_as_compiled(source, loc))
+            return g_steal_pointer(&source);
     }
     return NULL;
 }

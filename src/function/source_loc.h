@@ -7,6 +7,7 @@
 typedef struct SourceLoc {
     const char *file;      /* as the compiler was given it */
     const char *directory; /* where the compiler ran, or "" */
+    const char *md5;       /* of the file as it was compiled, or "" */
     const char *function;  /* "" if the IR is not at hand, as in a log */
     Span subprogram;       /* that function's node, or empty */
     unsigned line, column;

@@ -50,4 +50,4 @@ Span ir_find_metadata(IrModule *ir, Span written);
 
 /* The name that follows a sigil, up to its end, with quotes and \XX escapes undone. The caller
  * frees it. */
-char *ir_decode_name(Span after_sigil);
+char *ir_decode_name(Span text);

@@ -32,8 +32,8 @@ static void estimate_registers(Needs *needs, Function *fn)
     needs->estimated |= ESTIMATED_VGPRS | (budget.agprs ? ESTIMATED_AGPRS : 0);
     estimate_bank(&needs->vgprs, all.vgprs, budget.vgprs);
     estimate_bank(&needs->agprs, all.agprs, budget.agprs);
-    /* SGPRs are allocated first. */
-    if (unallocated.sgprs) {
+    /* SGPRs are allocated first. In generic code, a register may not have its bank yet. */
+    if (unallocated.sgprs || !header_flag(fn, "noPhis", false)) {
         needs->estimated |= ESTIMATED_SGPRS;
         estimate_bank(&needs->sgprs, all.sgprs, budget.sgprs);
         needs->uses_vcc = true;

@@ -65,7 +65,8 @@ static void add_physical_values(RegisterShortage *shortage, Function *fn, bool a
 RegisterShortage shortage_find(Function *fn, bool or_nearest)
 {
     static const Bank banks[] = {BANK_VGPR, BANK_SGPR, BANK_AGPR};
-    RegisterShortage worst = {.values = g_array_new(false, false, sizeof(LiveReg))};
+    RegisterShortage worst = {.bank = BANK_VGPR,
+                              .values = g_array_new(false, false, sizeof(LiveReg))};
     if (!usage_of(fn).has_virtual)
         return worst;
     Budget budget = budget_of(fn);

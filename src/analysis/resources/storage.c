@@ -6,6 +6,7 @@
 
 #include "analysis/cfg/cfg.h"
 #include "analysis/cfg/point.h"
+#include "analysis/live/liveness.h"
 #include "analysis/resources/usage.h"
 #include "ir/cache.h"
 
@@ -292,6 +293,12 @@ static Instr *last_write_above(const WriteIndex *index, const WriteList *list, P
     return last && last->block == point.block ? last : NULL;
 }
 
+static bool is_input(Function *fn, Storage storage)
+{
+    return storage.kind == STORAGE_REG && (live_is_listed_in(fn->first, storage.reg) ||
+                                           live_parts(fn, storage.reg, point_at_start(fn->first)));
+}
+
 void storage_find_writes(Function *fn, Storage storage, Point point, bool through_copies,
                          unsigned most_steps, GArray *writes)
 {
@@ -310,7 +317,7 @@ void storage_find_writes(Function *fn, Storage storage, Point point, bool throug
         if (!g_hash_table_add(seen, key_of_pair(list->id, visit)))
             continue;
         if (writer ? !through_copies || !add_sources(queue, fn, writer, at.storage)
-                   : at.point.block == fn->first)
+                   : at.point.block == fn->first && is_input(fn, at.storage))
             g_array_append_vals(writes, &(StorageWrite){writer, at.storage}, 1);
         BlockList predecessors = writer ? (BlockList){0} : cfg_predecessors(fn, at.point.block);
         for (unsigned i = 0; i < predecessors.count; i++)
