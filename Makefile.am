@@ -67,12 +67,12 @@ debugger_sources = \
 	src/command/check_result.c src/command/check_result.h src/command/edit.c \
 	src/command/file.c src/command/finding.c src/command/finding.h src/command/flags.c \
 	src/command/groups.c src/command/groups.h src/command/help.c src/command/history.c \
-	src/command/list.c src/command/live.c src/command/live_peak.c \
-	src/command/live_resources.c src/command/live_results.c src/command/live_results.h \
-	src/command/live_spills.c src/command/llc.c src/command/measure.c src/command/pass.c \
+	src/command/list.c src/command/llc.c src/command/measure.c src/command/pass.c \
 	src/command/reduce.c src/command/report.c src/command/rewrite.c src/command/set.c \
 	src/command/source.c src/command/source.h src/command/split.c src/command/verify.c \
 	src/command/why.c \
+	src/command/live/live.c src/command/live/peak.c src/command/live/resources.c \
+	src/command/live/results.c src/command/live/results.h src/command/live/spills.c \
 	src/command/pipeline/against.c src/command/pipeline/blame.c src/command/pipeline/diff.c \
 	src/command/pipeline/finish.c src/command/pipeline/paired.c \
 	src/command/pipeline/pipeline.c src/command/pipeline/pipeline.h \

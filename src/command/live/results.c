@@ -1,4 +1,4 @@
-#include "command/live_results.h"
+#include "command/live/results.h"
 
 #include "analysis/exec/whole_wave.h"
 #include "analysis/resources/resources.h"

@@ -4,7 +4,7 @@
 #include "base/interrupt.h"
 #include "command/analysis.h"
 #include "command/groups.h"
-#include "command/live_results.h"
+#include "command/live/results.h"
 #include "session/place.h"
 #include "text/print.h"
 

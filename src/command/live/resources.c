@@ -1,10 +1,10 @@
 /* The command resources. */
-#include "analysis/live/tracker.h"
 #include "analysis/resources/resources.h"
+#include "analysis/live/tracker.h"
 #include "analysis/resources/shortage.h"
 #include "analysis/resources/usage.h"
 #include "command/groups.h"
-#include "command/live_results.h"
+#include "command/live/results.h"
 #include "function/budget.h"
 #include "llc/capture.h"
 

@@ -3,7 +3,7 @@
 #include "analysis/resources/live_groups.h"
 #include "analysis/resources/resources.h"
 #include "command/groups.h"
-#include "command/live_results.h"
+#include "command/live/results.h"
 #include "function/budget.h"
 
 enum { MOST_GROUPS_SHOWN = 12 };

@@ -2,7 +2,7 @@
 #include "analysis/resources/spills.h"
 #include "command/analysis.h"
 #include "command/groups.h"
-#include "command/live_results.h"
+#include "command/live/results.h"
 #include "session/place.h"
 
 enum { MOST_SHOWN = 4, MOST_VALUES_SHOWN = 3 };
