@@ -180,17 +180,20 @@ static unsigned locate_pointee(Machine *machine, const PointerArgument *pointer,
     const Lanes *low = machine_read(machine, &pointer->value, 0, &room[0]),
                 *high = machine_read(machine, &pointer->value, 1, &room[1]);
     *found = (Addresses){.lanes = machine->exec & ~(lanes_undefined(low) | lanes_undefined(high))};
+    found->lanes &= pointer->space == SPACE_FLAT ? ~(lanes_holding(low, 0) & lanes_holding(high, 0))
+                                                 : ~lanes_holding(low, UINT32_MAX); /* null */
     FOR_LANES (lane, found->lanes) {
         uint64_t address = access_flat_address(pointer->space, lanes_join(low, high, lane), lane);
         found->of[lane] = address;
         if (address_region(address) == REGION_PRIVATE && !stack_is_outside(machine, address))
             found->on_stack |= lane_bit(lane);
     }
+    /* Once the frame is laid out, such a pointer could lead anywhere. */
     LaneMask stray = 0;
-    FOR_LANES (lane, found->on_stack)
-        if (machine_is_object_address(machine, low->value[lane]) &&
-            !stack_bytes_left(machine, low->value[lane]))
-            stray |= lane_bit(lane);
+    FOR_LANES (lane, machine->objects_end && !machine->frame->program->has_dynamic_objects
+                         ? found->on_stack
+                         : 0)
+        stray |= (LaneMask)!stack_bytes_left(machine, low->value[lane]) << lane;
     if (stray)
         machine_fault(machine, "a callee is given a pointer outside its stack object", stray);
     if (!found->on_stack)
