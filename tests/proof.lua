@@ -189,6 +189,49 @@ case("a compare must not move to another exec", {
   ]],
 })
 
+case("a select's mask counts even if it is flagged undef, as si-wqm leaves it", {
+  fails = {},
+  [[
+  - $sgpr10_sgpr11 = S_MOV_B64 $exec
+    $vgpr4 = V_CNDMASK_B32_e64 0, $vgpr0, 0, $vgpr1, undef $sgpr10_sgpr11 ...
+    S_ENDPGM 0, implicit $vgpr4
+  ]],
+})
+
+case("exec may be made in another way from the same condition", {
+  [[
+    $vcc = V_CMP_GT_U32_e64 $vgpr0, $vgpr1 ...
+  - $sgpr10_sgpr11 = S_AND_SAVEEXEC_B64 $vcc, implicit-def $exec, implicit-def $scc ...
+  + $sgpr10_sgpr11 = S_ANDN2_B64 $exec, $vcc, implicit-def $scc
+  + $exec = S_MOV_B64 $vcc
+    $vgpr1 = V_MOV_B32_e32 5 ...
+    ENDIF
+    S_ENDPGM 0, implicit $vgpr1
+  ]],
+})
+
+case("but not from another", {
+  fails = { "of V_CMP_GT_U32_e64" },
+  [[
+  - $vcc = V_CMP_GT_U32_e64 $vgpr0, $vgpr1 ...
+  + $vcc = V_CMP_GT_U32_e64 $vgpr0, $vgpr2 ...
+    $sgpr10_sgpr11 = S_AND_SAVEEXEC_B64 $vcc, implicit-def $exec, implicit-def $scc ...
+    $vgpr1 = V_MOV_B32_e32 5 ...
+    ENDIF
+    S_ENDPGM 0, implicit $vgpr1
+  ]],
+})
+
+case("a dual issue reads before it writes", {
+  cpu = "gfx1100",
+  [[
+  - $vgpr1 = V_MUL_F32_e32 $vgpr0, $vgpr1, implicit $mode ...
+  - $vgpr0 = V_MOV_B32_e32 $vgpr3 ...
+  + $vgpr0, $vgpr1 = V_DUAL_MOV_B32_e32_X_MUL_F32_e32_gfx11 $vgpr3, $vgpr0, $vgpr1 ...
+    S_ENDPGM 0, implicit $vgpr0, implicit $vgpr1
+  ]],
+})
+
 case("a carry may sink with its reader, as only the active lanes' bits matter", {
   [[
   - $vgpr4 = V_ADD_CO_U32_e32 $vgpr2, $vgpr0, implicit-def $vcc ...

@@ -180,6 +180,17 @@ local MISTAKES = {
     table.remove(result, from)
     return result
   end,
+  -- A lane mask is made in another way, or exec is not restored.
+  function(_, lines)
+    local candidates, result = {}, insert(lines, 1)
+    for number, line in ipairs(lines) do
+      candidates[#candidates + 1] = line:find "= S_%u+%d?_B.*%$scc" and not line:find "LSHL" and number or nil
+    end
+    local at = pick(candidates)
+    local respelled = result[at]:gsub("S_%u+%d?_B", pick { "S_AND_B", "S_OR_B", "S_XOR_B", "S_ANDN2_B" })
+    result[at] = math.random(3) == 1 and not result[at]:find "_term" and "S_NOP 0" or respelled
+    return result
+  end,
   -- An operand names a neighbour.
   function(_, lines)
     local at, result = anywhere(lines), insert(lines, 1)

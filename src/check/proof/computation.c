@@ -322,6 +322,9 @@ static void describe_register(InstrDescription *description, const Operand *op, 
         !instr_is(description->mi, IS_CALL))
         lanes = READS_ALL;
     bool is_mask = !is_vector && is_lane_mask(description->mi, op, index);
+    /* si-wqm gives V_SET_INACTIVE_B32 the saved exec, and leaves the operand flagged `undef`. */
+    if (is_mask || description->mi->opcode == OP_V_SET_INACTIVE_B32)
+        read.flags &= is_vector ? UINT16_MAX : ~REG_UNDEF;
     HalfTerms halves;
     builder_read_operand(builder, &read, lanes != READS_ACTIVE, &halves);
     for (unsigned i = 0; i < halves.count; i += 2) {

@@ -8,6 +8,8 @@ void control_plan_phis(GraphBuilder *builder)
         if (!instr_is_phi(mi) || !mi->count)
             continue;
         builder->mi = mi;
+        if (mi->prev && !instr_is_phi(mi->prev))
+            builder_refuse(builder, "is not at the top of its block");
         PartRange result = builder_storage(builder, &mi->operands[0]);
         builder->phi_locations[mi->id] = builder_new_locations(builder, (result.count + 1) / 2,
                                                                builder_is_vector(builder, result));

@@ -412,7 +412,11 @@ Bdd lane_sets_before_edge(const LaneSets *sets, Bdd lanes, uint32_t join, unsign
 {
     const Segment *segment = graph_segment(sets->graph, join);
     bool goes_back = graph_predecessor(sets->graph, segment, predecessor) >= join;
+    Bdd arriving = lanes_at_end(sets, segment, predecessor);
+    bool are_active =
+        bdd_and_not(sets->table, lanes, sets->execs[segment->first_exec]) == BDD_FALSE;
     lanes = bdd_forget_from(sets->table, lanes, first_variable(join) + 1);
-    return bdd_substitute_top(sets->table, lanes, first_variable(join),
-                              goes_back ? lanes_at_end(sets, segment, predecessor) : BDD_TRUE);
+    lanes = bdd_substitute_top(sets->table, lanes, first_variable(join),
+                               goes_back ? arriving : BDD_TRUE);
+    return are_active ? bdd_and(sets->table, lanes, arriving) : lanes;
 }
