@@ -99,25 +99,45 @@ static bool search_stretch(const BisectRun *run, BisectStretch *stretch, GError 
     return trial_search(stretch->searched, run->effort, stretch->sample, error);
 }
 
+static Trial *test_state(const BisectRun *run, BisectStretch *stretch, Version *version,
+                         GError **error)
+{
+    if (!search_stretch(run, stretch, error))
+        return NULL;
+    if (version == stretch->last_version)
+        return g_rc_box_acquire(stretch->searched);
+    g_autoptr(Trial) trial = trial_new(stretch->reference, version);
+    return trial_replay(trial, stretch->sample, error) ? g_steal_pointer(&trial) : NULL;
+}
+
+static bool differs(const Trial *trial)
+{
+    return trial->judgement.verdict == VERDICT_DIFFERS;
+}
+
 /* `equal` is the reference or an earlier state that is the same, or NULL. */
 static Trial *judge_state(const BisectRun *run, BisectStretch *stretch, Version *equal,
                           unsigned index, GError **error)
 {
     g_autoptr(Version) version = version_in(run, stretch, index);
     g_autoptr(Trial) trial = trial_new(stretch->reference, version);
-    bool is_last = index == stretch->last;
     progress_report("bisecting", index, run->path->len);
-    bool is_settled = trial_inspect(trial, equal, run->effort);
-    /* What the search found of the last state stands, whatever is proved of its last step. */
-    if (is_settled && !(is_last && stretch->searched && trial->judgement.proved))
-        return interrupt_check(error) ? g_steal_pointer(&trial) : NULL;
-    if (trial_is_unproved(trial) && !is_settled)
-        return trial_search(trial, run->effort, NULL, error) ? g_steal_pointer(&trial) : NULL;
-    if (!search_stretch(run, stretch, error))
+    if (trial_inspect(trial, equal, run->effort)) {
+        /* What the search found of the last state stands, whatever is proved of its last step. */
+        bool is_searched = index == stretch->last && stretch->searched && !differs(trial);
+        return interrupt_check(error) ? g_rc_box_acquire(is_searched ? stretch->searched : trial)
+                                      : NULL;
+    }
+    if (!trial_is_unproved(trial))
+        return test_state(run, stretch, version, error);
+
+    /* A search of its own aims at what the proof doubts, but the stretch's may have a witness. */
+    if (!trial_search(trial, run->effort, NULL, error))
         return NULL;
-    if (is_last)
-        return g_rc_box_acquire(stretch->searched);
-    return trial_replay(trial, stretch->sample, error) ? g_steal_pointer(&trial) : NULL;
+    if (differs(trial))
+        return g_steal_pointer(&trial);
+    g_autoptr(Trial) tested = test_state(run, stretch, version, error);
+    return tested ? g_rc_box_acquire(differs(tested) ? tested : trial) : NULL;
 }
 
 static void keep_trial(Trial **kept, Trial *trial)
@@ -157,7 +177,7 @@ static bool scan(const BisectRun *run, BisectStretch *stretch, unsigned first, u
         g_autoptr(Trial) trial = judge_state(run, stretch, equal, index, error);
         if (!trial)
             return false;
-        if (trial->judgement.verdict == VERDICT_DIFFERS) {
+        if (differs(trial)) {
             keep_trial(&run->result->trial, trial);
             run->result->culprit = run->path->pdata[index];
             *culprit = index;

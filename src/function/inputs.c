@@ -11,8 +11,8 @@
 
 enum {
     DWORD = 4,
-    LEGACY_KERNARG_START = 36, /* on a target with no operating system */
-    LARGEST_KERNARG = 1 << 16,
+    LEGACY_KERNARG_START = 36,   /* on a target with no operating system */
+    LARGEST_ARGUMENTS = 1 << 16, /* in bytes; what lies further on is plain memory */
     PIXEL_INPUTS = 16,
     ITEM_ID_BITS = 10,
     ITEM_ID_VGPR = 31,
@@ -192,7 +192,8 @@ static void add_image(InputLayout *layout, unsigned argument, ArgumentHome home,
         &g_array_index(layout->inputs->parameters, IrParameter, argument);
     for (unsigned i = 0; i < parameter->leaves->len; i++) {
         Leaf leaf = g_array_index(parameter->leaves, Leaf, i);
-        for (unsigned byte = 0; byte < leaf.bytes && leaf.offset < LARGEST_KERNARG; byte += DWORD)
+        for (unsigned byte = 0; byte < leaf.bytes && start + leaf.offset < LARGEST_ARGUMENTS;
+             byte += DWORD)
             add_part(layout, (ArgumentPart){parameter, argument, leaf, byte, home,
                                             start + leaf.offset + byte, 0});
     }
@@ -226,7 +227,7 @@ static void lay_out_kernel(InputLayout *layout)
     if (!is_hsa && !targets_system(layout->fn, "amdpal") && !targets_system(layout->fn, "mesa3d"))
         inputs->kernarg_start = LEGACY_KERNARG_START;
     uint32_t offset = 0;
-    for (unsigned i = 0; i < inputs->parameters->len && offset < LARGEST_KERNARG; i++) {
+    for (unsigned i = 0; i < inputs->parameters->len && offset < LARGEST_ARGUMENTS; i++) {
         const IrParameter *parameter = &g_array_index(inputs->parameters, IrParameter, i);
         if (parameter->is_hidden)
             break;
@@ -298,7 +299,7 @@ static void pass_by_value(InputLayout *layout, const IrParameter *parameter, uns
     bool by_type =
         parameter == &layout->inputs->result && calling_conv_is_shader(layout->convention);
     ArgumentPart part = {.parameter = parameter, .argument = argument, .home = ARGUMENT_NOT_PASSED};
-    for (unsigned i = 0; i < parameter->leaves->len && layout->ordinal < LARGEST_KERNARG; i++) {
+    for (unsigned i = 0; i < parameter->leaves->len && layout->ordinal < LARGEST_ARGUMENTS; i++) {
         part.leaf = g_array_index(parameter->leaves, Leaf, i);
         for (unsigned bit = 0; bit < part.leaf.bits; bit += 32) {
             part.is_high = bit;
@@ -373,7 +374,8 @@ static void lay_out_function(InputLayout *layout)
     if (!lay_out_result(layout))
         pass_result_pointer(layout);
     unsigned enabled = layout->convention == CC_PS ? enabled_pixel_inputs(layout) : UINT_MAX;
-    for (unsigned i = 0, input = 0; i < parameters->len; i++) {
+    for (unsigned i = 0, input = 0; i < parameters->len && layout->stack_bytes < LARGEST_ARGUMENTS;
+         i++) {
         const IrParameter *parameter = &g_array_index(parameters, IrParameter, i);
         if (parameter->in_memory) {
             layout->stack_bytes = align_up(layout->stack_bytes, MAX(parameter->alignment, DWORD));

@@ -58,8 +58,8 @@ static void choose_shape(Inputs *inputs, uint64_t random)
     uint16_t *size = inputs->group_size;
     unsigned work_items = 1;
     for (unsigned i = 0; i < 3; i++) {
-        size[i] =
-            limits->required[i] ? limits->required[i] : MIN(shape[i], limits->most / work_items);
+        size[i] = limits->required[i] ? limits->required[i]
+                                      : CLAMP(limits->most / work_items, 1, shape[i]);
         work_items *= size[i];
     }
     if (work_items < limits->least && !limits->required[0]) {
