@@ -52,13 +52,15 @@ debugger_sources = \
 	src/check/trial.c src/check/trial.h src/check/version.c src/check/version.h \
 	src/check/witness.c src/check/witness.h src/check/workers.c src/check/workers.h \
 	src/check/proof/bdd.c src/check/proof/bdd.h src/check/proof/builder.c \
-	src/check/proof/builder.h src/check/proof/compound.c src/check/proof/computation.c \
+	src/check/proof/builder.h src/check/proof/classify.c src/check/proof/classify.h \
+	src/check/proof/compound.c src/check/proof/computation.c src/check/proof/computation.h \
 	src/check/proof/control.c src/check/proof/execs.c src/check/proof/execs.h \
-	src/check/proof/explain.c src/check/proof/graph.c src/check/proof/graph.h \
-	src/check/proof/masks.c src/check/proof/masks.h src/check/proof/moves.c \
-	src/check/proof/order.c src/check/proof/order.h src/check/proof/proof.h \
-	src/check/proof/prove.c src/check/proof/prover.h src/check/proof/segments.c \
-	src/check/proof/ssa.c src/check/proof/triples.c src/check/proof/triples.h \
+	src/check/proof/explain.c src/check/proof/goals.c src/check/proof/graph.c \
+	src/check/proof/graph.h src/check/proof/masks.c src/check/proof/masks.h \
+	src/check/proof/moves.c src/check/proof/operation.c src/check/proof/order.c \
+	src/check/proof/order.h src/check/proof/proof.h src/check/proof/prove.c \
+	src/check/proof/prover.h src/check/proof/segments.c src/check/proof/ssa.c \
+	src/check/proof/triples.c src/check/proof/triples.h \
 	src/check/search/aim.c src/check/search/aim.h src/check/search/force.c \
 	src/check/search/force.h src/check/search/probe.c src/check/search/probe.h \
 	src/check/search/search.c src/check/search/search.h \
@@ -114,8 +116,8 @@ debugger_sources = \
 	src/pass/pass.h src/pass/spare.c src/pass/spare.h src/pass/switches.c \
 	src/pass/switches.h \
 	src/pass/expand/agpr.c src/pass/expand/expand.c src/pass/expand/expansion.h \
-	src/pass/expand/moves.c src/pass/expand/trail.c src/pass/expand/trail.h \
-	src/pass/expand/tuple.c \
+	src/pass/expand/moves.c src/pass/expand/tuple.c src/pass/expand/writers.c \
+	src/pass/expand/writers.h \
 	src/pass/fold/agpr.c src/pass/fold/copy.c src/pass/fold/evaluate.c src/pass/fold/fold.h \
 	src/pass/fold/frame.c src/pass/fold/move.c src/pass/fold/offer.c src/pass/fold/operand.c \
 	src/pass/fold/output.c src/pass/fold/packed.c src/pass/fold/pass.c src/pass/fold/phi.c \
@@ -131,7 +133,7 @@ debugger_sources = \
 	src/pass/saddr/stay.h src/pass/saddr/twins.def src/pass/saddr/valu.c \
 	src/pass/saddr/valu.h src/pass/saddr/waterfall.c src/pass/saddr/waterfall.h \
 	src/pass/saddr/wide.c \
-	src/pass/split/life.c src/pass/split/life.h src/pass/split/peak.c \
+	src/pass/split/interval.c src/pass/split/interval.h src/pass/split/peak.c \
 	src/pass/split/rewrite.c src/pass/split/safety.c src/pass/split/shapes.c \
 	src/pass/split/split.h src/pass/split/web.c src/pass/split/web.h \
 	src/reduce/checks.c src/reduce/checks.h src/reduce/edits.c src/reduce/edits.h \

@@ -1,7 +1,8 @@
--- Runs inside mirdbg: steps the passes in a random order, and holds every step to verify, check and
--- exact undo. It raises an error at the first fault, and otherwise prints how many steps each made.
+-- Runs inside mirdbg: steps the passes in a random order, and holds every step to verify, the waves,
+-- the proof and exact undo. It raises an error at the first fault, and otherwise prints how many steps each made.
 
 local PASSES = { "saddr-to-vaddr", "fold-copies", "split", "lower-pred-copy", "expand-copies" }
+local ONLY_COPIES = { split = true, ["lower-pred-copy"] = true, ["expand-copies"] = true }
 local ROUNDS, MANUAL_SPLITS, WAVES = 2, 3, 4
 
 local fn = mirdbg.fn()
@@ -24,9 +25,12 @@ local function judge_step()
   texts[step.number] = fn:text()
   tally[step.pass] = (tally[step.pass] or 0) + 1
   verify()
-  local result = mirdbg.exec(("check --waves=%d %d %d"):format(WAVES, step.parent, step.number))
+  local result = mirdbg.exec(("check --no-proof --waves=%d %d %d"):format(WAVES, step.parent, step.number))
   if result.verdict ~= "same" then
     fail("check: " .. result.summary)
+  end
+  if ONLY_COPIES[step.pass] and not mirdbg.exec(("check --waves=1 %d %d"):format(step.parent, step.number)).proved then
+    fail "it is not proved"
   end
 end
 

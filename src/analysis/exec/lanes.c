@@ -107,22 +107,22 @@ static bool has_stray_write(Function *fn, Block *block)
     return lanes_stray_write(fn, block, &passed);
 }
 
-typedef struct Strays {
+typedef struct StrayWrites {
     GHashTable *holders; /* the blocks that have a stray write */
     GHashTable *leaders; /* those from whose end a path leads to a holder */
     GHashTable *edited;  /* those to look at again */
     unsigned edition;    /* of the graph */
     bool knows_leaders;
-} Strays;
+} StrayWrites;
 
-static void look_at_block(Function *fn, Strays *strays, Block *block)
+static void look_at_block(Function *fn, StrayWrites *strays, Block *block)
 {
     if (has_stray_write(fn, block) ? g_hash_table_add(strays->holders, block)
                                    : g_hash_table_remove(strays->holders, block))
         strays->knows_leaders = false;
 }
 
-static void look_at_all_blocks(Function *fn, Strays *strays)
+static void look_at_all_blocks(Function *fn, StrayWrites *strays)
 {
     FOR_BLOCKS (block, fn)
         look_at_block(fn, strays, block);
@@ -132,7 +132,7 @@ static void look_at_all_blocks(Function *fn, Strays *strays)
 
 static void *new_strays(Function *fn)
 {
-    Strays *strays = g_new(Strays, 1);
+    StrayWrites *strays = g_new(StrayWrites, 1);
     strays->holders = g_hash_table_new(NULL, NULL);
     strays->leaders = g_hash_table_new(NULL, NULL);
     strays->edited = g_hash_table_new(NULL, NULL);
@@ -142,7 +142,7 @@ static void *new_strays(Function *fn)
 
 static void free_strays(void *value)
 {
-    Strays *strays = value;
+    StrayWrites *strays = value;
     g_hash_table_unref(strays->holders);
     g_hash_table_unref(strays->leaders);
     g_hash_table_unref(strays->edited);
@@ -152,14 +152,14 @@ static void free_strays(void *value)
 static bool note_edited_block(void *value, const Event *event)
 {
     if (event->kind == EVENT_INSTR_ENTERS || event->kind == EVENT_INSTR_LEAVES)
-        g_hash_table_add(((Strays *)value)->edited, event->instr->block);
+        g_hash_table_add(((StrayWrites *)value)->edited, event->instr->block);
     return event->kind != EVENT_BLOCKS;
 }
 
-static Strays *strays_of(Function *fn)
+static StrayWrites *strays_of(Function *fn)
 {
     static const CacheKind kind = {new_strays, free_strays, note_edited_block};
-    Strays *strays = cache_get(fn, &kind);
+    StrayWrites *strays = cache_get(fn, &kind);
     if (strays->edition != graph_of(fn)->edition)
         look_at_all_blocks(fn, strays);
     g_autofree Block **edited = (Block **)g_hash_table_get_keys_as_array(strays->edited, NULL);
@@ -169,7 +169,7 @@ static Strays *strays_of(Function *fn)
     return strays;
 }
 
-static void find_leaders(Function *fn, Strays *strays)
+static void find_leaders(Function *fn, StrayWrites *strays)
 {
     g_autoptr(GPtrArray) work = g_ptr_array_new();
     FOR_BLOCKS (block, fn)
@@ -196,7 +196,7 @@ bool lanes_stray_after(Function *fn, const Instr *mi)
     const Instr *last = lanes_stray_write(fn, mi->block, &passed);
     if (last && instr_precedes(mi, last))
         return true;
-    Strays *strays = strays_of(fn);
+    StrayWrites *strays = strays_of(fn);
     if (!strays->knows_leaders)
         find_leaders(fn, strays);
     return g_hash_table_contains(strays->leaders, mi->block);

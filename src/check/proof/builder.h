@@ -134,17 +134,13 @@ bool control_translate(GraphBuilder *builder);
 
 /* It returns false unless the instruction does what two others would. */
 bool compound_translate(GraphBuilder *builder);
+/* SI_PC_ADD_REL_OFFSET, or the instructions that it became. It returns the last of them, or NULL.
+ */
+Instr *compound_pc_relative(GraphBuilder *builder);
 
-/* computation.c */
+/* operation.c */
 
-void computation_translate(GraphBuilder *builder);
-/* One on whole scalar dwords. */
-TermRef computation_simple(GraphBuilder *builder, ComputationKind kind, Opcode opcode,
-                           const TermUse *uses, unsigned count);
-/* The instructions that SI_PC_ADD_REL_OFFSET became. It returns the last of them, or NULL. */
-Instr *computation_pc_relative(GraphBuilder *builder);
-/* A stack object or a symbol, with all that says which address it is. The caller frees it. */
-char *computation_spell_address(GraphBuilder *builder, const Operand *op);
+void operation_translate(GraphBuilder *builder);
 
 /* ssa.c */
 

@@ -1,6 +1,7 @@
-/* Instructions that do what two others would. Each is translated as those two, so that the pass
- * which joins them can be proved. */
-#include "check/proof/builder.h"
+/* Instructions that do what several others would. Both forms get the same translation, so that the
+ * pass which turns one into the other can be proved. */
+#include "check/proof/computation.h"
+#include "function/version.h"
 #include "target/relatives.h"
 #include "target/traits.h"
 
@@ -37,7 +38,7 @@ static void translate_part(GraphBuilder *builder, InstrPart *part)
     uint32_t first_use = builder->graph->uses->len;
     builder->mi = &part->mi;
     if (!moves_translate(builder))
-        computation_translate(builder);
+        operation_translate(builder);
     builder->mi = whole;
     for (uint32_t i = first_use; i < builder->graph->uses->len; i++) {
         TermUse *use = graph_use(builder->graph, i);
@@ -96,4 +97,74 @@ bool compound_translate(GraphBuilder *builder)
     if (opcode_has(mi->opcode, TRAIT_DUAL))
         return !opcode_has(mi->opcode, TRAIT_DUAL_EXPLICIT_MASK) && translate_dual(builder, mi);
     return opcode_has(mi->opcode, TRAIT_CMPX) && translate_exec_compare(builder, mi);
+}
+
+/* S_GETPC_B64 and the adds that follow it are one operation, as they were before postrapseudos. */
+
+static bool adds_to(const Instr *mi, Opcode opcode, Reg reg)
+{
+    return mi && mi->flags & INSTR_BUNDLED && mi->opcode == opcode && instr_is_understood(mi) &&
+           operand_is_reg(&mi->operands[0]) && mi->operands[0].reg == reg &&
+           operand_is_reg(&mi->operands[1]) && mi->operands[1].reg == reg;
+}
+
+static void add_relocation(GraphBuilder *builder, const Operand *op, int64_t distance)
+{
+    if (op->kind != OPERAND_SYMBOL) {
+        computation_add_number(builder, WORD_FIELD, operand_is_imm(op) ? op->imm : 0);
+        return;
+    }
+    const char *flags = op->symbol->target_flags ? op->symbol->target_flags : "";
+    computation_add_bytes(builder, op->symbol->name, strlen(op->symbol->name));
+    computation_add_bytes(builder, flags, strlen(flags));
+    computation_add_number(builder, WORD_FIELD, (int64_t)((uint64_t)op->symbol->number - distance));
+}
+
+static bool is_relocation(const Operand *op)
+{
+    return operand_is_imm(op) || (op->kind == OPERAND_SYMBOL && op->symbol->name);
+}
+
+Instr *compound_pc_relative(GraphBuilder *builder)
+{
+    Instr *mi = builder->mi, *last = mi;
+    const Operand *offsets[2];
+    /* How far each literal lies from the address that S_GETPC_B64 gives. Up to LLVM 17 the pseudo
+     * has these in its offsets already. */
+    int64_t distances[2] = {0};
+    if (mi->opcode == OP_SI_PC_ADD_REL_OFFSET) {
+        offsets[0] = &mi->operands[1];
+        offsets[1] = &mi->operands[2];
+        if (version_of(builder->fn) < 18)
+            memcpy(distances, (int64_t[]){4, 12}, sizeof distances);
+    } else if (mi->opcode == OP_S_GETPC_B64 && operand_is_physical(&mi->operands[0])) {
+        Reg low = phys_subreg(mi->operands[0].reg, SUBREG_OF_DWORDS(0, 1));
+        Reg high = phys_subreg(mi->operands[0].reg, SUBREG_OF_DWORDS(1, 1));
+        bool extends = adds_to(mi->next, OP_S_SEXT_I32_I16, high);
+        Instr *add = extends ? mi->next->next : mi->next;
+        if ((!extends && builder->fn->gpu.generation == 12) || !adds_to(add, OP_S_ADD_U32, low) ||
+            !adds_to(add->next, OP_S_ADDC_U32, high))
+            return NULL;
+        last = add->next;
+        offsets[0] = &add->operands[2];
+        offsets[1] = &last->operands[2];
+        memcpy(distances, (int64_t[]){4 + 4 * extends, 12 + 4 * extends}, sizeof distances);
+    } else {
+        return NULL;
+    }
+    if (offsets[0]->kind != OPERAND_SYMBOL || !is_relocation(offsets[0]) ||
+        !is_relocation(offsets[1]))
+        return NULL;
+    Computation computation = computation_begin(builder, COMPUTES_VALUE, OP_SI_PC_ADD_REL_OFFSET);
+    for (unsigned i = 0; i < 2; i++)
+        add_relocation(builder, offsets[i], distances[i]);
+    computation_describe(builder, &computation);
+    uint32_t index = computation_finish(builder, &computation);
+    HalfTerms halves = {0};
+    for (unsigned dword = 0; dword < 2; dword++)
+        halves_add(&halves, builder_term(builder, TERM_RESULT, index, dword, true));
+    builder_write_operand(builder, &mi->operands[0], true, &halves);
+    builder_set(builder, phys_first_dword(REG_SCC),
+                builder_term(builder, TERM_RESULT, index, RESULT_STRIDE, true));
+    return last;
 }

@@ -1,6 +1,6 @@
 /* PHIs, branches, and the operations that lane masks are made with. Those are spelled out dword by
  * dword as AND, OR, XOR and ANDN2, so that masks.c has only four to understand. */
-#include "check/proof/builder.h"
+#include "check/proof/computation.h"
 
 void control_plan_phis(GraphBuilder *builder)
 {

@@ -145,10 +145,10 @@ static Instr *translate(GraphBuilder *builder, Instr *mi)
     }
     forget_stale_parts(builder, mi);
     builder->past_pc = mi->opcode == OP_S_GETPC_B64 ? 0 : builder->past_pc + 1;
-    Instr *last = computation_pc_relative(builder);
+    Instr *last = compound_pc_relative(builder);
     if (!last && !moves_translate(builder) && !control_translate(builder) &&
         !compound_translate(builder))
-        computation_translate(builder);
+        operation_translate(builder);
     builder_note_exec(builder);
     return last ? last : mi;
 }

@@ -1,7 +1,7 @@
 /* Instructions that only move values: copies, moves of constants, spills and reloads. They leave
  * nothing in the graph but a new place for a term. */
 #include "analysis/exec/whole_wave.h"
-#include "check/proof/builder.h"
+#include "check/proof/computation.h"
 #include "function/frame.h"
 #include "target/modifiers.h"
 #include "target/traits.h"

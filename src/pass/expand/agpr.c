@@ -50,25 +50,25 @@ static bool is_temporary(const Expansion *expansion, Reg reg)
 /* The write that gave the source its value, if doing it again now would give the same. */
 static Instr *repeatable_write(const Expansion *expansion, Reg from)
 {
-    Instr *write = trail_entry(expansion->trail, from).writer;
+    Instr *write = writers_entry(expansion->writers, from).writer;
     if (!write || write->opcode != OP_V_ACCVGPR_WRITE_B32_e64 || !instr_is_understood(write) ||
         !operand_is_reg(&write->operands[0]) || write->operands[0].reg != from ||
         reg_overlaps(expansion->to, expansion->from) ||
-        trail_written_since(expansion->trail, REG_EXEC, write))
+        writers_written_since(expansion->writers, REG_EXEC, write))
         return NULL;
     const Operand *input = &write->operands[1];
     if (operand_is_imm(input))
         return write;
     return operand_is_physical(input) && phys_bank(input->reg) == BANK_VGPR &&
                    !is_temporary(expansion, input->reg) &&
-                   !trail_written_since(expansion->trail, input->reg, write)
+                   !writers_written_since(expansion->writers, input->reg, write)
                ? write
                : NULL;
 }
 
 static void keep_alive(Expansion *expansion, Reg reg)
 {
-    Instr *killer = trail_entry(expansion->trail, reg).killer;
+    Instr *killer = writers_entry(expansion->writers, reg).killer;
     if (killer && edits_drop_flags(expansion->fn, killer, reg, REG_KILLED))
         for (Instr *mi = killer; mi != expansion->copy; mi = mi->next)
             edits_drop_flags(expansion->fn, mi, reg, REG_KILLED);

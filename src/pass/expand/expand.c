@@ -156,7 +156,7 @@ static bool visit(PassRun *run, Instr *copy)
         return false;
     g_autoptr(GString) reason = run->words_steps ? g_string_new(NULL) : NULL;
     if (phys_bank(copy->operands[0].reg) == BANK_AGPR)
-        trail_advance(run->state, copy);
+        writers_advance(run->state, copy);
     Expansion expansion = {
         .run = run,
         .fn = run->fn,
@@ -164,7 +164,7 @@ static bool visit(PassRun *run, Instr *copy)
         .to = copy->operands[0].reg,
         .from = copy->operands[1].reg,
         .kills = copy->operands[1].flags & REG_KILLED,
-        .trail = run->state,
+        .writers = run->state,
         .reason = reason,
     };
     return rewrite(&expansion) &&
@@ -176,7 +176,7 @@ static bool visit(PassRun *run, Instr *copy)
 
 static bool begin(PassRun *run)
 {
-    run->state = g_new0(Trail, 1);
+    run->state = g_new0(LastWriters, 1);
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* One physical COPY on its way to becoming moves. */
 #pragma once
 
-#include "pass/expand/trail.h"
+#include "pass/expand/writers.h"
 #include "pass/pass.h"
 
 enum { EXPANSION_MAX_DWORDS = 32, AGPR_TEMPORARY_COUNT = 3 };
@@ -11,8 +11,8 @@ typedef struct Expansion {
     Function *fn;
     Instr *copy;
     Reg to, from;
-    bool kills;         /* whether the source ends here */
-    const Trail *trail; /* up to date only for a copy to AGPRs */
+    bool kills;                 /* whether the source ends here */
+    const LastWriters *writers; /* up to date only for a copy to AGPRs */
 
     Instr *last;     /* of the moves so far, which stand above the copy */
     GString *reason; /* NULL if nobody will read it */

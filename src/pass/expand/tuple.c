@@ -5,21 +5,21 @@
 #include "pass/expand/expansion.h"
 #include "text/header.h"
 
-typedef enum Fate {
+typedef enum DwordAction {
     MOVED,
     UNREAD,    /* nothing needs the destination */
     UNDEFINED, /* something does, but the source has no value */
-} Fate;
+} DwordAction;
 
-typedef struct Slot {
+typedef struct TupleMove {
     unsigned first, dwords;
-    Fate fate;
-} Slot;
+    DwordAction action;
+} TupleMove;
 
 typedef struct TuplePlan {
     unsigned dwords, slot_count;
-    Fate fates[EXPANSION_MAX_DWORDS];
-    Slot slots[EXPANSION_MAX_DWORDS];
+    DwordAction actions[EXPANSION_MAX_DWORDS];
+    TupleMove slots[EXPANSION_MAX_DWORDS];
     bool pairs, downward;
 } TuplePlan;
 
@@ -48,16 +48,16 @@ static void find_dead_parts(const Expansion *expansion, TuplePlan *plan)
         PartMask dword = subreg_mask(SUBREG_OF_DWORDS(i, 1));
         Reg to = slice(expansion->to, i, 1);
         if (!(needed & dword) && is_ordinary(fn, to) && !lanes_may_outlive(fn, to, expansion->copy))
-            plan->fates[i] = UNREAD;
+            plan->actions[i] = UNREAD;
         else if (held && !(held & dword) && is_ordinary(fn, slice(expansion->from, i, 1)))
-            plan->fates[i] = UNDEFINED;
+            plan->actions[i] = UNDEFINED;
     }
 }
 
 static bool pairs_up(const Expansion *expansion, const TuplePlan *plan, unsigned first)
 {
-    return plan->pairs && first + 1 < plan->dwords && plan->fates[first] == MOVED &&
-           plan->fates[first + 1] == MOVED &&
+    return plan->pairs && first + 1 < plan->dwords && plan->actions[first] == MOVED &&
+           plan->actions[first + 1] == MOVED &&
            expand_pair_opcode(&expansion->fn->gpu, slice(expansion->to, first, 2),
                               slice(expansion->from, first, 2)) &&
            first % 2 == 0;
@@ -69,8 +69,8 @@ static void plan_slots(const Expansion *expansion, TuplePlan *plan)
     plan->pairs = phys_bank(expansion->to) == BANK_SGPR || plan->dwords % 2 == 0;
     plan->downward = expand_index(expansion->to) > expand_index(expansion->from);
     for (unsigned first = 0; first < plan->dwords;) {
-        Slot slot = {first, pairs_up(expansion, plan, first) ? 2 : 1, plan->fates[first]};
-        if (slot.fate != UNREAD)
+        TupleMove slot = {first, pairs_up(expansion, plan, first) ? 2 : 1, plan->actions[first]};
+        if (slot.action != UNREAD)
             plan->slots[plan->slot_count++] = slot;
         first += slot.dwords;
     }
@@ -99,14 +99,14 @@ static void tie_to_tuples(const Expansion *expansion, Piece *piece, bool is_firs
 
 static bool emit_slot(Expansion *expansion, const TuplePlan *plan, unsigned turn)
 {
-    const Slot *slot = &plan->slots[plan->downward ? plan->slot_count - 1 - turn : turn];
+    const TupleMove *slot = &plan->slots[plan->downward ? plan->slot_count - 1 - turn : turn];
     bool is_last = turn + 1 == plan->slot_count;
     Piece piece = {
         .to = slice(expansion->to, slot->first, slot->dwords),
         .from = slice(expansion->from, slot->first, slot->dwords),
         .kills = expansion->kills && (plan->slot_count == 1 || !reads_source_implicitly(expansion)),
     };
-    if (slot->fate == UNDEFINED) {
+    if (slot->action == UNDEFINED) {
         Draft def;
         DRAFT_BUILD(&def, expansion->fn, OP_IMPLICIT_DEF, operand_def(piece.to));
         return expansion_emit(expansion, &def);
@@ -120,7 +120,7 @@ static unsigned count_slots(const TuplePlan *plan, unsigned dwords)
 {
     unsigned count = 0;
     for (unsigned i = 0; i < plan->slot_count; i++)
-        count += plan->slots[i].fate == MOVED && plan->slots[i].dwords == dwords;
+        count += plan->slots[i].action == MOVED && plan->slots[i].dwords == dwords;
     return count;
 }
 
@@ -153,12 +153,13 @@ static void explain_moves(Expansion *expansion, const TuplePlan *plan)
                       plan->downward ? "highest" : "lowest");
 }
 
-static void explain_skipped(Expansion *expansion, const TuplePlan *plan, Fate fate, const char *why)
+static void explain_skipped(Expansion *expansion, const TuplePlan *plan, DwordAction action,
+                            const char *why)
 {
     unsigned count = 0;
     for (unsigned i = 0; i < plan->dwords; i++) {
-        Reg reg = slice(fate == UNREAD ? expansion->to : expansion->from, i, 1);
-        if (plan->fates[i] == fate)
+        Reg reg = slice(action == UNREAD ? expansion->to : expansion->from, i, 1);
+        if (plan->actions[i] == action)
             expansion_say(expansion, "%s %s", count++ ? "," : " Skipped", phys_label(reg).text);
     }
     if (count)

@@ -16,45 +16,45 @@ typedef struct BankPeak {
 
 enum { PEAK_VGPR, PEAK_AGPR, PEAK_SGPR, PEAK_COUNT };
 
-typedef struct State {
+typedef struct PeakSplitter {
     BankPeak bank_peaks[PEAK_COUNT];
     GArray *crossers; /* of Reg; NULL until the first is wanted */
     unsigned taken;
     size_t size_before; /* the function's, which any split of the crosser in hand raises */
-} State;
+} PeakSplitter;
 
 static BankPeak *bank_peak_of(const PassRun *run, Reg reg)
 {
-    State *state = run->state;
+    PeakSplitter *state = run->state;
     Bank bank = pressure_bank(run->fn, reg);
     return &state->bank_peaks[bank == BANK_SGPR   ? PEAK_SGPR
                               : bank == BANK_AGPR ? PEAK_AGPR
                                                   : PEAK_VGPR];
 }
 
-static Point after_access(const LifeAccess *access)
+static Point after_access(const IntervalAccess *access)
 {
     return access->phi_operand ? point_at_end(access->block) : point_after_bundle(access->instr);
 }
 
-static Point before_access(const LifeAccess *access)
+static Point before_access(const IntervalAccess *access)
 {
     return (Point){access->block, access->phi_operand ? NULL : access->instr};
 }
 
-/* The gap before a stretch's access of that index; one past the last gives the block's tail. */
-static void find_gap(const Stretch *stretch, unsigned index, Point *from, Point *to)
+/* The gap before a segment's access of that index; one past the last gives the block's tail. */
+static void find_gap(const LiveSegment *segment, unsigned index, Point *from, Point *to)
 {
-    Block *block = stretch->block;
-    *from = index ? after_access(&stretch->accesses[index - 1]) : point_at_start(block);
-    *to = index < stretch->access_count ? before_access(&stretch->accesses[index])
+    Block *block = segment->block;
+    *from = index ? after_access(&segment->accesses[index - 1]) : point_at_start(block);
+    *to = index < segment->access_count ? before_access(&segment->accesses[index])
                                         : point_at_end(block);
 }
 
-static bool is_long_gap(const Stretch *stretch, unsigned index)
+static bool is_long_gap(const LiveSegment *segment, unsigned index)
 {
     Point from, to;
-    find_gap(stretch, index, &from, &to);
+    find_gap(segment, index, &from, &to);
     unsigned length = 0;
     for (const Instr *mi = from.before; mi && mi != to.before && length < SHORTEST_GAP;
          mi = mi->next)
@@ -72,23 +72,23 @@ static const GPtrArray *headers_around(Function *fn, BankPeak *bank_peak)
     return bank_peak->headers;
 }
 
-static const Loop *outermost_idle_loop(const Life *life, const GPtrArray *headers)
+static const Loop *outermost_idle_loop(const LiveInterval *interval, const GPtrArray *headers)
 {
     unsigned low = 0, high = headers->len;
     while (low < high) {
         unsigned middle = low + (high - low) / 2;
-        if (life_is_accessed_in(life, cfg_loop_of(life->fn, headers->pdata[middle])))
+        if (interval_is_accessed_in(interval, cfg_loop_of(interval->fn, headers->pdata[middle])))
             high = middle;
         else
             low = middle + 1;
     }
-    return low ? cfg_loop_of(life->fn, headers->pdata[low - 1]) : NULL;
+    return low ? cfg_loop_of(interval->fn, headers->pdata[low - 1]) : NULL;
 }
 
 static bool split_idle_blocks(Split *split, BankPeak *bank_peak, Label *shape)
 {
     Block *block = bank_peak->after->block;
-    const Loop *loop = outermost_idle_loop(&split->life, headers_around(split->fn, bank_peak));
+    const Loop *loop = outermost_idle_loop(&split->interval, headers_around(split->fn, bank_peak));
     if (loop) {
         *shape = label_printf("is idle in the loop at bb.%u, so it is split around the loop",
                               loop->header->head->number);
@@ -103,31 +103,31 @@ static bool split_idle_blocks(Split *split, BankPeak *bank_peak, Label *shape)
     return done;
 }
 
-static Label gap_bound(const Stretch *stretch, unsigned index, const char *block_edge)
+static Label gap_bound(const LiveSegment *segment, unsigned index, const char *block_edge)
 {
-    if (index < stretch->access_count && !stretch->accesses[index].phi_operand)
-        return label_printf("line %u", stretch->accesses[index].instr->line);
-    return label_printf("the %s of bb.%u", block_edge, stretch->block->head->number);
+    if (index < segment->access_count && !segment->accesses[index].phi_operand)
+        return label_printf("line %u", segment->accesses[index].instr->line);
+    return label_printf("the %s of bb.%u", block_edge, segment->block->head->number);
 }
 
-static bool split_gap(Split *split, const Stretch *stretch, unsigned index, Label *shape)
+static bool split_gap(Split *split, const LiveSegment *segment, unsigned index, Label *shape)
 {
     Point from, to;
-    find_gap(stretch, index, &from, &to);
+    find_gap(segment, index, &from, &to);
     *shape = label_printf("is idle between %s and %s, so it is split around that gap",
-                          gap_bound(stretch, index ? index - 1 : UINT_MAX, "top").text,
-                          gap_bound(stretch, index, "end").text);
+                          gap_bound(segment, index ? index - 1 : UINT_MAX, "top").text,
+                          gap_bound(segment, index, "end").text);
     return split_between(split, from, to);
 }
 
-static bool split_run(Split *split, const Stretch *stretch, unsigned index, Label *shape)
+static bool split_run(Split *split, const LiveSegment *segment, unsigned index, Label *shape)
 {
-    unsigned first = index ? index - 1 : 0, last = MIN(index, stretch->access_count - 1);
-    while (first > 0 && !is_long_gap(stretch, first))
+    unsigned first = index ? index - 1 : 0, last = MIN(index, segment->access_count - 1);
+    while (first > 0 && !is_long_gap(segment, first))
         first--;
-    while (last + 1 < stretch->access_count && !is_long_gap(stretch, last + 1))
+    while (last + 1 < segment->access_count && !is_long_gap(segment, last + 1))
         last++;
-    const LifeAccess *opening = &stretch->accesses[first], *closing = &stretch->accesses[last];
+    const IntervalAccess *opening = &segment->accesses[first], *closing = &segment->accesses[last];
     if (first == last)
         *shape = label_printf("is needed there by line %u alone, so it is split around that "
                               "instruction",
@@ -136,17 +136,17 @@ static bool split_run(Split *split, const Stretch *stretch, unsigned index, Labe
         *shape = label_printf("is busy there, so it is split around its run of uses from line %u "
                               "to line %u",
                               opening->instr->line, closing->instr->line);
-    if (last - first + 1 == split->life.accesses->len && !stretch->live_in)
+    if (last - first + 1 == split->interval.accesses->len && !segment->live_in)
         return split_refuse(split, "all its uses lie close together, from line %u to line %u",
                             opening->instr->line, closing->instr->line);
     return split_between(split, before_access(opening), after_access(closing));
 }
 
 /* Such a range is what an earlier split leaves. */
-static bool is_only_copied(const Life *life)
+static bool is_only_copied(const LiveInterval *interval)
 {
-    for (unsigned i = 0; i < life->accesses->len; i++) {
-        const Instr *mi = g_array_index(life->accesses, LifeAccess, i).instr;
+    for (unsigned i = 0; i < interval->accesses->len; i++) {
+        const Instr *mi = g_array_index(interval->accesses, IntervalAccess, i).instr;
         if (!instr_is_copy(mi) || mi->count < 2 || !operand_is_virtual(&mi->operands[0]) ||
             !operand_is_virtual(&mi->operands[1]))
             return false;
@@ -157,14 +157,14 @@ static bool is_only_copied(const Life *life)
 static bool split_at_peak(Split *split, BankPeak *bank_peak, Label *shape)
 {
     Point peak = point_after(bank_peak->after);
-    const Stretch *stretch = life_stretch(&split->life, peak.block);
-    if (is_only_copied(&split->life))
+    const LiveSegment *segment = interval_segment(&split->interval, peak.block);
+    if (is_only_copied(&split->interval))
         return split_refuse(split, "only copies touch it, so it is a piece of its own already");
-    if (!stretch)
+    if (!segment)
         return split_idle_blocks(split, bank_peak, shape);
-    unsigned index = life_accesses_before(stretch, peak);
-    return is_long_gap(stretch, index) ? split_gap(split, stretch, index, shape)
-                                       : split_run(split, stretch, index, shape);
+    unsigned index = interval_accesses_before(segment, peak);
+    return is_long_gap(segment, index) ? split_gap(split, segment, index, shape)
+                                       : split_run(split, segment, index, shape);
 }
 
 static bool split_crosser(PassRun *run, Reg reg)
@@ -192,7 +192,7 @@ static bool split_crosser(PassRun *run, Reg reg)
 
 static GArray *find_crossers(const PassRun *run)
 {
-    const State *state = run->state;
+    const PeakSplitter *state = run->state;
     GArray *crossers = g_array_new(false, false, sizeof(Reg));
     g_autoptr(GArray) live = g_array_new(false, false, sizeof(LiveReg));
     for (const BankPeak *bank_peak = state->bank_peaks; bank_peak < state->bank_peaks + PEAK_COUNT;
@@ -212,7 +212,7 @@ static GArray *find_crossers(const PassRun *run)
 /* Each crosser is visited at its first def. */
 static Instr *next(PassRun *run)
 {
-    State *state = run->state;
+    PeakSplitter *state = run->state;
     if (!state->crossers)
         state->crossers = find_crossers(run);
     state->size_before = run->fn->size;
@@ -226,7 +226,7 @@ static Instr *next(PassRun *run)
 
 static bool visit(PassRun *run, G_GNUC_UNUSED Instr *def)
 {
-    const State *state = run->state;
+    const PeakSplitter *state = run->state;
     return run->fn->size == state->size_before &&
            split_crosser(run, g_array_index(state->crossers, Reg, state->taken - 1));
 }
@@ -242,7 +242,7 @@ static bool explain(PassRun *run, Instr *mi)
 static bool begin(PassRun *run)
 {
     Peak peak = pressure_peak(run->fn, COUNT_VIRTUAL);
-    State *state = run->state = g_new0(State, 1);
+    PeakSplitter *state = run->state = g_new0(PeakSplitter, 1);
     state->bank_peaks[PEAK_VGPR] = (BankPeak){"VGPR", peak.pressure.vgprs, peak.vgpr_at, NULL};
     state->bank_peaks[PEAK_AGPR] = (BankPeak){"AGPR", peak.pressure.agprs, peak.agpr_at, NULL};
     state->bank_peaks[PEAK_SGPR] = (BankPeak){"SGPR", peak.pressure.sgprs, peak.sgpr_at, NULL};
@@ -251,7 +251,7 @@ static bool begin(PassRun *run)
 
 static void end(PassRun *run)
 {
-    State *state = run->state;
+    PeakSplitter *state = run->state;
     g_clear_pointer(&state->crossers, g_array_unref);
     for (unsigned i = 0; i < PEAK_COUNT; i++)
         g_clear_pointer(&state->bank_peaks[i].headers, g_ptr_array_unref);

@@ -6,29 +6,29 @@
 
 enum { MAX_DWORDS = 32, MAX_REMARK_BYTES = 300, MAX_LISTED_REGS = 4 };
 
-typedef struct Rewrite {
+typedef struct SplitRewrite {
     Split *split;
     Function *fn;
     GArray *values;
-} Rewrite;
+} SplitRewrite;
 
 /* The subregisters that cover a cut's live parts. A lone 0 is the whole register. */
-typedef struct Cover {
+typedef struct SubRegCover {
     unsigned count;
     SubReg subregs[MAX_DWORDS];
-} Cover;
+} SubRegCover;
 
 static bool is_whole_wave(const Split *split)
 {
     return *split->whole_wave.text;
 }
 
-static bool separates(const Rewrite *rewrite, const Cut *cut)
+static bool separates(const SplitRewrite *rewrite, const Cut *cut)
 {
     return web_of(rewrite->values, cut->from) != web_of(rewrite->values, cut->to);
 }
 
-static Reg name_of(const Rewrite *rewrite, unsigned value)
+static Reg name_of(const SplitRewrite *rewrite, unsigned value)
 {
     Reg name = web_of(rewrite->values, value)->name;
     return name ? name : rewrite->split->reg;
@@ -43,10 +43,10 @@ static Reg new_vreg(const Split *split, VRegKind kind)
     return reg;
 }
 
-static void give_name(const Rewrite *rewrite, unsigned value)
+static void give_name(const SplitRewrite *rewrite, unsigned value)
 {
     Split *split = rewrite->split;
-    Value *web = web_of(rewrite->values, value);
+    WebValue *web = web_of(rewrite->values, value);
     if (web->name)
         return;
     web->name = new_vreg(split, vreg_of(split->fn, split->reg)->kind);
@@ -54,32 +54,32 @@ static void give_name(const Rewrite *rewrite, unsigned value)
 }
 
 /* Of the pieces that are cut, the one with the first def. */
-static void keep_old_name(const Rewrite *rewrite)
+static void keep_old_name(const SplitRewrite *rewrite)
 {
-    const Life *life = &rewrite->split->life;
-    FOR_STRETCHES (stretch, life)
-        FOR_CUTS (cut, stretch)
+    const LiveInterval *interval = &rewrite->split->interval;
+    FOR_STRETCHES (segment, interval)
+        FOR_CUTS (cut, segment)
             if (separates(rewrite, cut))
                 web_of(rewrite->values, cut->from)->is_cut = true;
-    for (unsigned i = 0; i < life->accesses->len; i++) {
-        const LifeAccess *access = &g_array_index(life->accesses, LifeAccess, i);
-        Value *web = web_of(rewrite->values, access->value);
+    for (unsigned i = 0; i < interval->accesses->len; i++) {
+        const IntervalAccess *access = &g_array_index(interval->accesses, IntervalAccess, i);
+        WebValue *web = web_of(rewrite->values, access->value);
         if (access->writes && web->is_cut) {
-            web->name = life->reg;
+            web->name = interval->reg;
             return;
         }
     }
 }
 
 /* A piece that no cut touches has no name of its own, and so keeps the old one too. */
-static void name_pieces(const Rewrite *rewrite)
+static void name_pieces(const SplitRewrite *rewrite)
 {
-    const Life *life = &rewrite->split->life;
+    const LiveInterval *interval = &rewrite->split->interval;
     keep_old_name(rewrite);
-    FOR_STRETCHES (stretch, life) {
-        if (rewrite->split->ssa && web_needs_phi(rewrite->values, stretch))
-            give_name(rewrite, stretch->value_in);
-        FOR_CUTS (cut, stretch) {
+    FOR_STRETCHES (segment, interval) {
+        if (rewrite->split->ssa && web_needs_phi(rewrite->values, segment))
+            give_name(rewrite, segment->value_in);
+        FOR_CUTS (cut, segment) {
             if (!separates(rewrite, cut))
                 continue;
             if (!rewrite->split->ssa)
@@ -90,7 +90,7 @@ static void name_pieces(const Rewrite *rewrite)
 }
 
 /* An `only` of 0 means every operand that names the register. */
-static void rename_in(const Rewrite *rewrite, Instr *mi, int only, Reg name)
+static void rename_in(const SplitRewrite *rewrite, Instr *mi, int only, Reg name)
 {
     Reg old = rewrite->split->reg;
     if (name == old)
@@ -113,25 +113,25 @@ static void rename_in(const Rewrite *rewrite, Instr *mi, int only, Reg name)
         edit_replace(rewrite->fn, mi, &renamed);
 }
 
-static void rename_debug_uses(const Rewrite *rewrite)
+static void rename_debug_uses(const SplitRewrite *rewrite)
 {
-    const Life *life = &rewrite->split->life;
+    const LiveInterval *interval = &rewrite->split->interval;
     g_autoptr(GPtrArray) users = g_ptr_array_new();
-    FOR_USES (use, rewrite->fn, life->reg)
-        if (instr_is_debug(use->instr) && life_stretch(life, use->instr->block))
+    FOR_USES (use, rewrite->fn, interval->reg)
+        if (instr_is_debug(use->instr) && interval_segment(interval, use->instr->block))
             g_ptr_array_add(users, use->instr);
     for (unsigned i = 0; i < users->len; i++) {
         Instr *mi = users->pdata[i];
-        unsigned value = web_value_at(life_stretch(life, mi->block), point_before(mi));
+        unsigned value = web_value_at(interval_segment(interval, mi->block), point_before(mi));
         rename_in(rewrite, mi, 0, name_of(rewrite, value));
     }
 }
 
-static void rename_accesses(const Rewrite *rewrite)
+static void rename_accesses(const SplitRewrite *rewrite)
 {
-    const GArray *accesses = rewrite->split->life.accesses;
+    const GArray *accesses = rewrite->split->interval.accesses;
     for (unsigned i = 0; i < accesses->len; i++) {
-        const LifeAccess *access = &g_array_index(accesses, LifeAccess, i);
+        const IntervalAccess *access = &g_array_index(accesses, IntervalAccess, i);
         const Instr *end =
             access->phi_operand ? access->instr->next : point_after_bundle(access->instr).before;
         for (Instr *mi = access->instr; mi != end; mi = mi->next)
@@ -139,18 +139,18 @@ static void rename_accesses(const Rewrite *rewrite)
     }
 }
 
-static void insert_phi(const Rewrite *rewrite, const Stretch *stretch)
+static void insert_phi(const SplitRewrite *rewrite, const LiveSegment *segment)
 {
     Function *fn = rewrite->fn;
-    BlockList predecessors = cfg_predecessors(fn, stretch->block);
+    BlockList predecessors = cfg_predecessors(fn, segment->block);
     Draft phi;
-    DRAFT_BUILD(&phi, fn, OP_PHI, operand_def(name_of(rewrite, stretch->value_in)));
+    DRAFT_BUILD(&phi, fn, OP_PHI, operand_def(name_of(rewrite, segment->value_in)));
     for (unsigned i = 0; i < predecessors.count; i++) {
-        const Stretch *above = stretch->entries[i].from;
+        const LiveSegment *above = segment->entries[i].from;
         draft_add(&phi, operand_use(name_of(rewrite, above->value_out)));
         draft_add(&phi, operand_block(predecessors.blocks[i]));
     }
-    edit_insert(fn, point_at_start(stretch->block), &phi);
+    edit_insert(fn, point_at_start(segment->block), &phi);
     rewrite->split->phi_count++;
     if (header_flag(fn, "noPhis", false))
         header_set(fn, "noPhis", "noPhis:          false\n");
@@ -169,14 +169,14 @@ static bool can_copy_run(const Split *split, unsigned first, unsigned dwords)
            class_narrow(rc, subreg, NO_CLASS) == rc && class_of_run(split, subreg);
 }
 
-static Cover cover_parts(const Split *split, PartMask parts)
+static SubRegCover cover_parts(const Split *split, PartMask parts)
 {
-    const Cover whole = {.count = 1};
+    const SubRegCover whole = {.count = 1};
     unsigned dwords = reg_parts(split->fn, split->reg) / 2;
     /* The REG_SEQUENCE that would rejoin the parts moves only active lanes. */
     if (split->ssa && is_whole_wave(split))
         return whole;
-    Cover cover = {0};
+    SubRegCover cover = {0};
     for (unsigned first = 0, length; first < dwords; first += MAX(length, 1)) {
         for (length = 0; first + length < dwords; length++)
             if (!(parts & subreg_mask(SUBREG_OF_DWORDS(first + length, 1))))
@@ -201,7 +201,7 @@ static void insert_copy(Split *split, Point point, Operand to, Operand from)
 }
 
 /* SSA has no defs of a part, so each gets a register and a REG_SEQUENCE joins them. */
-static void copy_parts_in_ssa(Split *split, Point point, Reg to, Reg from, const Cover *cover)
+static void copy_parts_in_ssa(Split *split, Point point, Reg to, Reg from, const SubRegCover *cover)
 {
     Draft sequence;
     DRAFT_BUILD(&sequence, split->fn, OP_REG_SEQUENCE, operand_def(to));
@@ -215,7 +215,7 @@ static void copy_parts_in_ssa(Split *split, Point point, Reg to, Reg from, const
     edit_insert(split->fn, point, &sequence);
 }
 
-static void remark_on(Split *split, const Cut *cut, Reg to, const Cover *cover)
+static void remark_on(Split *split, const Cut *cut, Reg to, const SubRegCover *cover)
 {
     if (split->remarks->len > MAX_REMARK_BYTES)
         return;
@@ -233,11 +233,11 @@ static void remark_on(Split *split, const Cut *cut, Reg to, const Cover *cover)
                                name.text, cut->restore->line, cut->point.block->head->number);
 }
 
-static void insert_copies(const Rewrite *rewrite, const Cut *cut)
+static void insert_copies(const SplitRewrite *rewrite, const Cut *cut)
 {
     Split *split = rewrite->split;
     Reg to = name_of(rewrite, cut->to), from = name_of(rewrite, cut->from);
-    Cover cover = cover_parts(split, cut->parts);
+    SubRegCover cover = cover_parts(split, cut->parts);
     remark_on(split, cut, to, &cover);
     if (split->ssa && cover.subregs[0]) {
         copy_parts_in_ssa(split, cut->point, to, from, &cover);
@@ -291,15 +291,15 @@ static bool may_insert_phi(Split *split, const Block *block)
                block->head->number, objection);
 }
 
-static bool is_worth_doing(const Rewrite *rewrite)
+static bool is_worth_doing(const SplitRewrite *rewrite)
 {
     Split *split = rewrite->split;
     const Block *meeting = NULL;
     bool separated = false;
-    FOR_STRETCHES (stretch, &split->life) {
-        if (!meeting && split->ssa && web_needs_phi(rewrite->values, stretch))
-            meeting = stretch->block;
-        FOR_CUTS (cut, stretch)
+    FOR_STRETCHES (segment, &split->interval) {
+        if (!meeting && split->ssa && web_needs_phi(rewrite->values, segment))
+            meeting = segment->block;
+        FOR_CUTS (cut, segment)
             separated |= separates(rewrite, cut);
     }
     if (!separated)
@@ -321,22 +321,22 @@ static void flag_original(const Split *split)
 bool split_rewrite(Split *split)
 {
     bool needs_lanes = reg_banks(split->fn, split->reg) != BANK_SGPR && !is_whole_wave(split);
-    if (needs_lanes && !split_keeps_lanes(&split->life, &split->refusal))
+    if (needs_lanes && !split_keeps_lanes(&split->interval, &split->refusal))
         return false;
-    g_autoptr(GArray) values = web_build(&split->life, split->ssa);
-    Rewrite rewrite = {split, split->fn, values};
+    g_autoptr(GArray) values = web_build(&split->interval, split->ssa);
+    SplitRewrite rewrite = {split, split->fn, values};
     if (!is_worth_doing(&rewrite))
         return false;
 
     flag_original(split);
     name_pieces(&rewrite);
     rename_debug_uses(&rewrite);
-    FOR_STRETCHES (stretch, &split->life) {
-        FOR_CUTS (cut, stretch)
+    FOR_STRETCHES (segment, &split->interval) {
+        FOR_CUTS (cut, segment)
             if (separates(&rewrite, cut))
                 insert_copies(&rewrite, cut);
-        if (split->ssa && web_needs_phi(values, stretch))
-            insert_phi(&rewrite, stretch);
+        if (split->ssa && web_needs_phi(values, segment))
+            insert_phi(&rewrite, segment);
     }
     rename_accesses(&rewrite);
     return true;

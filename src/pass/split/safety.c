@@ -7,44 +7,44 @@
 enum { WIDE_RANGE = 256 };
 
 /* A stray write of exec in the range's blocks: any, or one at which the register is live. */
-static const Instr *find_stray_write_in(const Life *life, bool anywhere)
+static const Instr *find_stray_write_in(const LiveInterval *interval, bool anywhere)
 {
-    Function *fn = life->fn;
-    if ((life->idle_loop || life->stretches->len >= WIDE_RANGE) && !lanes_stray_anywhere(fn))
+    Function *fn = interval->fn;
+    if ((interval->idle_loop || interval->segments->len >= WIDE_RANGE) && !lanes_stray_anywhere(fn))
         return NULL;
-    FOR_STRETCHES (stretch, life) {
-        BlockList blocks = life_blocks(life, stretch);
+    FOR_STRETCHES (segment, interval) {
+        BlockList blocks = interval_blocks(interval, segment);
         for (unsigned i = 0; i < blocks.count; i++) {
             unsigned passed = 0;
             for (Instr *write; (write = lanes_stray_write(fn, blocks.blocks[i], &passed));)
-                if (anywhere || live_parts(fn, life->reg, point_after(write)))
+                if (anywhere || live_parts(fn, interval->reg, point_after(write)))
                     return write;
         }
     }
     return NULL;
 }
 
-static bool strays_after_a_def(const Life *life)
+static bool strays_after_a_def(const LiveInterval *interval)
 {
-    FOR_DEFS (def, life->fn, life->reg)
-        if (lanes_stray_after(life->fn, def->instr))
+    FOR_DEFS (def, interval->fn, interval->reg)
+        if (lanes_stray_after(interval->fn, def->instr))
             return true;
     return false;
 }
 
 /* A stray write of exec at which the register may hold something. A later def can leave inactive
  * lanes as an earlier one set them, so the blocks between defs count too. */
-static const Instr *find_stray_write(const Life *life)
+static const Instr *find_stray_write(const LiveInterval *interval)
 {
-    bool has_one_def = vreg_sole_def(life->fn, life->reg);
-    const Instr *write = find_stray_write_in(life, !has_one_def);
-    if (write || has_one_def || !strays_after_a_def(life))
+    bool has_one_def = vreg_sole_def(interval->fn, interval->reg);
+    const Instr *write = find_stray_write_in(interval, !has_one_def);
+    if (write || has_one_def || !strays_after_a_def(interval))
         return write;
-    Life unbroken;
-    life_init(&unbroken, life->fn, life->reg, true);
-    life_spread(&unbroken, NULL);
+    LiveInterval unbroken;
+    interval_init(&unbroken, interval->fn, interval->reg, true);
+    interval_spread(&unbroken, NULL);
     write = find_stray_write_in(&unbroken, true);
-    life_clear(&unbroken);
+    interval_clear(&unbroken);
     return write;
 }
 
@@ -60,23 +60,24 @@ static bool crosses_lanes(const Instr *mi)
            mi->opcode != OP_V_READFIRSTLANE_B32;
 }
 
-static const Instr *find_access(const Life *life, bool (*test)(const Instr *), bool writing)
+static const Instr *find_access(const LiveInterval *interval, bool (*test)(const Instr *),
+                                bool writing)
 {
-    for (unsigned i = 0; i < life->accesses->len; i++) {
-        const LifeAccess *access = &g_array_index(life->accesses, LifeAccess, i);
+    for (unsigned i = 0; i < interval->accesses->len; i++) {
+        const IntervalAccess *access = &g_array_index(interval->accesses, IntervalAccess, i);
         if ((writing ? access->writes : access->reads) && test(access->instr))
             return access->instr;
     }
     return NULL;
 }
 
-static bool exec_changes_in_range(const Life *life)
+static bool exec_changes_in_range(const LiveInterval *interval)
 {
-    FOR_STRETCHES (stretch, life) {
-        BlockList blocks = life_blocks(life, stretch);
+    FOR_STRETCHES (segment, interval) {
+        BlockList blocks = interval_blocks(interval, segment);
         for (unsigned i = 0; i < blocks.count; i++) {
             Block *block = blocks.blocks[i];
-            if (lanes_change_between(life->fn, point_at_start(block), point_at_end(block)))
+            if (lanes_change_between(interval->fn, point_at_start(block), point_at_end(block)))
                 return true;
         }
     }
@@ -84,63 +85,65 @@ static bool exec_changes_in_range(const Life *life)
 }
 
 /* Such a copy moves just the lanes that the register was given. */
-static bool shares_exec_with_defs(const Life *life, const Cut *cut)
+static bool shares_exec_with_defs(const LiveInterval *interval, const Cut *cut)
 {
     Point first = cut->point;
-    FOR_DEFS (def, life->fn, life->reg) {
+    FOR_DEFS (def, interval->fn, interval->reg) {
         Instr *mi = def->instr;
         if (mi->block != first.block || mi->order >= point_order(cut->point) || instr_is_phi(mi))
             return false;
         if (mi->order < point_order(first))
             first.before = mi;
     }
-    return !lanes_change_between(life->fn, first, cut->point);
+    return !lanes_change_between(interval->fn, first, cut->point);
 }
 
 /* Such a copy moves just the lanes that will be read. */
-static bool shares_exec_with_uses(const Life *life, const Stretch *stretch, const Cut *cut)
+static bool shares_exec_with_uses(const LiveInterval *interval, const LiveSegment *segment,
+                                  const Cut *cut)
 {
-    if (stretch->exits)
+    if (segment->exits)
         return false;
     Point last = cut->point;
-    for (unsigned i = life_accesses_before(stretch, cut->point); i < stretch->access_count; i++) {
-        const LifeAccess *access = &stretch->accesses[i];
+    for (unsigned i = interval_accesses_before(segment, cut->point); i < segment->access_count;
+         i++) {
+        const IntervalAccess *access = &segment->accesses[i];
         if (access->writes || access->phi_operand)
             return false;
         last.before = access->instr;
     }
-    return !lanes_change_between(life->fn, cut->point, last);
+    return !lanes_change_between(interval->fn, cut->point, last);
 }
 
-static bool every_cut_is_local(const Life *life, bool uses_will_do)
+static bool every_cut_is_local(const LiveInterval *interval, bool uses_will_do)
 {
-    FOR_STRETCHES (stretch, life)
-        FOR_CUTS (cut, stretch)
-            if (!shares_exec_with_defs(life, cut) &&
-                !(uses_will_do && shares_exec_with_uses(life, stretch, cut)))
+    FOR_STRETCHES (segment, interval)
+        FOR_CUTS (cut, segment)
+            if (!shares_exec_with_defs(interval, cut) &&
+                !(uses_will_do && shares_exec_with_uses(interval, segment, cut)))
                 return false;
     return true;
 }
 
-bool split_keeps_lanes(const Life *life, Label *why_not)
+bool split_keeps_lanes(const LiveInterval *interval, Label *why_not)
 {
-    Label name = reg_label(life->fn, life->reg);
+    Label name = reg_label(interval->fn, interval->reg);
     const Instr *mi;
-    if ((mi = find_access(life, touches_inactive_lanes, true)) ||
-        (mi = find_access(life, touches_inactive_lanes, false))) {
+    if ((mi = find_access(interval, touches_inactive_lanes, true)) ||
+        (mi = find_access(interval, touches_inactive_lanes, false))) {
         *why_not = label_printf("%s at line %u may touch inactive lanes of %s, which a copy would "
                                 "lose since it is not flagged WWM_REG",
                                 opcode_name(mi->opcode), mi->line, name.text);
         return false;
     }
-    if ((mi = find_access(life, crosses_lanes, false)) && exec_changes_in_range(life) &&
-        !every_cut_is_local(life, false)) {
+    if ((mi = find_access(interval, crosses_lanes, false)) && exec_changes_in_range(interval) &&
+        !every_cut_is_local(interval, false)) {
         *why_not = label_printf("%s at line %u reads %s across lanes, and the copy could run with "
                                 "fewer lanes on than its definition did",
                                 opcode_name(mi->opcode), mi->line, name.text);
         return false;
     }
-    if (!every_cut_is_local(life, true) && (mi = find_stray_write(life))) {
+    if (!every_cut_is_local(interval, true) && (mi = find_stray_write(interval))) {
         *why_not = label_printf("%s at line %u changes exec within the range of %s with no branch "
                                 "to show it, so the copy could miss lanes that are read later",
                                 opcode_name(mi->opcode), mi->line, name.text);

@@ -40,13 +40,13 @@ bool split_begin(Split *split, Function *fn, Reg reg, const Switches *switches)
     split->new_regs = g_array_new(false, false, sizeof(Reg));
     split->copies = g_ptr_array_new();
     split->remarks = g_string_new(NULL);
-    life_init(&split->life, fn, reg, whole_wave && !split->ssa);
+    interval_init(&split->interval, fn, reg, whole_wave && !split->ssa);
     return true;
 }
 
 void split_clear(Split *split)
 {
-    life_clear(&split->life);
+    interval_clear(&split->interval);
     g_clear_pointer(&split->new_regs, g_array_unref);
     g_clear_pointer(&split->copies, g_ptr_array_unref);
     if (split->remarks)
@@ -86,7 +86,7 @@ static bool lacks_room(const Split *split, Block *block)
 static bool add_cut(Split *split, Point wanted)
 {
     Block *block = wanted.block;
-    Stretch *stretch = life_stretch(&split->life, block);
+    LiveSegment *segment = interval_segment(&split->interval, block);
     ExecWindow window = lanes_window(split->fn, block);
     if (lacks_room(split, block) && !is_vector(split))
         return split_refuse(split,
@@ -100,19 +100,19 @@ static bool add_cut(Split *split, Point wanted)
                             block->head->number, opcode_name(window.closer->opcode));
 
     Cut cut = place_cut(split, &window, wanted);
-    cut.parts = stretch ? live_parts(split->fn, split->reg, cut.point) : 0;
+    cut.parts = segment ? live_parts(split->fn, split->reg, cut.point) : 0;
     if (!cut.parts)
         return split_refuse(split, "%s is not live %s", reg_label(split->fn, split->reg).text,
                             cut.restore ? "below the block's restore of exec" : "there");
-    if (!stretch->cut_count ||
-        point_order(stretch->cuts[stretch->cut_count - 1].point) < point_order(cut.point))
-        stretch->cuts[stretch->cut_count++] = cut;
+    if (!segment->cut_count ||
+        point_order(segment->cuts[segment->cut_count - 1].point) < point_order(cut.point))
+        segment->cuts[segment->cut_count++] = cut;
     return true;
 }
 
 bool split_at(Split *split, Point point)
 {
-    life_spread(&split->life, NULL);
+    interval_spread(&split->interval, NULL);
     if (!add_cut(split, point))
         return false;
     if (split_rewrite(split))
@@ -132,11 +132,11 @@ bool split_at(Split *split, Point point)
 
 bool split_between(Split *split, Point from, Point to)
 {
-    life_spread(&split->life, NULL);
+    interval_spread(&split->interval, NULL);
     unsigned made = add_cut(split, from);
     made += add_cut(split, to);
     if (!made && !lacks_room(split, from.block))
-        return split_refuse(split, "%s is live neither before nor after that stretch",
+        return split_refuse(split, "%s is live neither before nor after those instructions",
                             reg_label(split->fn, split->reg).text);
     return made && split_rewrite(split);
 }
@@ -146,20 +146,20 @@ bool split_around_block(Split *split, Block *block)
     return split_between(split, point_at_start(block), point_at_end(block));
 }
 
-static void mark_side(bool *side, Stretch *stretch, GPtrArray *work)
+static void mark_side(bool *side, LiveSegment *segment, GPtrArray *work)
 {
     if (!*side)
-        g_ptr_array_add(work, stretch);
+        g_ptr_array_add(work, segment);
     *side = true;
 }
 
-static void spread_over_edges(const Stretch *stretch, GPtrArray *work)
+static void spread_over_edges(const LiveSegment *segment, GPtrArray *work)
 {
-    if (stretch->enters_inside)
-        FOR_ENTRIES (entry, stretch)
+    if (segment->enters_inside)
+        FOR_ENTRIES (entry, segment)
             mark_side(&entry->from->leaves_inside, entry->from, work);
-    if (stretch->leaves_inside)
-        FOR_EXITS (exit, stretch)
+    if (segment->leaves_inside)
+        FOR_EXITS (exit, segment)
             mark_side(&exit->to->enters_inside, exit->to, work);
 }
 
@@ -168,32 +168,32 @@ static void spread_over_edges(const Stretch *stretch, GPtrArray *work)
 static void settle_edges(Split *split)
 {
     g_autoptr(GPtrArray) work = g_ptr_array_new();
-    FOR_STRETCHES (stretch, &split->life)
-        if (stretch->in_region)
-            g_ptr_array_add(work, stretch);
+    FOR_STRETCHES (segment, &split->interval)
+        if (segment->in_region)
+            g_ptr_array_add(work, segment);
     while (work->len) {
-        Stretch *stretch = g_ptr_array_steal_index_fast(work, work->len - 1);
-        if (!stretch->in_region && lacks_room(split, stretch->block))
-            stretch->in_region = true;
-        stretch->enters_inside |= stretch->in_region;
-        stretch->leaves_inside |= stretch->in_region;
-        spread_over_edges(stretch, work);
+        LiveSegment *segment = g_ptr_array_steal_index_fast(work, work->len - 1);
+        if (!segment->in_region && lacks_room(split, segment->block))
+            segment->in_region = true;
+        segment->enters_inside |= segment->in_region;
+        segment->leaves_inside |= segment->in_region;
+        spread_over_edges(segment, work);
     }
 }
 
-/* Isolates the stretches that are marked in_region. */
+/* Isolates the segments that are marked in_region. */
 static bool split_around_region(Split *split, const char *what)
 {
     settle_edges(split);
     unsigned made = 0;
-    FOR_STRETCHES (stretch, &split->life) {
-        if (stretch->in_region ||
-            (stretch->enters_inside && stretch->leaves_inside && !stretch->access_count))
+    FOR_STRETCHES (segment, &split->interval) {
+        if (segment->in_region ||
+            (segment->enters_inside && segment->leaves_inside && !segment->access_count))
             continue;
-        if (stretch->enters_inside)
-            made += add_cut(split, point_at_start(stretch->block));
-        if (stretch->leaves_inside)
-            made += add_cut(split, point_at_end(stretch->block));
+        if (segment->enters_inside)
+            made += add_cut(split, point_at_start(segment->block));
+        if (segment->leaves_inside)
+            made += add_cut(split, point_at_end(segment->block));
     }
     if (!made)
         return split_refuse(split,
@@ -204,28 +204,29 @@ static bool split_around_region(Split *split, const char *what)
 
 bool split_around_loop(Split *split, const Loop *loop)
 {
-    life_spread(&split->life, life_is_accessed_in(&split->life, loop) ? NULL : loop);
-    FOR_STRETCHES (stretch, &split->life)
-        stretch->in_region = cfg_loop_contains(split->fn, loop, stretch->block);
+    interval_spread(&split->interval,
+                    interval_is_accessed_in(&split->interval, loop) ? NULL : loop);
+    FOR_STRETCHES (segment, &split->interval)
+        segment->in_region = cfg_loop_contains(split->fn, loop, segment->block);
     return split_around_region(split, "the loop");
 }
 
-static void add_if_idle(Stretch *stretch, GPtrArray *region)
+static void add_if_idle(LiveSegment *segment, GPtrArray *region)
 {
-    if (stretch && !stretch->access_count)
-        mark_side(&stretch->in_region, stretch, region);
+    if (segment && !segment->access_count)
+        mark_side(&segment->in_region, segment, region);
 }
 
 bool split_around_idle_region(Split *split, Block *block, unsigned *block_count)
 {
     g_autoptr(GPtrArray) region = g_ptr_array_new();
-    life_spread(&split->life, NULL);
-    add_if_idle(life_stretch(&split->life, block), region);
+    interval_spread(&split->interval, NULL);
+    add_if_idle(interval_segment(&split->interval, block), region);
     for (unsigned i = 0; i < region->len; i++) {
-        const Stretch *stretch = region->pdata[i];
-        FOR_ENTRIES (entry, stretch)
+        const LiveSegment *segment = region->pdata[i];
+        FOR_ENTRIES (entry, segment)
             add_if_idle(entry->from, region);
-        FOR_EXITS (exit, stretch)
+        FOR_EXITS (exit, segment)
             add_if_idle(exit->to, region);
     }
     *block_count = region->len;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/cfg/cfg.h"
-#include "pass/split/life.h"
+#include "pass/split/interval.h"
 #include "pass/switches.h"
 
 typedef struct Split {
@@ -12,7 +12,7 @@ typedef struct Split {
     bool ssa;         /* whether each register must be left with one def */
     Opcode opcode;    /* of its copies */
     Label whole_wave; /* why the register is, or empty */
-    Life life;
+    LiveInterval interval;
 
     Label refusal; /* a clause, once a function below has returned false */
     /* What it made. */
@@ -45,6 +45,6 @@ void split_explain(const Split *split, GString *out);
 /* For the shapes: makes the edits for the range's cuts. */
 bool split_rewrite(Split *split);
 /* For a vector range that is not whole-wave: whether its cuts keep all that is read later. */
-bool split_keeps_lanes(const Life *life, Label *why_not);
+bool split_keeps_lanes(const LiveInterval *interval, Label *why_not);
 /* Sets the refusal, and is false. */
 #define split_refuse(split, ...) ((split)->refusal = label_printf(__VA_ARGS__), false)

@@ -5,14 +5,14 @@ enum { ORIGINAL = 0 };
 
 static unsigned new_value(GArray *values)
 {
-    Value value = {.parent = values->len};
+    WebValue value = {.parent = values->len};
     g_array_append_val(values, value);
     return value.parent;
 }
 
-Value *web_of(GArray *values, unsigned value)
+WebValue *web_of(GArray *values, unsigned value)
 {
-    Value *all = (Value *)values->data;
+    WebValue *all = (WebValue *)values->data;
     while (all[value].parent != value)
         value = all[value].parent = all[all[value].parent].parent;
     return &all[value];
@@ -23,7 +23,7 @@ static unsigned root_of(GArray *values, unsigned value)
     return web_of(values, value)->parent;
 }
 
-static unsigned number_accesses(LifeAccess *access, const LifeAccess *end, unsigned value,
+static unsigned number_accesses(IntervalAccess *access, const IntervalAccess *end, unsigned value,
                                 GArray *values, bool ssa)
 {
     for (; access != end; access++) {
@@ -34,15 +34,15 @@ static unsigned number_accesses(LifeAccess *access, const LifeAccess *end, unsig
     return value;
 }
 
-static void number_stretch(Stretch *stretch, GArray *values, bool ssa)
+static void number_segment(LiveSegment *segment, GArray *values, bool ssa)
 {
-    unsigned value = stretch->value_in = stretch->live_in ? new_value(values) : ORIGINAL;
+    unsigned value = segment->value_in = segment->live_in ? new_value(values) : ORIGINAL;
     unsigned done = 0;
-    for (unsigned i = 0; i <= stretch->cut_count; i++) {
-        Cut *cut = i < stretch->cut_count ? &stretch->cuts[i] : NULL;
-        unsigned end = cut ? life_accesses_before(stretch, cut->point) : stretch->access_count;
+    for (unsigned i = 0; i <= segment->cut_count; i++) {
+        Cut *cut = i < segment->cut_count ? &segment->cuts[i] : NULL;
+        unsigned end = cut ? interval_accesses_before(segment, cut->point) : segment->access_count;
         if (end > done)
-            value = number_accesses(stretch->accesses + done, stretch->accesses + end, value,
+            value = number_accesses(segment->accesses + done, segment->accesses + end, value,
                                     values, ssa);
         done = end;
         if (cut) {
@@ -50,21 +50,21 @@ static void number_stretch(Stretch *stretch, GArray *values, bool ssa)
             value = cut->to = new_value(values);
         }
     }
-    stretch->value_out = value;
+    segment->value_out = value;
 }
 
-static void join_at_entries(const Life *life, GArray *values)
+static void join_at_entries(const LiveInterval *interval, GArray *values)
 {
-    FOR_STRETCHES (stretch, life)
-        FOR_ENTRIES (entry, stretch) {
+    FOR_STRETCHES (segment, interval)
+        FOR_ENTRIES (entry, segment) {
             unsigned input = root_of(values, entry->from->value_out);
-            web_of(values, stretch->value_in)->parent = input;
+            web_of(values, segment->value_in)->parent = input;
         }
 }
 
-bool web_needs_phi(GArray *values, const Stretch *stretch)
+bool web_needs_phi(GArray *values, const LiveSegment *segment)
 {
-    return stretch->live_in && root_of(values, stretch->value_in) == stretch->value_in;
+    return segment->live_in && root_of(values, segment->value_in) == segment->value_in;
 }
 
 static bool is_back_edge(Function *fn, const Block *from, const Block *to)
@@ -74,14 +74,14 @@ static bool is_back_edge(Function *fn, const Block *from, const Block *to)
 }
 
 /* What comes round a loop with a cut in it is never what went in. */
-static void mark_loops_with_cuts(const Life *life)
+static void mark_loops_with_cuts(const LiveInterval *interval)
 {
-    FOR_STRETCHES (stretch, life)
-        stretch->heads_cut_loop = false;
-    FOR_STRETCHES (stretch, life) {
-        const Loop *loop = stretch->cut_count ? cfg_loop_of(life->fn, stretch->block) : NULL;
+    FOR_STRETCHES (segment, interval)
+        segment->heads_cut_loop = false;
+    FOR_STRETCHES (segment, interval) {
+        const Loop *loop = segment->cut_count ? cfg_loop_of(interval->fn, segment->block) : NULL;
         for (; loop; loop = loop->parent) {
-            Stretch *header = life_stretch(life, loop->header);
+            LiveSegment *header = interval_segment(interval, loop->header);
             if (!header || !header->live_in || header->heads_cut_loop)
                 break;
             header->heads_cut_loop = true;
@@ -90,31 +90,31 @@ static void mark_loops_with_cuts(const Life *life)
 }
 
 /* Every entry starts as a PHI. One that a single value reaches is that value. */
-static void settle_entry(GArray *values, const Stretch *stretch)
+static void settle_entry(GArray *values, const LiveSegment *segment)
 {
     unsigned sole = ORIGINAL, inputs = 0;
-    FOR_ENTRIES (entry, stretch) {
+    FOR_ENTRIES (entry, segment) {
         if (entry->closes_loop)
             continue;
         unsigned input = root_of(values, entry->from->value_out);
         inputs += inputs == 0 || input != sole;
         sole = input;
     }
-    if (inputs <= 1 && !stretch->heads_cut_loop)
-        web_of(values, stretch->value_in)->parent = sole;
+    if (inputs <= 1 && !segment->heads_cut_loop)
+        web_of(values, segment->value_in)->parent = sole;
 }
 
-static void count_forward_edges(const Life *life, Stretch *stretch)
+static void count_forward_edges(const LiveInterval *interval, LiveSegment *segment)
 {
-    FOR_ENTRIES (entry, stretch) {
-        entry->closes_loop = is_back_edge(life->fn, entry->from->block, stretch->block);
-        stretch->awaited += !entry->closes_loop;
+    FOR_ENTRIES (entry, segment) {
+        entry->closes_loop = is_back_edge(interval->fn, entry->from->block, segment->block);
+        segment->awaited += !entry->closes_loop;
     }
 }
 
-static void release_successors(const Stretch *stretch, GPtrArray *ready)
+static void release_successors(const LiveSegment *segment, GPtrArray *ready)
 {
-    FOR_EXITS (exit, stretch) {
+    FOR_EXITS (exit, segment) {
         if (!exit->to->awaited || exit->closes_loop)
             continue;
         if (--exit->to->awaited == 0)
@@ -125,55 +125,55 @@ static void release_successors(const Stretch *stretch, GPtrArray *ready)
 static void settle_ready(GArray *values, GPtrArray *ready)
 {
     while (ready->len) {
-        Stretch *stretch = g_ptr_array_steal_index_fast(ready, ready->len - 1);
-        if (stretch->live_in)
-            settle_entry(values, stretch);
-        release_successors(stretch, ready);
+        LiveSegment *segment = g_ptr_array_steal_index_fast(ready, ready->len - 1);
+        if (segment->live_in)
+            settle_entry(values, segment);
+        release_successors(segment, ready);
     }
 }
 
 /* Each block is settled after those that lead to it. A cycle that is no loop has no such order, so
  * one of its blocks keeps its PHI and lets the others go on. */
-static void remove_needless_phis(const Life *life, GArray *values)
+static void remove_needless_phis(const LiveInterval *interval, GArray *values)
 {
     g_autoptr(GPtrArray) ready = g_ptr_array_new();
-    mark_loops_with_cuts(life);
-    FOR_STRETCHES (stretch, life) {
-        count_forward_edges(life, stretch);
-        if (!stretch->awaited)
-            g_ptr_array_add(ready, stretch);
+    mark_loops_with_cuts(interval);
+    FOR_STRETCHES (segment, interval) {
+        count_forward_edges(interval, segment);
+        if (!segment->awaited)
+            g_ptr_array_add(ready, segment);
     }
     settle_ready(values, ready);
-    FOR_STRETCHES (stretch, life) {
-        if (stretch->awaited) {
-            stretch->awaited = 0;
-            release_successors(stretch, ready);
+    FOR_STRETCHES (segment, interval) {
+        if (segment->awaited) {
+            segment->awaited = 0;
+            release_successors(segment, ready);
             settle_ready(values, ready);
         }
     }
 }
 
-GArray *web_build(Life *life, bool ssa)
+GArray *web_build(LiveInterval *interval, bool ssa)
 {
-    GArray *values = g_array_new(false, false, sizeof(Value));
+    GArray *values = g_array_new(false, false, sizeof(WebValue));
     new_value(values);
-    FOR_STRETCHES (stretch, life)
-        number_stretch(stretch, values, ssa);
+    FOR_STRETCHES (segment, interval)
+        number_segment(segment, values, ssa);
     if (ssa)
-        remove_needless_phis(life, values);
+        remove_needless_phis(interval, values);
     else
-        join_at_entries(life, values);
+        join_at_entries(interval, values);
     return values;
 }
 
-unsigned web_value_at(const Stretch *stretch, Point point)
+unsigned web_value_at(const LiveSegment *segment, Point point)
 {
-    unsigned earlier = life_accesses_before(stretch, point);
-    for (unsigned i = stretch->cut_count; i-- > 0;) {
-        const Cut *cut = &stretch->cuts[i];
+    unsigned earlier = interval_accesses_before(segment, point);
+    for (unsigned i = segment->cut_count; i-- > 0;) {
+        const Cut *cut = &segment->cuts[i];
         if (point_order(cut->point) <= point_order(point) &&
-            life_accesses_before(stretch, cut->point) == earlier)
+            interval_accesses_before(segment, cut->point) == earlier)
             return cut->to;
     }
-    return earlier ? stretch->accesses[earlier - 1].value : stretch->value_in;
+    return earlier ? segment->accesses[earlier - 1].value : segment->value_in;
 }

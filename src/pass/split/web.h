@@ -6,18 +6,18 @@
  */
 #pragma once
 
-#include "pass/split/life.h"
+#include "pass/split/interval.h"
 
-typedef struct Value {
+typedef struct WebValue {
     unsigned parent; /* itself, for the one that stands for its web */
     Reg name;        /* NO_REG while it keeps the range's own */
     bool is_cut;     /* whether a cut reads it */
-} Value;
+} WebValue;
 
-/* Fills in the range's value numbers, and returns the array of Value that they index. */
-GArray *web_build(Life *life, bool ssa);
-Value *web_of(GArray *values, unsigned value);
+/* Fills in the range's value numbers, and returns the array of WebValue that they index. */
+GArray *web_build(LiveInterval *interval, bool ssa);
+WebValue *web_of(GArray *values, unsigned value);
 /* The value that the register has at a point, after any cut there. */
-unsigned web_value_at(const Stretch *stretch, Point point);
+unsigned web_value_at(const LiveSegment *segment, Point point);
 /* In SSA: whether the block needs a PHI. */
-bool web_needs_phi(GArray *values, const Stretch *stretch);
+bool web_needs_phi(GArray *values, const LiveSegment *segment);

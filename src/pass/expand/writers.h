@@ -4,19 +4,19 @@
 
 #include "ir/ir.h"
 
-typedef struct TrailEntry {
+typedef struct LastWriter {
     Instr *writer; /* NULL if nothing in the block has written it */
     Instr *killer; /* the first since then */
-} TrailEntry;
+} LastWriter;
 
-typedef struct Trail {
+typedef struct LastWriters {
     Instr *last_seen;
-    TrailEntry dwords[DWORD_COUNT];
-} Trail;
+    LastWriter dwords[DWORD_COUNT];
+} LastWriters;
 
 /* Moves on to just above an instruction. Only instructions not yet passed may have been edited. */
-void trail_advance(Trail *trail, Instr *mi);
+void writers_advance(LastWriters *writers, Instr *mi);
 /* For the register's first dword. */
-TrailEntry trail_entry(const Trail *trail, Reg reg);
-/* Whether an instruction that the trail has passed, or a later one, writes part of the register. */
-bool trail_written_since(const Trail *trail, Reg reg, const Instr *mi);
+LastWriter writers_entry(const LastWriters *writers, Reg reg);
+/* Whether an instruction that has been passed, or a later one, writes part of the register. */
+bool writers_written_since(const LastWriters *writers, Reg reg, const Instr *mi);
