@@ -95,10 +95,10 @@ case("a module of many functions is compiled in parts, and gives the code of the
   assert(parts > 3, "the module was not cut")
 end)
 
-case("--function compiles only that function", function()
+case("--function opens only that function and its callees", function()
   local ir = many_kernels(12)
   local functions = t.ask(ir, LLC, "-mcpu=gfx900", "--function=with_b", "functions").functions
-  t.equal({ #functions, functions[1]["function"] }, { 1, "with_b" })
+  t.equal({ #functions, functions[1]["function"], functions[2].selected }, { 2, "uses_b", true })
   t.contains(t.batch(ir, LLC, "--function=with_").err, "2 functions start with 'with_'")
 end)
 

@@ -146,6 +146,17 @@ tail:
   tests_its_pass(path)
 end)
 
+t.case("a report of a fault in selection has the IR, and opens again", function()
+  t.needs "llc-22"
+  t.needs "llvm-reduce-22"
+  local ir = "define float @f(float %x) {\n  %c = fcmp one float %x, 7.25\n"
+    .. "  %r = select i1 %c, float 0.0, float 7.25\n  ret float %r\n}\n"
+  local path = t.path "isel.md"
+  t.ask(t.write("select.ll", ir), LLC, "-mcpu=gfx900", "bisect", "report " .. path)
+  t.contains(t.read(path), "### `amdgpu-isel` miscompiles this IR")
+  t.equal(t.ask(path, LLC, "bisect").pass, "llc:amdgpu-isel")
+end)
+
 t.case("test spells its checks as LLVM's script does", function()
   local file = t.mir { [[
     liveins: $vgpr0

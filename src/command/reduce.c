@@ -4,6 +4,7 @@
 #include "command/finding.h"
 #include "command/groups.h"
 #include "command/source.h"
+#include "llc/timeline.h"
 
 /* A script as a test in that folder names it: lit puts the folder in the place of %S. */
 static char *name_from(const char *folder, const char *script)
@@ -57,6 +58,15 @@ static json_t *run_reduce(Call *call, GError **error)
         return source_reduce(call, error);
     if (!(call->fn = call->session->fn))
         return diag_fail(error, "there is no function to reduce"), NULL;
+    const Capture *capture = capture_of(call->session->module);
+    bool is_at_end = !history_current(call->fn)->first_child &&
+                     timeline_origin(call->fn) == history_current(call->fn);
+    if (capture && capture->failure && is_at_end && !call_option(call, "run") &&
+        !call_option(call, "lua") && !call_option(call, "while"))
+        return diag_fail(error,
+                         "llc gave up on this file. Name a .ll file to shrink the IR, or go to "
+                         "the state before the pass and name that with --run=llc:PASS"),
+               NULL;
     FailureKind kind;
     g_auto(PassFinding) finding = {0};
     if (!choose_kind(call, &kind, error) ||

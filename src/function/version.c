@@ -20,7 +20,8 @@ static const Landmark function_keys[] = {
     {"callsEHReturn", 15}, {"debugInstrRef", 16},   {"isOutlined", 17},
     {"hasFakeUses", 20},   {"hasEHContTarget", 21}, {0},
 };
-static const Landmark frame_keys[] = {{"isCalleeSavedInfoValid:", 19}, {0}};
+static const Landmark frame_keys[] = {
+    {"functionContext:", 15}, {"isCalleeSavedInfoValid:", 19}, {0}};
 static const Landmark info_keys[] = {
     {"gdsSize:", 15},
     {"sgprForEXECCopy:", 17},

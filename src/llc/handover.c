@@ -83,7 +83,7 @@ static TargetFlags target_of(const Function *fn)
 
 static void settle(Handover *handover, const Function *fn, const GString *text)
 {
-    handover->text = source_from_text("<the function as given to llc>", text->str);
+    handover->text = source_from_text(HANDOVER_NAME, text->str);
     handover->target = target_of(fn);
 }
 

@@ -3,6 +3,9 @@
 
 #include "llc/capture.h"
 
+/* What messages call the text. */
+#define HANDOVER_NAME "<the function as given to llc>"
+
 typedef struct Handover {
     Source *text; /* a .mir file */
     TargetFlags target;

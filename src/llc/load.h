@@ -7,7 +7,7 @@ typedef struct LoadOptions {
     const TargetFlags *target;
     const char *llc;        /* the program that the user chose, or NULL */
     char *const *llc_flags; /* or NULL */
-    const char *function;   /* if not NULL, the other functions of IR are not compiled */
+    const char *function;   /* if not NULL, IR gives only that function and its callees */
     const FunctionSink
         *sink; /* if not NULL, the functions of a .mir file go there and are not kept */
 } LoadOptions;

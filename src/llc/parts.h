@@ -17,7 +17,7 @@ static inline size_t parts_dump_cost(size_t dumped, size_t functions, size_t byt
 /* An array of ModulePart that frees them. `wanted` is a set of names, or NULL for all functions.
  * llc may compile a function otherwise in its part, and some may be in none: the caller must check.
  */
-GArray *parts_cut(const Source *module, Span ir, GHashTable *wanted);
+GArray *parts_cut(const Source *module, Span text, GHashTable *wanted);
 
 /* The module cut down to one function, if nothing else in it can bear on how that is compiled; else
  * NULL. */

@@ -281,23 +281,40 @@ static bool is_worth_cutting(const Recorder *recorder)
 
 /* The whole. */
 
+/* The wave runs a function's callees, and its resources include theirs. */
+static void want_callees(Recorder *recorder, const Selected *function)
+{
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    for (g_ptr_array_add(pending, (void *)function); pending->len;) {
+        Span rest = ((Selected *)g_ptr_array_remove_index(pending, pending->len - 1))->body;
+        for (const Selected *callee; (callee = selection_take_callee(recorder->whole, &rest));)
+            if (g_hash_table_add(recorder->wanted, callee->name))
+                g_ptr_array_add(pending, (void *)callee);
+    }
+}
+
 static bool choose_functions(Recorder *recorder, const char *prefix, GError **error)
 {
     const GPtrArray *functions = recorder->whole->functions;
     bool is_exact = selection_find(recorder->whole, prefix);
     const char *nearest = NULL;
+    const Selected *chosen = NULL;
     recorder->wanted = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < functions->len; i++) {
-        char *name = ((Selected *)functions->pdata[i])->name;
-        diag_consider(&nearest, prefix, name);
-        if (is_exact ? g_str_equal(name, prefix) : g_str_has_prefix(name, prefix))
-            g_hash_table_add(recorder->wanted, name);
+        const Selected *function = functions->pdata[i];
+        diag_consider(&nearest, prefix, function->name);
+        if (is_exact ? g_str_equal(function->name, prefix)
+                     : g_str_has_prefix(function->name, prefix))
+            g_hash_table_add(recorder->wanted, (chosen = function)->name);
     }
     unsigned count = g_hash_table_size(recorder->wanted);
     if (count > 1)
         return diag_fail(error, "%u functions start with '%s'", count, prefix);
-    return count ||
-           diag_fail(error, "there is no function '%s'%s", prefix, diag_suggestion(nearest).text);
+    if (!chosen)
+        return diag_fail(error, "there is no function '%s'%s", prefix,
+                         diag_suggestion(nearest).text);
+    want_callees(recorder, chosen);
+    return true;
 }
 
 static bool record_missing(Recorder *recorder, GError **error)
@@ -337,8 +354,7 @@ static bool record_some(Recorder *recorder, GError **error)
 static bool take_ir(Recorder *recorder, GError **error)
 {
     Span ir = ir_text(recorder->whole->ir);
-    Source *text = source_take("llc's IR", g_strndup(ir.start ? ir.start : "", span_length(ir)),
-                               span_length(ir));
+    Source *text = source_take("llc's IR", g_strndup(ir.start, span_length(ir)), span_length(ir));
     recorder->capture->ir = text;
     recorder->module->ir = text->text;
     return check_triple(recorder->module, ir_triple(recorder->whole->ir), error);

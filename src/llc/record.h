@@ -4,7 +4,8 @@
 #include "llc/capture.h"
 
 /* The input is IR as text or bitcode. With a `function`, which may be the start of a name, the
- * module has only that. If llc gives up in a pass, what it had done by then opens with a warning.
+ * module has only that and its callees. If llc gives up in a pass, what it had done by then opens
+ * with a warning.
  */
 Module *record_compile(const Llc *llc, Source *input, const TargetFlags *flags,
                        const char *function, GError **error);

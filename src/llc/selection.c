@@ -40,13 +40,13 @@ Selection *selection_new(Source *text)
         .functions = g_ptr_array_new_with_free_func(selected_free),
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
     };
-    Span ir = {0};
+    Span ir = span_of("");
     g_auto(DocumentReader) documents;
     document_reader_init(&documents, text);
     for (const Document *document; (document = document_next(&documents));) {
         if (!document->literal.start) {
             add_function(selection, document);
-        } else if (!ir.start) {
+        } else if (!span_length(ir)) {
             ir = document->literal;
             selection->ir_document = document->text;
         }
@@ -67,6 +67,18 @@ void selection_free(Selection *selection)
 const Selected *selection_find(const Selection *selection, const char *name)
 {
     return g_hash_table_lookup(selection->by_name, name);
+}
+
+const Selected *selection_take_callee(const Selection *selection, Span *rest)
+{
+    for (const char *at; (at = memchr(rest->start, '@', span_length(*rest)));) {
+        rest->start = at + 1;
+        g_autofree char *name = ir_decode_name(*rest);
+        const Selected *callee = selection_find(selection, name);
+        if (callee)
+            return callee;
+    }
+    return NULL;
 }
 
 /* Two texts are walked side by side. They may differ only in the numbers of attribute groups and of
@@ -121,13 +133,10 @@ static bool is_compiled_before(const Selection *selection, const char *callee, c
 static bool same_order(const Agreement *agreement, const Selected *caller)
 {
     Span rest = caller->body;
-    while ((rest.start = memchr(rest.start, '@', span_length(rest)))) {
-        rest.start++;
-        g_autofree char *callee = ir_decode_name(rest);
-        if (is_compiled_before(agreement->part, callee, caller->name) !=
-            is_compiled_before(agreement->whole, callee, caller->name))
+    for (const Selected *callee; (callee = selection_take_callee(agreement->whole, &rest));)
+        if (is_compiled_before(agreement->part, callee->name, caller->name) !=
+            is_compiled_before(agreement->whole, callee->name, caller->name))
             return false;
-    }
     return true;
 }
 

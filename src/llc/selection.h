@@ -23,6 +23,8 @@ void selection_free(Selection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 
 const Selected *selection_find(const Selection *selection, const char *name);
+/* The next function that some text names, which is taken off the front up to there; or NULL. */
+const Selected *selection_take_callee(const Selection *selection, Span *rest);
 
 /* If llc made the same of each function of a part of a module as it did in the whole, this gives 1
  * + the number that each metadata node has in the whole, by its number in the part. Else NULL. */

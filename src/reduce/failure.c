@@ -4,7 +4,7 @@
 #include "check/trial.h"
 #include "compare/adopt.h"
 #include "compare/diff.h"
-#include "llc/process.h"
+#include "llc/handover.h"
 
 const char *const failure_names[FAILURE_ANY] = {"crash", "verify", "check", "lua", "change"};
 
@@ -82,12 +82,13 @@ static char *sign_change(Failure *failure, Function *fn)
     return diff_is_empty(diff) ? g_strdup("the same code") : NULL;
 }
 
-/* A pass that gives up ends llc with status 1, as a mistyped flag or unreadable input does. */
+/* A pass that gives up ends llc with status 1, as a mistyped flag does. So does input that llc
+ * cannot read, but that error starts with the input's name. */
 static bool is_crash(const GError *error)
 {
     return error->domain == PROCESS_ERROR &&
            (error->code != PROCESS_REFUSED || strstr(error->message, "LLVM ERROR") ||
-            strstr(error->message, "error: <unknown>") || strstr(error->message, " in function "));
+            (strstr(error->message, "\nerror: ") && !strstr(error->message, HANDOVER_NAME)));
 }
 
 static bool wants(const Failure *failure, FailureKind kind)

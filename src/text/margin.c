@@ -56,7 +56,8 @@ Span margin_strip(Span example, Span line)
 /* "ESC [ 32 m", or a string such as "ESC _ bk;t=1 BEL". */
 static const char *escape_end(const char *at, const char *end)
 {
-    bool is_string = ++at < end && (*at == '_' || *at == ']');
+    at++;
+    bool is_string = at < end && (*at == '_' || *at == ']');
     if (at == end || (!is_string && *at != '['))
         return at;
     for (at++; at < end; at++)

@@ -42,22 +42,22 @@ json_t *pipeline_paired_timeline(Call *call, GError **error)
     if (!fns[1] || !figures_pair(&timeline, fns, call_option(call, "all"), error))
         return NULL;
     json_t *rows = json_array();
-    const PairedRow *row = NULL;
     for (unsigned i = 0; i < timeline.rows->len; i++) {
-        row = &g_array_index(timeline.rows, PairedRow, i);
+        const PairedRow *row = &g_array_index(timeline.rows, PairedRow, i);
         json_t *entry = describe_side(row, 0);
         json_object_set_new(entry, "pass", name_row(&timeline, (int)i));
         json_object_set_new(entry, "against", describe_side(row, 1));
         json_array_append_new(rows, entry);
     }
+    const PassPair *end = &g_array_index(timeline.rows, PairedRow, timeline.rows->len - 1).pair;
     const Revision *origin = pipeline_baseline(call->fn);
     return json_pack("{si so so so so ss so so}", "current", origin->number, "passes", rows,
                      "against", result_string(against_name(call->session)), "code_parts",
                      name_row(&timeline, timeline.code_parts), "pressure_parts",
                      name_row(&timeline, timeline.pressure_parts), "pressure_bank",
                      figure_names[timeline.pressure_figure], "resources",
-                     describe_end(fns[0], row->pair.states[0]), "against_resources",
-                     describe_end(fns[1], row->pair.states[1]));
+                     describe_end(fns[0], end->states[0]), "against_resources",
+                     describe_end(fns[1], end->states[1]));
 }
 
 static Label side_label(const json_t *side, const char *key)
