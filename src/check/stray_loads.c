@@ -3,7 +3,7 @@
 
 #include "check/tester.h"
 
-enum { NEAR_BYTES = 64, MOST_STRAY_LOADS = 256 };
+enum { NEAR_BYTES = 64, MOST_STRAY_LOADS = 256, LEAST_WORK = 1 << 19 };
 
 typedef struct LoadWatch {
     Observer observer;
@@ -40,7 +40,9 @@ bool stray_loads_differ(const WorkGroup *first, const WorkGroup *second, Differe
         g_autoptr(WorkGroup) again = work_group_new(done->program);
         watch.is_second = side;
         work_group_observe(again, &watch.observer);
-        tester_run(again, done->inputs, done->work + !side);
+        tester_run(again, done->inputs, MAX(done->work + 1, LEAST_WORK));
+        if (side && again->state == RUN_FINISHED)
+            return false;
     }
     if (found.sides[1].step)
         *difference = found;

@@ -101,7 +101,10 @@ void witness_explain(Witness *witness, const Tester *tester)
     witness->parting_wave = witness->difference.wave;
     witness->parting_lane = witness->difference.lane;
     if (writes[1]) {
-        part_at(witness, &runs, writes[1]);
+        /* Selection is not likely to get a copy wrong, but allocation is. */
+        bool blames_maker = !writes[1]->origin && tester->versions[0]->program->is_generic;
+        part_at(witness, &runs,
+                blames_maker ? maker_of(writes[1], witness->parting_lane) : writes[1]);
         follow_stores(witness, &runs, tester, writes[1]);
     } else if (sides[1].step) {
         witness->parting = (Moment){sides[1].program, sides[1].step->mi, 0};

@@ -24,8 +24,9 @@ static LaneMask choose_exec(const Inputs *inputs, uint64_t random)
 {
     const Interface *interface = inputs->interface;
     unsigned work_items = inputs->group_size[0] * inputs->group_size[1] * inputs->group_size[2];
-    unsigned count =
-        interface->is_kernel ? MIN(work_items, interface->wave_size) : interface->wave_size;
+    bool is_bounded =
+        interface->is_kernel || interface->group_size.is_given || interface->group_size.required[0];
+    unsigned count = is_bounded ? MIN(work_items, interface->wave_size) : interface->wave_size;
     uint64_t bits = scramble(random, 0);
     LaneMask choices[] = {UINT64_MAX,
                           UINT64_MAX,
@@ -47,6 +48,10 @@ static const uint16_t *wished_shape(const Interface *interface, uint64_t random)
                                               {16, 16, 1}, {4, 4, 4},  {4, 16, 1}, {256, 1, 1}};
     static const uint16_t together[SHAPES][3] = {{256, 1, 1}, {128, 1, 1}, {128, 1, 1}, {128, 1, 1},
                                                  {16, 8, 1},  {16, 8, 1},  {16, 16, 1}, {8, 8, 2}};
+    /* These leave a wave partly empty, and make a division by the size inexact. */
+    static const uint16_t odd[][3] = {{1, 1, 1}, {5, 3, 1}, {7, 9, 1}, {10, 10, 1}};
+    if (random >> 32 & 1 && (random >> 40) % 4 == 0)
+        return odd[random % G_N_ELEMENTS(odd)];
     return (interface->synchronizes ? together : alone)[random % SHAPES];
 }
 
