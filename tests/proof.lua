@@ -232,6 +232,20 @@ case("a dual issue reads before it writes", {
   ]],
 })
 
+for lane, fails in pairs { ["$m0"] = false, ["7"] = {} } do
+  case("a lane that is chosen at run time may be written in a copy: " .. lane, {
+    fails = fails,
+    ([[
+      $m0 = COPY $sgpr5
+    - $vgpr1 = V_WRITELANE_B32 $sgpr4, $m0, $vgpr1
+    - S_ENDPGM 0, implicit $vgpr1
+    + $vgpr4 = COPY $vgpr1
+    + $vgpr4 = V_WRITELANE_B32 $sgpr4, LANE, $vgpr4
+    + S_ENDPGM 0, implicit $vgpr4
+    ]]):gsub("LANE,", lane .. ","),
+  })
+end
+
 case("a carry may sink with its reader, as only the active lanes' bits matter", {
   [[
   - $vgpr4 = V_ADD_CO_U32_e32 $vgpr2, $vgpr0, implicit-def $vcc ...

@@ -211,9 +211,10 @@ static void expand_terms(Prover *prover, uint32_t index)
     } else if (x->kind == TERM_LANE && y->kind == TERM_LANE && x->y == y->y &&
                term_part(goal.a) == term_part(goal.b)) {
         need_terms(prover, index, x->x, y->x, BDD_TRUE);
-    } else if (x->kind == TERM_INSERT && y->kind == TERM_INSERT && x->z == y->z &&
+    } else if (x->kind == TERM_INSERT && y->kind == TERM_INSERT &&
                term_part(goal.a) == term_part(goal.b)) {
         need_terms(prover, index, x->y | term_part(goal.a), y->y | term_part(goal.b), goal.lanes);
+        need_terms(prover, index, x->z, y->z, BDD_TRUE);
         need_terms(prover, index, x->x, y->x, BDD_TRUE);
     } else if (!split_phi(prover, index)) {
         bool is_same_result = x->kind == TERM_RESULT && y->kind == TERM_RESULT &&

@@ -19,7 +19,7 @@ typedef enum __attribute__((packed)) ValueTermKind {
     TERM_INPUT,    /* what the physical dword x held at entry */
     TERM_RESULT,   /* result y of computation x; z is 1 if it went to a scalar register */
     TERM_LANE,     /* lane y of x, as a scalar */
-    TERM_INSERT,   /* the scalar x in lane z, and y in the others */
+    TERM_INSERT,   /* the scalar x in the lane that the scalar z names, and y in the others */
     TERM_SELECT,   /* x in the lanes of execs[z], and y in the others */
     TERM_PACK,     /* the halves x and y */
     TERM_PHI,      /* phi_inputs[x + i] after the segment's predecessor i; y is its location */

@@ -25,11 +25,14 @@ static uint32_t dword_location(PartRange storage)
     return storage.location + storage.first / 2;
 }
 
-static bool writes_known_lane(GraphBuilder *builder, const Instr *mi)
+static bool writes_one_lane(GraphBuilder *builder, const Instr *mi)
 {
-    return opcode_has(mi->opcode, TRAIT_WRITES_LANE) && is_lane_number(builder, &mi->operands[2]) &&
-           is_dword(builder, &mi->operands[0], true) && is_dword(builder, &mi->operands[3], true) &&
-           (operand_is_imm(&mi->operands[1]) || is_dword(builder, &mi->operands[1], false));
+    if (!opcode_has(mi->opcode, TRAIT_WRITES_LANE))
+        return false;
+    for (int i = 1; i <= 2; i++)
+        if (!operand_is_imm(&mi->operands[i]) && !is_dword(builder, &mi->operands[i], false))
+            return false;
+    return is_dword(builder, &mi->operands[0], true) && is_dword(builder, &mi->operands[3], true);
 }
 
 static bool reads_known_lane(GraphBuilder *builder, const Instr *mi)
@@ -168,7 +171,7 @@ void moves_track_lanes(GraphBuilder *builder)
             continue;
         if (is_spill(mi))
             slot_storage(builder, mi);
-        if (writes_known_lane(builder, mi)) {
+        if (writes_one_lane(builder, mi) && is_lane_number(builder, &mi->operands[2])) {
             builder->tracked_lanes |= UINT64_C(1) << mi->operands[2].imm;
             give_lanes(builder, dword_location(builder_storage(builder, &mi->operands[0])));
         } else if (instr_is(mi, IS_SALU) && instr_writes(mi, REG_EXEC)) {
@@ -214,6 +217,13 @@ static void put_lanes(GraphBuilder *builder, PartRange to, const LaneTerms *term
             builder_set(builder, lanes + lane, terms->refs[lane]);
 }
 
+static TermRef read_scalar(GraphBuilder *builder, const Operand *op)
+{
+    HalfTerms halves;
+    moves_read_source(builder, op, 2, &halves);
+    return builder_join(builder, halves.refs[0], halves.refs[1]);
+}
+
 static void write_lane(GraphBuilder *builder, const Instr *mi)
 {
     const Operand *old = &mi->operands[operand_is_physical(&mi->operands[0]) ? 0 : 3];
@@ -221,12 +231,14 @@ static void write_lane(GraphBuilder *builder, const Instr *mi)
     LaneTerms terms;
     HalfTerms halves;
     take_lanes(builder, from, &terms);
-    moves_read_source(builder, &mi->operands[1], 2, &halves);
-    TermRef value = builder_join(builder, halves.refs[0], halves.refs[1]);
+    TermRef value = read_scalar(builder, &mi->operands[1]),
+            lane = read_scalar(builder, &mi->operands[2]);
     TermRef rest = builder_get(builder, dword_location(from));
     halves.count = 0;
-    halves_add(&halves, builder_term(builder, TERM_INSERT, value, rest, mi->operands[2].imm));
+    halves_add(&halves, builder_term(builder, TERM_INSERT, value, rest, lane));
     builder_write_operand(builder, &mi->operands[0], true, &halves);
+    if (!is_lane_number(builder, &mi->operands[2]))
+        return;
     terms.known |= UINT64_C(1) << mi->operands[2].imm;
     terms.refs[mi->operands[2].imm] = value;
     put_lanes(builder, builder_storage(builder, &mi->operands[0]), &terms);
@@ -468,7 +480,7 @@ bool moves_translate(GraphBuilder *builder)
     case OP_V_SWAP_B32: return swap(builder, mi);
     default: break;
     }
-    if (writes_known_lane(builder, mi))
+    if (writes_one_lane(builder, mi))
         write_lane(builder, mi);
     else if (reads_known_lane(builder, mi))
         read_lane(builder, mi);
