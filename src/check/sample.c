@@ -88,7 +88,7 @@ static SampleWave *most_useful(const Sample *sample, const uint8_t *reached, boo
 void sample_close(Sample *sample, const Judgement *judgement)
 {
     const GPtrArray *offered = sample->offered;
-    g_autofree uint8_t *reached = g_malloc0(sample->block_count + 1);
+    g_autofree uint8_t *reached = g_malloc0((size_t)sample->block_count + 1);
     sample->takes_bits = judgement->assumed_bits;
     sample->failure = *judgement;
     if (judgement->verdict == VERDICT_DIFFERS)

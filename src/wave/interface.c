@@ -73,13 +73,20 @@ static void set_id(Interface *interface, InputField field, Content content, unsi
     entry->value |= (field.shift + 1) << 8 * dimension;
 }
 
+/* That a special input points to the start of; REGION_ORDINARY if it is no pointer. */
+static Region region_of(SpecialInput input)
+{
+    switch (input) {
+    case INPUT_DISPATCH_POINTER: return REGION_DISPATCH;
+    case INPUT_QUEUE_POINTER: return REGION_QUEUE;
+    case INPUT_KERNARG_POINTER: return REGION_KERNARG;
+    case INPUT_IMPLICIT_ARGUMENT_POINTER: return REGION_IMPLICIT_ARGUMENTS;
+    default: return REGION_ORDINARY;
+    }
+}
+
 static void set_special(Interface *interface, SpecialInput input, InputField field)
 {
-    static const Region regions[SPECIAL_INPUT_COUNT] = {[INPUT_DISPATCH_POINTER] = REGION_DISPATCH,
-                                                        [INPUT_QUEUE_POINTER] = REGION_QUEUE,
-                                                        [INPUT_KERNARG_POINTER] = REGION_KERNARG,
-                                                        [INPUT_IMPLICIT_ARGUMENT_POINTER] =
-                                                            REGION_IMPLICIT_ARGUMENTS};
     if (input >= INPUT_GROUP_ID_X && input <= INPUT_GROUP_ID_Z)
         set_id(interface, field, CONTENT_GROUP_IDS, input - INPUT_GROUP_ID_X);
     else if (input >= INPUT_ITEM_ID_X && input <= INPUT_ITEM_ID_Z)
@@ -93,7 +100,7 @@ static void set_special(Interface *interface, SpecialInput input, InputField fie
     else if (input == INPUT_IMPLICIT_BUFFER_POINTER)
         set_passed(interface, field.reg, PASSED_IMPLICIT_BUFFER);
     else /* the scratch offsets and the LDS kernel id are 0 */
-        set_fixed(interface, field.reg, address_in(regions[input], 0));
+        set_fixed(interface, field.reg, address_in(region_of(input), 0));
 }
 
 static void set_specials(Interface *interface, const FunctionInputs *inputs)
