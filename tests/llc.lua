@@ -134,6 +134,14 @@ case("an unknown GPU is a warning for IR, as it is to llc, and an error for mach
   t.equal(t.batch(or_all_ones(), "-mcpu=gfx9000").status, 2)
 end)
 
+case("a GPU that an older llc does not know is not taken for known", function()
+  t.needs "llc-16"
+  local ir = t.write("plain.ll", 'target triple = "amdgcn--"\ndefine void @f() { ret void }')
+  t.contains(t.batch(ir, "--llc=llc-16", "-mcpu=gfx1200").err, "llc-16 does not know gfx1200")
+  local log = t.spawn({ "llc-16", "-mcpu=gfx1200", "-print-after-all", ir, "-o", "/dev/null" }).err
+  t.equal(t.ask(t.write("old.log", log), "function").gpu, "generic")
+end)
+
 case("bad IR gets llc's message, with the file's name", function()
   local result = t.batch(t.write("bad.ll", "define void @f() {\n  ret i32\n}\n"), LLC)
   t.equal(result.status, 2)

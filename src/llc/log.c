@@ -19,6 +19,7 @@ typedef struct LogReader {
     IrStub *stub;
     GHashTable *gpus;  /* what the IR last said of each function's target-cpu, by name */
     char *host_symbol; /* the function that another target is compiling */
+    char *ignored_cpu; /* a GPU that llc took for its generic one */
     bool has_host_code;
 } LogReader;
 
@@ -28,6 +29,7 @@ static void log_reader_clear(LogReader *log)
     ir_stub_free(log->stub);
     g_hash_table_unref(log->gpus);
     g_free(log->host_symbol);
+    g_free(log->ignored_cpu);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LogReader, log_reader_clear)
 
@@ -91,6 +93,8 @@ static bool listen(const DumpEntry *entry, void *data, GError **error)
         return log->has_host_code = true;
     follow_gpu(log, entry);
     log->entry = entry;
+    if (!log->ignored_cpu)
+        log->ignored_cpu = g_strdup(entry->ignored_cpu);
     return timeline_listen(entry, log->timeline, error);
 }
 
@@ -141,6 +145,20 @@ static void choose_gpus(Module *module, const TargetFlags *given, const TargetFl
     }
 }
 
+static void forget_gpu(Module *module, const char *ignored)
+{
+    for (unsigned i = 0; i < module->functions->len; i++) {
+        Function *fn = module->functions->pdata[i];
+        if (g_str_equal(fn->gpu.name, ignored)) {
+            gpu_init(&fn->gpu, NULL);
+            fn->gpu_origin = "log";
+        }
+    }
+    g_ptr_array_add(
+        module->warnings,
+        g_strdup_printf("llc did not know %s, and compiled for its generic GPU", ignored));
+}
+
 static bool has_run(const void *fn, const char *pass)
 {
     return timeline_state_after(fn, pass);
@@ -179,6 +197,8 @@ Module *log_read(Input *input, const TargetFlags *flags, GError **error)
     }
     attach_ir(module, log.stub);
     choose_gpus(module, flags, dump_reader_target(reader));
+    if (log.ignored_cpu)
+        forget_gpu(module, log.ignored_cpu);
     choose_versions(module);
     if (*dump_reader_complaints(reader))
         g_ptr_array_add(

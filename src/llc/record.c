@@ -81,6 +81,9 @@ static const Selected *find_started(const Recorder *recorder, const DumpEntry *e
 static bool listen(const DumpEntry *entry, void *data, GError **error)
 {
     Recorder *recorder = data;
+    if (entry->ignored_cpu && gpu_init(&(Gpu){0}, entry->ignored_cpu))
+        return diag_fail(error, "%s does not know %s, and would compile for its generic GPU",
+                         (char *)recorder->capture->command->pdata[0], entry->ignored_cpu);
     DumpEntry respelled = *entry;
     if (entry->kind == DUMP_FILTERED && analyses_include(entry->pass))
         respelled.kind = DUMP_UNCHANGED;

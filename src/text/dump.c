@@ -31,6 +31,7 @@ struct DumpReader {
     bool has_module, is_in_module;
 
     TargetFlags target;
+    char *ignored_cpu;
     GString *complaints;
 };
 
@@ -65,6 +66,7 @@ void dump_reader_free(DumpReader *reader)
         g_string_free(strings[i], true);
     ir_module_free(reader->ir);
     target_flags_clear(&reader->target);
+    g_free(reader->ignored_cpu);
     g_free(reader->log);
     g_free(reader);
 }
@@ -109,6 +111,7 @@ static bool deliver(DumpReader *reader, DumpKind kind, GError **error)
         .line = reader->first_line,
         .text = text_of(reader->text),
         .ir = reader->ir,
+        .ignored_cpu = reader->ignored_cpu,
         .repeats = kind != DUMP_CUT_SHORT && g_string_equal(reader->text, reader->previous_text),
     };
     bool ok = is_stray || reader->listener(&entry, reader->data, error);
@@ -293,6 +296,8 @@ static bool read_outside(DumpReader *reader, Span whole, GError **error)
         note_ir(reader, line);
         if (span_starts(line, "  %") || span_starts(line, "@") || span_starts(line, "!"))
             return true; /* IR, which is most of a log, and whose strings may say anything */
+        if (span_find(line, "' is not a recognized processor"))
+            note_value(&reader->ignored_cpu, line, "'", "'");
         note_target(&reader->target, line);
         note_complaint(reader->complaints, line);
     }

@@ -27,7 +27,8 @@ typedef struct DumpEntry {
     unsigned line;     /* where the text starts there */
     Span text;         /* from DUMP_OPENING on */
     IrModule *ir;      /* the last dump of IR before it, or NULL */
-    bool repeats;      /* whether the entry before it had the same text */
+    const char *ignored_cpu; /* a GPU that llc has said it does not know, or NULL */
+    bool repeats;            /* whether the entry before it had the same text */
 } DumpEntry;
 
 /* Splitting a log into entries as its bytes arrive, in the memory of one entry. */
