@@ -34,20 +34,33 @@ static Module *translate(Module *compiled, const Source *input, const char *star
     return output ? read_module(output, &compiled->flags, error) : NULL;
 }
 
-/* GlobalISel does not pass a vector of bfloat as SelectionDAG does. */
-static bool has_failed(const Function *fn)
-{
-    return header_flag(fn, "failedISel", false) ||
-           (span_length(fn->ir_definition) && span_find(fn->ir_definition, " x bfloat>") &&
-            ir_calling_convention(ir_function_of(fn)) != CC_KERNEL);
-}
-
 static bool has_word(Span text, const char *word)
 {
     for (const char *at; (at = span_find(text, word)); text.start = at + 1)
         if (strchr(" (<\n", at[-1]) && strchr(" ,>)\n", at[strlen(word)]))
             return true;
     return false;
+}
+
+/* An older IRTranslator takes bfloat for half, and says nothing. */
+static bool mistakes_brain_floats(const Function *compiled)
+{
+    enum { FIRST_TO_REFUSE = 20 };
+    unsigned version = capture_of(compiled->module)->version;
+    if (!version || version >= FIRST_TO_REFUSE)
+        return false;
+    IrFunction function = ir_function_of(compiled);
+    Span body = ir_function_body(ir_module_of(compiled), function);
+    return span_length(body) && has_word((Span){function.definition.start, body.end}, "bfloat");
+}
+
+/* GlobalISel does not pass a vector of bfloat as SelectionDAG does. */
+static bool has_failed(const Function *fn)
+{
+    const Function *compiled = source_compiled(fn);
+    return header_flag(fn, "failedISel", false) || (compiled && mistakes_brain_floats(compiled)) ||
+           (span_length(fn->ir_definition) && span_find(fn->ir_definition, " x bfloat>") &&
+            ir_calling_convention(ir_function_of(fn)) != CC_KERNEL);
 }
 
 static bool can_use_halves(const IrModule *ir, const Function *fn)

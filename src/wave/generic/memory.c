@@ -373,7 +373,8 @@ static uint32_t local_address(Generic *g, const char *name, int space)
     }
     if (is_dynamic(text)) {
         uint32_t size = occupancy_limits(g->fn)->lds;
-        return size + -size % MAX(info_number(g, "dynLDSAlign"), 1);
+        uint32_t alignment = info_number(g, "dynLDSAlign");
+        return alignment ? size + -size % alignment : size;
     }
     if (!is_only_variable(g, name, space))
         generic_refuse(g, "names an LDS variable that has no address yet");
