@@ -2,27 +2,14 @@
 local t = require "harness"
 local programs = require "source.programs"
 
--- Why the waves did not all agree, if they did not. What the proof can follow is no concern here.
-local function complaint(answer)
-  if answer.verdict == "differs" then
-    return answer.pass .. ": " .. answer.summary
-  end
-  for _, entry in ipairs(answer.undecided) do
-    if not entry.cause:find "^no wave differs, but the proof fails" then
-      return entry.cause
-    end
-  end
-  return answer.reference ~= "source" and "the source was not the reference"
-end
-
 local function expect_same(text, ...)
   t.needs "llc-22"
   local _, answers = t.ask(t.write("module.ll", text), "--llc=llc-22", "all bisect --waves=16", ...)
   local wrong, count = {}, 0
   for _, answer in ipairs(answers) do
     count = count + (answer["function"] and 1 or 0)
-    local cause = answer["function"] and complaint(answer)
-    if cause then
+    if answer["function"] and (answer.verdict ~= "same" or answer.reference ~= "source") then
+      local cause = answer.witness and answer.pass .. ": " .. answer.summary or answer.undecided[1].cause
       wrong[#wrong + 1] = ("%s %s: %s"):format(answer["function"], table.concat({ ... }, " "), cause)
     end
   end
