@@ -63,6 +63,7 @@ end
 -- {name, body, remedies, words of the first message}
 local rows = {
   { "a load's result is read", load(0) .. use(0), "vmcnt(0)", "$vgpr0 is read while GLOBAL_LOAD_DWORD on line" },
+  { "a result that is updated", load(0) .. "$vgpr0 = V_NOT_B32_e32 $vgpr0, implicit $exec", "vmcnt(0)", "is read" },
   { "a load's result is overwritten", load(0) .. overwrite(0), "vmcnt(0)", "is overwritten" },
   { "the weakest wait is named", load(0) .. load(1) .. load(2) .. use(0) .. use(2), "vmcnt(2); vmcnt(0)" },
   { "a wait that is just enough", load(0) .. load(1) .. vmcnt(1) .. use(0), "" },

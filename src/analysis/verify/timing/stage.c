@@ -1,8 +1,8 @@
 /* The states of a compile know which passes have run. A lone .mir file does not say, so its code
  * is the evidence. Pseudos that llc lowers earlier show that it is before a pass. Otherwise it is
  * weighed: code that is past a pass has most of what the pass inserts, and code that is before it
- * lacks most. For a function that has none, the other functions of its file decide. Failing them,
- * one that needs just one could be either, and is taken to be past. */
+ * lacks most. Where that is not plain, the other functions of its file decide. Failing them, one
+ * that has none and needs just one could be either, and is taken to be past. */
 #include "analysis/verify/timing/stage.h"
 
 #include "analysis/verify/timing/timing.h"
@@ -115,7 +115,7 @@ static Pastness weigh(Function *fn, TimingCheck check, unsigned present, unsigne
     if (present > missing)
         return SURELY_PAST;
     Pastness guess = missing <= MAX(present, 1) ? PROBABLY_PAST : PROBABLY_BEFORE;
-    return missing && !present ? ask_other_functions(fn, check, guess) : guess;
+    return missing ? ask_other_functions(fn, check, guess) : guess;
 }
 
 static Pastness weigh_waits(Function *fn, const StageSigns *signs)

@@ -32,7 +32,9 @@ typedef struct WaitNeed {
 static void need_hold(WaitNeed *need, const Hold *hold, const Operand *op)
 {
     uint8_t *count = &need->waits.counts[hold->counter];
-    if (!need->exists || (hold->counter == need->hold.counter && hold->age < *count)) {
+    bool also_reads = need->op && operand_is_def(need->op) && op && hold->instr == need->hold.instr;
+    if (!need->exists || also_reads ||
+        (hold->counter == need->hold.counter && hold->age < *count)) {
         need->hold = *hold;
         need->op = op;
     }
