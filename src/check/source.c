@@ -27,6 +27,12 @@ Version *source_version(Function *fn, Label *why_not, GError **error)
     return NULL;
 }
 
+/* IRTranslator puts these at the top of the function, away from the instructions that use them. */
+static bool is_constant(const Instr *mi)
+{
+    return mi->opcode == OP_G_CONSTANT || mi->opcode == OP_G_FCONSTANT;
+}
+
 /* A store, and what only passes a result, have the value of their first operand. */
 static const Instr *maker_of(const Function *fn, const Instr *mi)
 {
@@ -41,7 +47,7 @@ static const Instr *maker_of(const Function *fn, const Instr *mi)
             index >= 0 && index < mi->count && operand_is_virtual(&mi->operands[index])
                 ? vreg_sole_def(fn, mi->operands[index].reg)
                 : NULL;
-        if (!def || def->opcode == OP_G_CONSTANT || def->opcode == OP_G_FCONSTANT)
+        if (!def || is_constant(def))
             break;
         mi = def;
     }
@@ -50,8 +56,10 @@ static const Instr *maker_of(const Function *fn, const Instr *mi)
 
 Label source_origin(const Function *fn, const Instr *mi)
 {
+    if (!source_compiled(fn) || is_constant(mi))
+        return (Label){""};
     Arena arena = {0};
-    Span line = source_compiled(fn) ? origins_find(fn, &arena)[maker_of(fn, mi)->id] : (Span){0};
+    Span line = origins_find(fn, &arena)[maker_of(fn, mi)->id];
     arena_free(&arena);
     if (!span_length(line))
         return (Label){""};
