@@ -171,6 +171,14 @@ t.case("before allocation it marks estimates", function()
   t.equal(answers[1].spilled_vgprs, tonumber(llc(matmul):match "vgpr_spill_count: (%d+)"))
 end)
 
+t.case("a log that does not give the size of LDS does not claim an occupancy", function()
+  t.needs "llc-22"
+  math.randomseed(1)
+  local source = t.write("lds.ll", random_kernel(1))
+  local run = t.spawn { "llc-22", "-mtriple=amdgcn", "-mcpu=gfx900", source, "-print-changed", "-o", "/dev/null" }
+  t.equal(t.ask(t.write("lds.log", run.err), "-mcpu=gfx900", "resources").estimated, { "occupancy", "lds" })
+end)
+
 t.case("when llc runs out of registers it shows the instruction, the values and the limit", function()
   t.needs "llc-22"
   local file = t.write("short.ll", [[

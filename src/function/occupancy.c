@@ -120,6 +120,8 @@ static void *make_limits(Function *fn)
     *limits = (WaveLimits){
         .work_group = work_group_size_of(fn),
         .lds = info_number(fn, "ldsSize", "amdgpu-lds-size"),
+        .knows_lds = header_info(fn, "ldsSize") || (fn->module && fn->module->keeps_text) ||
+                     ir_attribute(ir_function_of(fn), "amdgpu-lds-size", NULL),
         .dynamic_vgpr_block =
             info_number(fn, "dynamicVGPRBlockSize", "amdgpu-dynamic-vgpr-block-size"),
         .has_trap_handler = gpu_has(&fn->gpu, FEATURE_TRAP_HANDLER) || is_for_hsa(fn),

@@ -11,6 +11,7 @@ typedef struct WaveRange {
 typedef struct WaveLimits {
     WorkGroupSize work_group;
     unsigned lds;        /* bytes for each work-group */
+    bool knows_lds;      /* a log may not say */
     WaveRange by_groups; /* the emptiest and the fullest SIMD, given the size and the LDS */
     WaveRange requested; /* amdgpu-waves-per-eu as written, or zeros */
     bool is_granted;     /* LLVM passes over a request that a work-group could not run under */

@@ -164,6 +164,8 @@ Resources resources_of(Function *fn)
     if (gpu_has(&fn->gpu, FEATURE_SGPR_INIT_BUG) && is_entry(fn))
         resources.sgprs = fn->gpu.addressable_sgprs;
     resources.occupancy = occupancy_of(fn, resources.sgprs, resources.vgprs, resources.agprs);
+    if (usage.has_ds && !occupancy_limits(fn)->knows_lds)
+        resources.estimated |= ESTIMATED_LDS;
     if (resources.estimated & ~ESTIMATED_SCRATCH)
         resources.estimated |= ESTIMATED_OCCUPANCY;
     return resources;

@@ -11,6 +11,7 @@ enum {
     ESTIMATED_AGPRS = 1 << 2,
     ESTIMATED_SCRATCH = 1 << 3,
     ESTIMATED_OCCUPANCY = 1 << 4,
+    ESTIMATED_LDS = 1 << 5, /* it uses some, and the file does not say how much */
 };
 
 typedef struct Resources {

@@ -20,7 +20,7 @@ typedef struct DwordTotals {
 typedef struct UsageTotals {
     Function *fn;
     DwordTotals dwords[DWORD_COUNT];
-    int virtual_operands, flat_scratch_operands;
+    int virtual_operands, flat_scratch_operands, ds_instrs;
     int spilled_sgprs, spilled_vgprs, reloads;
     GHashTable *callees;
 } UsageTotals;
@@ -86,6 +86,7 @@ static void count_instr(UsageTotals *totals, const Instr *mi, int sign)
         count_spill(totals, mi, role, sign);
     if (instr_is(mi, IS_CALL))
         count_call(totals, mi, sign);
+    totals->ds_instrs += instr_is(mi, IS_DS) ? sign : 0;
     bool computes = !access.vgpr && !only_moves(mi, role);
     FOR_OPERANDS (op, mi) {
         totals->virtual_operands += operand_is_virtual(op) ? sign : 0;
@@ -221,6 +222,7 @@ RegisterUsage usage_of(Function *fn)
             totals->flat_scratch_operands ||
             (dwords[flat_scratch].operands && occupancy_limits(fn)->has_flat_scratch_init),
         .has_virtual = totals->virtual_operands,
+        .has_ds = totals->ds_instrs,
         .spilled_sgprs = totals->spilled_sgprs,
         .spilled_vgprs = totals->spilled_vgprs,
         .reloads = totals->reloads,

@@ -7,7 +7,7 @@
 typedef struct RegisterUsage {
     unsigned sgprs, vgprs, agprs; /* one more than the highest that is named */
     bool uses_vcc, uses_flat_scratch;
-    bool has_virtual;
+    bool has_virtual, has_ds;
     /* In dwords, summed over the instructions that save them, as llc's remarks count spills. */
     unsigned spilled_sgprs, spilled_vgprs;
     unsigned reloads; /* instructions */

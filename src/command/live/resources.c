@@ -174,7 +174,7 @@ static json_t *describe_next_wave(Function *fn, const Resources *resources)
 
 static json_t *list_estimates(unsigned estimated)
 {
-    static const char *const keys[] = {"sgprs", "vgprs", "agprs", "scratch", "occupancy"};
+    static const char *const keys[] = {"sgprs", "vgprs", "agprs", "scratch", "occupancy", "lds"};
     json_t *list = json_array();
     for (size_t bit = 0; bit < G_N_ELEMENTS(keys); bit++)
         if (estimated >> bit & 1)
@@ -291,7 +291,10 @@ static void show_resources(const json_t *result, GString *out)
     if (json_object_get(result, "next_wave"))
         g_string_append_printf(out, "More waves would take %s.\n",
                                result_text(json_object_get(result, "next_wave"), "text"));
-    if (json_array_size(json_object_get(result, "estimated")))
+    if (is_estimated(result, "lds"))
+        g_string_append(out,
+                        "The log does not give the size of its LDS, so fewer waves may run.\n");
+    if (is_estimated(result, "scratch"))
         g_string_append_printf(out, "Figures marked ~ are estimates, as %s.\n",
                                json_object_get(result, "peak") ? "registers are not yet allocated"
                                                                : "the frame is not yet laid out");
