@@ -246,6 +246,15 @@ for lane, fails in pairs { ["$m0"] = false, ["7"] = {} } do
   })
 end
 
+for _, row in ipairs { { "def", "IF\n%s\n" }, { "join", "IF\n%s\nENDIF\n", {} } } do
+  case("the lanes that a def skips count for a lane read only past a join: after the " .. row[1], {
+    fails = row[3],
+    "- %0:vgpr_32 = COPY $vgpr2\n"
+      .. row[2]:format "%0:vgpr_32 = COPY $vgpr3"
+      .. "$sgpr8 = V_READLANE_B32 %0, $sgpr4\nS_ENDPGM 0, implicit $sgpr8",
+  })
+end
+
 case("a carry may sink with its reader, as only the active lanes' bits matter", {
   [[
   - $vgpr4 = V_ADD_CO_U32_e32 $vgpr2, $vgpr0, implicit-def $vcc ...

@@ -81,8 +81,8 @@ PartRange builder_storage(GraphBuilder *builder, const Operand *op);
 PartRange builder_physical(Reg reg);
 bool builder_is_vector(const GraphBuilder *builder, PartRange storage);
 /* The whole of a location, in every lane. */
-TermRef builder_get(GraphBuilder *builder, uint32_t location);
-void builder_set(GraphBuilder *builder, uint32_t location, TermRef term);
+TermRef builder_get(GraphBuilder *builder, uint32_t index);
+void builder_set(GraphBuilder *builder, uint32_t index, TermRef term);
 /* Unless `all_lanes`, a vector is read or written only where exec is on. */
 void builder_read(GraphBuilder *builder, PartRange storage, bool all_lanes, HalfTerms *halves);
 void builder_write(GraphBuilder *builder, PartRange storage, bool all_lanes,

@@ -278,6 +278,21 @@ static uint32_t mask_goal(Prover *prover, const TermUse *a, const TermUse *b, Bd
     return is_covered ? goals_find(prover, GOAL_COMPUTATIONS, x->x, y->x, BDD_FALSE) : 0;
 }
 
+/* The lanes of a use in the first function whose values matter. */
+static Bdd lanes_read(Prover *prover, const TermUse *use, Bdd active)
+{
+    if (use->lanes == READS_ACTIVE)
+        return active;
+    if (use->lanes == READS_LAUNCHED)
+        return bdd_or(prover->table, active, prover_lanes_before(prover, 0));
+    /* A def that covers the reader, with no join between them, has merged nothing into the rest. */
+    const ValueTerm *def = graph_term(prover->before, graph_resolve(prover->before, use->term));
+    Bdd written = use->lanes == READS_DEFINED && def->kind == TERM_SELECT
+                      ? prover_lanes_before(prover, def->z)
+                      : BDD_TRUE;
+    return bdd_and_not(prover->table, active, written) == BDD_FALSE ? written : BDD_TRUE;
+}
+
 static void expand_computations(Prover *prover, uint32_t index)
 {
     ProofGoal *goal = prover_goal(prover, index);
@@ -295,11 +310,7 @@ static void expand_computations(Prover *prover, uint32_t index)
         uint32_t use = use_index(b, i, is_swapped);
         const TermUse *x = graph_use(prover->before, a->first_use + i),
                       *y = graph_use(prover->after, use);
-        LanesRead read = MAX(x->lanes, y->lanes);
-        Bdd lanes = (x->is_scalar && y->is_scalar) || read == READS_ALL ? BDD_TRUE
-                    : read == READS_ACTIVE
-                        ? active
-                        : bdd_or(prover->table, active, prover_lanes_before(prover, 0));
+        Bdd lanes = x->is_scalar && y->is_scalar ? BDD_TRUE : lanes_read(prover, x, active);
         uint32_t below = mask_goal(prover, x, y, active);
         rest_on(prover, (GoalLink){index, use, .is_swapped = is_swapped},
                 below ? below : goals_of_terms(prover, x->term, y->term, lanes));

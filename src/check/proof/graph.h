@@ -51,6 +51,7 @@ typedef struct ExecValue {
 typedef enum __attribute__((packed)) LanesRead {
     READS_ACTIVE,
     READS_LAUNCHED, /* also those that were active when the function was entered */
+    READS_DEFINED,  /* any lane of a virtual register, whose def leaves the others undefined */
     READS_ALL,
 } LanesRead;
 

@@ -95,7 +95,7 @@ static PartRange slot_storage(GraphBuilder *builder, const Instr *mi)
     const Operand *slot = &mi->operands[1], *offset = instr_operand(mi, OPND_OFFSET);
     PartRange data = builder_storage(builder, &mi->operands[0]);
     bool is_vector = !opcode_has(mi->opcode, TRAIT_SGPR_SPILL);
-    if (slot->kind != OPERAND_FRAME || slot->symbol->fixed)
+    if (!data.count || slot->kind != OPERAND_FRAME || slot->symbol->fixed)
         return (PartRange){0};
     const FrameSlot *object = frame_slot_of_operand(builder->fn, slot);
     int64_t start = !offset ? 0 : operand_is_imm(offset) ? offset->imm : -1;
@@ -167,7 +167,7 @@ void moves_track_lanes(GraphBuilder *builder)
     bool exec_is_full = false;
     FOR_ALL_INSTRS (mi, builder->fn) {
         builder->mi = mi;
-        if (!instr_is_understood(mi))
+        if (!mi->operands || !instr_is_understood(mi))
             continue;
         if (is_spill(mi))
             slot_storage(builder, mi);
@@ -219,7 +219,7 @@ static void put_lanes(GraphBuilder *builder, PartRange to, const LaneTerms *term
 
 static TermRef read_scalar(GraphBuilder *builder, const Operand *op)
 {
-    HalfTerms halves;
+    HalfTerms halves = {0};
     moves_read_source(builder, op, 2, &halves);
     return builder_join(builder, halves.refs[0], halves.refs[1]);
 }
@@ -456,6 +456,8 @@ static bool is_indexed(const Instr *mi)
 bool moves_translate(GraphBuilder *builder)
 {
     const Instr *mi = builder->mi;
+    if (!mi->operands)
+        return mi->opcode == OP_KILL;
     const Operand *source = move_source(mi);
     if (source && is_indexed(mi))
         builder_refuse(builder, "is indexed by m0");

@@ -50,6 +50,9 @@ static void describe_register(InstrDescription *description, const Operand *op, 
     if (is_vector && op->flags & REG_IMPLICIT && whole_wave_reason(builder->fn, op->reg) &&
         !instr_is(description->mi, IS_CALL))
         lanes = READS_ALL;
+    if (lanes == READS_ALL && is_vector && operand_is_virtual(op) &&
+        !whole_wave_reason(builder->fn, op->reg))
+        lanes = READS_DEFINED;
     bool is_mask = !is_vector && classify_is_lane_mask(description->mi, op, index);
     /* si-wqm gives V_SET_INACTIVE_B32 the saved exec, and leaves the operand flagged `undef`. */
     if (is_mask || description->mi->opcode == OP_V_SET_INACTIVE_B32)
@@ -151,7 +154,7 @@ static void describe_def(InstrDescription *description, const Operand *op)
 
 static const Operand *find_implicit(const Instr *mi, Reg reg, bool is_def)
 {
-    for (int i = mi->count; i-- && mi->operands[i].flags & REG_IMPLICIT;) {
+    for (int i = instr_explicit_count(mi); i < mi->count; i++) {
         const Operand *op = &mi->operands[i];
         if (operand_is_physical(op) && operand_is_def(op) == is_def && reg_overlaps(op->reg, reg))
             return op;

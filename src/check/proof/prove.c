@@ -54,11 +54,14 @@ static bool prove_kept(Prover *prover, const Computation *a, const Computation *
 {
     const ValueGraph *before = prover->before, *after = prover->after;
     Bdd inactive = bdd_and_not(prover->table, BDD_TRUE, prover_lanes_before(prover, a->exec));
-    for (uint32_t i = 0, k = 0; i < a->kept_count || k < b->kept_count;) {
+    for (uint32_t i = 0, k = 0;;) {
         const TermUse *x = i < a->kept_count ? graph_use(before, a->first_kept + i) : NULL;
         const TermUse *y = k < b->kept_count ? graph_use(after, b->first_kept + k) : NULL;
-        Reg reg = MIN(x ? x->reg : UINT32_MAX, y ? y->reg : UINT32_MAX);
-        unsigned dword = phys_first_dword(reg);
+        unsigned dword = MIN(x ? phys_first_dword(x->reg) : DWORD_COUNT,
+                             y ? phys_first_dword(y->reg) : DWORD_COUNT);
+        if (dword >= DWORD_COUNT)
+            break;
+        Reg reg = REG_OF_DWORDS(dword, 1);
         TermRef wanted = x && x->reg == reg ? (i++, x->term) : term_input(dword);
         TermRef found = y && y->reg == reg ? (k++, y->term) : term_input(dword);
         bool was_kept =

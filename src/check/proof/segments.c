@@ -109,7 +109,7 @@ static bool only_moves(const Instr *mi)
 /* The join that a join's block leads to, if on the way it only moves values and restores exec. */
 static Block *next_join(const SegmentFinder *finder, Block *block)
 {
-    enum { LONGEST = 64 };
+    enum { LONGEST = 1024 };
     const Loop *loop = NULL;
     unsigned length = 0;
     for (Block *at = block; length++ < LONGEST;) {

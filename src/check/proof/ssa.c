@@ -6,38 +6,39 @@
 /* Deep nests of loops need phis in proportion to their depth. */
 enum { PHIS_PER_INSTRUCTION = 64, LEAST_PHIS = 1 << 16, SIMPLIFYING_ROUNDS = 8 };
 
-/* Numbers grouped by a key: those of key k are items[starts[k]] up to items[starts[k + 1]]. */
+/* Bindings, grouped by their segment or by their location. */
 typedef struct Buckets {
-    uint32_t *starts, *items;
+    GArray *starts; /* by key, and one more for the end */
+    SsaBinding *items;
 } Buckets;
 
-/* Groups the indices of bindings by their segment or by their location. */
 static Buckets group(const GArray *bindings, uint32_t keys, bool by_location)
 {
-    Buckets buckets = {g_new0(uint32_t, keys + 2), g_new(uint32_t, bindings->len + 1)};
+    Buckets buckets = {g_array_new(false, true, sizeof(uint32_t)),
+                       g_new0(SsaBinding, bindings->len + 1)};
+    uint32_t *starts = (uint32_t *)g_array_set_size(buckets.starts, keys + 2)->data;
     const SsaBinding *all = (const SsaBinding *)bindings->data;
     for (uint32_t i = 0; i < bindings->len; i++)
-        buckets.starts[(by_location ? all[i].location : all[i].segment) + 2]++;
+        starts[(by_location ? all[i].location : all[i].segment) + 2]++;
     for (uint32_t key = 2; key < keys + 2; key++)
-        buckets.starts[key] += buckets.starts[key - 1];
+        starts[key] += starts[key - 1];
     for (uint32_t i = 0; i < bindings->len; i++)
-        buckets.items[buckets.starts[(by_location ? all[i].location : all[i].segment) + 1]++] = i;
+        buckets.items[starts[(by_location ? all[i].location : all[i].segment) + 1]++] = all[i];
     return buckets;
+}
+
+/* A key's bindings end where the next key's start. */
+static const SsaBinding *bucket(const Buckets *buckets, uint32_t key)
+{
+    return buckets->items + g_array_index(buckets->starts, uint32_t, key);
 }
 
 static void buckets_clear(Buckets *buckets)
 {
-    g_free(buckets->starts);
+    g_array_unref(buckets->starts);
     g_free(buckets->items);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Buckets, buckets_clear)
-
-#define FOR_BINDINGS(binding, array, buckets, key)                                                 \
-    for (uint32_t binding##_at = (buckets).starts[key];                                            \
-         binding##_at < (buckets).starts[(key) + 1]; binding##_at++)                               \
-        for (const SsaBinding *binding =                                                           \
-                 &g_array_index(array, SsaBinding, (buckets).items[binding##_at]);                 \
-             binding; (binding) = NULL)
 
 /* Each binding's `location` is a join on the frontier of its segment. */
 static GArray *find_frontiers(const ValueGraph *graph, size_t most)
@@ -75,24 +76,27 @@ static bool place_phis(GraphBuilder *builder, GArray *phis)
     size_t most = LEAST_PHIS + PHIS_PER_INSTRUCTION * builder->fn->size;
     g_autoptr(GArray) frontiers = find_frontiers(graph, most);
     g_auto(Buckets) frontier_of = group(frontiers, graph->segments->len, false);
-    g_auto(Buckets) writes_of = group(builder->writes, builder->locations->len, true);
+    uint32_t location_count = builder->locations->len;
+    g_auto(Buckets) writes_of = group(builder->writes, location_count, true);
     g_autofree uint32_t *has_phi = g_new0(uint32_t, graph->segments->len);
     g_autoptr(GArray) work = g_array_new(false, false, sizeof(uint32_t));
     builder->mi = NULL;
-    for (uint32_t location = 0; location < builder->locations->len; location++) {
+    for (uint32_t location = 0; location < location_count; location++) {
         if (!builder_location(builder, location)->read)
             continue;
         g_array_set_size(work, 0);
-        FOR_BINDINGS(write, builder->writes, writes_of, location)
-        g_array_append_val(work, write->segment);
+        for (const SsaBinding *write = bucket(&writes_of, location);
+             write < bucket(&writes_of, location + 1); write++)
+            g_array_append_val(work, write->segment);
         for (uint32_t next = 0; next < work->len; next++) {
             uint32_t segment = g_array_index(work, uint32_t, next);
-            FOR_BINDINGS(frontier, frontiers, frontier_of, segment)
-            if (has_phi[frontier->location] != location + 1) {
-                has_phi[frontier->location] = location + 1;
-                add_phi(builder, phis, frontier->location, location);
-                g_array_append_val(work, frontier->location);
-            }
+            for (const SsaBinding *frontier = bucket(&frontier_of, segment);
+                 frontier < bucket(&frontier_of, segment + 1); frontier++)
+                if (has_phi[frontier->location] != location + 1) {
+                    has_phi[frontier->location] = location + 1;
+                    add_phi(builder, phis, frontier->location, location);
+                    g_array_append_val(work, frontier->location);
+                }
         }
         if (graph->phi_inputs->len > most)
             return false;
@@ -102,7 +106,6 @@ static bool place_phis(GraphBuilder *builder, GArray *phis)
 
 typedef struct Renamer {
     GraphBuilder *builder;
-    const GArray *phis;
     Buckets phis_of, reads_of, writes_of;
     GArray *undo; /* of SsaBinding: what each location held before a segment that is still open */
 } Renamer;
@@ -130,19 +133,23 @@ static void rename_segment(Renamer *renamer, uint32_t index)
     GraphBuilder *builder = renamer->builder;
     ValueGraph *graph = builder->graph;
     const Segment *segment = graph_segment(graph, index);
-    FOR_BINDINGS(phi, renamer->phis, renamer->phis_of, index)
-    bind(renamer, phi);
-    FOR_BINDINGS(read, builder->reads, renamer->reads_of, index)
-    graph_term(graph, read->term)->x =
-        graph_resolve(graph, builder_location(builder, read->location)->value);
-    FOR_BINDINGS(write, builder->writes, renamer->writes_of, index)
-    bind(renamer, write);
+    for (const SsaBinding *phi = bucket(&renamer->phis_of, index);
+         phi < bucket(&renamer->phis_of, index + 1); phi++)
+        bind(renamer, phi);
+    for (const SsaBinding *read = bucket(&renamer->reads_of, index);
+         read < bucket(&renamer->reads_of, index + 1); read++)
+        graph_term(graph, read->term)->x =
+            graph_resolve(graph, builder_location(builder, read->location)->value);
+    for (const SsaBinding *write = bucket(&renamer->writes_of, index);
+         write < bucket(&renamer->writes_of, index + 1); write++)
+        bind(renamer, write);
     for (unsigned i = 0; i < segment->successor_count; i++) {
         uint32_t to = segment->successors[i];
         unsigned edge = predecessor_index(graph, graph_segment(graph, to), index);
-        FOR_BINDINGS(phi, renamer->phis, renamer->phis_of, to)
-        g_array_index(graph->phi_inputs, TermRef, graph_term(graph, phi->term)->x + edge) =
-            builder_location(builder, phi->location)->value;
+        for (const SsaBinding *phi = bucket(&renamer->phis_of, to);
+             phi < bucket(&renamer->phis_of, to + 1); phi++)
+            g_array_index(graph->phi_inputs, TermRef, graph_term(graph, phi->term)->x + edge) =
+                builder_location(builder, phi->location)->value;
     }
 }
 
@@ -171,8 +178,8 @@ static void rename_all(Renamer *renamer)
         }
         g_array_set_size(renamer->undo, visit.location);
         rename_segment(renamer, visit.segment);
-        FOR_BINDINGS(child, children, children_of, visit.segment)
-        {
+        for (const SsaBinding *child = bucket(&children_of, visit.segment);
+             child < bucket(&children_of, visit.segment + 1); child++) {
             SsaBinding next = {child->location, .location = renamer->undo->len};
             g_array_append_val(stack, next);
         }
@@ -270,8 +277,9 @@ static void hash_terms(const Renamer *renamer, uint32_t term_end)
         for (; next < graph_segment(graph, index)->first_term; next++)
             graph_term(graph, term_ref(next))->hash =
                 hash_term(graph, graph_term(graph, term_ref(next)));
-        FOR_BINDINGS(phi, renamer->phis, renamer->phis_of, index)
-        graph_term(graph, phi->term)->hash = hash_term(graph, graph_term(graph, phi->term));
+        for (const SsaBinding *phi = bucket(&renamer->phis_of, index);
+             phi < bucket(&renamer->phis_of, index + 1); phi++)
+            graph_term(graph, phi->term)->hash = hash_term(graph, graph_term(graph, phi->term));
         for (; next < (is_last ? term_end : following->first_term); next++) {
             ValueTerm *term = graph_term(graph, term_ref(next));
             while (term->kind == TERM_RESULT && hashed <= term->x)
@@ -296,13 +304,13 @@ void ssa_connect(GraphBuilder *builder)
     g_auto(Buckets) phis_of = group(phis, count, false);
     g_auto(Buckets) reads_of = group(builder->reads, count, false);
     g_auto(Buckets) writes_of = group(builder->writes, count, false);
-    Renamer renamer = {builder, phis, phis_of, reads_of, writes_of, undo};
+    Renamer renamer = {builder, phis_of, reads_of, writes_of, undo};
     rename_all(&renamer);
     bool changed = true;
     for (unsigned round = 0; changed && round < SIMPLIFYING_ROUNDS; round++) {
         changed = false;
         for (uint32_t i = 0; i < phis->len; i++)
-            changed |= simplify_phi(graph, g_array_index(phis, SsaBinding, phis_of.items[i]).term);
+            changed |= simplify_phi(graph, phis_of.items[i].term);
         for (uint32_t i = FIRST_INPUT_TERM + DWORD_COUNT; i < term_end; i++)
             changed |= simplify_result(graph, term_ref(i));
     }
