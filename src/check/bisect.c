@@ -17,6 +17,8 @@
 
 /* Of a longer stretch only this many states are judged, until one differs. */
 enum { LONGEST_SCAN = 256 };
+/* How many of the states before it a proof may start from. */
+enum { PROOF_REACH = 6 };
 
 typedef struct BisectRun {
     Function *fn;
@@ -115,14 +117,25 @@ static bool differs(const Trial *trial)
     return trial->judgement.verdict == VERDICT_DIFFERS;
 }
 
-/* `equal` is the reference or an earlier state that is the same, or NULL. */
-static Trial *judge_state(const BisectRun *run, BisectStretch *stretch, Version *equal,
+/* The state just before may no longer say which values are undefined, where an earlier one does. */
+static bool inspect_state(Trial *trial, const GPtrArray *equals, Effort effort)
+{
+    if (trial_inspect(trial, equals->len ? equals->pdata[0] : NULL, effort))
+        return true;
+    for (unsigned i = 1; i < equals->len && trial_is_unproved(trial); i++)
+        if (trial_prove_from(trial, equals->pdata[i]))
+            return true;
+    return false;
+}
+
+/* `equals` are the states just before, the latest first, as far back as they are the same. */
+static Trial *judge_state(const BisectRun *run, BisectStretch *stretch, const GPtrArray *equals,
                           unsigned index, GError **error)
 {
     g_autoptr(Version) version = version_in(run, stretch, index);
     g_autoptr(Trial) trial = trial_new(stretch->reference, version);
     progress_report("bisecting", index, run->path->len);
-    if (trial_inspect(trial, equal, run->effort)) {
+    if (inspect_state(trial, equals, run->effort)) {
         /* What the search found of the last state stands, whatever is proved of its last step. */
         bool is_searched = index == stretch->last && stretch->searched && !differs(trial);
         return interrupt_check(error) ? g_rc_box_acquire(is_searched ? stretch->searched : trial)
@@ -171,10 +184,11 @@ static bool scan(const BisectRun *run, BisectStretch *stretch, unsigned first, u
                  unsigned *culprit, GError **error)
 {
     unsigned stride = stride_over(first, last);
-    g_autoptr(Version) equal = g_rc_box_acquire(stretch->reference);
+    g_autoptr(GPtrArray) equals = g_ptr_array_new_with_free_func((GDestroyNotify)version_release);
+    g_ptr_array_add(equals, g_rc_box_acquire(stretch->reference));
     for (unsigned from = first, index; from <= last; from = index + 1) {
         index = MIN(from + stride - 1, last);
-        g_autoptr(Trial) trial = judge_state(run, stretch, equal, index, error);
+        g_autoptr(Trial) trial = judge_state(run, stretch, equals, index, error);
         if (!trial)
             return false;
         if (differs(trial)) {
@@ -184,9 +198,9 @@ static bool scan(const BisectRun *run, BisectStretch *stretch, unsigned first, u
             return from == index || scan(run, stretch, from, index - 1, culprit, error);
         }
         note_verdict(run->result, trial);
-        g_clear_pointer(&equal, version_release);
-        if (trial->judgement.verdict == VERDICT_SAME)
-            equal = g_rc_box_acquire(trial->versions[1]);
+        g_ptr_array_insert(equals, 0, g_rc_box_acquire(trial->versions[1]));
+        g_ptr_array_set_size(
+            equals, trial->judgement.verdict == VERDICT_SAME ? MIN(equals->len, PROOF_REACH) : 0);
     }
     return true;
 }

@@ -18,6 +18,7 @@ typedef struct SampleWave {
 struct Sample {
     GPtrArray *offered, *chosen; /* of SampleWave; the second borrows from the first */
     unsigned block_count;
+    uint8_t *reached; /* by those that are chosen */
     bool takes_bits;
     Judgement failure; /* the search's, for when no wave counts */
 };
@@ -43,6 +44,7 @@ void sample_free(Sample *sample)
 {
     g_ptr_array_unref(sample->chosen);
     g_ptr_array_unref(sample->offered);
+    g_free(sample->reached);
     g_free(sample);
 }
 
@@ -57,17 +59,17 @@ void sample_offer(Sample *sample, const WorkGroup *first, uint64_t values)
     g_ptr_array_add(sample->offered, wave);
 }
 
-static void choose(Sample *sample, SampleWave *wave, uint8_t *reached)
+static void choose(Sample *sample, SampleWave *wave)
 {
     if (g_ptr_array_find(sample->chosen, wave, NULL))
         return;
     g_ptr_array_add(sample->chosen, wave);
     for (unsigned block = 0; block < sample->block_count; block++)
-        reached[block] |= wave->visited[block];
+        sample->reached[block] |= wave->visited[block];
 }
 
 /* A wave that shows no value adds nothing, whatever it reaches. */
-static SampleWave *most_useful(const Sample *sample, const uint8_t *reached, bool needs_values)
+static SampleWave *most_useful(const Sample *sample, bool needs_values)
 {
     SampleWave *best = NULL;
     double most = 0;
@@ -75,7 +77,7 @@ static SampleWave *most_useful(const Sample *sample, const uint8_t *reached, boo
         SampleWave *wave = sample->offered->pdata[i];
         unsigned added = 0;
         for (unsigned block = 0; block < sample->block_count; block++)
-            added += wave->visited[block] && !reached[block];
+            added += wave->visited[block] && !sample->reached[block];
         double worth = (double)added * added / (wave->work + 1);
         if (worth > most && (wave->has_values || !needs_values)) {
             most = worth;
@@ -88,21 +90,21 @@ static SampleWave *most_useful(const Sample *sample, const uint8_t *reached, boo
 void sample_close(Sample *sample, const Judgement *judgement)
 {
     const GPtrArray *offered = sample->offered;
-    g_autofree uint8_t *reached = g_malloc0((size_t)sample->block_count + 1);
+    sample->reached = g_malloc0(sample->block_count);
     sample->takes_bits = judgement->assumed_bits;
     sample->failure = *judgement;
     if (judgement->verdict == VERDICT_DIFFERS)
-        choose(sample, offered->pdata[offered->len - 1], reached);
-    for (SampleWave *wave; (wave = most_useful(sample, reached, true)) ||
-                           (wave = most_useful(sample, reached, false));)
-        choose(sample, wave, reached);
+        choose(sample, offered->pdata[offered->len - 1]);
+    for (SampleWave *wave;
+         (wave = most_useful(sample, true)) || (wave = most_useful(sample, false));)
+        choose(sample, wave);
 
     uint64_t work = 0;
     for (unsigned i = 0; i < offered->len && sample->chosen->len < USUAL_WAVES; i++) {
         SampleWave *wave = offered->pdata[i];
         work += wave->work;
         if (wave->has_values && (work < USUAL_WORK || sample->chosen->len < FEWEST_WAVES))
-            choose(sample, wave, reached);
+            choose(sample, wave);
     }
 }
 

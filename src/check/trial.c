@@ -42,6 +42,16 @@ bool trial_inspect(Trial *trial, Version *equal, Effort effort)
     return trial->judgement.proved = trial->proof.status == PROOF_HOLDS;
 }
 
+bool trial_prove_from(Trial *trial, Version *equal)
+{
+    if (equal->program->is_generic)
+        return false;
+    Proof proof = proof_compare(version_graph(equal), version_graph(trial->versions[1]));
+    if (proof.status == PROOF_HOLDS)
+        trial->proof = proof;
+    return trial->judgement.proved = proof.status == PROOF_HOLDS;
+}
+
 bool trial_is_unproved(const Trial *trial)
 {
     return trial->proof.status == PROOF_WRONG_VALUE;

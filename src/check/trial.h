@@ -22,6 +22,9 @@ Trial *trial_new(Version *first, Version *second);
 /* Does all that needs no wave, and returns whether that has settled the verdict. `equal` is the
  * first, or a later version that has been found the same, or NULL. */
 bool trial_inspect(Trial *trial, Version *equal, Effort effort);
+/* Tries the proof again, from another version that is the same as the first. It changes the trial
+ * only if the proof holds. */
+bool trial_prove_from(Trial *trial, Version *equal);
 /* Whether only copies and registers have changed, and the proof fails. */
 bool trial_is_unproved(const Trial *trial);
 /* These fail only on Ctrl-C. The search fills the sample, if it is given one. */
