@@ -5,17 +5,17 @@
 #include "session/stepper.h"
 
 /* What one command has done so far. */
-typedef struct StepReport {
+typedef struct PassReport {
     Stepper *stepper;
     Revision *start;
     json_t *passes, *shown, *warnings, *faults;
     StepResult last;
     unsigned steps;
-} StepReport;
+} PassReport;
 
-static StepReport begin_report(const Call *call)
+static PassReport begin_report(const Call *call)
 {
-    return (StepReport){stepper_for_change(call->session, call->fn),
+    return (PassReport){stepper_for_change(call->session, call->fn),
                         history_current(call->fn),
                         json_array(),
                         json_array(),
@@ -24,7 +24,7 @@ static StepReport begin_report(const Call *call)
                         .last.kind = PASS_DONE};
 }
 
-static void clear_report(StepReport *report)
+static void clear_report(PassReport *report)
 {
     json_decref(report->passes);
     json_decref(report->shown);
@@ -32,9 +32,9 @@ static void clear_report(StepReport *report)
     json_decref(report->faults);
     json_decref(report->last.preview);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StepReport, clear_report)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PassReport, clear_report)
 
-static void show_in_full(StepReport *report, Revision *step)
+static void show_in_full(PassReport *report, Revision *step)
 {
     Function *fn = report->stepper->fn;
     g_autoptr(GArray) touches = history_touches(fn, step->parent, step);
@@ -43,7 +43,7 @@ static void show_in_full(StepReport *report, Revision *step)
     json_array_append_new(report->shown, entry);
 }
 
-static void note_pass(StepReport *report, unsigned steps)
+static void note_pass(PassReport *report, unsigned steps)
 {
     Stepper *stepper = report->stepper;
     json_t *faults = step_faults_take(&stepper->progress->faults);
@@ -63,7 +63,7 @@ static void note_pass(StepReport *report, unsigned steps)
 }
 
 /* Takes a step in the first mode, and then steps in the second for as long as it can. */
-static bool advance(StepReport *report, StepMode first, const StepMode *further, GError **error)
+static bool advance(PassReport *report, StepMode first, const StepMode *further, GError **error)
 {
     unsigned steps = 0;
     for (StepMode mode = first;; mode = *further) {
@@ -83,7 +83,7 @@ static bool advance(StepReport *report, StepMode first, const StepMode *further,
     return true;
 }
 
-static json_t *finish_report(StepReport *report)
+static json_t *finish_report(PassReport *report)
 {
     Stepper *stepper = report->stepper;
     const Revision *current = history_current(stepper->fn);
@@ -116,7 +116,7 @@ static const Pass *choose_pass(const Call *call, Stepper *stepper, GError **erro
 
 static json_t *take_steps(Call *call, StepMode first, const StepMode *further, GError **error)
 {
-    g_auto(StepReport) report = begin_report(call);
+    g_auto(PassReport) report = begin_report(call);
     const Pass *pass = choose_pass(call, report.stepper, error);
     if (!pass)
         return NULL;
@@ -126,7 +126,7 @@ static json_t *take_steps(Call *call, StepMode first, const StepMode *further, G
 
 static json_t *step_at(Call *call, const char *place, GError **error)
 {
-    g_auto(StepReport) report = begin_report(call);
+    g_auto(PassReport) report = begin_report(call);
     const Pass *pass = choose_pass(call, report.stepper, error);
     Instr *mi = pass ? place_find(call, place, error) : NULL;
     Revision *step = mi ? stepper_step_at(report.stepper, pass, mi, error) : NULL;
@@ -157,7 +157,7 @@ static json_t *run_skip(Call *call, GError **error)
 /* Runs the pass, and then those that are waiting, until a breakpoint. */
 static json_t *run_through(Call *call, const Pass *pass, GError **error)
 {
-    g_auto(StepReport) report = begin_report(call);
+    g_auto(PassReport) report = begin_report(call);
     Stepper *stepper = report.stepper;
     while (pass) {
         stepper_choose(stepper, pass);

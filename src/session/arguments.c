@@ -3,22 +3,22 @@
 #include <errno.h>
 
 /* One word of a usage line that is not an option. */
-typedef struct Parameter {
+typedef struct UsageWord {
     Span name;
     bool optional, repeats;
-} Parameter;
+} UsageWord;
 
 typedef struct Usage {
     const char *rest;
     int depth; /* of brackets */
 } Usage;
 
-static bool next_parameter(Usage *usage, Parameter *parameter)
+static bool next_parameter(Usage *usage, UsageWord *parameter)
 {
     while (*(usage->rest += strspn(usage->rest, " "))) {
         Span word = {usage->rest, usage->rest + strcspn(usage->rest, " ")};
         const char *name = word.start + strspn(word.start, "[");
-        *parameter = (Parameter){
+        *parameter = (UsageWord){
             .name = {name, name + strcspn(name, " [].")},
             .optional = usage->depth > 0 || name > word.start,
             .repeats = span_find(word, "..."),
@@ -31,16 +31,16 @@ static bool next_parameter(Usage *usage, Parameter *parameter)
     return false;
 }
 
-static bool takes_rest_of_line(Parameter parameter, Usage after)
+static bool takes_rest_of_line(UsageWord parameter, Usage after)
 {
-    Parameter another;
+    UsageWord another;
     return (span_is(parameter.name, "TEXT") || span_is(parameter.name, "COMMAND") ||
             span_is(parameter.name, "CODE")) &&
            !next_parameter(&after, &another);
 }
 
 /* A parameter in lower case is a choice of words. */
-static bool accepts(Parameter parameter, const char *word)
+static bool accepts(UsageWord parameter, const char *word)
 {
     g_autofree char *name = g_strndup(parameter.name.start, span_length(parameter.name));
     g_autofree char *lowered = g_ascii_strdown(name, -1);
@@ -103,7 +103,7 @@ static bool parse_option(Call *call, const char **text, GError **error)
 static bool parse_words(Call *call, const char *text, GPtrArray *words, GError **error)
 {
     Usage usage = {call->command->usage, 0};
-    Parameter parameter;
+    UsageWord parameter;
     bool expects_more = next_parameter(&usage, &parameter);
     while (*(text += strspn(text, " \t\r\n\f"))) {
         bool takes_rest = expects_more && takes_rest_of_line(parameter, usage);

@@ -33,7 +33,7 @@ static void push_captures(lua_State *lua, const RuleMatch *match)
     lua_setfield(lua, -2, "opcodes");
 
     for (int i = 0; i < pattern->capture_count; i++) {
-        const Capture *capture = &match->captures[i];
+        const RuleCapture *capture = &match->captures[i];
         Span name = pattern->captures[i];
         lua_pushlstring(lua, name.start + 1, span_length(name) - 1);
         if (*name.start == '#')

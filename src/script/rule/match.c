@@ -81,11 +81,11 @@ static bool match_term(MatchSearch *search, const LineCandidate *view, const Ter
         return true;
 
     value.subreg = term->subreg ? 0 : value.subreg;
-    Capture *capture = &match->captures[term->capture];
+    RuleCapture *capture = &match->captures[term->capture];
     if (!bitset_has(&match->bound, term->capture)) {
         int partner =
             view->form == view->mi ? -1 : commute_partner(&match->fn->gpu, view->mi, index);
-        *capture = (Capture){value, view->mi, partner < 0 ? index : partner};
+        *capture = (RuleCapture){value, view->mi, partner < 0 ? index : partner};
         bitset_add(&match->bound, term->capture);
         return true;
     }
@@ -178,7 +178,7 @@ static bool match_line(MatchSearch *search, int number, Instr *mi)
 }
 
 /* So that a rule fires whether or not fold-copies has reached the move first. */
-static bool match_folded_constant(MatchSearch *search, int number, const Capture *link)
+static bool match_folded_constant(MatchSearch *search, int number, const RuleCapture *link)
 {
     RuleMatch *match = &search->match;
     const PatternLine *line = &match->pattern->lines[number];
@@ -202,7 +202,7 @@ static bool match_earlier_lines(MatchSearch *search, int number)
         return search->found(match, search->data);
     }
     const PatternLine *line = &match->pattern->lines[number];
-    const Capture *link = &match->captures[line->link];
+    const RuleCapture *link = &match->captures[line->link];
     search->progress++;
     if (operand_is_imm(&link->value))
         return match_folded_constant(search, number, link);

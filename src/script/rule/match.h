@@ -3,11 +3,11 @@
 
 #include "script/rule/pattern.h"
 
-typedef struct Capture {
+typedef struct RuleCapture {
     Operand value;
     Instr *instr; /* where it was first seen, going back from the last line */
     int index;
-} Capture;
+} RuleCapture;
 
 typedef struct RuleMatch {
     Function *fn;
@@ -17,7 +17,7 @@ typedef struct RuleMatch {
      * opcode is the one that the pattern saw, after any commuting. */
     Instr *instrs[PATTERN_MAX_LINES];
     Opcode opcodes[PATTERN_MAX_LINES];
-    Capture captures[PATTERN_MAX_CAPTURES];
+    RuleCapture captures[PATTERN_MAX_CAPTURES];
     uint64_t bound;
     uint64_t compared; /* the captures that two instructions must agree on */
 } RuleMatch;
