@@ -208,6 +208,7 @@ t.case("--like=llvm22 sets the switches, and --set overrides it", function()
     ["saddr.scratch"] = "convert",
     ["fold.physreg-dest"] = "cross-class",
     ["fold.constant-physregs"] = "on",
+    ["fold.failed-commute"] = "keep",
     ["split.vector-copy"] = "wwm-copy",
     ["lower.whole-wave"] = "on",
     ["expand.dead-parts"] = "skip",
