@@ -87,7 +87,7 @@ t.case("a failed command leaves a pass where it was, with what it had skipped", 
   for file, pass in pairs { ["blur.mir"] = "fold-copies", ["saddr-to-vaddr.mir"] = "saddr-to-vaddr" } do
     local before = { "step " .. pass, "skip", "step" }
     local expected = outcome(session(examples .. file, before))
-    local failures = { "step --at=bb.0:0 expand-copies", failing "continue", failing "skip", "run split,llc:none" }
+    local failures = { "step --at=bb.0:0 expand-copies", failing "continue", failing "skip", "run split,llc:no" }
     for _, line in ipairs(failures) do
       before[4] = line
       expect_same(outcome(session(examples .. file, before)), expected, before)

@@ -36,8 +36,9 @@ static void add_resources(GString *out, Function *fn, StatusBrevity brevity)
     if (resources.scratch && is_allocated)
         g_string_append_printf(out, " · %" G_GUINT64_FORMAT "B scratch", resources.scratch);
     unsigned waves = is_allocated ? resources.occupancy.waves : resources_waves_at_peak(fn, &peak);
-    g_string_append_printf(out, " · %s%u wave%s", is_allocated ? "" : "~", waves,
-                           waves == 1 ? "" : "s");
+    g_string_append_printf(out, " · %s%u wave%s",
+                           is_allocated && !(resources.estimated & ESTIMATED_OCCUPANCY) ? "" : "~",
+                           waves, waves == 1 ? "" : "s");
 }
 
 static void describe(GString *out, const Tui *tui, StatusBrevity brevity)
