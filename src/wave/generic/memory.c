@@ -432,6 +432,8 @@ static void cast_pointer(Generic *g, Typed to, Typed from, bool may_be_null)
     }
     if (!may_be_null || !(has_aperture(from) || has_aperture(to))) {
         build_move(g, to, value);
+        if (to.bits > from.bits)
+            build_poison_from(g, to, &from, 1);
         return;
     }
     Typed is_null =
