@@ -237,11 +237,12 @@ debugger_sources = \
 nobase_dist_pkgdata_DATA = \
 	examples/blur.cl examples/blur.ll examples/blur.mir examples/checksum.ll \
 	examples/clamp.ll examples/constant-physreg-fold.mir \
-	examples/dead-subregister-copies.mir examples/forward-copies.lua examples/lit-test.mir \
-	examples/matmul.cl examples/matmul.ll examples/mul-to-shift.lua \
-	examples/no-fold-to-physregs.mir examples/occupancy-regression.ll examples/peephole.mir \
-	examples/pred-copy.mir examples/regression-gate examples/saddr-scratch.mir \
-	examples/saddr-to-vaddr.mir examples/switches.lua \
+	examples/dead-subregister-copies.mir examples/failed-commute.mir \
+	examples/forward-copies.lua examples/lit-test.mir examples/matmul.cl examples/matmul.ll \
+	examples/mul-to-shift.lua examples/no-fold-to-physregs.mir \
+	examples/occupancy-regression.ll examples/peephole.mir examples/pred-copy.mir \
+	examples/regression-gate examples/saddr-scratch.mir examples/saddr-to-vaddr.mir \
+	examples/switches.lua \
 	examples/llvm-bugs/aperture-from-null.ll examples/llvm-bugs/bswap-64-true16.ll \
 	examples/llvm-bugs/dot4-takes-or-for-add.ll examples/llvm-bugs/fneg-of-select-dropped.ll \
 	examples/llvm-bugs/fptoui-to-i1.ll examples/llvm-bugs/gisel-debug-value-unused.ll \

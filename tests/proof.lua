@@ -255,6 +255,22 @@ for _, row in ipairs { { "def", "IF\n%s\n" }, { "join", "IF\n%s\nENDIF\n", {} } 
   })
 end
 
+for base, fails in pairs { ["$vgpr4"] = false, ["$vgpr5"] = {} } do
+  case("an indexed move counts from the same place in its tuple: " .. base, {
+    cpu = "gfx803",
+    fails = fails,
+    ([[
+      $m0 = S_AND_B32 $sgpr4, 1, implicit-def $scc
+    - %0:vreg_96 = REG_SEQUENCE $vgpr0, %subreg.sub0, $vgpr0, %subreg.sub1, $vgpr1, %subreg.sub2
+    - %1:vgpr_32 = V_MOVRELS_B32_e32 %0.sub0, implicit $m0 ..., implicit %0
+    - S_ENDPGM 0, implicit %1
+    + $vgpr4_vgpr5_vgpr6 = REG_SEQUENCE $vgpr0, %subreg.sub0, $vgpr0, %subreg.sub1, $vgpr1, %subreg.sub2
+    + $vgpr6 = V_MOVRELS_B32_e32 BASE, implicit $m0 ..., implicit $vgpr4_vgpr5_vgpr6
+    + S_ENDPGM 0, implicit $vgpr6
+    ]]):gsub("BASE", base),
+  })
+end
+
 case("a carry may sink with its reader, as only the active lanes' bits matter", {
   [[
   - $vgpr4 = V_ADD_CO_U32_e32 $vgpr2, $vgpr0, implicit-def $vcc ...

@@ -32,6 +32,10 @@ Opcode classify_opcode(Opcode opcode)
     case OP_V_MADMK_F32:
     case OP_V_MAC_F32_e32:
     case OP_V_MAC_F32_e64: return OP_V_MAD_F32_e64;
+    case OP_V_FMAC_LEGACY_F32_e32:
+    case OP_V_FMAC_LEGACY_F32_e64: return OP_V_FMA_LEGACY_F32_e64;
+    case OP_V_MAC_LEGACY_F32_e32:
+    case OP_V_MAC_LEGACY_F32_e64: return OP_V_MAD_LEGACY_F32_e64;
     case OP_V_FMAC_F64_e32:
     case OP_V_FMAC_F64_e64: return OP_V_FMA_F64_e64;
     case OP_S_GETPC_B64_pseudo: return OP_S_GETPC_B64;

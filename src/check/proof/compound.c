@@ -32,6 +32,14 @@ static bool make_part(InstrPart *part, const Instr *whole, Opcode opcode, const 
     return true;
 }
 
+static int16_t find_source(const Instr *mi, const Operand *source)
+{
+    FOR_OPERANDS (op, mi)
+        if (!operand_is_def(op) && operand_same(op, source))
+            return (int16_t)(op - mi->operands);
+    return -1;
+}
+
 static void translate_part(GraphBuilder *builder, InstrPart *part)
 {
     Instr *whole = builder->mi;
@@ -42,12 +50,7 @@ static void translate_part(GraphBuilder *builder, InstrPart *part)
     builder->mi = whole;
     for (uint32_t i = first_use; i < builder->graph->uses->len; i++) {
         TermUse *use = graph_use(builder->graph, i);
-        if (use->operand < 0)
-            continue;
-        const Operand *op = &part->operands[use->operand];
-        for (use->operand = 0; operand_is_def(&whole->operands[use->operand]) ||
-                               !operand_same(op, &whole->operands[use->operand]);)
-            use->operand++;
+        use->operand = use->operand < 0 ? -1 : find_source(whole, &part->operands[use->operand]);
     }
 }
 
@@ -91,9 +94,44 @@ static bool translate_exec_compare(GraphBuilder *builder, const Instr *mi)
     return true;
 }
 
+/* Under the full exec that si-wqm gives it, it chooses between its sources by the saved exec. */
+static bool translate_set_inactive(GraphBuilder *builder, const Instr *mi)
+{
+    enum { ACTIVE = 1, INACTIVE = 3, OPERANDS_EACH = 2 };
+    InstrPart part;
+    int next = 1;
+    if (!builder_exec_is_full(builder) ||
+        !make_part(&part, mi, OP_V_CNDMASK_B32_e64, mi->operands, &next))
+        return false;
+    for (int i = 0; i < OPERANDS_EACH; i++) {
+        part.operands[ACTIVE + i] = mi->operands[INACTIVE + i];
+        part.operands[INACTIVE + i] = mi->operands[ACTIVE + i];
+    }
+    translate_part(builder, &part);
+    return true;
+}
+
+static bool translate_enter_quads(GraphBuilder *builder, const Instr *mi)
+{
+    Reg exec = gpu_exec(&builder->fn->gpu);
+    HalfTerms saved;
+    builder_read(builder, builder_physical(exec), true, &saved);
+    builder_write_operand(builder, &mi->operands[0], true, &saved);
+    InstrPart part = {*mi, {operand_def(exec), operand_use(exec)}};
+    part.mi.opcode = exec == REG_EXEC ? OP_S_WQM_B64 : OP_S_WQM_B32;
+    part.mi.operands = part.operands;
+    part.mi.count = 2;
+    translate_part(builder, &part);
+    return true;
+}
+
 bool compound_translate(GraphBuilder *builder)
 {
     const Instr *mi = builder->mi;
+    if (mi->opcode == OP_V_SET_INACTIVE_B32)
+        return translate_set_inactive(builder, mi);
+    if (mi->opcode == OP_ENTER_STRICT_WQM)
+        return translate_enter_quads(builder, mi);
     if (opcode_has(mi->opcode, TRAIT_DUAL))
         return !opcode_has(mi->opcode, TRAIT_DUAL_EXPLICIT_MASK) && translate_dual(builder, mi);
     return opcode_has(mi->opcode, TRAIT_CMPX) && translate_exec_compare(builder, mi);

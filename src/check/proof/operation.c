@@ -199,20 +199,28 @@ static void describe_table(InstrDescription *description)
         }
 }
 
-/* The base of an indexed move counts by where it lies in the tuple that an implicit operand names.
- */
-static void describe_base(InstrDescription *description, const Operand *base)
+/* The implicit operand that reads or writes the tuple around an explicit one, or NULL. */
+static const Operand *tuple_around(const Instr *mi, const Operand *base)
 {
-    const Instr *mi = description->mi;
     for (int i = instr_explicit_count(mi); i < mi->count; i++) {
         const Operand *tuple = &mi->operands[i];
-        if (operand_is_reg(tuple) && reg_overlaps(tuple->reg, base->reg))
-            computation_add_number(
-                description->builder, WORD_PLACE,
-                operand_is_virtual(base)
-                    ? (int)subreg_first(base->subreg) - (int)subreg_first(tuple->subreg)
-                    : (int)phys_first_part(base->reg) - (int)phys_first_part(tuple->reg));
+        if (operand_is_reg(tuple) && reg_overlaps(tuple->reg, base->reg) &&
+            (operand_is_def(tuple) || !operand_is_def(base)) && !is_in_table(mi, tuple))
+            return tuple;
     }
+    return NULL;
+}
+
+/* The base of an indexed move counts by where it lies in its tuple. */
+static void describe_base(InstrDescription *description, const Operand *base)
+{
+    const Operand *tuple = tuple_around(description->mi, base);
+    if (tuple)
+        computation_add_number(
+            description->builder, WORD_PLACE,
+            operand_is_virtual(base)
+                ? (int)subreg_first(base->subreg) - (int)subreg_first(tuple->subreg)
+                : (int)phys_first_part(base->reg) - (int)phys_first_part(tuple->reg));
 }
 
 static void describe_operands(InstrDescription *description)
@@ -350,13 +358,13 @@ static void spoil_early_clobbers(GraphBuilder *builder, const Instr *mi)
     }
 }
 
+/* An indexed move names a base register, and must name the tuple around it too. */
 static bool lacks_tuple(const Instr *mi)
 {
-    bool has_tuple = false;
-    FOR_OPERANDS (op, mi)
-        has_tuple |= operand_is_reg(op) && op->reg && !is_in_table(mi, op) &&
-                     (op->flags & REG_IMPLICIT || !instr_is(mi, IS_VOP1 | IS_VOP3 | IS_SOP1));
-    return !has_tuple;
+    for (int i = 0; i < instr_explicit_count(mi); i++)
+        if (operand_is_reg(&mi->operands[i]) && tuple_around(mi, &mi->operands[i]))
+            return false;
+    return instr_is(mi, IS_VOP1 | IS_VOP3 | IS_SOP1 | IS_SDWA | IS_DPP);
 }
 
 /* The return address is among the registers that a function must preserve. */
