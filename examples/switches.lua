@@ -1,7 +1,7 @@
--- Flips each review's switch, and prints what that changes in the result of its pass: the lines
+-- Flips each switch, and prints what that changes in the result of its pass: the lines
 -- that only the default gives (-) and those that only the other value gives (+).
 --
---   mirdbg --batch -l examples/switches.lua               on the example for each review
+--   mirdbg --batch -l examples/switches.lua               on the example for each switch
 --   mirdbg --batch -l examples/switches.lua -- FILE...    on your own files
 
 local folder = arg[0]:match "^.*/" or ""
@@ -12,6 +12,7 @@ local trials = {
   ["saddr.scratch"] = { "saddr-scratch.mir", pass = "saddr-to-vaddr" },
   ["fold.physreg-dest"] = { "no-fold-to-physregs.mir", pass = "fold-copies" },
   ["fold.constant-physregs"] = { "constant-physreg-fold.mir", pass = "fold-copies" },
+  ["fold.failed-commute"] = { "failed-commute.mir", pass = "fold-copies" },
   ["split.vector-copy"] = { "pred-copy.mir", setup = "split %1 bb.1" },
   ["lower.whole-wave"] = { "pred-copy.mir", setup = "split %1 bb.1", pass = "lower-pred-copy" },
   ["expand.dead-parts"] = { "dead-subregister-copies.mir", pass = "expand-copies" },
