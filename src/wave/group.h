@@ -25,7 +25,7 @@ struct WorkGroup {
     uint8_t *visited; /* for each block of the program, whether a lane has reached it */
     bool spread_scalars, picked_one_lane; /* in any wave; see Machine */
     bool guessed_descriptor;              /* one that it used was undefined */
-    bool lost_stores;                     /* a volatile store has had an undefined address */
+    bool lost_stores; /* a volatile store or a callee has had an undefined address */
 
     Memory memory;
     Races *races; /* NULL until several waves have run */

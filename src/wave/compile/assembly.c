@@ -1,5 +1,7 @@
 /* Inline assembly. With side effects it is like a call. Without, it may be moved or merged, so its
  * results are a hash of its text and its inputs. */
+#include "function/conventions.h"
+#include "function/frame.h"
 #include "wave/compile/compile.h"
 
 enum { HAS_SIDE_EFFECTS = 1, GROUP_KIND_BITS = 3, GROUP_CLOBBER = 4, DWORDS_PER_RESULT = 32 };
@@ -82,6 +84,17 @@ static bool has_tied_input(const Instr *mi)
     return false;
 }
 
+/* Those registers are reserved, so nothing saves them, and a function with calls needs both. */
+static bool overwrites_frame_pointer(const Compiler *compiler, const GArray *results)
+{
+    for (unsigned i = 0; i < results->len; i++) {
+        const Ref *result = &g_array_index(results, Ref, i);
+        if (result->kind == REF_SCALAR && result->slot - SLOT_STACK_POINTER < 2)
+            return frame_of(compiler->fn)->has_calls && conventions_of(compiler->fn)->has_caller;
+    }
+    return false;
+}
+
 void compile_assembly(Compiler *compiler)
 {
     const Instr *mi = compiler->mi;
@@ -94,6 +107,9 @@ void compile_assembly(Compiler *compiler)
     g_autoptr(GArray) out = g_array_new(false, false, sizeof(Ref));
     g_autoptr(GArray) clobbers = g_array_new(false, false, sizeof(Ref));
     sort_operands(compiler, &(AssemblyOperands){in, out, clobbers});
+    if (overwrites_frame_pointer(compiler, out))
+        compile_step(compiler, run_meaningless, (Ref){0}, NULL, 0)->words =
+            "inline assembly overwrites the stack or frame pointer";
     bool is_pure = !has_side_effects(mi);
     Ref digest = compile_temporary(compiler, REF_VECTOR, 1);
     if (!is_pure)

@@ -42,8 +42,10 @@ void compile_branch(Compiler *compiler)
     case OP_S_CBRANCH_SCC0:
     case OP_S_CBRANCH_SCC0_pad_s_nop: emit_branch(compiler, run_jump_if_zero, scc); break;
     case OP_S_CBRANCH_SCC1:
-    case OP_S_CBRANCH_SCC1_pad_s_nop:
-    case OP_SI_BR_UNDEF: emit_branch(compiler, run_jump_unless_zero, scc); break;
+    case OP_S_CBRANCH_SCC1_pad_s_nop: emit_branch(compiler, run_jump_unless_zero, scc); break;
+    case OP_SI_BR_UNDEF:
+        emit_branch(compiler, run_jump_unless_zero, ref_with(scc, REF_UNDEF));
+        break;
     case OP_S_CBRANCH_VCCZ:
     case OP_S_CBRANCH_VCCZ_pad_s_nop: emit_branch(compiler, run_jump_if_zero, vcc); break;
     case OP_S_CBRANCH_VCCNZ:

@@ -180,6 +180,7 @@ static unsigned locate_pointee(Machine *machine, const PointerArgument *pointer,
     const Lanes *low = machine_read(machine, &pointer->value, 0, &room[0]),
                 *high = machine_read(machine, &pointer->value, 1, &room[1]);
     *found = (Addresses){.lanes = machine->exec & ~(lanes_undefined(low) | lanes_undefined(high))};
+    machine->group->lost_stores |= pointer->is_written && found->lanes != machine->exec;
     found->lanes &= pointer->space == SPACE_FLAT ? ~(lanes_holding(low, 0) & lanes_holding(high, 0))
                                                  : ~lanes_holding(low, UINT32_MAX); /* null */
     FOR_LANES (lane, found->lanes) {

@@ -43,6 +43,12 @@ void run_unreachable(Machine *machine, G_GNUC_UNUSED const Step *step)
         machine_fault(machine, "it reaches code that is marked unreachable", machine->exec);
 }
 
+void run_meaningless(Machine *machine, const Step *step)
+{
+    if (machine->exec)
+        machine_fault(machine, step->words, 0);
+}
+
 void run_unsupported(Machine *machine, const Step *step)
 {
     machine_stop(machine, RUN_UNSUPPORTED, step->words, 0);
