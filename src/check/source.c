@@ -30,7 +30,8 @@ Version *source_version(Function *fn, Label *why_not, GError **error)
 /* IRTranslator puts these at the top of the function, away from the instructions that use them. */
 static bool is_constant(const Instr *mi)
 {
-    return mi->opcode == OP_G_CONSTANT || mi->opcode == OP_G_FCONSTANT;
+    return mi->opcode == OP_G_CONSTANT || mi->opcode == OP_G_FCONSTANT ||
+           mi->opcode == OP_G_GLOBAL_VALUE;
 }
 
 /* A store, and what only passes a result, have the value of their first operand. */

@@ -2,7 +2,9 @@
 #include "wave/generic/generic.h"
 
 #include "function/occupancy.h"
+#include "llvmir/attributes.h"
 #include "llvmir/metadata.h"
+#include "llvmir/signature.h"
 #include "text/header.h"
 
 enum { PIECE_BYTES = 128, MOST_UNROLLED_BYTES = 256 };
@@ -214,6 +216,18 @@ static void copy_pieces(Generic *g, const Typed *v, Typed data, Typed left, unsi
 }
 
 /* A short copy reads all before it writes any, and a long G_MEMMOVE may go from the end. */
+/* The compiler may fold the bytes of a constant into a copy, and make up those past its end. */
+static bool reads_past_variable(const Generic *g, uint64_t bytes)
+{
+    const Instr *def = generic_definition(g, &g->mi->operands[1]);
+    if (!def || def->opcode != OP_G_GLOBAL_VALUE || def->operands[1].kind != OPERAND_SYMBOL ||
+        !def->operands[1].symbol->name)
+        return false;
+    g_autoptr(GByteArray) value =
+        ir_initial_value(ir_module_of(g->fn), def->operands[1].symbol->name);
+    return value && bytes > value->len;
+}
+
 static void copy_or_set(Generic *g, const Typed *v)
 {
     enum { LOOP_BYTES = 64 };
@@ -236,6 +250,8 @@ static void copy_or_set(Generic *g, const Typed *v)
             transfer(g, run_load, v[1], data.ref, bytes);
         transfer(g, run_store, v[0], data.ref, bytes);
     }
+    if (typed_is_constant(v[2]) && reads_past_variable(g, bytes))
+        build_fault_in_reruns(g, "a copy reads past the end of a variable");
     unsigned index = 0;
     FOR_MEMORY_OPERANDS (operand, g->mi)
         if (index < 2 && v[index].space != NOT_POINTER)
@@ -376,7 +392,11 @@ static uint32_t local_address(Generic *g, const char *name, int space)
         uint32_t alignment = info_number(g, "dynLDSAlign");
         return alignment ? size + -size % alignment : size;
     }
-    if (!is_only_variable(g, name, space))
+    unsigned reserved;
+    bool follows_reserve =
+        space == ADDRSPACE_REGION &&
+        ir_attribute_numbers(ir_function_of(g->fn), "amdgpu-gds-size", &reserved, 1);
+    if (follows_reserve || !is_only_variable(g, name, space))
         generic_refuse(g, "names an LDS variable that has no address yet");
     return 0;
 }
