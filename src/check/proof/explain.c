@@ -8,13 +8,36 @@ static const ProofGoal *goal_of(const GArray *goals, uint32_t index)
     return &g_array_index(goals, ProofGoal, index);
 }
 
-/* Whether `b` is a right copy of some computation other than `a`. */
+/* The computation that has b's place in the first function, if its segment has the same operations
+ * in the same order there; or NULL. */
+static const Computation *in_same_place(const ValueGraph *before, const ValueGraph *after,
+                                        const Computation *b)
+{
+    uint32_t i = graph_segment(before, b->segment)->first_computation;
+    uint32_t k = graph_segment(after, b->segment)->first_computation;
+    const Computation *found = NULL;
+    enum { LONGEST = 1024 };
+    for (uint32_t end = MIN(k + LONGEST, after->computations->len);
+         k < end && graph_computation(after, k)->segment == b->segment; i++, k++) {
+        const Computation *y = graph_computation(after, k);
+        const Computation *x = i < before->computations->len ? graph_computation(before, i) : NULL;
+        if (!x || x->segment != y->segment || x->shape != y->shape)
+            return NULL;
+        found = y == b ? x : found;
+    }
+    return found;
+}
+
+/* Whether `b` seems to stand for some computation other than `a`. */
 static bool is_another(const ValueGraph *before, GHashTable *hashes, const Computation *a,
                        const ValueGraph *after, const Computation *b)
 {
     if (before->fn == after->fn && a->mi == b->mi)
         return false;
-    return a->hash != b->hash && g_hash_table_contains(hashes, GUINT_TO_POINTER(b->hash));
+    if (a->hash == b->hash)
+        return false;
+    const Computation *twin = in_same_place(before, after, b);
+    return twin ? twin != a : g_hash_table_contains(hashes, GUINT_TO_POINTER(b->hash));
 }
 
 static Label describe_made(const Instr *mi, Opcode opcode, const char *format)
