@@ -3,6 +3,9 @@
 
 #include "check/proof/graph.h"
 
+/* The SGPRs that every calling convention gives these jobs. */
+enum { STACK_POINTER = 32, FRAME_POINTER = 33 };
+
 /* Where a dword is kept: in a register or a spill slot, in a lane of a VGPR, or on its way to a
  * PHI. The first ones are the physical dwords. */
 typedef struct ValueLocation {

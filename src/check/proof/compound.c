@@ -128,6 +128,8 @@ static bool translate_enter_quads(GraphBuilder *builder, const Instr *mi)
 bool compound_translate(GraphBuilder *builder)
 {
     const Instr *mi = builder->mi;
+    if (!mi->operands)
+        return false;
     if (mi->opcode == OP_V_SET_INACTIVE_B32)
         return translate_set_inactive(builder, mi);
     if (mi->opcode == OP_ENTER_STRICT_WQM)

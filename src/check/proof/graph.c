@@ -9,7 +9,7 @@
 #include "target/traits.h"
 #include "text/header.h"
 
-enum { STACK_POINTER = 32, MOST_SEGMENTS = 1 << 18, MOST_TERMS = 1 << 24 };
+enum { MOST_SEGMENTS = 1 << 18, MOST_TERMS = 1 << 24 };
 
 /* The parameters and the result, without the attributes that passes add after them. */
 static Span signature_of(const Function *fn)

@@ -8,7 +8,7 @@
 #include "target/modifiers.h"
 #include "target/traits.h"
 
-enum { STACK_POINTER = 32, FRAME_POINTER = 33, LEAST_INLINE = -16, MOST_INLINE = 64 };
+enum { LEAST_INLINE = -16, MOST_INLINE = 64 };
 
 /* One instruction on its way into the graph. */
 typedef struct InstrDescription {
