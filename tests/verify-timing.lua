@@ -162,7 +162,7 @@ local rows = {
   { "a clause that overwrites its address", load(0) .. load(10), "a", "its own input $vgpr10", attr = "+xnack" },
   { "the same without XNACK", load(0) .. load(10), "" },
 
-  { "the only wait was erased", load(0) .. use(0), "vmcnt(0)", "unless si-insert-waitcnts", bare = true },
+  { "the only wait was erased", load(0) .. use(0), "vmcnt(0)", bare = true },
   { "code that lacks all its waits is before the pass", load(0) .. use(0) .. load(1) .. use(1), "", bare = true },
   { "code with a copy is before the pass", load(0) .. "$vgpr1 = COPY $vgpr0", "" },
   { "code with a soft wait is before the pass", "S_WAITCNT_soft 0\n" .. load(0) .. use(0), "" },
@@ -178,6 +178,19 @@ for _, row in ipairs(rows) do
     end
   end)
 end
+
+t.case("a fault is unsure where llc may have stopped before the pass", function()
+  local function verified(body, header)
+    local file = file_of { "", body, bare = true, header = header }
+    local fault = t.ask(file, "verify").faults[1]
+    return { t.batch(file, "verify").status, fault.sure ~= false, fault.message:find "has yet to run" ~= nil }
+  end
+  local by_llc, lacking = "tracksDebugUserValues: true", load(0) .. use(0)
+  t.equal(verified(lacking, by_llc), { 3, false, true })
+  t.equal(verified(lacking .. "$sgpr0_sgpr1 = S_MOV_B64 -100", by_llc), { 1, false, true })
+  t.equal(verified(IDLE .. lacking, by_llc), { 1, true, false })
+  t.equal(verified(lacking), { 1, true, false })
+end)
 
 t.case("the other functions of a file say whether one with no wait is past the pass", function()
   local function beside(other)

@@ -13,6 +13,8 @@ static json_t *describe_fault(const Function *fn, const Fault *fault)
                         json_integer(fault->instr ? fault->instr->line : fault->block->line));
     if (fault->instr)
         json_object_set_new(result, "instr", result_instr(fn, fault->instr));
+    if (fault->is_unsure)
+        json_object_set_new(result, "sure", json_false());
     if (fault->operand >= 0)
         json_object_set_new(result, "operand", json_integer(fault->operand));
     return result;
@@ -34,10 +36,14 @@ static json_t *run_verify(Call *call, GError **error)
     if (!faults)
         return NULL;
     json_t *list = json_array();
-    for (unsigned i = 0; i < faults->len; i++)
-        json_array_append_new(list, describe_fault(call->fn, &g_array_index(faults, Fault, i)));
+    bool is_sure = false;
+    for (unsigned i = 0; i < faults->len; i++) {
+        const Fault *fault = &g_array_index(faults, Fault, i);
+        json_array_append_new(list, describe_fault(call->fn, fault));
+        is_sure |= !fault->is_unsure;
+    }
     if (faults->len) {
-        session_raise_status(call->session, STATUS_FAULT);
+        session_raise_status(call->session, is_sure ? STATUS_FAULT : STATUS_UNDECIDED);
         call->session->cursor = g_array_index(faults, Fault, 0).instr ?: call->session->cursor;
     }
     return json_pack("{so}", "faults", list);
@@ -120,7 +126,8 @@ const Command verify_commands[] = {
          "exec may have lanes switched off, and a 64-bit value that its literal cannot hold. In "
          "code that is past the passes which insert them, it finds missing waits and wait states. "
          "See mirdbg-verify(7).\n\n"
-         "A fault moves the cursor to it and makes the exit status 1.",
+         "A fault moves the cursor to it and makes the exit status 1. The status is 3 if the only "
+         "faults are ones that a pass of llc's may have yet to mend.",
      .flags = NEEDS_FUNCTION,
      .run = run_verify,
      .show = show_verify},

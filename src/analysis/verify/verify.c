@@ -21,7 +21,7 @@ void verifier_report(Verifier *verifier, Instr *mi, const Operand *op, const cha
 {
     va_list arguments;
     va_start(arguments, format);
-    add_fault(verifier, (Fault){mi->block, mi, op ? (int)(op - mi->operands) : -1, kind, NULL},
+    add_fault(verifier, (Fault){mi->block, mi, op ? (int)(op - mi->operands) : -1, .kind = kind},
               format, arguments);
     va_end(arguments);
 }
@@ -31,7 +31,7 @@ void verifier_report_block(Verifier *verifier, Block *block, const char *kind, c
 {
     va_list arguments;
     va_start(arguments, format);
-    add_fault(verifier, (Fault){block, NULL, -1, kind, NULL}, format, arguments);
+    add_fault(verifier, (Fault){block, NULL, -1, .kind = kind}, format, arguments);
     va_end(arguments);
 }
 

@@ -17,7 +17,8 @@ GArray *findings_new(void)
 void findings_add(GArray *findings, Instr *mi, const Operand *op, const char *kind, unsigned key,
                   char *message)
 {
-    TimingFinding finding = {{mi->block, mi, op ? (int)(op - mi->operands) : -1, kind, NULL}, key};
+    TimingFinding finding = {{mi->block, mi, op ? (int)(op - mi->operands) : -1, .kind = kind},
+                             key};
     finding.fault.message = message;
     g_array_append_val(findings, finding);
 }

@@ -85,6 +85,11 @@ static bool is_input_of_pass(const Module *module)
             span_find(line, "-start-"));
 }
 
+bool stage_is_written_by_llc(const Function *fn)
+{
+    return header_section(fn, "tracksDebugUserValues");
+}
+
 static unsigned count_missing(Function *fn, TimingCheck check)
 {
     g_autoptr(GArray) findings = find_missing(fn, check);
@@ -124,7 +129,7 @@ static Pastness weigh_waits(Function *fn, const StageSigns *signs)
     if (signs->is_past_waits)
         return SURELY_PAST;
     /* Nobody who writes a callable function by hand troubles with the wait at its entry. */
-    if (!present && timing_has_caller(fn) && !header_section(fn, "tracksDebugUserValues"))
+    if (!present && timing_has_caller(fn) && !stage_is_written_by_llc(fn))
         return PROBABLY_BEFORE;
     return weigh(fn, CHECK_WAITS, present, count_missing(fn, CHECK_WAITS));
 }

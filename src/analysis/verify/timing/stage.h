@@ -22,3 +22,5 @@ bool stage_has_fence_waits(Function *fn);
 /* Whether its states come from llc's dumps, and not from a .mir file. */
 bool stage_is_compiled(const Function *fn);
 const char *stage_inserting_pass(TimingCheck check);
+/* Whether its .mir file has the header that llc writes. */
+bool stage_is_written_by_llc(const Function *fn);

@@ -101,6 +101,7 @@ static void report_copy(Verifier *verifier, const Fault *fault, const char *prov
 {
     Fault copy = *fault;
     copy.message = g_strconcat(fault->message, proviso, NULL);
+    copy.is_unsure = *proviso;
     g_array_append_val(verifier->faults, copy);
 }
 
@@ -111,8 +112,9 @@ void verify_timing(Verifier *verifier)
     for (TimingCheck check = 0; check < TIMING_CHECKS; check++) {
         if (stage.of[check] < PROBABLY_PAST)
             continue;
+        /* Only llc can have stopped short of a pass. Code by hand is taken as it stands. */
         Label proviso = {0};
-        if (stage.of[check] == PROBABLY_PAST)
+        if (stage.of[check] == PROBABLY_PAST && stage_is_written_by_llc(fn))
             proviso = label_printf(", unless %s has yet to run", stage_inserting_pass(check));
         g_autoptr(GArray) findings = find_missing(fn, check);
         for (unsigned i = 0; i < findings->len; i++)
