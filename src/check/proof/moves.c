@@ -226,7 +226,10 @@ static TermRef read_scalar(GraphBuilder *builder, const Operand *op)
 
 static void write_lane(GraphBuilder *builder, const Instr *mi)
 {
-    const Operand *old = &mi->operands[operand_is_physical(&mi->operands[0]) ? 0 : 3];
+    const Operand *old = &mi->operands[3];
+    if (operand_is_physical(old) && operand_is_physical(mi->operands) &&
+        old->reg != mi->operands[0].reg)
+        builder_refuse(builder, "has tied operands in different registers");
     PartRange from = builder_storage(builder, old);
     LaneTerms terms;
     HalfTerms halves;

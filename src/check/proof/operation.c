@@ -42,9 +42,8 @@ static void describe_register(InstrDescription *description, const Operand *op, 
     /* The encoding has one register for a def and the use that is tied to it. */
     if (tied >= 0 && operand_is_physical(op) &&
         operand_is_physical(&description->mi->operands[tied]) &&
-        reg_parts(builder->fn, op->reg) ==
-            reg_parts(builder->fn, description->mi->operands[tied].reg))
-        read.reg = description->mi->operands[tied].reg;
+        phys_first_part(op->reg) != phys_first_part(description->mi->operands[tied].reg))
+        builder_refuse(builder, "has tied operands in different registers");
     bool is_vector = builder_is_vector(builder, builder_storage(builder, &read));
     LanesRead lanes = description->lanes;
     if (is_vector && op->flags & REG_IMPLICIT && whole_wave_reason(builder->fn, op->reg) &&
