@@ -227,6 +227,7 @@ debugger_sources = \
 	src/wave/ops/element.c src/wave/ops/element.h src/wave/ops/encoding.c \
 	src/wave/ops/encoding.h src/wave/ops/floats.c src/wave/ops/integers.c \
 	src/wave/ops/operation.c src/wave/ops/operation.h src/wave/ops/payload.h \
+	src/wave/ops/variant.c src/wave/ops/variant.h \
 	src/wave/run/access.h src/wave/run/address.c src/wave/run/arithmetic.c \
 	src/wave/run/calls.c src/wave/run/control.c src/wave/run/effects.c \
 	src/wave/run/effects.h src/wave/run/format.c src/wave/run/image.c src/wave/run/lanes.c \

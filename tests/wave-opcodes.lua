@@ -519,4 +519,31 @@ case("a flat address reaches LDS and the stack through their apertures", {
   expect = { ["%3"] = 0xab, ["%4"] = UNDEFINED, ["%6 --as=i32"] = -85, ["%7"] = 0xabcd00ab },
 })
 
+-- Operations, conversions and matrices are found by their names. One that LLVM renames would fall to
+-- a hash or stop running, so each vector opcode that is not exact must be one of these.
+local INEXACT = [[
+  RCP RSQ SQRT EXP LOG SIN COS TANH S_ DIV_ DOT2C?_B?F DOT4_F32 INTERP_P[12] ADD_M[AI] PK_ADD_M[AI] CVT_SCALE_
+  CVT_SCALEF32_SR CVT_SR CVT_PKACCUM CVT_PK_U8 PERMLANE_ PERM_PK16 SCREEN_PARTITION CLREXCP MOVREL.*_dpp MOVREL.*_sdwa
+  MFMA.*F8F6F4 MFMA_LD_SCALE SMFMAC_.32_16X16X128 SMFMAC_F32_16X16X64_B?F16 SMFMAC_.32_32X32X64
+  SMFMAC_F32_32X32X32_B?F16 WMMA.*X4_F32 WMMA.*X32_B?F16 S?WMMAC?.*X64_[BF] WMMA.*X64_IU8 S?WMMAC?.*X128 WMMA_LD_SCALE
+  DUAL.*DOT2]]
+
+t.case("no arithmetic opcode has lost its meaning, and no table names one that is gone", function()
+  local file, strays = t.mir { "S_ENDPGM 0" }, {}
+  for _, pattern in ipairs { "V_*", "S_CMP*", "S_*_[BFIU][136][246]" } do
+    local sorted = t.ask(file, "wave opcodes " .. pattern)
+    assert(#sorted.exact > 0)
+    for _, kind in ipairs { sorted.modelled, sorted.unsupported } do
+      for _, name in ipairs(kind) do
+        local is_listed = name:find "^S_GET" or name:find "^S_SE[NT]" or name:find "^S_RFE" or name:find "^S_CALL"
+        for stem in INEXACT:gmatch "%S+" do
+          is_listed = is_listed or name:find("^V_" .. stem)
+        end
+        strays[#strays + 1] = not is_listed and name or nil
+      end
+    end
+  end
+  t.equal(strays, {})
+end)
+
 t.done()

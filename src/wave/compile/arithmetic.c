@@ -3,6 +3,7 @@
 #include "target/traits.h"
 #include "wave/ops/convert.h"
 #include "wave/ops/encoding.h"
+#include "wave/ops/variant.h"
 
 static bool is_plain_scalar(Ref ref)
 {
@@ -162,7 +163,7 @@ static void compile_mixed(Compiler *compiler)
 {
     const Meaning *meaning = &compiler->decoded->meaning;
     Opcode opcode = compiler->mi->opcode;
-    bool brain = opcode_matches(opcode, "*_BF16");
+    bool brain = opcode_is_variant(opcode, VARIANT_MIXES_BF16);
     Sources sources = encoding_sources(compiler, meaning);
     bool dpp = encoding_shuffle(compiler, &sources.refs[0]);
     for (unsigned i = 0; i < sources.count; i++) {
@@ -181,9 +182,9 @@ static void compile_mixed(Compiler *compiler)
     compile_keep(compiler, out, old_value(compiler));
     Step *step = compile_meaning(compiler, meaning, sum, (Ref){0}, sources.refs, sources.count);
     if (!single)
-        step =
-            compile_operation(compiler, brain ? "CVT_BF16_F32" : "CVT_F16_F32",
-                              packed_half(out, opcode_matches(opcode, "*_MIXHI_*"), 2), REFS(sum));
+        step = compile_operation(compiler, brain ? "CVT_BF16_F32" : "CVT_F16_F32",
+                                 packed_half(out, opcode_is_variant(opcode, VARIANT_HIGH_HALF), 2),
+                                 REFS(sum));
     step->gated = dpp;
     encoding_finish(compiler, meaning, step);
 }
@@ -298,7 +299,8 @@ static bool can_be_hashed(Opcode opcode)
            !opcode_is(opcode,
                       IS_LOADS | IS_STORES | IS_SIDE_EFFECTS | IS_DPP | IS_SDWA | IS_TERMINATOR) &&
            (opcode_is(opcode, IS_MAI | IS_WMMA) || !opcode_is(opcode, IS_CONVERGENT)) &&
-           opcode_matches(opcode, "V_*") && !opcode_has(opcode, TRAIT_RELATIVE);
+           opcode_is_variant(opcode, VARIANT_VECTOR_OPERATION) &&
+           !opcode_has(opcode, TRAIT_RELATIVE);
 }
 
 /* S_AND_SAVEEXEC_B64 is S_AND_B64 on exec. */

@@ -16,7 +16,8 @@ typedef struct OpcodeRow {
 } OpcodeRow;
 
 bool decode_row(Decoded *decoded, Opcode opcode, const OpcodeRow *rows);
-/* The first pattern of the lane and shader tables that names no opcode; its start is NULL if none.
+/* The first pattern of the lane, shader and variant tables that names no opcode; its start is NULL
+ * if none.
  */
 Span decode_stale_pattern(void);
 bool decode_arithmetic(Decoded *decoded, Opcode opcode);

@@ -3,6 +3,7 @@
 
 #include "target/traits.h"
 #include "wave/matrix/matrix.h"
+#include "wave/ops/variant.h"
 #include "wave/shader/shader.h"
 
 bool decode_row(Decoded *decoded, Opcode opcode, const OpcodeRow *rows)
@@ -30,7 +31,7 @@ void decode(Decoded *decoded, Opcode opcode)
 Span decode_stale_pattern(void)
 {
     static const OpcodeRow *const tables[] = {lane_rows, shader_lane_rows, shader_attribute_rows};
-    Span stale = {0};
+    Span stale = variant_stale_pattern();
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         for (const OpcodeRow *row = tables[i]; row->names && !stale.start; row++)
             stale = opcode_stale_pattern(row->names);

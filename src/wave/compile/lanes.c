@@ -1,6 +1,7 @@
 /* Instructions that cross lanes, or that pick a register by an index. */
 #include "target/traits.h"
 #include "wave/compile/compile.h"
+#include "wave/ops/variant.h"
 
 enum { ALL_ROWS = 0xf };
 
@@ -130,7 +131,7 @@ void compile_row_swap(Compiler *compiler, RowSwap swap, const Ref out[2], const 
 static void compile_swap_rows(Compiler *compiler)
 {
     bool has_fields = instr_operand(compiler->mi, OPND_BOUND_CTRL);
-    RowSwap swap = {opcode_matches(compiler->mi->opcode, "V_PERMLANE32_SWAP_B32") ? HALF_WAVE : 16,
+    RowSwap swap = {opcode_is_variant(compiler->mi->opcode, VARIANT_SWAPS_HALVES) ? HALF_WAVE : 16,
                     has_fields && compile_operand(compiler, 4).constant,
                     compile_field(compiler, OPND_BOUND_CTRL, 0)};
     compile_row_swap(compiler, swap,
@@ -138,22 +139,56 @@ static void compile_swap_rows(Compiler *compiler)
                      (Ref[]){compile_operand(compiler, 2), compile_operand(compiler, 3)});
 }
 
-void compile_reduction(Compiler *compiler, const char *family, Ref out, Ref value)
+/* With `from_zero`, the first lane is folded into zero, and does not stand for itself. */
+static void emit_reduction(Compiler *compiler, const char *family, Ref out, Ref value,
+                           bool from_zero)
 {
-    /* A difference takes every lane from zero. */
-    compile_operation(compiler, family, out, (Ref[]){value, ref_constant(0)},
-                      1 + g_str_has_prefix(family, "SUB_"))
-        ->run = run_reduce;
+    compile_operation(compiler, family, out, (Ref[]){value, ref_constant(0)}, 1 + from_zero)->run =
+        run_reduce;
 }
 
-/* WAVE_REDUCE_UMIN_PSEUDO_U32 folds the lanes with MIN_U32, and FADD_PSEUDO_F32 with ADD_F32. */
+void compile_reduction(Compiler *compiler, const char *family, Ref out, Ref value)
+{
+    emit_reduction(compiler, family, out, value, false);
+}
+
 static void compile_reduce(Compiler *compiler)
 {
-    const char *stem = opcode_name(compiler->mi->opcode) + strlen("WAVE_REDUCE_");
-    stem += *stem == 'U' || *stem == 'F';
-    Label family = label_printf("%.*s%s", (int)strcspn(stem, "_"), stem, strrchr(stem, '_'));
-    compile_reduction(compiler, family.text, compile_operand(compiler, 0),
-                      compile_operand(compiler, 1));
+    static const struct {
+        const char *family;
+        Opcode opcode;
+        bool from_zero;
+    } reductions[] = {
+        {"ADD_I32", OP_WAVE_REDUCE_ADD_PSEUDO_I32, false},
+        {"ADD_U64", OP_WAVE_REDUCE_ADD_PSEUDO_U64, false},
+        {"AND_B32", OP_WAVE_REDUCE_AND_PSEUDO_B32, false},
+        {"AND_B64", OP_WAVE_REDUCE_AND_PSEUDO_B64, false},
+        {"ADD_F32", OP_WAVE_REDUCE_FADD_PSEUDO_F32, false},
+        {"MAX_F32", OP_WAVE_REDUCE_FMAX_PSEUDO_F32, false},
+        {"MIN_F32", OP_WAVE_REDUCE_FMIN_PSEUDO_F32, false},
+        {"SUB_F32", OP_WAVE_REDUCE_FSUB_PSEUDO_F32, true},
+        {"MAX_I32", OP_WAVE_REDUCE_MAX_PSEUDO_I32, false},
+        {"MAX_I64", OP_WAVE_REDUCE_MAX_PSEUDO_I64, false},
+        {"MIN_I32", OP_WAVE_REDUCE_MIN_PSEUDO_I32, false},
+        {"MIN_I64", OP_WAVE_REDUCE_MIN_PSEUDO_I64, false},
+        {"OR_B32", OP_WAVE_REDUCE_OR_PSEUDO_B32, false},
+        {"OR_B64", OP_WAVE_REDUCE_OR_PSEUDO_B64, false},
+        {"SUB_I32", OP_WAVE_REDUCE_SUB_PSEUDO_I32, true},
+        {"SUB_U64", OP_WAVE_REDUCE_SUB_PSEUDO_U64, true},
+        {"MAX_U32", OP_WAVE_REDUCE_UMAX_PSEUDO_U32, false},
+        {"MAX_U64", OP_WAVE_REDUCE_UMAX_PSEUDO_U64, false},
+        {"MIN_U32", OP_WAVE_REDUCE_UMIN_PSEUDO_U32, false},
+        {"MIN_U64", OP_WAVE_REDUCE_UMIN_PSEUDO_U64, false},
+        {"XOR_B32", OP_WAVE_REDUCE_XOR_PSEUDO_B32, false},
+        {"XOR_B64", OP_WAVE_REDUCE_XOR_PSEUDO_B64, false},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(reductions); i++)
+        if (reductions[i].opcode == compiler->mi->opcode) {
+            emit_reduction(compiler, reductions[i].family, compile_operand(compiler, 0),
+                           compile_operand(compiler, 1), reductions[i].from_zero);
+            return;
+        }
+    compile_refuse(compiler, "is not supported");
 }
 
 /* The last operand of the pseudos names the element that the index counts from. */
@@ -177,7 +212,7 @@ static void compile_indirect_read(Compiler *compiler)
 static void write_indexed(Compiler *compiler, Ref value, Ref index)
 {
     Ref tuple = compile_operand(compiler, 0);
-    unsigned dwords = opcode_matches(compiler->mi->opcode, "*_B64_*") ? 2 : 1;
+    unsigned dwords = opcode_is_variant(compiler->mi->opcode, VARIANT_INDEXES_PAIRS) ? 2 : 1;
     compile_keep(compiler, tuple, compile_operand(compiler, 1));
     compile_step(compiler, run_indexed_write, tuple,
                  REFS(ref_dwords(value, 0, dwords), index, first_element(compiler)));
@@ -259,7 +294,7 @@ static void compile_relative_move(Compiler *compiler)
     bool swaps = opcode == OP_V_SWAPREL_B32;
     Ref places[] = {compile_operand(compiler, 1), compile_operand(compiler, 0)};
     for (unsigned i = 0; i < 2; i++) {
-        if (!opcode_matches(opcode, "V_MOVRELSD_B32")) {
+        if (!opcode_is_variant(opcode, VARIANT_ONE_INDEX)) {
             indices[i] = compile_temporary(compiler, REF_SCALAR, 1);
             compile_operation(compiler, "V_BFE_U32", indices[i],
                               REFS(m0, ref_constant(i ? 16 : 0), ref_constant(10)));

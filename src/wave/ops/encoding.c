@@ -3,6 +3,7 @@
 #include "function/mode.h"
 #include "target/legal/legal.h"
 #include "target/traits.h"
+#include "wave/ops/variant.h"
 
 /* The values of dst_sel and its kin, and of dst_unused. */
 enum { SELECT_WORD0 = 4, SELECT_DWORD = 6 };
@@ -44,7 +45,8 @@ static int64_t encoded_constant(const Compiler *compiler, const OperandInfo *inf
         return opcode_has(mi->opcode, TRAIT_UNSIGNED_SIMM16) ? (uint16_t)value : (int16_t)value;
     if (info->type != TYPE_I64 || (value >= 0 && value <= INT32_MAX) || value < INT32_MIN ||
         value > UINT32_MAX || gpu_has(gpu, FEATURE_64_BIT_LITERALS) ||
-        legal_inline_constant(gpu, TYPE_I64, value) || opcode_matches(mi->opcode, "*_PSEUDO"))
+        legal_inline_constant(gpu, TYPE_I64, value) ||
+        opcode_is_variant(mi->opcode, VARIANT_WHOLE_CONSTANT))
         return value;
     return format == AS_I64 ? (int64_t)(int32_t)value : (int64_t)(uint32_t)value;
 }
@@ -102,7 +104,7 @@ static Ref implied_source(Compiler *compiler, const Meaning *meaning, unsigned s
     if (meaning->options & MEANING_COMPARES)
         return ref_constant(meaning->predicate);
     if (opcode_has(opcode, TRAIT_MBCNT))
-        return (Ref){REF_LANES_BELOW, 1, .slot = opcode_matches(opcode, "V_MBCNT_HI_U32_B32")};
+        return (Ref){REF_LANES_BELOW, 1, .slot = opcode_is_variant(opcode, VARIANT_HIGH_HALF)};
     return source == MAX_SOURCES - 1 ? ref_constant(0) : compile_operand(compiler, 0);
 }
 

@@ -66,8 +66,8 @@ static bool find_comparison(Span name, Meaning *meaning)
                                              "GE",  "O",   "U",   "NGE",  "NLG", "NGT",
                                              "NLE", "NEQ", "NLT", "T TRU"};
     Span predicate = name;
-    if (span_starts(name, "CLASS_") || !take_format(&predicate))
-        return find_name(name, meaning);
+    if (!take_format(&predicate))
+        return false;
     char family[16];
     g_snprintf(family, sizeof family, "CMP%.*s", SPAN_ARGS(((Span){predicate.end, name.end})));
     for (unsigned set = 0; set < G_N_ELEMENTS(predicates); set++)
@@ -80,18 +80,19 @@ static bool find_comparison(Span name, Meaning *meaning)
 
 bool meaning_find(Span family, Meaning *meaning)
 {
-    static const char *const units[] = {"V_PK_", "V_S_", "V_", "S_"};
+    /* What a row's name may have in front of it. The first that fits counts. */
+    static const struct {
+        const char *prefix;
+        bool compares;
+    } units[] = {{"V_CMP_", true}, {"V_CMPX_", true}, {"V_CMPS_", true}, {"V_CMPSX_", true},
+                 {"S_CMP_", true}, {"S_CMPK_", true}, {"V_PK_", false},  {"V_S_", false},
+                 {"V_", false},    {"S_", false}};
     if (find_name(family, meaning))
         return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        if (!span_starts(family, units[i]))
-            continue;
-        Span name = {family.start + strlen(units[i]), family.end};
-        const char *gap = span_find(name, "_");
-        if (gap && span_starts(name, "CMP"))
-            return find_comparison((Span){gap + 1, name.end}, meaning);
-        return find_name(name, meaning);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (span_take_prefix(&family, units[i].prefix))
+            return find_name(family, meaning) ||
+                   (units[i].compares && find_comparison(family, meaning));
     return false;
 }
 

@@ -7,6 +7,7 @@
 
 #include "target/traits.h"
 #include "wave/ops/encoding.h"
+#include "wave/ops/variant.h"
 
 /* As V_INTERP_MOV_F32 numbers them. */
 typedef enum Parameter { PARAMETER_P10, PARAMETER_P20, PARAMETER_P0, PARAMETER_BY_LANE } Parameter;
@@ -105,7 +106,7 @@ enum { TOWARD_ZERO = 1 + 3 }; /* as Arithmetic.rounding */
 
 static void multiply_add(Compiler *compiler, Ref slope, Ref weight, Ref addend, bool gives_half)
 {
-    bool truncates = opcode_matches(compiler->mi->opcode, "*_RTZ_*");
+    bool truncates = opcode_is_variant(compiler->mi->opcode, VARIANT_INTERP_TRUNCATES);
     Ref out = compile_operand(compiler, 0),
         sum = gives_half ? compile_temporary(compiler, REF_VECTOR, 1) : out;
     Step *step = compile_operation(compiler, "FMA_F32", sum, REFS(slope, weight, addend));
@@ -166,8 +167,8 @@ static Ref from_quad_lane(Compiler *compiler, unsigned number, unsigned lane, bo
 static void compile_from_registers(Compiler *compiler)
 {
     Opcode opcode = compiler->mi->opcode;
-    bool is_first = opcode_matches(opcode, "V_INTERP_P10_*"),
-         is_half = opcode_matches(opcode, "*_F16_*");
+    bool is_first = opcode_is_variant(opcode, VARIANT_INTERP_FIRST),
+         is_half = opcode_is_variant(opcode, VARIANT_INTERP_HALVES);
     Ref slope = from_quad_lane(compiler, 0, is_first ? 1 : 2, is_half);
     Ref addend = is_first ? from_quad_lane(compiler, 2, 0, is_half) : source(compiler, 2);
     multiply_add(compiler, slope, source(compiler, 1), addend, is_half && !is_first);

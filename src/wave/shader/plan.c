@@ -12,6 +12,7 @@
 #include "llvmir/attributes.h"
 #include "target/traits.h"
 #include "wave/generic/generic.h"
+#include "wave/ops/variant.h"
 
 /* An export stands for all that excludes helper lanes, and SI_END_CF for all control flow. */
 static const struct {
@@ -40,7 +41,7 @@ Opcode lane_plan_opcode(const Instr *mi)
     Span name = generic_intrinsic(mi);
     if (!span_length(name))
         return instr_is(mi, IS_STORES) && opcode_has(mi->opcode, TRAIT_TARGET_GENERIC) &&
-                       opcode_matches(mi->opcode, "*BUFFER_*")
+                       opcode_is_variant(mi->opcode, VARIANT_EXCLUDES_HELPERS)
                    ? OP_EXP
                    : mi->opcode;
     for (size_t i = 0; i < G_N_ELEMENTS(intrinsic_rows); i++)
@@ -57,7 +58,7 @@ bool lane_plan_takes_derivatives(const Instr *mi)
 {
     if (instr_is(mi, IS_IMAGE))
         return opcode_has(mi->opcode, TRAIT_SAMPLES) &&
-               !opcode_matches(mi->opcode, "IMAGE_*_L_* IMAGE_*_LZ_* IMAGE_*_D_* IMAGE_*_CD_*");
+               !opcode_is_variant(mi->opcode, VARIANT_GIVEN_LOD);
     Span name = instr_is(mi, IS_GENERIC) ? generic_intrinsic(mi) : (Span){0};
     return span_length(name) &&
            (span_starts(name, "image.sample.") || span_starts(name, "image.gather4.") ||
@@ -74,7 +75,7 @@ static bool excludes_helpers(Opcode opcode)
     if (opcode_is(opcode, IS_IMAGE))
         return opcode_is(opcode, IS_STORES);
     if (opcode_is(opcode, IS_MUBUF | IS_MTBUF))
-        return opcode_is(opcode, IS_ATOMIC) || opcode_matches(opcode, "*_exact");
+        return opcode_is(opcode, IS_ATOMIC) || opcode_is_variant(opcode, VARIANT_EXCLUDES_HELPERS);
     return opcode_is(opcode, IS_DS) && opcode_has(opcode, TRAIT_ALWAYS_GDS);
 }
 
