@@ -181,6 +181,15 @@ t.case("a hardware register's value counts, and a lost cache invalidation leaves
   t.contains(t.ask(first, "compare " .. t.mir { body:format(1, "S_NOP 0") }).cause, "cache")
 end)
 
+t.case("a fence that is lost or weakened leaves the verdict open", function()
+  local body = "liveins: $vgpr0\n%%0:vgpr_32 = COPY $vgpr0\n%s\nS_ENDPGM 0, implicit %%0"
+  local first = t.mir { body:format "ATOMIC_FENCE 6, 1" }
+  for _, weaker in ipairs { "", "ATOMIC_FENCE 4, 1" } do
+    t.contains(t.ask(first, "compare " .. t.mir { body:format(weaker) }).cause, "fence")
+  end
+  t.equal(t.ask(first, "compare " .. t.mir { body:format "ATOMIC_FENCE 7, 1" }).verdict, "same")
+end)
+
 t.case("callee-saved registers count whatever keys the header lacks", function()
   local body = "liveins: $vgpr0\n%s = S_MOV_B32 1\nS_SETPC_B64_return undef $sgpr30_sgpr31, implicit $vgpr0"
   for header, verdict in pairs {

@@ -107,6 +107,19 @@ case("a descriptor's format and selectors apply to halves, and TFE adds a status
   expect = { ["%0"] = 0x3c004000, ["%1.sub0"] = ONE, ["%1.sub1"] = 0 },
 })
 
+case("a formatted load of one half says nothing of the other", {
+  "%0:vgpr_32 = TBUFFER_LOAD_FORMAT_D16_X_OFFSET " .. RSRC .. ", 0, 0, 0x42, 0, 0", -- 16 UINT
+  start = descriptor(0, 64) .. "*0x1000=7",
+  expect = { ["%0"] = false },
+})
+
+t.case("only what follows the manuals is called exact", function()
+  local file = t.mir { "S_ENDPGM 0" }
+  for _, name in ipairs { "DS_READ_B64_TR_B16", "GLOBAL_ATOMIC_ADD_F32", "DS_APPEND", "ATOMIC_FENCE" } do
+    t.equal(t.ask(file, "wave opcodes " .. name).modelled, { name })
+  end
+end)
+
 case("a load into LDS puts the lanes side by side from M0 on", {
   [[$m0 = S_MOV_B32 64
     GLOBAL_LOAD_LDS_USHORT_SADDR $sgpr0_sgpr1, $vgpr0, 4, 0, implicit $m0, implicit $exec]],

@@ -488,6 +488,9 @@ static bool runs_differ(Pairing *pairing)
             pairing->second->cache_controls < pairing->first->cache_controls)
             pairing->comparison->doubt =
                 "the second version invalidates or writes back a cache less often";
+        if (is_finished(pairing) && pairing->second->program->keeps_fences &&
+            pairing->second->fence_strength < pairing->first->fence_strength)
+            pairing->comparison->doubt = "the second version has lost or weakened a fence";
         if (volatiles_differ(pairing) || effects_differ(pairing) ||
             (is_finished(pairing) && clobbers_differ(pairing)))
             return true;

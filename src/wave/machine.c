@@ -115,7 +115,7 @@ static void forget_last_run(Machine *machine)
     g_array_set_size(machine->clobbers, 0);
     machine->stack_cells.used = machine->work = machine->objects_end = machine->results_taken = 0;
     machine->spread_scalars = machine->picked_one_lane = false;
-    machine->stray_lanes = machine->cache_controls = 0;
+    machine->stray_lanes = machine->cache_controls = machine->fence_strength = 0;
     machine->step = NULL;
 }
 

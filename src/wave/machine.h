@@ -130,6 +130,7 @@ struct Machine {
     uint32_t objects_end;                  /* the highest address that stack objects have had */
     uint32_t stack_high_water, calls_made; /* the first counts from the last call */
     uint32_t results_taken, polls;
+    uint32_t fence_strength; /* the sum of the orderings of its fences */
     uint32_t cache_controls; /* invalidations and write-backs, which do nothing here */
     uint32_t nowhere_loads[NOWHERE_BYTES]; /* how many volatile ones each offset has had */
     uint32_t garbage[GARBAGE_WORDS + LANES];

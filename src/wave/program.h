@@ -180,6 +180,7 @@ typedef struct Program {
     bool adjusts_stack;       /* for calls, in pseudos that are yet to be lowered */
     bool has_addressable_objects;
     bool has_dynamic_objects;
+    bool keeps_fences;       /* it is known to be from before the memory legalizer */
     bool is_generic;         /* it has generic instructions */
     bool synchronizes;       /* it has a barrier, or calls a function that may */
     bool has_illegal_copies; /* from vector to scalar registers */

@@ -401,6 +401,7 @@ Program *program_compile(Function *fn, Library *library)
     outer.saved_exec = compile_new_slots(compiler, REF_SCALAR, compile_exec(compiler).dwords, 0);
     outer.tracks_liveness = header_flag(fn, "tracksRegLiveness", false);
     compile_read_frame(compiler);
+    compiler->program->keeps_fences = !compiler->program->has_frame;
     FOR_HOOKS(part, begin)
     part->begin(compiler);
     if (survey(&outer))

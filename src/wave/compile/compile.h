@@ -124,7 +124,7 @@ void compile_restore_exec(Compiler *compiler, Ref saved);
 void compile_masking(Compiler *compiler, Ref saved);
 CompileInstr compile_branch, compile_long_branch, compile_if_break, compile_end, compile_trap,
     compile_unreachable, compile_nothing, compile_nop, compile_barrier, compile_signal,
-    compile_wait, compile_split_barrier, compile_wave_barrier, compile_cache_control,
+    compile_wait, compile_split_barrier, compile_wave_barrier, compile_cache_control, compile_fence,
     compile_message, compile_opaque, compile_clock, compile_success, compile_zero,
     compile_static_lds_size, compile_pc_relative, compile_set_mode, compile_get_register;
 

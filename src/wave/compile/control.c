@@ -149,6 +149,12 @@ void compile_wait(Compiler *compiler)
     compile_step(compiler, run_wait, (Ref){0}, NULL, 0);
 }
 
+void compile_fence(Compiler *compiler)
+{
+    compiler->program->keeps_fences = true;
+    compile_step(compiler, run_fence, (Ref){0}, REFS(compile_operand(compiler, 0)));
+}
+
 void compile_cache_control(Compiler *compiler)
 {
     compile_step(compiler, run_cache_control, (Ref){0}, NULL, 0);

@@ -46,23 +46,24 @@ static uint32_t half_empty_dwords(const Compiler *compiler)
     static const uint8_t coordinates[] = {1, 2, 3, 3, 2, 3, 3, 4},
                          gradients[] = {1, 2, 3, 2, 1, 2, 2, 2};
     Opcode opcode = compiler->mi->opcode;
-    bool is_a16 = compile_field(compiler, OPND_A16, 0), is_g16 = opcode_matches(opcode, "*_G16_*");
+    bool is_a16 = compile_field(compiler, OPND_A16, 0),
+         is_g16 = opcode_has(opcode, TRAIT_IMAGE_G16);
     unsigned dim = compile_field(compiler, OPND_DIM, 0) % G_N_ELEMENTS(coordinates);
     if (compiler->fn->gpu.generation == 9)
         return has_r128(compiler) ? UINT32_MAX : 0;
     if (!is_a16 && !is_g16)
         return 0;
-    unsigned at = opcode_matches(opcode, "*_O_*");
-    bool has_bias = opcode_matches(opcode, "*_B_*");
+    unsigned at = opcode_has(opcode, TRAIT_IMAGE_OFFSET);
+    bool has_bias = opcode_has(opcode, TRAIT_IMAGE_BIAS);
     uint32_t empty = (is_a16 && has_bias) << at;
-    at += has_bias + opcode_matches(opcode, "*_C_*");
-    for (unsigned set = 0; set < 2 && opcode_matches(opcode, "*_D_* *_CD_*"); set++) {
+    at += has_bias + opcode_has(opcode, TRAIT_IMAGE_COMPARES);
+    for (unsigned set = 0; set < 2 && opcode_has(opcode, TRAIT_IMAGE_GRADIENTS); set++) {
         at += is_g16 ? (gradients[dim] + 1) / 2 : gradients[dim];
         empty |= (is_g16 && gradients[dim] % 2) << (at - 1);
     }
-    unsigned last = opcode_matches(opcode, "*_RESINFO_*")
+    unsigned last = opcode_has(opcode, TRAIT_IMAGE_RESINFO)
                         ? 1
-                        : coordinates[dim] + opcode_matches(opcode, "*_L_* *_CL_* *_MIP_*");
+                        : coordinates[dim] + opcode_has(opcode, TRAIT_IMAGE_LEVEL);
     return empty | (is_a16 && last % 2) << (at + last / 2);
 }
 
@@ -110,7 +111,7 @@ static void compile_texel_access(Compiler *compiler)
     bool is_half = compile_field(compiler, OPND_D16, 0);
     bool is_packed = is_half && !gpu_has(&compiler->fn->gpu, FEATURE_UNPACKED_D16_VMEM);
     unsigned mask = MAX(compile_field(compiler, OPND_DMASK, 0) & low_bits(CHANNELS), 1), first = 0;
-    if (opcode_matches(mi->opcode, "IMAGE_GATHER4* IMAGE_MSAA_LOAD_V*")) {
+    if (opcode_has(mi->opcode, TRAIT_GATHERS)) {
         first = CHANNELS * lanes_first(mask);
         mask = low_bits(CHANNELS);
     }

@@ -67,6 +67,8 @@ static void find_buffer_address(Compiler *compiler, Access *access, Ref *in)
 {
     Ref vaddr = compile_named(compiler, OPND_VADDR);
     bool by_index = has(compiler, TRAIT_IDXEN);
+    if (compile_field(compiler, OPND_SWZ, 0))
+        compile_tag(compiler, span_of("a swizzled buffer"));
     in[IN_BASE] = compile_named(compiler, OPND_SRSRC);
     in[IN_RECORD] = by_index ? vaddr : (Ref){0};
     in[IN_INDEX] = has(compiler, TRAIT_OFFEN) ? ref_dwords(vaddr, by_index, 1) : (Ref){0};
@@ -270,7 +272,7 @@ static void compile_atomic_instr(Compiler *compiler)
     Ref other = instr_is(compiler->mi, IS_DS) ? compile_named(compiler, OPND_DATA1)
                                               : ref_dwords(data, access.bytes / DWORD_BYTES, 2);
     /* DS_CMPST, unlike the rest, has the value to compare with first. */
-    bool is_reversed = opcode_matches(compiler->mi->opcode, "DS_CMPST_*");
+    bool is_reversed = opcode_has(compiler->mi->opcode, TRAIT_COMPARAND_FIRST);
     in[IN_DATA] = is_reversed ? other : data;
     in[IN_DATA2] = is_reversed ? data : other;
     compile_access(compiler, run_atomic, access, result_operand(compiler), in);
@@ -300,7 +302,7 @@ static Ref channel_of(Compiler *compiler, Ref data, unsigned channel)
 {
     if (!has(compiler, TRAIT_D16) || data.bytes)
         return ref_dwords(data, channel, 1);
-    bool is_packed = !opcode_matches(compiler->mi->opcode, "*_gfx80_*");
+    bool is_packed = !opcode_has(compiler->mi->opcode, TRAIT_UNPACKED_D16);
     return ref_field(ref_dwords(data, channel >> is_packed, 1), is_packed ? channel % 2 * 2 : 0, 2);
 }
 
@@ -323,12 +325,14 @@ static void compile_formatted(Compiler *compiler)
         return;
     }
     compile_access(compiler, run_load_format, access, channels, in);
+    /* A packed half keeps the other, for which the instruction has no operand. */
+    unsigned rest = has(compiler, TRAIT_UNPACKED_D16) ? REF_CLEARS : REF_SPOILS;
     Ref last = out;
     for (unsigned i = 0; i < count; i++) {
         last =
             has(compiler, TRAIT_D16_HI) ? half_result(compiler, out) : channel_of(compiler, out, i);
         bool starts_dword = last.bytes && !last.first_byte && !out.bytes;
-        compile_step(compiler, run_move, ref_with(last, starts_dword ? REF_CLEARS : 0),
+        compile_step(compiler, run_move, ref_with(last, starts_dword ? rest : 0),
                      REFS(ref_dwords(channels, i, 1)));
     }
     give_status(compiler, out, last.slot - out.slot + 1);
@@ -408,7 +412,9 @@ bool decode_memory(Decoded *decoded, Opcode opcode)
                        : shape.channels                 ? compile_formatted
                        : opcode_def_count(opcode)       ? compile_load
                                                         : compile_store;
-    bool is_rough = opcode_has(opcode, TRAIT_TRANSPOSES) || (copies && shape.channels);
+    /* The manuals do not settle what float atomics do with NaNs and denormals. */
+    bool is_float = shape.atomic && shape.type != TYPE_I32 && shape.type != TYPE_I64;
+    bool is_rough = opcode_has(opcode, TRAIT_TRANSPOSES) || (copies && shape.channels) || is_float;
     decoded->support = is_rough ? SUPPORT_MODELLED : SUPPORT_EXACT;
     return true;
 }

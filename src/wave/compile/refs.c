@@ -151,6 +151,7 @@ void compile_place(Compiler *compiler, Reg reg, RefKind kind, unsigned dwords, u
 {
     enum { NAME_GAP = 7 }; /* keeps the garbage of neighbouring tuples apart */
     uint32_t name = vreg_of(compiler->fn, reg)->number * NAME_GAP;
+    compiler->program->keeps_fences = true;
     compiler->program->vregs[reg_index(reg)] = (VirtualSlots){
         compile_new_slots(compiler, kind, dwords, name).slot, kind, flags, 2 * dwords};
 }

@@ -36,7 +36,7 @@ const OpcodeRow machine_rows[] = {
      "DS_GWS_* DS_ORDERED_COUNT DS_*_GS_REG_RTN DS_BVH_STACK_* DS_ATOMIC_*BARRIER_ARRIVE_* "
      "TENSOR_* GLOBAL_ATOMIC_ORDERED_ADD_* DS_CONDXCHG32_*",
      compile_opaque, true},
-    {"DS_APPEND DS_CONSUME", compile_append, false},
+    {"DS_APPEND DS_CONSUME", compile_append, true},
     {"GET_SHADERCYCLESHILO", compile_zero, true},
     {"GET_GROUPSTATICSIZE", compile_static_lds_size, false},
     {"WAVE_BARRIER", compile_wave_barrier, false},
@@ -59,7 +59,8 @@ const OpcodeRow machine_rows[] = {
      "DS_NOP V_PIPEFLUSH S_TTRACEDATA* S_INCPERFLEVEL S_DECPERFLEVEL",
      compile_nothing, false},
     /* Caches. */
-    {"ATOMIC_FENCE MEMBARRIER *_PREFETCH* S_ATC_PROBE*", compile_nothing, false},
+    {"ATOMIC_FENCE", compile_fence, true},
+    {"MEMBARRIER *_PREFETCH* S_ATC_PROBE*", compile_nothing, false},
     {"S_DCACHE_* S_ICACHE_INV S_GL1_INV BUFFER_GL* BUFFER_INV* BUFFER_WB* GLOBAL_INV GLOBAL_WB*",
      compile_cache_control, true},
     /* The operands of the instructions that these affect already say it all. */

@@ -76,3 +76,9 @@ void run_cache_control(Machine *machine, G_GNUC_UNUSED const Step *step)
 {
     machine->cache_controls += machine->exec != 0;
 }
+
+/* A stronger ordering has a higher number. */
+void run_fence(Machine *machine, const Step *step)
+{
+    machine->fence_strength += machine->exec ? (uint8_t)step->in[0].constant : 0;
+}

@@ -23,7 +23,7 @@ StepRun run_indexed_write; /* a value, an index and an offset */
 
 /* control.c */
 StepRun run_block, run_jump, run_jump_if_zero, run_jump_unless_zero;
-StepRun run_signal, run_wait, run_wave_barrier, run_cache_control;
+StepRun run_signal, run_wait, run_wave_barrier, run_cache_control, run_fence;
 StepRun run_unreachable, run_meaningless, run_unsupported;
 
 /* calls.c */
