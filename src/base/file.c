@@ -52,14 +52,17 @@ static bool print_to_device(const char *path, const Patchwork *text)
 /* realpath would not do, as the last link may lead to a file that is yet to be made. */
 static char *follow_links(const char *path)
 {
-    char *target = g_strdup(path), *next;
-    for (int depth = 0; (next = g_file_read_link(target, NULL)); depth++) {
-        g_autofree char *link = target, *relative = next, *folder = g_path_get_dirname(link);
+    char *target = g_strdup(path);
+    for (int depth = 0;; depth++) {
+        g_autofree char *next = g_file_read_link(target, NULL);
+        if (!next)
+            return target;
+        g_autofree char *folder = g_path_get_dirname(target);
+        g_free(target);
         if (depth == LIMIT_NESTING)
             return errno = ELOOP, NULL;
         target = g_path_is_absolute(next) ? g_strdup(next) : g_build_filename(folder, next, NULL);
     }
-    return target;
 }
 
 /* A signal waits until no temporary file is left. */

@@ -337,7 +337,7 @@ static Gutter frame_rows(Tui *tui, Rect area, int room)
     for (;;) {
         view_frame(view, area.height - heading_height(view, area));
         Gutter gutter = gutter_lay_out(tui, room);
-        int wanted = gutter_draw_key(tui, (Rect){area.top, area.left, 0, area.width});
+        int wanted = gutter_draw_key(tui, (Rect){.width = area.width});
         if (wanted <= view->key_height)
             return gutter;
         view->key_height = wanted;
@@ -353,7 +353,8 @@ static void draw(Tui *tui, Rect area)
     int room = area.width / (view->columns.style == COLUMNS_WIDE ? 2 : 3) - margin - TEXT_INDENT;
     Gutter gutter = frame_rows(tui, area, room);
     int heading = heading_height(view, area), chart = MIN(chart_height(area), heading);
-    gutter_draw_key(tui, (Rect){area.top, area.left, heading - chart, area.width});
+    int key_rows = MIN(gutter_draw_key(tui, (Rect){.width = area.width}), heading - chart);
+    gutter_draw_key(tui, (Rect){area.top + heading - chart - key_rows, area.left, key_rows, area.width});
     Pen titles = pen_at(area, heading - 1);
     titles.x += margin;
     if (heading > 0)

@@ -182,7 +182,8 @@ typedef struct Gutter {
 /* `room` is what it may take, beside any columns that a script adds. */
 Gutter gutter_lay_out(Tui *tui, int room);
 void gutter_draw_heading(Tui *tui, const Gutter *gutter, Pen *pen);
-/* Says whose each narrow column is on the cursor's row, and returns how many rows it wants. */
+/* Says whose each narrow column is on the cursor's row, and returns how many rows it wants.
+ * In an area with no height it only counts them. */
 int gutter_draw_key(Tui *tui, Rect area);
 void gutter_draw_row(Tui *tui, const Gutter *gutter, Pen *pen, int y);
 void gutter_draw_overview(Tui *tui, const Gutter *gutter, Rect area);
