@@ -4,8 +4,6 @@ local t = require "harness"
 
 local LAYERS = [[base target ir llvmir text function analysis compare pass wave llc check reduce view
   session command script ui]]
--- Folders that still include from below, until their engines stand alone.
-local ENTANGLED = { check = true, reduce = true, session = true, wave = true, llvmir = true, target = true }
 
 t.case("each folder of src includes only those before it", function()
   local rank, count = {}, 0
@@ -16,12 +14,24 @@ t.case("each folder of src includes only those before it", function()
   local includes = t.spawn({ "grep", "-r", "--include=*.[ch]", '^#include "', ".", cwd = t.root .. "/src" }).out
   local seen = 0
   for file, folder, included in includes:gmatch '%./(([%a]+)/[^:\n]*):#include "(%a+)/' do
-    assert(rank[included] <= rank[folder] or ENTANGLED[folder], file .. " includes from " .. included)
+    assert(rank[included] <= rank[folder], file .. " includes from " .. included)
     local judges = folder == "wave" or folder == "check"
     assert(not judges or included ~= "pass", file .. " shares code with the passes that it judges")
     seen = seen + 1
   end
   assert(seen > 100, "the includes were not found")
+end)
+
+t.case("no type name is defined twice", function()
+  local closing = "^(typedef .*)?} [A-Z]\\w*;"
+  local ends = t.spawn({ "grep", "-rE", "--include=*.[ch]", closing, ".", cwd = t.root .. "/src" }).out
+  local homes, twice = {}, {}
+  for file, name in ends:gmatch "%./([^:\n]*):[^\n]*} ([%w_]+);" do
+    twice[#twice + 1] = homes[name] and ("%s in %s and %s"):format(name, homes[name], file)
+    homes[name] = file
+  end
+  assert(homes.Module, "the types were not found")
+  t.equal(twice, {})
 end)
 
 t.case("mirdbg-commands(7) is what the command table says", function()

@@ -354,7 +354,8 @@ static void draw(Tui *tui, Rect area)
     Gutter gutter = frame_rows(tui, area, room);
     int heading = heading_height(view, area), chart = MIN(chart_height(area), heading);
     int key_rows = MIN(gutter_draw_key(tui, (Rect){.width = area.width}), heading - chart);
-    gutter_draw_key(tui, (Rect){area.top + heading - chart - key_rows, area.left, key_rows, area.width});
+    gutter_draw_key(tui,
+                    (Rect){area.top + heading - chart - key_rows, area.left, key_rows, area.width});
     Pen titles = pen_at(area, heading - 1);
     titles.x += margin;
     if (heading > 0)
