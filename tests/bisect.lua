@@ -77,6 +77,31 @@ t.case("all bisect ends with one line for the file, and says the same on one cor
   t.equal(t.spawn({ "taskset", "-c", core, table.unpack(argv) }).out, result.out)
 end)
 
+t.case("a small kernel whose work-group loops for long is still judged", function()
+  t.needs "llc-22"
+  local file = t.write("loop.ll", [[
+target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @f(ptr addrspace(1) %out, <4 x half> %a, i32 %n) "amdgpu-flat-work-group-size"="256,256" {
+entry:
+  %turns = mul i32 %n, 40
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %c = phi <4 x float> [ zeroinitializer, %entry ], [ %d, %loop ]
+  call void @llvm.amdgcn.s.barrier()
+  %d = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x16f16(<4 x half> %a, <4 x half> %a, <4 x float> %c, i32 0, i32 0,
+                                                          i32 0)
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %turns
+  br i1 %more, label %loop, label %done
+done:
+  store <4 x float> %d, ptr addrspace(1) %out
+  ret void
+}
+]])
+  t.equal(t.ask(file, "--llc=llc-22", "-mcpu=gfx942", "bisect").verdict, "same")
+end)
+
 t.case("check on IR starts at the source, unless a state is named", function()
   t.needs "llc-22"
   local file = t.write("three.ll", MODULE)

@@ -9,6 +9,7 @@
 #include "check/tester.h"
 
 enum {
+    FEWEST_WAVES = 8, /* that a small budget may not cut short */
     USUAL_WAVES = 64,
     MOST_WAVES = 512,
     FRESH_WAVES = 16, /* before any is varied */
@@ -227,8 +228,9 @@ static void next_inputs(Search *search, Inputs *inputs)
         inputs_vary(inputs, random);
     } else {
         fresh_inputs(search, inputs);
-        /* Some code has a result only for an index of 0 or 1. */
-        if (warm && !search->tester.comparison.compared && random % 2)
+        /* Some code has a result only for an index of 0 or 1, or ends only after a few turns. */
+        if (!search->tester.comparison.compared &&
+            ((warm && random % 2) || search->first->state == RUN_ENDLESS))
             inputs_make_tiny(inputs);
     }
 }
@@ -254,7 +256,8 @@ static bool wants_more(const Search *search, Effort effort)
     if (effort.waves)
         return (judgement->waves < effort.waves || !search->tester.comparison.compared) &&
                search->attempts / ATTEMPTS_PER_ORDERED_WAVE < effort.waves;
-    if (search->attempts >= MOST_ATTEMPTS || search->work >= search->work_limit)
+    uint64_t limit = MAX(search->work_limit, judgement->waves < FEWEST_WAVES ? SEARCH_WORK : 0);
+    if (search->attempts >= MOST_ATTEMPTS || search->work >= limit)
         return false;
 
     /* The more there is to a function, the more corner cases it has. */
