@@ -3,6 +3,16 @@
  * same one in both functions: below it, two different instructions were merely being compared. */
 #include "check/proof/prover.h"
 
+/* The way from the root goal down to the terms that differ. */
+typedef struct FailurePath {
+    const Computation *reader; /* of the second function, with the use to blame */
+    const TermUse *use;
+    const ProofGoal *last;
+    const ProofGoal *lane;   /* the first goal below that use that is about a lane, or NULL */
+    const ValueTerm *missed; /* the first select there whose other lanes it follows, or NULL */
+    bool splits_lanes;
+} FailurePath;
+
 static const ProofGoal *goal_of(const GArray *goals, uint32_t index)
 {
     return &g_array_index(goals, ProofGoal, index);
@@ -171,12 +181,24 @@ static bool is_inactive_lane(const ValueGraph *after, const ProofGoal *goal, con
            graph_term(after, goal->b)->kind == TERM_UNDEF;
 }
 
-/* A matrix instruction writes every lane, which LLVM does not count against the caller's. */
-static bool is_matrix_result(const ValueGraph *after, const ProofGoal *goal)
+static bool is_matrix_result(const ValueTerm *term)
 {
-    return goal->kind == GOAL_TERMS &&
-           opcode_is(graph_term(after, goal->b)->opcode, IS_MAI | IS_WMMA) &&
-           graph_term(after, goal->b)->kind == TERM_RESULT;
+    return term->kind == TERM_RESULT && opcode_is(term->opcode, IS_MAI | IS_WMMA);
+}
+
+/* A matrix instruction writes every lane: also the caller's, and those that have left its loop.
+ * LLVM counts neither, since a program must run it with all lanes on. */
+static bool is_matrix_overwrite(const ValueGraph *before, const ValueGraph *after,
+                                const FailurePath *path, bool is_owed)
+{
+    if (path->last->kind != GOAL_TERMS)
+        return false;
+    const ValueTerm *a = graph_term(before, path->last->a), *b = graph_term(after, path->last->b);
+    if (is_owed)
+        return is_matrix_result(b);
+    return path->splits_lanes &&
+           ((is_matrix_result(b) && a->kind == TERM_PHI && a->segment <= b->segment) ||
+            (is_matrix_result(a) && b->kind == TERM_PHI && b->segment <= a->segment));
 }
 
 static bool may_be_preserved(const ValueGraph *after, const ProofGoal *goal)
@@ -192,16 +214,6 @@ static bool has_literal(const ValueGraph *before, const ValueGraph *after, const
     return goal->kind == GOAL_TERMS && (graph_term(before, goal->a)->kind == TERM_LITERAL) !=
                                            (graph_term(after, goal->b)->kind == TERM_LITERAL);
 }
-
-/* The way from the root goal down to the terms that differ. */
-typedef struct FailurePath {
-    const Computation *reader; /* of the second function, with the use to blame */
-    const TermUse *use;
-    const ProofGoal *last;
-    const ProofGoal *lane;   /* the first goal below that use that is about a lane, or NULL */
-    const ValueTerm *missed; /* the first select there whose other lanes it follows, or NULL */
-    bool splits_lanes;
-} FailurePath;
 
 static FailurePath follow(const ValueGraph *before, const ValueGraph *after, const GArray *goals,
                           FailurePath path)
@@ -237,7 +249,8 @@ static bool is_suspect(const ValueGraph *before, const ValueGraph *after, const 
 {
     const ProofGoal *goal = path->last;
     bool is_explained = goal->failure == FAILS_MEMORY || before->is_lowered != after->is_lowered ||
-                        (is_owed ? is_matrix_result(after, goal) : is_garbage(before, goal)) ||
+                        is_matrix_overwrite(before, after, path, is_owed) ||
+                        (!is_owed && is_garbage(before, goal)) ||
                         is_inactive_lane(after, goal, path->use) || may_be_preserved(after, goal) ||
                         has_literal(before, after, goal);
     return !is_explained && has_same_operations(before, after);
