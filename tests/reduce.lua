@@ -185,6 +185,18 @@ t.case("test spells its checks as LLVM's script does", function()
   t.contains(t.batch(file, "test --run=lower-pred-copy " .. t.path()).err, "changes nothing")
 end)
 
+t.case("checks name pseudos and leave early clobbers as LLVM's script does", function()
+  local file = t.mir { [[
+    %0:sreg_32 = S_MOV_B32 1
+    %1:vreg_64 = V_MOV_B64_PSEUDO 0, implicit $exec
+    early-clobber %2:vreg_64 = V_QSAD_PK_U16_U8_e64 %1, 0, %1, 0, implicit $exec
+    S_ENDPGM 0, implicit %2]] }
+  local text, _, path = reduced(file, LLC, "run llc:dead-mi-elimination", "test")
+  t.contains(text, ":vreg_64 = V_QSAD_PK_U16_U8_e64 [[V_MOV_B]], 0,")
+  t.lacks(text, "[[V_QSAD")
+  tests_its_pass(path)
+end)
+
 t.case("a test fails without a pass that only erases the first instruction", function()
   local file = t.mir { "%0:sreg_32 = S_MOV_B32 1\nS_ENDPGM 0" }
   tests_its_pass(select(3, reduced(file, LLC, "run llc:dead-mi-elimination", "test")))

@@ -50,18 +50,29 @@ static Label stem_of(Span opcode)
         {"SHUFFLE_VECTOR", "SHUF"},
     };
     span_take_prefix(&opcode, "G_");
-    span_take_suffix(&opcode, "_PSEUDO");
+    enum { KEPT_OF_PSEUDO = 7 }; /* LLVM's script makes V_MOV_B of V_MOV_B64_PSEUDO */
+    if (span_ends(opcode, "_PSEUDO"))
+        opcode.end = opcode.start + MIN(span_length(opcode), KEPT_OF_PSEUDO);
     for (size_t i = 0; i < G_N_ELEMENTS(short_forms); i++)
         if (span_is(opcode, short_forms[i][0]))
             opcode = span_of(short_forms[i][1]);
     return label_printf("%.*s%s", SPAN_ARGS(opcode), g_ascii_isdigit(opcode.end[-1]) ? "_" : "");
 }
 
-/* Empty if the line defines nothing. */
+/* LLVM's script names no result of an instruction that has a physical, named or early-clobber one. */
+static bool are_plain_results(Span results)
+{
+    for (const char *at = results.start; at < results.end; at++)
+        if (*at == '$' || (*at == '%' && !g_ascii_isdigit(at[1])))
+            return false;
+    return !span_find(results, "early-clobber");
+}
+
+/* Empty if the line defines no variable. */
 static Span opcode_of(Span line, const char **equals)
 {
     *equals = span_find(line, " = ");
-    const char *at = *equals;
+    const char *at = *equals && are_plain_results((Span){line.start, *equals}) ? *equals : NULL;
     while (at && at < line.end && !(g_ascii_isupper(*at) && at[-1] == ' '))
         at++;
     Span opcode = {at, at};
