@@ -108,9 +108,9 @@ debugger_sources = \
 	src/llc/round_trip.c src/llc/round_trip.h src/llc/selection.c src/llc/selection.h \
 	src/llc/snapshot.c src/llc/snapshot.h src/llc/source.c src/llc/source.h \
 	src/llc/timeline.c src/llc/timeline.h \
-	src/llvmir/attributes.c src/llvmir/attributes.h src/llvmir/metadata.c \
-	src/llvmir/metadata.h src/llvmir/module.c src/llvmir/module.h src/llvmir/signature.c \
-	src/llvmir/signature.h \
+	src/llvmir/attributes.c src/llvmir/attributes.h src/llvmir/entities.c \
+	src/llvmir/entities.h src/llvmir/metadata.c src/llvmir/metadata.h src/llvmir/module.c \
+	src/llvmir/module.h src/llvmir/signature.c src/llvmir/signature.h \
 	src/pass/commute.c src/pass/commute.h src/pass/driver.c src/pass/driver.h \
 	src/pass/edits.c src/pass/edits.h src/pass/lower_pred_copy.c src/pass/pass.c \
 	src/pass/pass.h src/pass/spare.c src/pass/spare.h src/pass/switches.c \

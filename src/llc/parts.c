@@ -1,10 +1,10 @@
-/* A module's text is a list of entities (functions, variables and metadata nodes) that name one
- * another. A part is some functions with all that they reach, in the order of the module, and the
- * lines that are no entity: the target, types and attribute groups. Each part costs its own size.
- */
+/* A part is some functions with all the entities that they reach, in the order of the module, and
+ * those that every module needs, such as the target and the types. Making a part costs only its own
+ * size. */
 #include "llc/parts.h"
 
 #include "llvmir/attributes.h"
+#include "llvmir/entities.h"
 
 enum { PART_COST = 2000 }; /* about what it costs to start llc twice */
 
@@ -18,11 +18,9 @@ typedef struct Entity {
 
 typedef struct Cutter {
     GPtrArray *entities; /* in order */
-    GHashTable *by_name; /* "@name" or "!7" */
     GPtrArray *common;   /* those that every part has */
     GPtrArray *members;  /* the others of the part that is being made */
     unsigned part;
-    bool keeps_named_metadata;
 } Cutter;
 
 static void entity_free(void *entity)
@@ -34,90 +32,46 @@ static void entity_free(void *entity)
 static void cutter_clear(Cutter *cutter)
 {
     g_ptr_array_unref(cutter->entities);
-    g_hash_table_unref(cutter->by_name);
     g_ptr_array_unref(cutter->common);
     g_ptr_array_unref(cutter->members);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cutter, cutter_clear)
 
-static char *key_at(const char *sigil, const char *end)
+/* llc lets a local function clobber any register if all its uses are plain calls. So it needs one
+ * of the other kind of user, if it has any. */
+static void add_need(Entity *user, Entity *needed, bool is_plain_call)
 {
-    g_autofree char *name = ir_decode_name((Span){sigil + 1, end});
-    return g_strdup_printf("%c%s", *sigil, name);
+    g_ptr_array_add(user->needs, needed);
+    if (needed->function && !needed->has_odd_user && !is_plain_call &&
+        ir_has_local_linkage(*needed->function) && ir_has_keyword(*needed->function, "norecurse")) {
+        needed->has_odd_user = true;
+        g_ptr_array_add(needed->needs, user);
+    }
 }
 
-static Entity *add_entity(Cutter *cutter, Span text, const char *sigil)
+static void link_entities(GPtrArray *entities, const GArray *scanned)
 {
-    Entity *entity = g_new(Entity, 1);
-    *entity = (Entity){.text = text, .needs = g_ptr_array_new()};
-    g_ptr_array_add(cutter->entities, entity);
-    if (sigil)
-        g_hash_table_insert(cutter->by_name, key_at(sigil, text.end), entity);
-    return entity;
+    for (unsigned i = 0; i < scanned->len; i++) {
+        const IrEntity *original = &g_array_index(scanned, IrEntity, i);
+        Entity entity = {original->text, original->function, .needs = g_ptr_array_new()};
+        g_ptr_array_add(entities, g_memdup2(&entity, sizeof entity));
+    }
+    for (unsigned i = 0; i < scanned->len; i++) {
+        const GArray *references = g_array_index(scanned, IrEntity, i).references;
+        for (unsigned k = 0; k < references->len; k++) {
+            IrReference reference = g_array_index(references, IrReference, k);
+            add_need(entities->pdata[i], entities->pdata[reference.entity],
+                     reference.is_plain_call);
+        }
+    }
 }
 
 /* Variables with no name are numbered in order, so none can be left out. Named metadata that is not
  * LLVM's own is read only for the assembly, and often lists every kernel. */
-static void add_line(Cutter *cutter, Span line, GPtrArray *roots)
+static bool is_in_every_part(IrEntityKind kind, bool for_assembly)
 {
-    if (!span_length(line) || *line.start == ';')
-        return;
-    bool is_numbered = g_ascii_isdigit(line.start[1]);
-    bool is_global = *line.start == '@', is_node = *line.start == '!';
-    if (is_node && !is_numbered && !span_starts(line, "!llvm.") && !cutter->keeps_named_metadata)
-        return;
-    Entity *entity = add_entity(cutter, line, is_global || is_node ? line.start : NULL);
-    if (is_global ? is_numbered : !(is_node && is_numbered))
-        g_ptr_array_add(roots, entity);
-}
-
-static void find_entities(Cutter *cutter, const IrModule *ir, GPtrArray *roots)
-{
-    const GPtrArray *functions = ir_functions(ir);
-    Span rest = ir_text(ir);
-    for (unsigned i = 0; i <= functions->len; i++) {
-        const IrFunction *function = i < functions->len ? functions->pdata[i] : NULL;
-        Span gap = {rest.start, function ? MAX(function->definition.start, rest.start) : rest.end};
-        while (span_length(gap))
-            add_line(cutter, span_trim(span_take_line(&gap)), roots);
-        if (!function)
-            break;
-        Span body = ir_function_body(ir, *function), text = function->definition;
-        const char *brace = body.end ? memchr(body.end, '}', rest.end - body.end) : NULL;
-        rest.start = text.end = brace ? brace + 1 : text.end;
-        add_entity(cutter, text, span_find(text, "@"))->function =
-            function->is_declaration ? NULL : function;
-    }
-}
-
-static bool is_plain_call(Span user, const char *sigil)
-{
-    const char *newline = memrchr(user.start, '\n', sigil - user.start);
-    Span before = {newline ? newline : user.start, sigil};
-    const char *after = sigil + strcspn(sigil, "(,)\n");
-    return *after == '(' && span_find(before, "call ") && !span_find(before, "tail call ");
-}
-
-/* llc lets a local function clobber any register if all its uses are plain calls. So it needs one
- * of the other kind of user, if it has any. */
-static void find_needs(const Cutter *cutter, Entity *entity)
-{
-    Span text = entity->text;
-    for (const char *at = text.start; (at += strcspn(at, "@!\n")) < text.end && *at; at++) {
-        if (*at == '\n' || (*at == '!' && !g_ascii_isdigit(at[1])))
-            continue;
-        g_autofree char *key = key_at(at, text.end);
-        Entity *needed = g_hash_table_lookup(cutter->by_name, key);
-        if (!needed || needed == entity)
-            continue;
-        g_ptr_array_add(entity->needs, needed);
-        if (needed->function && !needed->has_odd_user && !is_plain_call(text, at) &&
-            ir_has_local_linkage(*needed->function) &&
-            ir_has_keyword(*needed->function, "norecurse")) {
-            needed->has_odd_user = true;
-            g_ptr_array_add(needed->needs, entity);
-        }
-    }
+    return kind == ENTITY_OTHER || kind == ENTITY_UNNAMED_GLOBAL || kind == ENTITY_LLVM_METADATA ||
+           (kind == ENTITY_OTHER_METADATA && for_assembly);
 }
 
 static void add_reached(GPtrArray *members, Entity *root, unsigned part)
@@ -190,18 +144,13 @@ static void clear_part(void *data)
 GArray *parts_cut(const Source *module, Span text, GHashTable *wanted)
 {
     g_autoptr(IrModule) ir = ir_module_new(text);
-    g_auto(Cutter) cutter = {g_ptr_array_new_with_free_func(entity_free),
-                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                             g_ptr_array_new(),
-                             g_ptr_array_new(),
-                             1,
-                             wanted};
-    g_autoptr(GPtrArray) roots = g_ptr_array_new();
-    find_entities(&cutter, ir, roots);
-    for (unsigned i = 0; i < cutter.entities->len; i++)
-        find_needs(&cutter, cutter.entities->pdata[i]);
-    for (unsigned i = 0; i < roots->len; i++)
-        add_reached(cutter.common, roots->pdata[i], UINT_MAX);
+    g_autoptr(GArray) scanned = ir_entities(ir);
+    g_auto(Cutter) cutter = {g_ptr_array_new_with_free_func(entity_free), g_ptr_array_new(),
+                             g_ptr_array_new(), 1};
+    link_entities(cutter.entities, scanned);
+    for (unsigned i = 0; i < scanned->len; i++)
+        if (is_in_every_part(g_array_index(scanned, IrEntity, i).kind, wanted))
+            add_reached(cutter.common, cutter.entities->pdata[i], UINT_MAX);
 
     GArray *parts = g_array_new(false, false, sizeof(ModulePart));
     g_array_set_clear_func(parts, clear_part);
@@ -238,14 +187,22 @@ static Census census_of(const IrModule *ir)
     return census;
 }
 
+static bool has_lds(const IrModule *ir)
+{
+    g_autoptr(GArray) entities = ir_entities(ir);
+    for (unsigned i = 0; i < entities->len; i++)
+        if (ir_entity_is_lds(&g_array_index(entities, IrEntity, i)))
+            return true;
+    return false;
+}
+
 /* Nothing calls a kernel or a shader. What remains is LDS, which llc lays out for the whole module
  * once a callable function uses any, and the numbers that it gives to the formats of printf. */
 Source *parts_isolate(const Source *module, const char *function)
 {
     Span text = source_content(module);
     g_autoptr(IrModule) whole = ir_module_new(text);
-    if (census_of(whole).callable &&
-        (span_find(text, "addrspace(3) global") || span_find(text, "addrspace(3) constant")))
+    if (census_of(whole).callable && has_lds(whole))
         return NULL;
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_add(wanted, (char *)function);

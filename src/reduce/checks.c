@@ -59,7 +59,8 @@ static Label stem_of(Span opcode)
     return label_printf("%.*s%s", SPAN_ARGS(opcode), g_ascii_isdigit(opcode.end[-1]) ? "_" : "");
 }
 
-/* LLVM's script names no result of an instruction that has a physical, named or early-clobber one. */
+/* LLVM's script names no result of an instruction that has a physical, named or early-clobber one.
+ */
 static bool are_plain_results(Span results)
 {
     for (const char *at = results.start; at < results.end; at++)
