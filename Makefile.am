@@ -255,8 +255,8 @@ nobase_dist_pkgdata_DATA = \
 	examples/llvm-bugs/minus-zero-in-high-half.ll \
 	examples/llvm-bugs/poison-spoils-neighbour.ll \
 	examples/llvm-bugs/promote-alloca-wrapped-index.ll \
-	examples/llvm-bugs/release-without-wait.ll examples/llvm-bugs/udiv-24-bits.ll \
-	examples/llvm-bugs/unsigned-index-as-signed.ll \
+	examples/llvm-bugs/release-without-wait.ll examples/llvm-bugs/scaled-offset-zext.ll \
+	examples/llvm-bugs/udiv-24-bits.ll examples/llvm-bugs/unsigned-index-as-signed.ll \
 	examples/llvm-bugs/wave-reduce-add-constant.ll examples/llvm-bugs/zero-minus-x.ll \
 	lua/annotations.lua lua/prelude.lua \
 	lua/mirdbg/copies.lua lua/mirdbg/pressure.lua lua/mirdbg/rules.lua

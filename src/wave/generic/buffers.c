@@ -251,11 +251,12 @@ static void transfer(Generic *g, const Typed *v)
     compile_buffer_access(g, &it);
 }
 
+/* clang-format off */
 #define BUFFER_ATOMICS(EACH)                                                                       \
-    EACH(ADD)                                                                                      \
-    EACH(AND) EACH(CMPSWAP) EACH(COND_SUB_U32) EACH(DEC) EACH(FADD) EACH(FMAX) EACH(FMIN)          \
-        EACH(INC) EACH(OR) EACH(SMAX) EACH(SMIN) EACH(SUB) EACH(SUB_CLAMP_U32) EACH(SWAP)          \
-            EACH(UMAX) EACH(UMIN) EACH(XOR)
+    EACH(ADD) EACH(AND) EACH(CMPSWAP) EACH(COND_SUB_U32) EACH(DEC) EACH(FADD) EACH(FMAX)           \
+    EACH(FMIN) EACH(INC) EACH(OR) EACH(SMAX) EACH(SMIN) EACH(SUB) EACH(SUB_CLAMP_U32) EACH(SWAP)   \
+    EACH(UMAX) EACH(UMIN) EACH(XOR)
+/* clang-format on */
 #define NAME(name)                                                                                 \
     case OP_G_AMDGPU_BUFFER_ATOMIC_##name: it.atomic = (Label){#name}; break;
 #define ROW(name) {OP_G_AMDGPU_BUFFER_ATOMIC_##name, atomic, 0, AS_A_WHOLE},
