@@ -46,11 +46,10 @@ debugger_sources = \
 	src/check/audit.c src/check/audit.h src/check/background.c src/check/background.h \
 	src/check/bisect.c src/check/bisect.h src/check/judgement.h src/check/outcome.c \
 	src/check/outcome.h src/check/outline.c src/check/outline.h src/check/parting.c \
-	src/check/parting.h src/check/sample.c src/check/sample.h src/check/source.c \
-	src/check/source.h src/check/source_leeway.c src/check/source_leeway.h \
-	src/check/stray_loads.c src/check/stray_loads.h src/check/tester.c src/check/tester.h \
-	src/check/trial.c src/check/trial.h src/check/version.c src/check/version.h \
-	src/check/witness.c src/check/witness.h src/check/workers.c src/check/workers.h \
+	src/check/parting.h src/check/sample.c src/check/sample.h src/check/stray_loads.c \
+	src/check/stray_loads.h src/check/tester.c src/check/tester.h src/check/trial.c \
+	src/check/trial.h src/check/version.c src/check/version.h src/check/witness.c \
+	src/check/witness.h src/check/workers.c src/check/workers.h \
 	src/check/proof/bdd.c src/check/proof/bdd.h src/check/proof/builder.c \
 	src/check/proof/builder.h src/check/proof/classify.c src/check/proof/classify.h \
 	src/check/proof/compound.c src/check/proof/computation.c src/check/proof/computation.h \
@@ -64,15 +63,17 @@ debugger_sources = \
 	src/check/search/aim.c src/check/search/aim.h src/check/search/force.c \
 	src/check/search/force.h src/check/search/probe.c src/check/search/probe.h \
 	src/check/search/search.c src/check/search/search.h \
+	src/check/source/leeway.c src/check/source/leeway.h src/check/source/source.c \
+	src/check/source/source.h \
 	src/command/analysis.c src/command/analysis.h src/command/bisect.c src/command/bisect.h \
-	src/command/break.c src/command/cfg.c src/command/check.c src/command/check.h \
-	src/command/check_result.c src/command/check_result.h src/command/edit.c \
-	src/command/file.c src/command/finding.c src/command/finding.h src/command/flags.c \
-	src/command/groups.c src/command/groups.h src/command/help.c src/command/history.c \
-	src/command/list.c src/command/llc.c src/command/measure.c src/command/pass.c \
-	src/command/reduce.c src/command/report.c src/command/rewrite.c src/command/set.c \
-	src/command/source.c src/command/source.h src/command/split.c src/command/verify.c \
-	src/command/why.c \
+	src/command/break.c src/command/cfg.c src/command/edit.c src/command/file.c \
+	src/command/finding.c src/command/finding.h src/command/flags.c src/command/groups.c \
+	src/command/groups.h src/command/help.c src/command/history.c src/command/list.c \
+	src/command/llc.c src/command/measure.c src/command/pass.c src/command/reduce.c \
+	src/command/report.c src/command/rewrite.c src/command/set.c src/command/source.c \
+	src/command/source.h src/command/split.c src/command/verify.c src/command/why.c \
+	src/command/check/check.c src/command/check/check.h src/command/check/result.c \
+	src/command/check/result.h \
 	src/command/live/live.c src/command/live/peak.c src/command/live/resources.c \
 	src/command/live/results.c src/command/live/results.h src/command/live/spills.c \
 	src/command/pipeline/against.c src/command/pipeline/blame.c src/command/pipeline/diff.c \
@@ -179,16 +180,18 @@ debugger_sources = \
 	src/target/legal/fields.c src/target/legal/fields.h src/target/legal/inline.c \
 	src/target/legal/legal.c src/target/legal/legal.h \
 	src/text/detach.c src/text/detach.h src/text/document.c src/text/document.h \
-	src/text/dump.c src/text/dump.h src/text/dump_entry.c src/text/header.c \
-	src/text/header.h src/text/ir_stub.c src/text/ir_stub.h src/text/kind.c src/text/kind.h \
-	src/text/margin.c src/text/margin.h src/text/parse_instr.c src/text/parse_mask.c \
-	src/text/parse_operand.c src/text/parser.c src/text/parser.h src/text/paste.c \
+	src/text/header.c src/text/header.h src/text/ir_stub.c src/text/ir_stub.h \
+	src/text/kind.c src/text/kind.h src/text/margin.c src/text/margin.h src/text/paste.c \
 	src/text/paste.h src/text/print.c src/text/print.h src/text/producer.c \
-	src/text/producer.h src/text/read.c src/text/read.h src/text/read_body.c \
-	src/text/registers.c src/text/registers.h src/text/renumber.c src/text/renumber.h \
-	src/text/repair.c src/text/repair.h src/text/target_flags.c src/text/unnamed.c \
-	src/text/unnamed.h src/text/write.c src/text/write.h src/text/write_body.c \
-	src/text/write_body.h src/text/yaml.c src/text/yaml.h \
+	src/text/producer.h src/text/registers.c src/text/registers.h src/text/renumber.c \
+	src/text/renumber.h src/text/repair.c src/text/repair.h src/text/target_flags.c \
+	src/text/unnamed.c src/text/unnamed.h src/text/yaml.c src/text/yaml.h \
+	src/text/dump/dump.c src/text/dump/dump.h src/text/dump/entry.c \
+	src/text/parse/instr.c src/text/parse/mask.c src/text/parse/operand.c \
+	src/text/parse/parser.c src/text/parse/parser.h \
+	src/text/read/body.c src/text/read/read.c src/text/read/read.h \
+	src/text/write/body.c src/text/write/body.h src/text/write/write.c \
+	src/text/write/write.h \
 	src/ui/complete.c src/ui/complete.h src/ui/editor.c src/ui/editor.h src/ui/line.c \
 	src/ui/line.h src/ui/ui.h src/ui/wait.c src/ui/wait.h \
 	src/ui/repl/repl.c \
@@ -202,11 +205,10 @@ debugger_sources = \
 	src/ui/tui/view.h \
 	src/view/columns.c src/view/columns.h src/view/listing.c src/view/listing.h \
 	src/view/tracks.c src/view/tracks.h \
-	src/wave/address.h src/wave/group.c src/wave/group.h src/wave/inputs.c src/wave/inputs.h \
-	src/wave/inputs_draw.c src/wave/inputs_draw.h src/wave/interface.c src/wave/interface.h \
-	src/wave/lanes.c src/wave/lanes.h src/wave/machine.c src/wave/machine.h \
-	src/wave/memory.c src/wave/memory.h src/wave/observer.h src/wave/program.h \
-	src/wave/races.c src/wave/races.h src/wave/trace.c src/wave/trace.h \
+	src/wave/address.h src/wave/group.c src/wave/group.h src/wave/interface.c \
+	src/wave/interface.h src/wave/lanes.c src/wave/lanes.h src/wave/machine.c \
+	src/wave/machine.h src/wave/memory.c src/wave/memory.h src/wave/observer.h \
+	src/wave/program.h src/wave/races.c src/wave/races.h src/wave/trace.c src/wave/trace.h \
 	src/wave/compile/arithmetic.c src/wave/compile/arithmetic.h src/wave/compile/assembly.c \
 	src/wave/compile/calls.c src/wave/compile/compile.c src/wave/compile/compile.h \
 	src/wave/compile/control.c src/wave/compile/copies.c src/wave/compile/decode.c \
@@ -221,6 +223,8 @@ debugger_sources = \
 	src/wave/generic/origin.c src/wave/generic/origin.h src/wave/generic/part.c \
 	src/wave/generic/stand_in.c src/wave/generic/typed.c src/wave/generic/vectors.c \
 	src/wave/generic/wide.c \
+	src/wave/inputs/draw.c src/wave/inputs/draw.h src/wave/inputs/inputs.c \
+	src/wave/inputs/inputs.h \
 	src/wave/matrix/compile.c src/wave/matrix/layout.c src/wave/matrix/layout.h \
 	src/wave/matrix/matrix.h src/wave/matrix/product.c src/wave/matrix/product.h \
 	src/wave/ops/convert.c src/wave/ops/convert.h src/wave/ops/define.h \

@@ -4,7 +4,7 @@
 #include "script/script.h"
 #include "session/command.h"
 #include "session/filter.h"
-#include "text/write.h"
+#include "text/write/write.h"
 #include "ui/ui.h"
 
 #include <signal.h>

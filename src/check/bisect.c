@@ -12,7 +12,7 @@
 #include "check/bisect.h"
 
 #include "base/interrupt.h"
-#include "check/source.h"
+#include "check/source/source.h"
 #include "llc/capture.h"
 
 /* Of a longer stretch only this many states are judged, until one differs. */

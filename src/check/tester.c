@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 #include "check/audit.h"
-#include "check/source_leeway.h"
+#include "check/source/leeway.h"
 #include "check/stray_loads.h"
 #include "check/witness.h"
 

@@ -1,7 +1,7 @@
 #include "check/trial.h"
 
 #include "check/search/search.h"
-#include "check/source.h"
+#include "check/source/source.h"
 
 Trial *trial_new(Version *first, Version *second)
 {

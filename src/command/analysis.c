@@ -3,7 +3,7 @@
 
 #include "analysis/live/references.h"
 #include "command/groups.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 bool analysis_find_register(const Function *fn, const char *word, Operand *found, GError **error)
 {

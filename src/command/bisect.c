@@ -2,7 +2,7 @@
 
 #include "check/bisect.h"
 #include "check/workers.h"
-#include "command/check.h"
+#include "command/check/check.h"
 
 static json_t *describe_undecided(const GArray *undecided)
 {

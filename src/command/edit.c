@@ -3,7 +3,7 @@
 #include "session/place.h"
 #include "session/step_faults.h"
 #include "text/print.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 /* In a file an unknown opcode may be another LLVM's. Typed by hand, it is nearly always a slip. */
 static bool check_opcode(const Call *call, const Source *source, Opcode opcode, GError **error)

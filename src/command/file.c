@@ -4,7 +4,7 @@
 #include "llc/handover.h"
 #include "session/place.h"
 #include "session/rescue.h"
-#include "text/write.h"
+#include "text/write/write.h"
 
 static json_t *describe(const Function *fn)
 {

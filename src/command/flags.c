@@ -1,6 +1,6 @@
 /* The `flags` command, through which the options for llc reach a session and a replay script. */
 #include "command/groups.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 static const struct {
     const char *prefix;

@@ -2,7 +2,7 @@
 #include "base/interrupt.h"
 #include "command/groups.h"
 #include "session/place.h"
-#include "text/read.h"
+#include "text/read/read.h"
 #include "view/columns.h"
 
 enum {

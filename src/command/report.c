@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "check/bisect.h"
-#include "command/check_result.h"
+#include "command/check/result.h"
 #include "command/finding.h"
 #include "command/pipeline/pipeline.h"
 #include "command/source.h"

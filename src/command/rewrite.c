@@ -1,7 +1,7 @@
 /* The `rewrite` command, through which an editor's changes reach a function and a replay script. */
 #include "command/groups.h"
 #include "compare/adopt.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 static json_t *run_rewrite(Call *call, GError **error)
 {

@@ -3,7 +3,7 @@
 #include "analysis/live/liveness.h"
 #include "command/groups.h"
 #include "session/place.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 static bool refuse(const Split *split, GError **error)
 {

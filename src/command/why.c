@@ -2,7 +2,7 @@
 #include "command/analysis.h"
 #include "command/groups.h"
 #include "session/place.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 static json_t *ask(const Call *call, const Pass *pass, Instr *mi)
 {

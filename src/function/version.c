@@ -6,7 +6,7 @@
 #include "ir/cache.h"
 #include "text/header.h"
 #include "text/producer.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "llc/process.h"
-#include "text/dump.h"
+#include "text/dump/dump.h"
 
 /* Which llc to run, and how. */
 typedef struct Llc {

@@ -3,7 +3,7 @@
 #include "llc/snapshot.h"
 #include "llvmir/attributes.h"
 #include "text/unnamed.h"
-#include "text/write.h"
+#include "text/write/write.h"
 
 /* llc generates no code for a function that is available_externally. `only` may be NULL. */
 static void write_ir(GString *out, Module *module, const Function *only, unsigned options)

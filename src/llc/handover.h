@@ -11,7 +11,7 @@ typedef struct Handover {
     TargetFlags target;
 } Handover;
 
-/* llc will compile no other function. The options are those of text/write.h. */
+/* llc will compile no other function. The options are those of text/write/write.h. */
 bool handover_prepare(Handover *handover, Function *fn, unsigned options, GError **error);
 /* For assembly, whose counts of registers take in those of the functions that it calls. */
 bool handover_prepare_with_callees(Handover *handover, Function *fn, GError **error);

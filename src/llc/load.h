@@ -1,7 +1,7 @@
 /* Telling what kind of file the user has named, and making a module of it. */
 #pragma once
 
-#include "text/read.h"
+#include "text/read/read.h"
 
 typedef struct LoadOptions {
     const TargetFlags *target;

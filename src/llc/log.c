@@ -10,7 +10,7 @@
 #include "text/header.h"
 #include "text/ir_stub.h"
 #include "text/producer.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 typedef struct LogReader {
     Module *module;

@@ -16,7 +16,7 @@
 #include "text/header.h"
 #include "text/kind.h"
 #include "text/producer.h"
-#include "text/read.h"
+#include "text/read/read.h"
 #include "text/unnamed.h"
 
 enum {

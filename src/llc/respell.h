@@ -3,7 +3,7 @@
 #pragma once
 
 #include "llc/selection.h"
-#include "text/dump.h"
+#include "text/dump/dump.h"
 
 typedef struct Respeller Respeller;
 

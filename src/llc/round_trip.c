@@ -4,9 +4,9 @@
 
 #include "function/frame.h"
 #include "llc/handover.h"
-#include "text/read.h"
+#include "text/read/read.h"
 #include "text/renumber.h"
-#include "text/write.h"
+#include "text/write/write.h"
 
 static Module *read_output(const Source *output, Renumbering *renumbering, const Function *fn,
                            GError **error)

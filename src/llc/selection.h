@@ -5,7 +5,7 @@
 #include "llvmir/module.h"
 
 typedef struct Selected {
-    char *name;     /* as text/read.h names the function */
+    char *name;     /* as text/read/read.h names the function */
     unsigned order; /* in which llc compiles */
     Span document, info, body;
 } Selected;

@@ -3,7 +3,7 @@
 #include "compare/adopt.h"
 #include "llc/capture.h"
 #include "llc/timeline.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 static bool same_registers(const Function *fn, const Instr *ours, const Function *other,
                            const Instr *theirs)

@@ -5,7 +5,7 @@
 #include "llc/capture.h"
 #include "llvmir/attributes.h"
 #include "text/header.h"
-#include "text/read.h"
+#include "text/read/read.h"
 #include "wave/generic/origin.h"
 
 #define COMPILED_KEY "compiled"

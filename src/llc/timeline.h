@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/history.h"
-#include "text/dump.h"
+#include "text/dump/dump.h"
 
 #define LLC_PREFIX "llc:"
 

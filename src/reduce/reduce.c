@@ -13,9 +13,9 @@
 #include "text/detach.h"
 #include "text/ir_stub.h"
 #include "text/producer.h"
-#include "text/read.h"
+#include "text/read/read.h"
 #include "text/renumber.h"
-#include "text/write.h"
+#include "text/write/write.h"
 
 typedef struct Reducer {
     Reduction *reduction;

@@ -1,6 +1,6 @@
 #include "script/build.h"
 
-#include "text/read.h"
+#include "text/read/read.h"
 
 static void infer_class(Function *fn, const Instr *mi, int index)
 {

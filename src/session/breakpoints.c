@@ -2,7 +2,7 @@
 
 #include "session/command.h"
 #include "session/transaction.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 typedef struct Breakpoints {
     GArray *list;

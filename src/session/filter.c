@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "llc/handover.h"
 #include "session/open.h"
-#include "text/write.h"
+#include "text/write/write.h"
 
 typedef struct Filter {
     Session *session;

@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "function/source_loc.h"
 #include "llc/timeline.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 static bool parse_decimal(const char *word, unsigned limit, guint64 *number, GError **error)
 {

@@ -6,7 +6,7 @@
 
 #include "session/command.h"
 #include "session/replay.h"
-#include "text/write.h"
+#include "text/write/write.h"
 
 #include <errno.h>
 #include <fcntl.h>

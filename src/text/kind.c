@@ -1,7 +1,7 @@
 #include "text/kind.h"
 
 #include "base/limits.h"
-#include "text/dump.h"
+#include "text/dump/dump.h"
 #include "text/paste.h"
 
 bool kind_is_bitcode(Span text)

@@ -1,6 +1,6 @@
 #include "text/print.h"
 
-#include "text/parser.h"
+#include "text/parse/parser.h"
 
 static inline GString *put(GString *out, const char *text)
 {

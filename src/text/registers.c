@@ -1,6 +1,6 @@
 #include "text/registers.h"
 
-#include "text/parser.h"
+#include "text/parse/parser.h"
 
 typedef struct Entry {
     Span text, id, rc, flags;

@@ -1,6 +1,6 @@
 /* Which GPU a function is for. */
 #include "llvmir/attributes.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 Span read_run_line(const Module *module)
 {

@@ -2,7 +2,7 @@
 
 #include "base/interrupt.h"
 #include "text/print.h"
-#include "text/write.h"
+#include "text/write/write.h"
 #include "ui/wait.h"
 
 #include <glib/gstdio.h>

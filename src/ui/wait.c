@@ -1,7 +1,7 @@
 #include "ui/wait.h"
 
 #include "base/interrupt.h"
-#include "command/check.h"
+#include "command/check/check.h"
 #include "session/rescue.h"
 
 #include <poll.h>

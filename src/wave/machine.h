@@ -1,7 +1,7 @@
 /* One wave of a work-group: its registers, its stack, and what it has shown the outside. */
 #pragma once
 
-#include "wave/inputs.h"
+#include "wave/inputs/inputs.h"
 #include "wave/memory.h"
 #include "wave/observer.h"
 

@@ -7,8 +7,8 @@
 #include "script/script.h"
 #include "session/command.h"
 #include "text/ir_stub.h"
-#include "text/read.h"
-#include "text/write.h"
+#include "text/read/read.h"
+#include "text/write/write.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A run under the debugger. It goes back by starting again, as a run is always the same. */
 #pragma once
 
-#include "command/check.h"
+#include "command/check/check.h"
 #include "wave/trace.h"
 
 typedef struct WaveRun {

@@ -6,7 +6,7 @@
 #include "session/place.h"
 #include "text/header.h"
 #include "text/print.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 int push_function(lua_State *lua, Function *fn)
 {

@@ -2,7 +2,7 @@
  * changed or gone. */
 #include "script/bind/bind.h"
 #include "text/print.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 typedef struct OperandHandle {
     Handle handle; /* its object is the instruction */

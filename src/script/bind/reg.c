@@ -3,7 +3,7 @@
 #include "analysis/exec/whole_wave.h"
 #include "script/bind/bind.h"
 #include "text/print.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 typedef struct RegHandle {
     Handle handle;

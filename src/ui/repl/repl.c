@@ -1,6 +1,6 @@
 /* The line interface. */
 #include "base/interrupt.h"
-#include "command/check.h"
+#include "command/check/check.h"
 #include "session/rescue.h"
 #include "ui/editor.h"
 #include "ui/line.h"

@@ -2,7 +2,7 @@
 #include "analysis/live/liveness.h"
 #include "analysis/resources/spills.h"
 #include "session/place.h"
-#include "text/read.h"
+#include "text/read/read.h"
 #include "ui/tui/tui.h"
 
 enum { COLUMNS_STRIDE = 8 };

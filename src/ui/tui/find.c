@@ -1,7 +1,7 @@
 #include "ui/tui/find.h"
 
 #include "base/interrupt.h"
-#include "text/read.h"
+#include "text/read/read.h"
 #include "ui/tui/immediate.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* The history tree. Its trunk is the way from the state as read through the present one to where
  * redo leads, and each other branch hangs off that as one row. Moving in it changes the state. */
-#include "command/check.h"
+#include "command/check/check.h"
 #include "llc/source.h"
 #include "ui/tui/tui.h"
 

@@ -1,7 +1,7 @@
 /* The status line at the top, and the hints at the bottom. */
 #include "analysis/live/liveness.h"
 #include "analysis/resources/resources.h"
-#include "command/check.h"
+#include "command/check/check.h"
 #include "llc/source.h"
 #include "session/against.h"
 #include "ui/tui/tui.h"

@@ -4,7 +4,7 @@
  * serves as the reference, since a compiled version keeps flags that no longer hold.
  *
  * A float operation that has more than one right result gives the correctly rounded one in the
- * usual run. If the compiled code then differs, check/source_leeway.c runs the reference again with
+ * usual run. If the compiled code then differs, check/source/leeway.c runs the reference again with
  * other `choices`, under which each such operation errs as far as it may, or a little further, in a
  * direction of its own. The spread of the outputs shows how far the compiled code may be off, and
  * an output that no open result reaches has no spread. */

@@ -11,7 +11,7 @@
 #include "ir/module.h"
 #include "target/counters.h"
 #include "text/header.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 /* What the code says. */
 

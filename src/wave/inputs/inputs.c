@@ -1,6 +1,6 @@
-#include "wave/inputs.h"
+#include "wave/inputs/inputs.h"
 
-#include "wave/inputs_draw.h"
+#include "wave/inputs/draw.h"
 
 enum {
     ARGUMENT_GROUPS = 60,

@@ -1,4 +1,4 @@
-#include "text/read.h"
+#include "text/read/read.h"
 
 #include "base/interrupt.h"
 #include "ir/history.h"

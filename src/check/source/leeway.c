@@ -3,7 +3,7 @@
  * again on the same inputs, with each such operation erring on purpose (wave/generic/open.c), and
  * notes how far each output moves. The compiled code may be a few times as far off. An output that
  * never moves must be exact, down to the sign of a zero. */
-#include "check/source_leeway.h"
+#include "check/source/leeway.h"
 
 #include "check/tester.h"
 #include "function/occupancy.h"

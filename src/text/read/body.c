@@ -1,7 +1,7 @@
 /* The blocks and instructions of a function. */
 #include "base/interrupt.h"
-#include "text/parser.h"
-#include "text/read.h"
+#include "text/parse/parser.h"
+#include "text/read/read.h"
 
 typedef struct BodyReader {
     Parser parser; /* first, so that find_block can get from it to the rest */

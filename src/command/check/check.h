@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check/background.h"
-#include "command/check_result.h"
+#include "command/check/result.h"
 #include "session/command.h"
 
 /* For the commands that give a verdict. The effort is from --waves, --seed and --no-proof. */

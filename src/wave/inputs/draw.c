@@ -1,4 +1,4 @@
-#include "wave/inputs_draw.h"
+#include "wave/inputs/draw.h"
 
 typedef enum __attribute__((packed)) Flavour {
     TINY,

@@ -1,6 +1,6 @@
-#include "command/check_result.h"
+#include "command/check/result.h"
 
-#include "check/source.h"
+#include "check/source/source.h"
 #include "session/result.h"
 
 #include <inttypes.h>

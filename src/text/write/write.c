@@ -1,4 +1,4 @@
-#include "text/write.h"
+#include "text/write/write.h"
 
 #include "ir/history.h"
 #include "text/header.h"
@@ -7,7 +7,7 @@
 #include "text/registers.h"
 #include "text/repair.h"
 #include "text/unnamed.h"
-#include "text/write_body.h"
+#include "text/write/body.h"
 
 static const char *newline_of(Span text)
 {

@@ -1,5 +1,5 @@
-#include "text/parser.h"
-#include "text/read.h"
+#include "text/parse/parser.h"
+#include "text/read/read.h"
 
 static unsigned instr_flag(Span word)
 {

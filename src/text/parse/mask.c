@@ -1,6 +1,6 @@
 /* Register masks. After interprocedural allocation each lists its registers, over a megabyte. */
 #include "ir/cache.h"
-#include "text/parser.h"
+#include "text/parse/parser.h"
 
 /* The masks that a function has met, since each call of one callee repeats the same text. */
 typedef struct SeenMask {

@@ -1,5 +1,5 @@
 /* Finding the dumps in a log, among whatever else was printed there. */
-#include "text/dump.h"
+#include "text/dump/dump.h"
 
 #include "base/limits.h"
 #include "text/margin.h"

@@ -1,4 +1,4 @@
-#include "text/write_body.h"
+#include "text/write/body.h"
 
 #include "text/print.h"
 

@@ -1,4 +1,4 @@
-#include "check/source.h"
+#include "check/source/source.h"
 
 #include "llc/capture.h"
 #include "llc/source.h"

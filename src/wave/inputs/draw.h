@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "wave/inputs.h"
+#include "wave/inputs/inputs.h"
 
 /* The first half of the rolls is calm: values that real programs see, which keep loops short and
  * indices in bounds. The second half looks for corner cases. */

@@ -1,12 +1,12 @@
 /* The commands that judge two versions of a function: check, compare and bisect. */
-#include "command/check.h"
+#include "command/check/check.h"
 
 #include "command/bisect.h"
 #include "command/groups.h"
 #include "session/against.h"
 #include "session/open.h"
 #include "session/place.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 #include <sys/stat.h>
 

@@ -1,4 +1,4 @@
-#include "text/parser.h"
+#include "text/parse/parser.h"
 
 const bool parser_word_bytes[UINT8_MAX + 1] = {
     ['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true, ['_'] = true, ['-'] = true,

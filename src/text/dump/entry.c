@@ -1,9 +1,9 @@
 /* Turning one entry of a dump into a function. */
-#include "text/dump.h"
+#include "text/dump/dump.h"
 
 #include "text/header.h"
 #include "text/paste.h"
-#include "text/read.h"
+#include "text/read/read.h"
 
 #include <stdlib.h>
 
