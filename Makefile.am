@@ -251,8 +251,8 @@ nobase_dist_pkgdata_DATA = \
 	examples/llvm-bugs/aperture-from-null.ll examples/llvm-bugs/bswap-64-true16.ll \
 	examples/llvm-bugs/dot4-takes-or-for-add.ll examples/llvm-bugs/fneg-of-select-dropped.ll \
 	examples/llvm-bugs/fptoui-to-i1.ll examples/llvm-bugs/gisel-debug-value-unused.ll \
-	examples/llvm-bugs/gisel-movrel-64.ll examples/llvm-bugs/gisel-or-all-ones.ll \
-	examples/llvm-bugs/gisel-sext-inreg-scalar.ll \
+	examples/llvm-bugs/gisel-lds-in-callee.ll examples/llvm-bugs/gisel-movrel-64.ll \
+	examples/llvm-bugs/gisel-or-all-ones.ll examples/llvm-bugs/gisel-sext-inreg-scalar.ll \
 	examples/llvm-bugs/gisel-sext-inreg-vector.ll \
 	examples/llvm-bugs/gisel-shuffle-dropped.ll \
 	examples/llvm-bugs/gisel-store-24-bit-vector.ll examples/llvm-bugs/gisel-uniform-phi.ll \

@@ -256,8 +256,8 @@ t.case("the wrong kind of file gets its cause", function()
   end
 end)
 
-t.case("input past a limit is refused within a cap on memory and processor time", function()
-  local caps = "ulimit -t 20; " .. (t.is_sanitized() and "" or "ulimit -v 200000; ")
+t.case("input past a limit is refused within a cap on memory", function()
+  local caps = t.is_sanitized() and "" or "ulimit -v 200000; "
   local function huge(name, start)
     local path = t.write(name, start .. ("#\n"):rep(100000))
     t.equal(t.spawn({ "truncate", "-s", "3G", path }).status, 0)

@@ -47,7 +47,7 @@ static void show_set(const json_t *result, GString *out)
 
 const Command set_commands[] = {
     {"set", "[SWITCH [VALUE]]", "Show the switches, or set one",
-     "Each switch turns one LLVM review's patch on or off. 'set SWITCH=VALUE' works too. "
+     "Most switches turn one LLVM review's patch on or off. 'set SWITCH=VALUE' works too. "
      "'set like llvm22' sets them all to what LLVM 22 does, and 'set like reviews' to the "
      "defaults.",
      LOGGED, .run = run_set, .show = show_set},

@@ -19,7 +19,13 @@ local works = {
   { "isel", {}, "all run saddr-to-vaddr" },
   { "prera", {}, "all run split" },
   { "prera", { "all run split" }, "all run lower-pred-copy" },
+  { "prera", {}, "all peak --by=line" },
+  { "prera", { "all run split" }, "all check" },
   { "postra", {}, "all run expand-copies" },
+  { "postra", {}, "all spills" },
+  { "final", {}, "all resources" },
+  { "final", {}, "all verify" },
+  { "final", { "erase bb.0:0" }, "check" },
 }
 
 local function with(list, last)
