@@ -74,6 +74,21 @@ t.case("integers of any width, vectors and floats", function()
   expect_same(module(ODD_TYPES), "-mcpu=gfx900")
 end)
 
+t.case("a median of a NaN and an infinity, and atomics in a waterfall loop, raise no alarm", function()
+  t.needs "llc-22"
+  local buffer = "@llvm.amdgcn.raw.ptr.buffer.atomic.%s(T %%x, ptr addrspace(8) %%b, i32 %%v, i32 %%s, i32 0)"
+  local text = module {
+    { "float", "%m = call T @llvm.amdgcn.fmed3(T %x, T %y, T 0.0); %r = fneg T %m" },
+  }
+  for name, row in pairs { sums = { "<2 x half>", "fadd" }, swaps = { "i32", "swap" } } do
+    local form = "define void @%s(T %%x, ptr addrspace(8) inreg %%b, i32 %%n) {\n%%s = and i32 %%n, 12\n"
+      .. "%%v = sub i32 12, %%s\ncall T %s\nret void\n}\n"
+    text = text .. form:format(name, buffer:format(row[2])):gsub("%f[%w]T%f[%W]", row[1])
+  end
+  local result = t.batch(t.write("open.ll", text), "--llc=llc-22", "-mcpu=gfx942", "all bisect --waves=200")
+  t.contains(result.out, "Verdicts: 3 same")
+end)
+
 t.case("memory and intrinsics, at every state of both selectors", function()
   local rows = table.move(LANES, 1, #LANES, #MEMORY + 1, { table.unpack(MEMORY) })
   expect_same(module(rows), "-mcpu=gfx942")

@@ -88,6 +88,8 @@ static bool is_within(const OutputSpread *spread, OutputField field, uint32_t us
     largest = least = usual & ~sign;
     for (unsigned i = 0; i < MIN(spread->count, MOST_RERUNS); i++) {
         uint32_t value = field_of(field, spread->values[i]);
+        if (value == other)
+            return true;
         moved |= value ^ usual;
         largest = MAX(largest, value & ~sign);
         least = MIN(least, value & ~sign);

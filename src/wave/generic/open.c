@@ -306,7 +306,7 @@ static uint64_t choose(const FloatCase *it, uint64_t bits, uint64_t choice)
     double value = leeway->moves_bits ? it->result : add_error(it, choice);
     /* Nothing defines a median that has a NaN among its three, and LLVM takes either other one. */
     if (leeway->picks_source && it->count == 3 &&
-        isnan(it->sources[0] + it->sources[1] + it->sources[2]))
+        (isnan(it->sources[0]) || isnan(it->sources[1]) || isnan(it->sources[2])))
         value = fmax(fmax(it->sources[0], it->sources[1]), it->sources[2]);
     if (value != it->result)
         bits = float_bits(leeway->result, value);
