@@ -249,7 +249,8 @@ nobase_dist_pkgdata_DATA = \
 	examples/regression-gate examples/saddr-scratch.mir examples/saddr-to-vaddr.mir \
 	examples/switches.lua \
 	examples/llvm-bugs/aperture-from-null.ll examples/llvm-bugs/bswap-64-true16.ll \
-	examples/llvm-bugs/dot4-takes-or-for-add.ll examples/llvm-bugs/fneg-of-select-dropped.ll \
+	examples/llvm-bugs/cttz-64-loses-clamp.ll examples/llvm-bugs/dot4-takes-or-for-add.ll \
+	examples/llvm-bugs/exp2-of-half-flushed.ll examples/llvm-bugs/fneg-of-select-dropped.ll \
 	examples/llvm-bugs/fptoui-to-i1.ll examples/llvm-bugs/gisel-debug-value-unused.ll \
 	examples/llvm-bugs/gisel-lds-in-callee.ll examples/llvm-bugs/gisel-movrel-64.ll \
 	examples/llvm-bugs/gisel-or-all-ones.ll examples/llvm-bugs/gisel-sext-inreg-scalar.ll \

@@ -74,7 +74,7 @@ t.case("integers of any width, vectors and floats", function()
   expect_same(module(ODD_TYPES), "-mcpu=gfx900")
 end)
 
-t.case("a median of a NaN and an infinity, and atomics in a waterfall loop, raise no alarm", function()
+t.case("medians of NaNs, and atomics in a waterfall loop, raise no alarm", function()
   t.needs "llc-22"
   local buffer = "@llvm.amdgcn.raw.ptr.buffer.atomic.%s(T %%x, ptr addrspace(8) %%b, i32 %%v, i32 %%s, i32 0)"
   local text = module {
@@ -87,6 +87,20 @@ t.case("a median of a NaN and an infinity, and atomics in a waterfall loop, rais
   end
   local result = t.batch(t.write("open.ll", text), "--llc=llc-22", "-mcpu=gfx942", "all bisect --waves=200")
   t.contains(result.out, "Verdicts: 3 same")
+  text = module {
+    { "half", "%a = fpext T %x to float; %b = fpext T %y to float; %c = fpext T %z to float; "
+      .. "%m = call float @llvm.amdgcn.fmed3(float %a, float %b, float %c); %r = fptrunc float %m to T" },
+  }
+  result = t.batch(t.write("narrowed.ll", text), "--llc=llc-22", "-mcpu=gfx803", "bisect --waves=200")
+  t.contains(result.out, "Same as the source")
+end)
+
+t.case("buffer stores may be merged as if their offsets could not wrap around", function()
+  t.needs "llc-22"
+  local store = "call void @llvm.amdgcn.raw.buffer.store.i32(T %s, <4 x i32> %%buffer, T %s, T 0, T 0); "
+  local body = "%n = add T %z, 4; " .. store:format("%x", "%z") .. store:format("%y", "%n")
+  local file = t.write("merged.ll", module { { "i32", body .. "%r = add T %x, 1" } })
+  t.contains(t.batch(file, "--llc=llc-22", "-mcpu=gfx1100", "bisect --waves=500").out, "Same as the source")
 end)
 
 t.case("memory and intrinsics, at every state of both selectors", function()

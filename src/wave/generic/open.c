@@ -301,8 +301,13 @@ static uint64_t choose(const FloatCase *it, uint64_t bits, uint64_t choice)
     uint64_t flipped = (choice & 1) << (8 * format_bytes(leeway->result) - 1);
     bool ignores_signs = leeway->flags & INSTR_NSZ;
     uint64_t payload = choice >> 3 & (limits_of(leeway->result).quiet_bit - 1);
+    if (isnan(it->result) && leeway->moves_bits)
+        return bits;
+    /* The IR does not promise that an operation quiets a signalling NaN. */
+    if (isnan(it->result) && it->has_signalling_nan && choice & 2)
+        return (float_bits(leeway->result, INFINITY) ^ flipped) | payload | 1;
     if (isnan(it->result))
-        return leeway->moves_bits ? bits : (float_bits(leeway->result, NAN) ^ flipped) | payload;
+        return (float_bits(leeway->result, NAN) ^ flipped) | payload;
     double value = leeway->moves_bits ? it->result : add_error(it, choice);
     /* Nothing defines a median that has a NaN among its three, and LLVM takes either other one. */
     if (leeway->picks_source && it->count == 3 &&

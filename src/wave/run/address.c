@@ -71,9 +71,10 @@ static void locate_in_buffer(Machine *machine, const Access *access, const Terms
                                 ? (Descriptor){.base = address_in(REGION_NOWHERE, 0), .stride = 1}
                                 : read_descriptor(gpu, terms, lane);
         uint64_t record = terms->record->value[lane];
-        uint32_t within = offset_in(access, terms, lane);
+        uint64_t sum = offset_in(access, terms, lane);
+        uint32_t within = sum;
         uint64_t offset = within + buffer.stride * record;
-        wrapping |= (LaneMask)(within > UINT32_MAX - access->bytes) << lane;
+        wrapping |= (LaneMask)(sum > UINT32_MAX - access->bytes) << lane;
         addresses->of[lane] = buffer.base + offset;
         if (!buffer.checks_range)
             continue;
