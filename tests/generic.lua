@@ -95,6 +95,25 @@ t.case("medians of NaNs, and atomics in a waterfall loop, raise no alarm", funct
   t.contains(result.out, "Same as the source")
 end)
 
+t.case("a trap with no handler ends the wave, and atomics out of range may be combined", function()
+  t.needs "llc-22"
+  local file = t.write("ends.ll", [[
+    target triple = "amdgcn"
+    define amdgpu_kernel void @traps(ptr addrspace(1) %p) {
+      store volatile i32 7, ptr addrspace(1) %p
+      call void @llvm.trap()
+      unreachable
+    }
+    define amdgpu_kernel void @counts(ptr addrspace(1) %p, ptr addrspace(8) %b, i32 %i) {
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %was = call i32 @llvm.amdgcn.struct.ptr.buffer.atomic.add(i32 %id, ptr addrspace(8) %b, i32 %i,
+        i32 0, i32 0, i32 0)
+      store i32 %was, ptr addrspace(1) %p
+      ret void
+    }]])
+  t.contains(t.batch(file, "--llc=llc-22", "-mcpu=gfx802", "all bisect --waves=200").out, "Verdicts: 2 same")
+end)
+
 t.case("buffer stores may be merged as if their offsets could not wrap around", function()
   t.needs "llc-22"
   local store = "call void @llvm.amdgcn.raw.buffer.store.i32(T %s, <4 x i32> %%buffer, T %s, T 0, T 0); "

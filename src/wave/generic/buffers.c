@@ -63,13 +63,6 @@ static void compile_buffer_atomic(Generic *g, const BufferAccess *it)
     stand_in_set_at(&stand_in, 0, it->result.ref);
     stand_in_set_at(&stand_in, 1, data.ref);
     stand_in_compile(g, &stand_in);
-    /* Out of range each lane gets zero, unless the compiler has made one atomic of them all. */
-    size_t opening = build_only(g, FOR_RERUNS);
-    build_poison_if(g, it->result,
-                    build_compare(g, RELATION_GREATER | RELATION_EQUAL,
-                                  it->is_indexed ? it->index : it->offset,
-                                  typed_dword(it->resource, 2)));
-    build_only_end(g, opening);
 }
 
 static Label size_name(const BufferAccess *it, unsigned channels, unsigned bytes, bool is_spread)

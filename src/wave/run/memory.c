@@ -361,7 +361,13 @@ void run_atomic(Machine *machine, const Step *step)
             lanes_set(&returned[dword], lane, lanes_get(&old[dword], lane));
         machine->work++;
     }
-    for (unsigned dword = 0; dword < access_dwords(access); dword++)
+    /* Out of range each lane gets zero, unless the compiler has made one atomic of them all. So
+     * reruns of the source leave that open. */
+    LaneMask open =
+        machine->group->choices && access->space == SPACE_BUFFER ? addresses.clipped : 0;
+    for (unsigned dword = 0; dword < access_dwords(access); dword++) {
+        lanes_mark(&returned[dword], open, UINT32_MAX);
         machine_write(machine, &step->out, dword, &returned[dword], lanes);
+    }
     poll(machine, access, lanes);
 }
