@@ -44,10 +44,10 @@ debugger_sources = \
 	src/base/memo.h src/base/patchwork.c src/base/patchwork.h src/base/paths.c \
 	src/base/paths.h src/base/source.c src/base/source.h src/base/span.c src/base/span.h \
 	src/check/audit.c src/check/audit.h src/check/background.c src/check/background.h \
-	src/check/bisect.c src/check/bisect.h src/check/judgement.h src/check/outcome.c \
-	src/check/outcome.h src/check/outline.c src/check/outline.h src/check/parting.c \
-	src/check/parting.h src/check/sample.c src/check/sample.h src/check/stray_loads.c \
-	src/check/stray_loads.h src/check/tester.c src/check/tester.h src/check/trial.c \
+	src/check/bisect.c src/check/bisect.h src/check/hang.c src/check/hang.h \
+	src/check/judgement.h src/check/outcome.c src/check/outcome.h src/check/outline.c \
+	src/check/outline.h src/check/parting.c src/check/parting.h src/check/sample.c \
+	src/check/sample.h src/check/tester.c src/check/tester.h src/check/trial.c \
 	src/check/trial.h src/check/version.c src/check/version.h src/check/witness.c \
 	src/check/witness.h src/check/workers.c src/check/workers.h \
 	src/check/proof/bdd.c src/check/proof/bdd.h src/check/proof/builder.c \
@@ -61,8 +61,9 @@ debugger_sources = \
 	src/check/proof/prover.h src/check/proof/segments.c src/check/proof/ssa.c \
 	src/check/proof/triples.c src/check/proof/triples.h \
 	src/check/search/aim.c src/check/search/aim.h src/check/search/force.c \
-	src/check/search/force.h src/check/search/probe.c src/check/search/probe.h \
-	src/check/search/search.c src/check/search/search.h \
+	src/check/search/force.h src/check/search/invert.c src/check/search/invert.h \
+	src/check/search/press.c src/check/search/probe.c src/check/search/probe.h \
+	src/check/search/search.c src/check/search/search.h src/check/search/state.h \
 	src/check/source/leeway.c src/check/source/leeway.h src/check/source/source.c \
 	src/check/source/source.h \
 	src/command/analysis.c src/command/analysis.h src/command/bisect.c src/command/bisect.h \

@@ -343,7 +343,7 @@ t.case("a small change gets more waves, which carry its result to an output", fu
   assert(expect("same", common, "63", "64").waves > 500)
 end)
 
-t.case("a loop that runs off its data differs, though it does not end", function()
+t.case("a loop whose counter runs the wrong way differs, at its branch", function()
   local common = [[bb.0:
     liveins: $sgpr4_sgpr5
     $sgpr6 = S_MOV_B32 0
@@ -358,7 +358,47 @@ t.case("a loop that runs off its data differs, though it does not end", function
     bb.2:
     liveins: $sgpr7
     S_ENDPGM 0, implicit $sgpr7]]
-  t.contains(expect("differs", common, "S_ADD_I32", "S_SUB_I32").witness.second.event, "never touches")
+  local witness = expect("differs", common, "S_ADD_I32", "S_SUB_I32").witness
+  t.equal(witness.kind, "hang")
+  t.contains(witness.parting.text, "S_CBRANCH_SCC1")
+end)
+
+t.case("a loop that is only much longer, or that polls, is no hang", function()
+  local counted = [[bb.0:
+    $sgpr6 = S_MOV_B32 0
+    bb.1:
+    liveins: $sgpr6
+    $sgpr6 = S_ADD_I32 $sgpr6, @@, implicit-def dead $scc
+    S_CMP_LT_I32 $sgpr6, 16000, implicit-def $scc
+    S_CBRANCH_SCC1 %bb.1, implicit $scc
+    bb.2:
+    liveins: $sgpr6
+    S_ENDPGM 0, implicit $sgpr6]]
+  t.contains(expect("undecided", counted, "8000", "1").cause, "does not end")
+  local polled = "bb.0:\nliveins: $vgpr0_vgpr1\n$vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec"
+    .. " :: (load monotonic (s32), addrspace 1)\n@@\nbb.1:\nS_ENDPGM 0"
+  t.contains(expect("undecided", polled, "S_NOP 0", "S_BRANCH %bb.0").cause, "does not end")
+end)
+
+-- A result is shown only if a hash of $sgpr4, combined with words of memory, gives some constants.
+local function behind_sums(combine, count)
+  local lines = { "bb.0:\nliveins: $sgpr4, $sgpr6_sgpr7\n%0:sreg_32 = S_MUL_I32 $sgpr4, 2654435761" }
+  lines[2] = "%1:sreg_32 = @@ %0, 1234567, implicit-def dead $scc\n%2:sreg_64 = COPY $sgpr6_sgpr7"
+  for guard = 1, count do
+    lines[#lines + 1] = ([[%%N0:sreg_32_xm0_xexec = S_LOAD_DWORD_IMM %%2, %d, 0
+      %%N1:sreg_32 = %s %%N0, %%1, implicit-def dead $scc
+      S_CMP_LG_U32 %%N1, %d, implicit-def $scc
+      S_CBRANCH_SCC1 %%bb.%d, implicit $scc
+      bb.N:]]):format(4 * guard, combine, 99991 * guard, count + 1):gsub("([%%.])N", "%1" .. guard)
+  end
+  lines[#lines + 1] = "S_ENDPGM 0, implicit %0\nbb." .. count + 1 .. ":\n%3:sreg_32 = S_MOV_B32 0"
+  return table.concat(lines, "\n") .. "\nS_ENDPGM 0, implicit %3"
+end
+
+t.case("an input is worked out through the arithmetic before a comparison, guard after guard", function()
+  for _, combine in ipairs { "S_XOR_B32", "S_ADD_I32", "S_SUB_I32" } do
+    expect("differs", behind_sums(combine, 6), "S_XOR_B32", "S_OR_B32")
+  end
 end)
 
 t.case("a missing wait is a difference, though the code is proved the same", function()
@@ -422,11 +462,12 @@ t.case("an unsupported opcode is undecided even where no wave goes", function()
   t.equal(t.batch(file, "check").status, 3)
 end)
 
-t.case("a run that never ends is undecided, unless it stores where it should not", function()
+t.case("a run that never ends is no evidence in the first version, and a difference in the second", function()
   local common = "bb.0:\nliveins: $vgpr0\n@@\nbb.1:\nS_ENDPGM 0"
   t.equal(expect("undecided", common, "S_BRANCH %bb.0", "S_NOP 0").cause, "in the first version, it does not end")
-  t.equal(expect("undecided", common, "S_NOP 0", "S_BRANCH %bb.0").cause, "in the second version, it does not end")
-  expect("differs", common, "S_NOP 0", "DS_WRITE_B32_gfx9 $vgpr0, $vgpr0, 0, 0, implicit $exec\nS_BRANCH %bb.0")
+  t.equal(expect("differs", common, "S_NOP 0", "S_BRANCH %bb.0").witness.kind, "hang")
+  local stores = "DS_WRITE_B32_gfx9 $vgpr0, $vgpr0, 0, 0, implicit $exec\nS_BRANCH %bb.0"
+  t.equal(expect("differs", common, "S_NOP 0", stores).witness.kind, "memory")
 end)
 
 t.case("a run that never ends differs if a call has differed already", function()
@@ -435,7 +476,7 @@ t.case("a run that never ends differs if a call has differed already", function(
     $sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, 0, csr_amdgpu, implicit $vgpr0
     bb.1:
     S_BRANCH %%bb.%d]]
-  expect("undecided", common, call:format(1, 2), call:format(1, 1))
+  t.equal(expect("differs", common, call:format(1, 2), call:format(1, 1)).witness.kind, "hang")
   t.equal(expect("differs", common, call:format(1, 2), call:format(2, 1)).witness.kind, "operand")
 end)
 

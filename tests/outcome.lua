@@ -190,6 +190,37 @@ t.case("a fence that is lost or weakened leaves the verdict open", function()
   t.equal(t.ask(first, "compare " .. t.mir { body:format "ATOMIC_FENCE 7, 1" }).verdict, "same")
 end)
 
+t.case("after frame lowering, only the memory legalizer may take the last fence away", function()
+  t.needs "llc-22"
+  for _, scope in ipairs { "agent", "wavefront" } do
+    local file = ir(([[define amdgpu_kernel void @f(ptr addrspace(1) %%p) #0 {
+      store i32 1, ptr addrspace(1) %%p
+      fence syncscope("%s") release
+      ret void
+    }]]):format(scope))
+    local fenced = compile(file, "postrapseudos")
+    t.contains(compare(fenced, replaced(fenced, " *ATOMIC_FENCE[^\n]*\n", "")).cause, "fence")
+    t.equal(t.mirdbg({ "--batch", "--llc", "llc-22", file, "-e", "bisect" }).status, 0)
+  end
+end)
+
+case(
+  "all of a large stack object goes to a callee, and comes back",
+  [[declare void @fill(ptr addrspace(5))
+    define i32 @f(i32 %x) #0 {
+      %a = alloca [100 x i32], addrspace(5)
+      %last = getelementptr i32, ptr addrspace(5) %a, i32 99
+      %given = xor i32 %x, 77777
+      store i32 %given, ptr addrspace(5) %last
+      call void @fill(ptr addrspace(5) %a)
+      %far = getelementptr i32, ptr addrspace(5) %a, i32 70
+      %got = load i32, ptr addrspace(5) %far
+      %r = and i32 %got, %x
+      ret i32 %r
+    }]],
+  { { "V_XOR_B32", "V_OR_B32", "offset 396 of what argument 0" }, { "V_AND_B32", "V_OR_B32", "$vgpr0" } }
+)
+
 t.case("callee-saved registers count whatever keys the header lacks", function()
   local body = "liveins: $vgpr0\n%s = S_MOV_B32 1\nS_SETPC_B64_return undef $sgpr30_sgpr31, implicit $vgpr0"
   for header, verdict in pairs {

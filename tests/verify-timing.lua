@@ -179,6 +179,23 @@ for _, row in ipairs(rows) do
   end)
 end
 
+t.case("a clash far back in a vector clause is a doubt, for verify and for a verdict", function()
+  local function clause(between, wait_state)
+    local far = "$vgpr20 = GLOBAL_LOAD_DWORD $vgpr30_vgpr31, 0, 0, implicit $exec\n"
+    for index = 1, between do
+      far = far .. load(index)
+    end
+    return file_of { "", far .. wait_state .. load(30) .. vmcnt(0) .. "S_NOP 0\n" .. store(), attr = "+xnack" }
+  end
+  for between, status in pairs { [4] = 1, [5] = 3 } do
+    local bare = clause(between, "")
+    t.equal(t.mirdbg({ "--batch", bare, "-e", "verify" }).status, status)
+    local done = t.mirdbg { "--batch", clause(between, "S_NOP 0\n"), "-e", "compare " .. bare }
+    t.equal(done.status, status)
+    t.contains(done.out, "its own input $vgpr30")
+  end
+end)
+
 t.case("a fault is unsure where llc may have stopped before the pass", function()
   local function verified(body, header)
     local file = file_of { "", body, bare = true, header = header }

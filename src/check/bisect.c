@@ -141,8 +141,12 @@ static Trial *judge_state(const BisectRun *run, BisectStretch *stretch, const GP
         return interrupt_check(error) ? g_rc_box_acquire(is_searched ? stretch->searched : trial)
                                       : NULL;
     }
-    if (!trial_is_unproved(trial))
-        return test_state(run, stretch, version, error);
+    if (!trial_is_unproved(trial)) {
+        Trial *tested = test_state(run, stretch, version, error);
+        if (tested)
+            trial_raise_doubt(tested, trial->doubt);
+        return tested;
+    }
 
     /* A search of its own aims at what the proof doubts, but the stretch's may have a witness. */
     if (!trial_search(trial, run->effort, NULL, error))

@@ -547,6 +547,6 @@ bool outcomes_differ(Comparison *comparison, WorkGroup *first, WorkGroup *second
 const char *outcome_kind_name(DifferenceKind kind)
 {
     static const char *const names[] = {"operand",        "memory", "exec", "event",
-                                        "saved-register", "race",   "text"};
+                                        "saved-register", "race",   "text", "hang"};
     return names[kind];
 }

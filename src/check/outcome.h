@@ -9,8 +9,9 @@ typedef enum DifferenceKind {
     DIFFERS_IN_EXEC,
     DIFFERS_IN_EVENT, /* one calls, traps or ends where the other does not */
     DIFFERS_IN_SAVED_REGISTER,
-    DIFFERS_IN_RACE, /* the sides are the two accesses, both of the second version */
-    DIFFERS_IN_TEXT, /* of inline assembly, which each side has as its event */
+    DIFFERS_IN_RACE,   /* the sides are the two accesses, both of the second version */
+    DIFFERS_IN_TEXT,   /* of inline assembly, which each side has as its event */
+    DIFFERS_IN_ENDING, /* the second is stuck in a loop, and its step branches back */
 } DifferenceKind;
 
 /* What one of the runs did there. Any of it may be missing. */

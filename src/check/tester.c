@@ -2,8 +2,8 @@
 
 #include "base/interrupt.h"
 #include "check/audit.h"
+#include "check/hang.h"
 #include "check/source/leeway.h"
-#include "check/stray_loads.h"
 #include "check/witness.h"
 
 enum {
@@ -35,13 +35,26 @@ bool tester_init(Tester *tester, Version *const *versions, Judgement *judgement)
     return true;
 }
 
-void tester_run(WorkGroup *group, const Inputs *inputs, uint64_t limit)
+static void run_within(WorkGroup *group, const Inputs *inputs, uint64_t limit, uint64_t wave_limit)
 {
     group->all_waves = inputs->all_waves;
     work_group_start(group, inputs);
-    while (group->state == RUN_GOING && group->work < limit && !interrupt_requested())
-        work_group_run(group, MIN(limit, group->work + WORK_BETWEEN_INTERRUPTS));
+    while (group->state == RUN_GOING && group->work < limit &&
+           work_group_running(group)->work < wave_limit && !interrupt_requested()) {
+        uint64_t left = MIN(limit - group->work, wave_limit - work_group_running(group)->work);
+        work_group_run(group, group->work + MIN(left, WORK_BETWEEN_INTERRUPTS));
+    }
     work_group_give_up(group);
+}
+
+void tester_run(WorkGroup *group, const Inputs *inputs, uint64_t limit)
+{
+    run_within(group, inputs, limit, UINT64_MAX);
+}
+
+void tester_run_waves(WorkGroup *group, const Inputs *inputs, uint64_t wave_limit)
+{
+    run_within(group, inputs, UINT64_MAX, wave_limit);
 }
 
 uint64_t tester_wave_limit(const Program *program)
@@ -155,8 +168,8 @@ bool tester_compare(Tester *tester, WorkGroup *first, bool *news)
     Evidence evidence = tester_weigh(&tester->comparison, first, second);
     bool differs = evidence == EVIDENCE_DIFFERS;
     if (evidence == EVIDENCE_SAME && second->state == RUN_ENDLESS &&
-        tester->endless_waves++ < MOST_ENDLESS_WAVES && !first->program->is_generic)
-        differs = stray_loads_differ(first, second, &tester->comparison.difference);
+        tester->endless_waves++ < MOST_ENDLESS_WAVES)
+        differs = hang_find(first, second, &tester->comparison.difference);
     const char *excuse = evidence == EVIDENCE_NONE
                              ? "results differ only where the IR leaves the behaviour open"
                          : differs || second->state != RUN_FINISHED ? find_excuse(tester, first)

@@ -28,6 +28,8 @@ void tester_finish(Tester *tester);
 
 /* Runs a group to its end, to the limit of work or to Ctrl-C. */
 void tester_run(WorkGroup *group, const Inputs *inputs, uint64_t limit);
+/* The same, with a limit for each wave. */
+void tester_run_waves(WorkGroup *group, const Inputs *inputs, uint64_t wave_limit);
 /* How much work one wave of the program may take before it seems endless. */
 uint64_t tester_wave_limit(const Program *program);
 

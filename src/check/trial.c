@@ -16,7 +16,9 @@ static bool find_timing_fault(Trial *trial, Version *earlier)
 {
     const Fault *fault =
         timing_new_fault(version_timing(earlier), version_timing(trial->versions[1]));
-    if (!fault)
+    if (fault && fault->is_unsure)
+        trial->doubt = fault;
+    if (!fault || fault->is_unsure)
         return false;
     Witness *witness = &trial->judgement.witness;
     trial->judgement.verdict = VERDICT_DIFFERS;
@@ -36,7 +38,7 @@ bool trial_inspect(Trial *trial, Version *equal, Effort effort)
     /* A wait that a fence needs can be missed only by a state that had it. */
     if (find_timing_fault(trial, trial->versions[0]) || (equal && find_timing_fault(trial, equal)))
         return true;
-    if (!equal || effort.skips_proof || equal->program->is_generic)
+    if (!equal || effort.skips_proof || equal->program->is_generic || trial->doubt)
         return false;
     trial->proof = proof_compare(version_graph(equal), version_graph(trial->versions[1]));
     return trial->judgement.proved = trial->proof.status == PROOF_HOLDS;
@@ -57,6 +59,17 @@ bool trial_is_unproved(const Trial *trial)
     return trial->proof.status == PROOF_WRONG_VALUE;
 }
 
+void trial_raise_doubt(Trial *trial, const Fault *doubt)
+{
+    Judgement *judgement = &trial->judgement;
+    if (!doubt || judgement->verdict != VERDICT_SAME)
+        return;
+    judgement->verdict = VERDICT_UNDECIDED;
+    judgement->cause = label_printf("%s", doubt->message);
+    judgement->culprit = (Moment){trial->versions[1]->program, doubt->instr, 0};
+    judgement->culprit_side = 1;
+}
+
 bool trial_search(Trial *trial, Effort effort, Sample *sample, GError **error)
 {
     Judgement *judgement = &trial->judgement;
@@ -71,6 +84,7 @@ bool trial_search(Trial *trial, Effort effort, Sample *sample, GError **error)
         judgement->culprit = (Moment){0};
         judgement->culprit_side = 1;
     }
+    trial_raise_doubt(trial, trial->doubt);
     return true;
 }
 
@@ -172,6 +186,7 @@ Label trial_subject(const Trial *trial)
                             version_address(trial->versions[0], difference->address).text);
     case DIFFERS_IN_TEXT: return label_printf("the text of inline assembly");
     case DIFFERS_IN_EXEC: return label_printf("exec at %s", side->event);
+    case DIFFERS_IN_ENDING: return label_printf("a loop no longer ends");
     case DIFFERS_IN_EVENT: return label_printf("what comes next");
     default: return label_printf("%s, which the caller relies on", name.text);
     }

@@ -6,7 +6,8 @@
 typedef struct Trial {
     Version *versions[2];
     Judgement judgement;
-    Proof proof; /* PROOF_UNSUPPORTED if none was tried */
+    Proof proof;        /* PROOF_UNSUPPORTED if none was tried */
+    const Fault *doubt; /* of the second's timing, that may be no fault; lent by that version */
 } Trial;
 
 /* These give NULL on Ctrl-C, and leave the functions as they were. */
@@ -25,6 +26,8 @@ bool trial_inspect(Trial *trial, Version *equal, Effort effort);
 /* Tries the proof again, from another version that is the same as the first. It changes the trial
  * only if the proof holds. */
 bool trial_prove_from(Trial *trial, Version *equal);
+/* Turns "same" into "undecided", if there is a doubt. */
+void trial_raise_doubt(Trial *trial, const Fault *doubt);
 /* Whether only copies and registers have changed, and the proof fails. */
 bool trial_is_unproved(const Trial *trial);
 /* These fail only on Ctrl-C. The search fills the sample, if it is given one. */

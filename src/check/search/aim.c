@@ -15,7 +15,7 @@ struct Aim {
     WorkGroup *corrupted;
     const Step *last; /* that ran, if its result is to be corrupted */
     const Machine *last_wave;
-    LaneMask last_lanes;
+    LaneMask last_lanes, all_lanes;
 };
 
 static void corrupt(Machine *machine, const Ref *ref, LaneMask lanes)
@@ -37,6 +37,7 @@ static void see_step(Observer *self, Machine *machine, const Step *step)
     aim->last = g_ptr_array_find(aim->instrs, step->mi, NULL) ? step : NULL;
     aim->last_wave = machine;
     aim->last_lanes = step_lanes(machine, step);
+    aim->all_lanes |= aim->last ? machine->exec : 0;
 }
 
 /* Whether each of them only computes, so that its result is all that it can get wrong. */
@@ -82,6 +83,11 @@ void aim_free(Aim *aim)
     g_free(aim);
 }
 
+LaneMask aim_lanes(const Aim *aim)
+{
+    return aim->all_lanes;
+}
+
 AimScore aim_score(Aim *aim, WorkGroup *first, const WorkGroup *second)
 {
     bool is_reached = false;
@@ -90,6 +96,7 @@ AimScore aim_score(Aim *aim, WorkGroup *first, const WorkGroup *second)
     if (!is_reached || !aim->corrupted)
         return is_reached ? AIM_CARRIED : AIM_MISSED;
     aim->last = NULL;
+    aim->all_lanes = 0;
     tester_run(aim->corrupted, second->inputs, 2 * second->work);
     return aim->corrupted->state != RUN_FINISHED ||
                    outcomes_differ(&(Comparison){0}, first, aim->corrupted)

@@ -20,3 +20,5 @@ typedef enum AimScore {
 
 /* For two runs that have come out the same. It may run the second once more. */
 AimScore aim_score(Aim *aim, WorkGroup *first, const WorkGroup *second);
+/* The lanes that ran what is aimed at, after a score of AIM_REACHED. */
+LaneMask aim_lanes(const Aim *aim);

@@ -1,5 +1,6 @@
 #include "check/search/force.h"
 
+#include "check/search/invert.h"
 #include "wave/run/steps.h"
 
 enum { DWORD_BITS = 32, FARTHEST_DEFINITION = 1024 /* in steps */ };
@@ -57,10 +58,8 @@ static void force_addend(Probe *probe, Machine *machine, const Step *comparison,
 {
     const Step *first =
         comparison - MIN(comparison - program_step(machine->program, 0), FARTHEST_DEFINITION);
-    const Step *sum = comparison;
-    while (sum > first && !is_same_register(&sum->out, ref))
-        sum--;
-    const Ref *addend = is_same_register(&sum->out, ref) ? sole_source(sum) : NULL;
+    const Step *sum = invert_find_writer(machine, comparison, ref, FARTHEST_DEFINITION);
+    const Ref *addend = sum ? sole_source(sum) : NULL;
     if (!addend)
         return;
     uint32_t value = value_in(machine, addend, 0) + wanted - value_in(machine, ref, 0);

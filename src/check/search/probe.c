@@ -1,6 +1,7 @@
 #include "check/search/probe.h"
 
 #include "check/search/force.h"
+#include "check/search/invert.h"
 #include "wave/run/steps.h"
 
 enum {
@@ -39,13 +40,16 @@ struct Probe {
     bool is_watching; /* a run, and not the comparison of its results */
     const Program *program;
     Machine *machine; /* the wave that is making a comparison */
+    unsigned lane;    /* of it, that is looked at */
     uint32_t wave;
     uint32_t *site_numbers; /* by step */
     ComparisonSite *sites;
+    unsigned site_count;
     GPtrArray *visited; /* the sites that have run in this wave */
     GArray *proposals;
     const Step *guard; /* the last that this wave failed */
     const Step *forced_guard;
+    bool has_met_guard;
     LaneMask guard_lane;
     unsigned forced_runs;
     GArray *wanted; /* of Patch, during a forced run; otherwise NULL */
@@ -71,6 +75,7 @@ Probe *probe_new(WorkGroup *group)
         count += (step->run == run_scalar || step->run == run_vector) &&
                  step->arithmetic.options & MEANING_COMPARES;
     }
+    probe->site_count = count;
     probe->sites = g_new0(ComparisonSite, count);
     probe->visited = g_ptr_array_new();
     probe->proposals = g_array_new(false, false, sizeof(Proposal));
@@ -85,6 +90,13 @@ void probe_free(Probe *probe)
     g_free(probe->sites);
     g_free(probe->site_numbers);
     g_free(probe);
+}
+
+void probe_forget(Probe *probe)
+{
+    probe->forced_runs = 0;
+    for (ComparisonSite *site = probe->sites; site < probe->sites + probe->site_count; site++)
+        site->seen = site->tries[0] = site->tries[1] = site->forced_runs = 0;
 }
 
 void probe_begin_wave(Probe *probe)
@@ -157,6 +169,11 @@ LaneMask probe_stopped_lane(Probe *probe, bool takes_new_guard)
     probe->forced_guard = probe->guard;
     probe->forced_runs++;
     return probe->guard_lane;
+}
+
+bool probe_has_met_guard(const Probe *probe)
+{
+    return probe->has_met_guard;
 }
 
 void probe_begin_forcing(Probe *probe)
@@ -264,7 +281,7 @@ static bool may_test_bit(Probe *probe, uint64_t first, uint64_t second)
            inputs_is_free(probe->machine->inputs, probe->last_address);
 }
 
-static void propose(Probe *probe, const ComparisonSite *site, const Patch *sides)
+static void propose(Probe *probe, const Step *step, const ComparisonSite *site, const Patch *sides)
 {
     unsigned missing = ORDERED & ~site->seen_in_wave;
     Proposal proposal = {.site = site - probe->sites};
@@ -272,7 +289,10 @@ static void propose(Probe *probe, const ComparisonSite *site, const Patch *sides
         int nudge = missing & RELATION_EQUAL ? 0 : (missing & RELATION_LESS) == side ? 1 : -1;
         proposal.patch = (Patch){sides[side].address, sides[!side].value + nudge};
         proposal.is_likely = sides[side].value + COMMON_VALUES > 2 * COMMON_VALUES;
-        if (sides[side].address)
+        if (!sides[side].address && site->tries[proposal.is_likely] < TRIES_PER_SITE)
+            proposal.patch =
+                invert_source(probe, probe->machine, step, side, probe->lane, proposal.patch.value);
+        if (proposal.patch.address)
             add_proposal(probe, proposal);
     }
     proposal = (Proposal){{probe->last_address, UINT32_MAX}, proposal.site, false};
@@ -288,7 +308,7 @@ static void look_at_sides(Probe *probe, const Step *step, ComparisonSite *site, 
                      {probe_find_input(probe, &step->in[1], 0, second), second}};
     look_for_bound(step, site, sides);
     if (site->runs_in_wave == 1)
-        propose(probe, site, sides);
+        propose(probe, step, site, sides);
     else if (predicate_is_equality(step->in[2].constant) && !(site->seen_in_wave & RELATION_EQUAL))
         site->sentinel =
             sides[0].address ? (Patch){sides[0].address, second} : (Patch){sides[1].address, first};
@@ -327,6 +347,7 @@ static bool is_filter(Probe *probe, const Step *step, ComparisonSite *site, cons
 
 static void note_guard(Probe *probe, const Step *step, const ComparisonSite *site, unsigned lane)
 {
+    probe->has_met_guard = true;
     if (site->forced_runs < FORCED_RUNS_PER_SITE) {
         probe->guard = step;
         probe->guard_lane = lane_bit(lane) & probe->machine->inputs->exec;
@@ -360,6 +381,7 @@ static void see_scalar_comparison(Observer *self, Machine *machine, const Step *
 {
     Probe *probe = (Probe *)self;
     probe->machine = machine;
+    probe->lane = lanes_last(machine->exec);
     ComparisonSite *site = visit(probe, step);
     for (unsigned each = RELATION_LESS; site && each < RELATION_UNORDERED; each <<= 1)
         if (!(site->seen_in_wave & each) &&
@@ -390,7 +412,7 @@ static void see_comparison(Observer *self, Machine *machine, const Step *step, B
             operation_run(step->arithmetic.flag, &tried, lanes);
             site->seen_in_wave |= lanes_to_mask(&tried.out[0]) & lanes ? each : 0;
         }
-    unsigned lane = lanes_last(lanes); /* its inputs were read last */
+    unsigned lane = probe->lane = lanes_last(lanes); /* its inputs were read last */
     uint64_t in[2];
     for (unsigned side = 0; side < 2; side++)
         in[side] = lanes_join(batch->in[side][0], batch->in[side][1], lane);

@@ -16,6 +16,8 @@ typedef struct Proposal {
 /* It watches the group's runs, and must last as long as they do. */
 Probe *probe_new(WorkGroup *group);
 void probe_free(Probe *probe);
+/* Forgets how comparisons have come out, and what has been tried on them. */
+void probe_forget(Probe *probe);
 void probe_begin_wave(Probe *probe);
 void probe_end_wave(Probe *probe);
 /* For a wave that counts: remembers how its comparisons came out, and says if any way was new. */
@@ -35,6 +37,7 @@ bool probe_shorten(Probe *probe, Inputs *inputs);
 /* The lane that got to the last guard that this wave failed, if that is worth a forced run; or 0.
  * Each gets several, as a wave that passes shows only the code and the values that it had. */
 LaneMask probe_stopped_lane(Probe *probe, bool takes_new_guard);
+bool probe_has_met_guard(const Probe *probe);
 void probe_begin_forcing(Probe *probe);
 /* Sets the inputs that guards met to what they were compared with. It returns whether any were. */
 bool probe_end_forcing(Probe *probe, Inputs *inputs);

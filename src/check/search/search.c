@@ -4,9 +4,7 @@
 #include "check/search/search.h"
 
 #include "base/interrupt.h"
-#include "check/search/aim.h"
-#include "check/search/probe.h"
-#include "check/tester.h"
+#include "check/search/state.h"
 
 enum {
     FEWEST_WAVES = 8, /* that a small budget may not cut short */
@@ -19,10 +17,7 @@ enum {
     ATTEMPTS_PER_ORDERED_WAVE = 16,
     RETRIES = 3, /* of one wave, with fewer lanes */
     LENIENT_WAVES = 32,
-    LEADS_PER_WAVE = 16,
     FORCED_ROUNDS = 2,
-    AIMED_ATTEMPTS = 768,
-    ENOUGH_CARRIED_WAVES = 384,
 
     /* Amounts of work: a base, and so much for each step of the program. */
     SEARCH_WORK = 1000000,
@@ -31,7 +26,6 @@ enum {
     STAGE_WORK_PER_STEP = 256,
     SPARE_SHARE = 6,     /* of its budget, that a search may spend on more than the usual waves */
     MOST_EXTENSIONS = 6, /* of its budget, while it finds new blocks */
-    AIMED_WORK = 2 * SEARCH_WORK,
     LONG_WAVE_WORK = 3000000,
     LONG_WAVES = 4,
 };
@@ -48,24 +42,6 @@ typedef struct PendingInputs {
     Proposal proposal;
 } PendingInputs;
 
-typedef struct Search {
-    Tester tester;
-    Judgement *judgement;
-    const Interface *interface;
-    Sample *sample; /* or NULL */
-    WorkGroup *first;
-    Probe *probe;
-    GArray *promising; /* of Inputs that found something new */
-    GArray *leads, *unfinished_runs;
-    Aim *aim;      /* or NULL */
-    GArray *aimed; /* of Inputs: those that have scored best */
-    AimScore best_score;
-    uint64_t seed, budget, work, work_limit, wave_limit, guard_work;
-    bool all_waves; /* of each work-group */
-    bool is_slow;   /* waves are so long that they get few lanes */
-    unsigned attempts, last_news;
-} Search;
-
 static Inputs *inputs_at(GArray *array, unsigned index)
 {
     return &g_array_index(array, Inputs, index);
@@ -77,11 +53,10 @@ static void keep_inputs(GArray *array, const Inputs *inputs)
     inputs_copy(inputs_at(array, array->len - 1), inputs);
 }
 
-/* The limit is for each wave of the work-group. */
-static void run_first(Search *search, const Inputs *inputs, uint64_t limit)
+void search_run_first(Search *search, const Inputs *inputs, uint64_t limit)
 {
     probe_begin_wave(search->probe);
-    tester_run(search->first, inputs, limit * inputs_wave_count(inputs));
+    tester_run_waves(search->first, inputs, limit);
     probe_end_wave(search->probe);
     search->work += search->first->work;
 }
@@ -121,7 +96,8 @@ static void learn_from_wave(Search *search, const Inputs *inputs, bool new_block
 
 static void score_wave(Search *search, const Inputs *inputs)
 {
-    AimScore score = aim_score(search->aim, search->first, search->tester.second);
+    AimScore score = search->last_score =
+        aim_score(search->aim, search->first, search->tester.second);
     if (score > search->best_score)
         g_array_set_size(search->aimed, 0);
     search->best_score = MAX(search->best_score, score);
@@ -138,9 +114,10 @@ static void compare_wave(Search *search, const Inputs *inputs)
         return;
     if (search->sample)
         sample_offer(search->sample, search->first, search->tester.comparison.compared - compared);
-    learn_from_wave(search, inputs, new_block);
     if (search->aim && search->judgement->verdict == VERDICT_SAME)
         score_wave(search, inputs);
+    if (!search->is_aiming || search->last_score || !search->best_score)
+        learn_from_wave(search, inputs, new_block);
 }
 
 static unsigned count_unreached(const Search *search, const uint8_t *visited)
@@ -165,12 +142,13 @@ static void keep_unfinished_run(Search *search, const Inputs *inputs)
     g_array_append_val(search->unfinished_runs, unfinished_run);
 }
 
-static void try_wave(Search *search, Inputs *inputs, uint64_t limit)
+void search_try_wave(Search *search, Inputs *inputs, uint64_t limit)
 {
     WorkGroup *first = search->first;
     search->attempts++;
+    search->last_score = AIM_MISSED;
     for (unsigned retry = 0; retry <= RETRIES; retry++) {
-        run_first(search, inputs, limit);
+        search_run_first(search, inputs, limit);
         if (first->state == RUN_FINISHED) {
             compare_wave(search, inputs);
             return;
@@ -212,7 +190,7 @@ static bool is_covered(const Search *search)
     return search->judgement->coverage[0].reached == search->judgement->coverage[0].total;
 }
 
-static void next_inputs(Search *search, Inputs *inputs)
+void search_next_inputs(Search *search, Inputs *inputs)
 {
     bool warm = search->attempts >= FRESH_WAVES;
     unsigned turn = search->attempts % 3, kept = search->promising->len;
@@ -235,7 +213,7 @@ static void next_inputs(Search *search, Inputs *inputs)
     }
 }
 
-static bool goes_on(const Search *search)
+bool search_goes_on(const Search *search)
 {
     return search->judgement->verdict != VERDICT_DIFFERS && !interrupt_requested();
 }
@@ -268,21 +246,20 @@ static bool wants_more(const Search *search, Effort effort)
            may_find_more(search);
 }
 
-/* Returns whether it changed the inputs. What one guard wants may change what the next is given. */
-static bool solve_guards(Search *search, Inputs *inputs)
+/* What one guard wants may change what the next is given. */
+bool search_solve_guards(Search *search, Inputs *inputs)
 {
     Probe *probe = search->probe;
     for (unsigned round = 0; round < FORCED_ROUNDS; round++) {
         probe_begin_forcing(probe);
-        run_first(search, inputs, search->wave_limit);
+        search_run_first(search, inputs, search->wave_limit);
         if (!probe_end_forcing(probe, inputs))
             return round;
     }
     return true;
 }
 
-/* Follows a wave with one that may pass the guard which stopped it, on a budget of its own. */
-static void try_passing_guard(Search *search, Inputs *inputs)
+void search_pass_guard(Search *search, Inputs *inputs)
 {
     const WorkGroup *first = search->first;
     if (first->state != RUN_FINISHED || search->guard_work >= search->budget)
@@ -293,49 +270,22 @@ static void try_passing_guard(Search *search, Inputs *inputs)
     uint64_t random = scramble(search->seed, search->attempts);
     if (random % 4)
         inputs_enrich(inputs, random);
-    if (inputs->exec && solve_guards(search, inputs))
-        try_wave(search, inputs, search->wave_limit);
+    if (inputs->exec && search_solve_guards(search, inputs))
+        search_try_wave(search, inputs, search->wave_limit);
     search->guard_work += search->work - work;
     search->work = work;
 }
 
 static void explore(Search *search, Effort effort)
 {
-    while (goes_on(search) && wants_more(search, effort)) {
+    while (search_goes_on(search) && wants_more(search, effort)) {
         g_auto(Inputs) inputs;
-        next_inputs(search, &inputs);
+        search_next_inputs(search, &inputs);
         if (search->is_slow)
             inputs.exec = lane_bit(lanes_last(inputs.exec));
-        try_wave(search, &inputs, search->wave_limit);
-        if (goes_on(search) && wants_more(search, effort))
-            try_passing_guard(search, &inputs);
-        progress_report("checking", search->judgement->waves, 0);
-    }
-}
-
-static bool has_aimed_enough(const Search *search)
-{
-    return search->judgement->verdict != VERDICT_SAME || interrupt_requested() ||
-           (search->best_score == AIM_CARRIED && search->aimed->len >= ENOUGH_CARRIED_WAVES);
-}
-
-/* A small change is worth more waves, and most are variations of those that showed it best. */
-static void press_aim(Search *search)
-{
-    uint64_t limit = search->work + AIMED_WORK;
-    for (unsigned i = 0; i < AIMED_ATTEMPTS && search->work < limit && !has_aimed_enough(search);
-         i++) {
-        g_auto(Inputs) inputs;
-        uint64_t random = scramble(~search->seed, search->attempts);
-        if (search->aimed->len && i % 4) {
-            inputs_copy(&inputs, inputs_at(search->aimed, random % search->aimed->len));
-            inputs_vary(&inputs, random);
-        } else {
-            next_inputs(search, &inputs);
-        }
-        try_wave(search, &inputs, search->wave_limit);
-        if (goes_on(search) && search->best_score != AIM_CARRIED)
-            try_passing_guard(search, &inputs);
+        search_try_wave(search, &inputs, search->wave_limit);
+        if (search_goes_on(search) && wants_more(search, effort))
+            search_pass_guard(search, &inputs);
         progress_report("checking", search->judgement->waves, 0);
     }
 }
@@ -353,13 +303,21 @@ static UnfinishedRun *best_unfinished_run(const Search *search)
     return best;
 }
 
+static uint64_t longest_wave(const WorkGroup *group)
+{
+    uint64_t most = 0;
+    for (unsigned i = 0; i < group->wave_count; i++)
+        most = MAX(most, group->waves[i]->work);
+    return most;
+}
+
 /* If one of them does end, the function is just slow, and the search goes on with more time. */
 static void give_unfinished_runs_time(Search *search, Effort effort)
 {
     const WorkGroup *first = search->first;
     UnfinishedRun *unfinished_run;
-    for (unsigned round = 0;
-         round < LONG_WAVES && goes_on(search) && (unfinished_run = best_unfinished_run(search));
+    for (unsigned round = 0; round < LONG_WAVES && search_goes_on(search) &&
+                             (unfinished_run = best_unfinished_run(search));
          round++) {
         if (round % 2)
             memset(unfinished_run->visited, 0, search->judgement->coverage[0].total);
@@ -367,12 +325,12 @@ static void give_unfinished_runs_time(Search *search, Effort effort)
         inputs_copy(&inputs, &unfinished_run->inputs);
         if (round % 2 == 0)
             inputs_make_tiny(&inputs);
-        try_wave(search, &inputs, search->wave_limit + LONG_WAVE_WORK);
-        if (first->state == RUN_FINISHED && first->work > search->wave_limit * first->wave_count &&
+        search_try_wave(search, &inputs, search->wave_limit + LONG_WAVE_WORK);
+        if (first->state == RUN_FINISHED && longest_wave(first) > search->wave_limit &&
             !search->is_slow) {
             search->is_slow = true;
             search->guard_work = 0;
-            search->wave_limit = 2 * first->work / first->wave_count;
+            search->wave_limit = 2 * longest_wave(first);
             search->work_limit = search->work + LONG_WAVE_WORK;
             explore(search, effort);
         }
@@ -385,12 +343,12 @@ static void assume_bits(Search *search)
 {
     search->first->strict = false;
     search->tester.comparison.takes_bits = true;
-    for (unsigned wave = 0;
-         wave < LENIENT_WAVES && search->judgement->verdict == VERDICT_SAME && goes_on(search);
+    for (unsigned wave = 0; wave < LENIENT_WAVES && search->judgement->verdict == VERDICT_SAME &&
+                            search_goes_on(search);
          wave++) {
         g_auto(Inputs) inputs;
         fresh_inputs(search, &inputs);
-        try_wave(search, &inputs, search->wave_limit);
+        search_try_wave(search, &inputs, search->wave_limit);
     }
 }
 
@@ -401,7 +359,7 @@ static void look(Search *search, Effort effort)
     if (judgement->verdict == VERDICT_SAME)
         give_unfinished_runs_time(search, effort);
     if (search->aim && judgement->waves)
-        press_aim(search);
+        search_press_aim(search);
     if (!judgement->waves && search->first->state == RUN_UNDEFINED &&
         !search->first->program->is_generic)
         assume_bits(search);

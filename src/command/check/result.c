@@ -41,7 +41,8 @@ static json_t *describe_side(const Trial *trial, unsigned index)
     const Witness *witness = &trial->judgement.witness;
     const Side *side = &witness->difference.sides[index];
     DifferenceKind kind = witness->difference.kind;
-    bool has_value = kind != DIFFERS_IN_EVENT && kind != DIFFERS_IN_RACE && kind != DIFFERS_IN_TEXT;
+    bool has_value = kind != DIFFERS_IN_EVENT && kind != DIFFERS_IN_RACE &&
+                     kind != DIFFERS_IN_TEXT && kind != DIFFERS_IN_ENDING;
     json_t *result = has_value ? describe_word(side->value) : json_object();
     if (kind == DIFFERS_IN_RACE) {
         json_object_set_new(result, "wave", json_integer(side->wave));

@@ -6,6 +6,7 @@
 #include "wave/compile/compile.h"
 
 #include "analysis/live/liveness.h"
+#include "analysis/verify/timing/stage.h"
 #include "text/header.h"
 #include "wave/shader/shader.h"
 
@@ -401,7 +402,8 @@ Program *program_compile(Function *fn, Library *library)
     outer.saved_exec = compile_new_slots(compiler, REF_SCALAR, compile_exec(compiler).dwords, 0);
     outer.tracks_liveness = header_flag(fn, "tracksRegLiveness", false);
     compile_read_frame(compiler);
-    compiler->program->keeps_fences = !compiler->program->has_frame;
+    compiler->program->keeps_fences =
+        !compiler->program->has_frame || !stage_may_have_lowered_fences(fn);
     FOR_HOOKS(part, begin)
     part->begin(compiler);
     if (survey(&outer))

@@ -9,7 +9,10 @@
 enum {
     MOST_STACK_ARGUMENT_BYTES = 1 << 12,
     GLOBAL_POINTEE_DWORDS = 4, /* nothing says how much is there */
+    MOST_POINTEE_BYTES = 1 << 12,
+    PIECE_BYTES = MOST_ACCESS_DWORDS * DWORD_BYTES, /* of a pointee, that are moved at once */
     FIRST_POINTEE_RESULT = DWORD_COUNT,
+    PIECE_RESULT_SHIFT = 24,
 };
 
 static void note_clobber(Machine *machine, unsigned dword, const Lanes *before, const Lanes *after,
@@ -201,7 +204,13 @@ static unsigned locate_pointee(Machine *machine, const PointerArgument *pointer,
         return GLOBAL_POINTEE_DWORDS * DWORD_BYTES;
     uint32_t first = found->of[lanes_first(found->on_stack)];
     found->lanes = found->on_stack &= lanes_holding(low, first);
-    return MIN(stack_bytes_left(machine, first), MOST_ACCESS_DWORDS * DWORD_BYTES);
+    return MIN(stack_bytes_left(machine, first), MOST_POINTEE_BYTES);
+}
+
+static void next_piece(Addresses *addresses)
+{
+    FOR_LANES (lane, addresses->lanes)
+        addresses->of[lane] += PIECE_BYTES;
 }
 
 static void show_pointee(Machine *machine, Effect *effect, const PointerArgument *pointer)
@@ -209,9 +218,13 @@ static void show_pointee(Machine *machine, Effect *effect, const PointerArgument
     Addresses addresses;
     Lanes data[MOST_ACCESS_DWORDS];
     unsigned bytes = locate_pointee(machine, pointer, &addresses);
-    access_read(machine, &addresses, (bytes + DWORD_BYTES - 1) / DWORD_BYTES, data);
     for (unsigned at = 0; at < bytes; at += DWORD_BYTES) {
-        Lanes *value = &data[at / DWORD_BYTES];
+        if (at % PIECE_BYTES == 0) {
+            access_read(machine, &addresses,
+                        (MIN(bytes - at, PIECE_BYTES) + DWORD_BYTES - 1) / DWORD_BYTES, data);
+            next_piece(&addresses);
+        }
+        Lanes *value = &data[at % PIECE_BYTES / DWORD_BYTES];
         for (unsigned byte = 0; byte < DWORD_BYTES; byte++)
             value->undefined[byte] |= at + byte < bytes ? ~addresses.lanes : UINT64_MAX;
         effect_add_value(machine, effect, SHOWN_POINTEE, pointee_key(pointer->argument, at), value)
@@ -231,11 +244,14 @@ static void fill_pointee(Machine *machine, const PointerArgument *pointer)
             if (address_region(addresses.of[lane]) - 1 < REGION_LOCAL - 1)
                 addresses.lanes &= ~lane_bit(lane);
     }
-    for (unsigned dword = 0; dword * DWORD_BYTES < bytes; dword++)
-        effects_result(machine,
-                       FIRST_POINTEE_RESULT + pointer->argument % 16 * MOST_ACCESS_DWORDS + dword,
-                       addresses.on_stack, &data[dword]);
-    access_write(machine, &addresses, bytes, data);
+    for (unsigned at = 0; at < bytes; at += PIECE_BYTES, next_piece(&addresses)) {
+        unsigned piece = MIN(bytes - at, PIECE_BYTES);
+        uint32_t first = FIRST_POINTEE_RESULT + pointer->argument % 16 * MOST_ACCESS_DWORDS +
+                         (at / PIECE_BYTES << PIECE_RESULT_SHIFT);
+        for (unsigned dword = 0; dword * DWORD_BYTES < piece; dword++)
+            effects_result(machine, first + dword, addresses.on_stack, &data[dword]);
+        access_write(machine, &addresses, piece, data);
+    }
 }
 
 static void show_call(Machine *machine, const Step *step, const char *name)

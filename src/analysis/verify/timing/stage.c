@@ -93,7 +93,10 @@ bool stage_is_written_by_llc(const Function *fn)
 static unsigned count_missing(Function *fn, TimingCheck check)
 {
     g_autoptr(GArray) findings = find_missing(fn, check);
-    return findings->len;
+    unsigned count = 0;
+    for (unsigned i = 0; i < findings->len; i++)
+        count += !g_array_index(findings, TimingFinding, i).fault.is_unsure;
+    return count;
 }
 
 /* The first of a few small ones that shows anything speaks for the file. */
@@ -187,6 +190,19 @@ static bool made_by_llc(const Revision *revision, Span *pass)
 {
     *pass = span_of(revision->pass ?: "");
     return span_take_prefix(pass, "llc:");
+}
+
+/* A fence of a narrow scope leaves no wait behind, and then only the history can tell. */
+bool stage_may_have_lowered_fences(Function *fn)
+{
+    Span pass;
+    for (const Revision *each = fn->history ? history_current(fn) : NULL; each; each = each->parent)
+        if (made_by_llc(each, &pass) && span_starts(pass, "si-memory-legalizer"))
+            return true;
+    for (const Instr *mi = function_first_instr(fn); mi; mi = instr_after(mi))
+        if (opcode_has(mi->opcode, TRAIT_WAIT) || opcode_has(mi->opcode, TRAIT_INVALIDATES))
+            return true;
+    return false;
 }
 
 bool stage_is_compiled(const Function *fn)

@@ -19,6 +19,8 @@ typedef struct CodeStage {
 CodeStage stage_of(Function *fn);
 /* Whether its fences have become waits, as they do a pass before the other waits come. */
 bool stage_has_fence_waits(Function *fn);
+/* Whether the memory legalizer, which alone may take a fence away, can have run. */
+bool stage_may_have_lowered_fences(Function *fn);
 /* Whether its states come from llc's dumps, and not from a .mir file. */
 bool stage_is_compiled(const Function *fn);
 const char *stage_inserting_pass(TimingCheck check);

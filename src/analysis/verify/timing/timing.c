@@ -86,6 +86,9 @@ static GPtrArray *new_faults(const Timing *first, const Timing *second)
 const Fault *timing_new_fault(const Timing *first, const Timing *second)
 {
     g_autoptr(GPtrArray) news = new_faults(first, second);
+    for (unsigned i = 0; i < news->len; i++)
+        if (!((const Fault *)news->pdata[i])->is_unsure)
+            return news->pdata[i];
     return news->len ? news->pdata[0] : NULL;
 }
 
@@ -101,7 +104,7 @@ static void report_copy(Verifier *verifier, const Fault *fault, const char *prov
 {
     Fault copy = *fault;
     copy.message = g_strconcat(fault->message, proviso, NULL);
-    copy.is_unsure = *proviso;
+    copy.is_unsure |= *proviso != 0;
     g_array_append_val(verifier->faults, copy);
 }
 

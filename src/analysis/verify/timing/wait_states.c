@@ -273,8 +273,8 @@ static void report_hazard(GArray *findings, const Hazard *hazard)
 
 /* Clauses. With XNACK a run of scalar or of vector memory instructions is replayed after a page
  * fault, so none of them may overwrite what one of them reads. Scalar loads finish in any order,
- * so that holds for their whole run. No guide says how far back a vector replay goes, and it is
- * followed only as far as the longest of the plain hazards. */
+ * so that holds for their whole run. No guide says how far back a vector replay goes. LLVM looks
+ * back five instructions, and what lies beyond is a doubt. */
 
 enum { VECTOR_REPLAY_REACH = 5 };
 
@@ -284,6 +284,7 @@ typedef struct SoftClause {
     unsigned count, first, last_result;
     unsigned last_clash; /* the earlier instruction of the latest pair that clashes */
     unsigned clashing_dword;
+    unsigned doubted; /* the first of the last clause to be doubted */
     unsigned last_read[DWORD_COUNT], last_written[DWORD_COUNT];
 } SoftClause;
 
@@ -302,29 +303,43 @@ static void join_clause(const Gpu *gpu, SoftClause *clause, const Instr *mi)
         }
 }
 
+/* Whether its last instruction makes it unsafe to replay from that one on. */
+static bool spoils_replay(const SoftClause *clause, unsigned from, unsigned last_load,
+                          const Instr *mi)
+{
+    return last_load >= from && (clause->last_clash >= from || instr_is(mi, IS_STORES));
+}
+
 static void check_clause(HazardSearch *search, GArray *findings, SoftClause *clause, Instr *mi)
 {
     InstrTiming *timing = &search->instrs[mi->id];
     UnitSet unit = timing->units & (UNIT_SMEM | UNIT_VMEM);
     if (unit != clause->unit || timing->added)
         clause->first = clause->count + 1;
-    else if (unit == UNIT_VMEM && clause->count + 1 - clause->first > VECTOR_REPLAY_REACH)
-        clause->first++;
     clause->unit = unit;
     if (!unit)
         return;
-    bool follows_load = clause->last_result >= clause->first;
+    unsigned last_load = clause->last_result, from = clause->first;
     join_clause(&search->fn->gpu, clause, mi);
-    bool clashes = clause->last_clash >= clause->first && clause->count > clause->first;
-    if (!follows_load || !(clashes || instr_is(mi, IS_STORES)))
+    if (unit == UNIT_VMEM && clause->count - from > VECTOR_REPLAY_REACH)
+        from = clause->count - VECTOR_REPLAY_REACH;
+    bool is_sure = spoils_replay(clause, from, last_load, mi);
+    if (!is_sure &&
+        (clause->doubted == clause->first || !spoils_replay(clause, clause->first, last_load, mi)))
         return;
-    Label harm = clashes ? label_printf("overwrites its own input %s",
-                                        phys_label(REG_OF_DWORDS(clause->clashing_dword, 1)).text)
-                         : label_printf("may store to what it loads");
-    findings_add(findings, mi, NULL, "missing-wait-states", findings_key(mi, NULL),
+    Label harm = clause->last_clash >= (is_sure ? from : clause->first)
+                     ? label_printf("overwrites its own input %s",
+                                    phys_label(REG_OF_DWORDS(clause->clashing_dword, 1)).text)
+                     : label_printf("may store to what it loads");
+    findings_add(findings, mi, NULL, "missing-wait-states", findings_key(mi, NULL) + !is_sure,
                  g_strdup_printf("this joins a clause that XNACK may replay, and that then %s; put "
-                                 "a wait state before it",
-                                 harm.text));
+                                 "a wait state before it%s",
+                                 harm.text, is_sure ? "" : ", if a replay can go back that far"));
+    g_array_index(findings, TimingFinding, findings->len - 1).fault.is_unsure = !is_sure;
+    if (!is_sure) {
+        clause->doubted = clause->first;
+        return;
+    }
     timing->added = 1;
     clause->first = clause->count;
 }
