@@ -53,6 +53,9 @@ void holds_age(GArray *holds, const Gpu *gpu, WaitCounter counter, WaitQueue que
     unsigned limit = counter_limit(gpu, counter), oldest = limit - (counter != COUNTER_EXPORT);
     FOR_HOLDS(hold, holds)
     hold->age += queue && hold->counter == counter && hold->queue == queue && hold->age < oldest;
+    if (counter == COUNTER_LOAD)
+        FOR_HOLDS(hold, holds)
+    hold->loads += hold->counter == COUNTER_TRANSLATION && hold->queue && hold->loads < limit;
     if (counter == COUNTER_EXPORT) {
         Waits full = waits_none();
         full.counts[counter] = limit;
@@ -72,10 +75,13 @@ bool holds_join(GArray *holds, const GArray *other)
             ours++;
         if (ours == holds->len || key_of(hold_at(holds, ours)) != key) {
             added++;
-        } else if (theirs->age < hold_at(holds, ours)->age) {
-            *hold_at(holds, ours) = *theirs;
-            is_younger = true;
+            continue;
         }
+        Hold *hold = hold_at(holds, ours);
+        uint8_t loads = MIN(hold->loads, theirs->loads);
+        is_younger |= theirs->age < hold->age || loads < hold->loads;
+        *hold = theirs->age < hold->age ? *theirs : *hold;
+        hold->loads = loads;
     }
     ours = holds->len;
     g_array_set_size(holds, ours + added);

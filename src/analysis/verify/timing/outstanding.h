@@ -18,7 +18,8 @@ typedef struct Hold {
     WaitQueue queue;
     ResultPath path;
     uint8_t does;
-    uint8_t age; /* how many of its queue have issued since: a wait for this count ends it */
+    uint8_t age;   /* how many of its queue have issued since: a wait for this count ends it */
+    uint8_t loads; /* of a translation: how many vector loads have issued, from its own access on */
 } Hold;
 
 /* A set of them is a GArray of Hold, in an order of its own. */

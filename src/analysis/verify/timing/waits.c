@@ -44,14 +44,11 @@ static void need_hold(WaitNeed *need, const Hold *hold, const Operand *op)
 
 /* Conflicts. */
 
-static bool conflicts(const Hold *hold, const IssueEffect *effect, const Instr *mi, bool writes)
+static bool conflicts(const Hold *hold, const IssueEffect *effect, bool writes)
 {
     if (hold->kind == HOLD_RESULT)
         return !writes || !effect->path || effect->path != hold->path;
-    /* Vector accesses are translated in order, and before any of them returns. */
-    bool is_behind = hold->counter == COUNTER_TRANSLATION &&
-                     instr_is(mi, IS_MUBUF | IS_MTBUF | IS_IMAGE | IS_FLAT);
-    return hold->kind == HOLD_SOURCE && writes && !is_behind;
+    return hold->kind == HOLD_SOURCE && writes;
 }
 
 static void need_registers(WaitFlow *flow, WaitNeed *need, const Instr *mi)
@@ -61,7 +58,7 @@ static void need_registers(WaitFlow *flow, WaitNeed *need, const Instr *mi)
         if (reg)
             FOR_HOLDS(hold, flow->holds)
         if (hold->kind != HOLD_MEMORY && reg_overlaps(hold->reg, reg) &&
-            conflicts(hold, &flow->effects[mi->id], mi, operand_is_def(op)))
+            conflicts(hold, &flow->effects[mi->id], operand_is_def(op)))
             need_hold(need, hold, op);
     }
 }
@@ -165,12 +162,19 @@ static bool is_translating(const Hold *hold, const void *queue)
     return hold->counter == COUNTER_TRANSLATION && hold->queue == *(const WaitQueue *)queue;
 }
 
-/* What has finished has been translated. Loads tell of that only if no store is among them. */
+/* What has finished has been translated, and so has every vector access before it. */
 static bool is_translated(const Hold *hold, const void *data)
 {
-    const Waits *waits = data;
+    const uint8_t *counts = ((const Waits *)data)->counts;
     return hold->counter == COUNTER_TRANSLATION &&
-           waits->counts[hold->queue ? COUNTER_LOAD : COUNTER_SCALAR] <= hold->age;
+           (hold->queue ? counts[COUNTER_LOAD] < hold->loads : !counts[COUNTER_SCALAR]);
+}
+
+/* With no store outstanding, whatever is not among the last loads has finished. */
+static bool is_before_last_loads(const Hold *hold, const void *data)
+{
+    return hold->counter == COUNTER_TRANSLATION && hold->queue &&
+           ((const Waits *)data)->counts[COUNTER_LOAD] <= hold->age;
 }
 
 static void apply_wait(WaitFlow *flow, Waits waits)
@@ -178,10 +182,11 @@ static void apply_wait(WaitFlow *flow, Waits waits)
     holds_wait(flow->holds, waits);
     if (!gpu_has(flow->gpu, FEATURE_WAIT_XCNT))
         return;
+    holds_drop(flow->holds, is_translated, &waits);
     FOR_HOLDS(hold, flow->holds)
     if (hold->counter == COUNTER_STORE)
-        waits.counts[COUNTER_LOAD] = NO_WAIT;
-    holds_drop(flow->holds, is_translated, &waits);
+        return;
+    holds_drop(flow->holds, is_before_last_loads, &waits);
 }
 
 static bool ends_with_call(const Hold *hold, G_GNUC_UNUSED const void *data)
@@ -194,6 +199,20 @@ static bool is_barrier_answer(const Hold *hold, G_GNUC_UNUSED const void *data)
     return hold->kind == HOLD_RESULT && hold->reg == REG_SCC;
 }
 
+/* Vector accesses are translated in order and before any of them returns, so one that overwrites
+ * the source of another is as good as a wait for that one. */
+static void follow_translations(WaitFlow *flow, const Instr *mi)
+{
+    Waits waits = waits_none();
+    FOR_OPERANDS (op, mi) {
+        Reg reg = operand_is_def(op) ? timing_register(flow->gpu, mi, op) : NO_REG;
+        FOR_HOLDS(hold, flow->holds)
+        if (reg && hold->counter == COUNTER_TRANSLATION && reg_overlaps(hold->reg, reg))
+            waits.counts[COUNTER_TRANSLATION] = MIN(waits.counts[COUNTER_TRANSLATION], hold->age);
+    }
+    holds_wait(flow->holds, waits);
+}
+
 /* The waits that the hardware makes by itself. */
 static void apply_interlocks(WaitFlow *flow, const Instr *mi)
 {
@@ -204,6 +223,8 @@ static void apply_interlocks(WaitFlow *flow, const Instr *mi)
         if (effect->tickets[i].counter == COUNTER_TRANSLATION) {
             WaitQueue other = effect->tickets[i].queue ? QUEUE_NONE : QUEUE_MEMORY;
             holds_drop(flow->holds, is_translating, &other);
+            if (effect->tickets[i].queue)
+                follow_translations(flow, mi);
         }
 }
 
@@ -211,6 +232,8 @@ static void issue_ticket(WaitFlow *flow, Instr *mi, Ticket ticket)
 {
     holds_age(flow->holds, flow->gpu, ticket.counter, ticket.queue);
     Hold hold = {.instr = mi, .counter = ticket.counter, .queue = ticket.queue};
+    hold.loads = ticket.counter == COUNTER_TRANSLATION &&
+                 flow->effects[mi->id].tickets[0].counter == COUNTER_LOAD;
     FOR_OPERANDS (op, mi) {
         bool is_result = operand_is_def(op);
         hold.reg = timing_register(flow->gpu, mi, op);
