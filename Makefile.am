@@ -249,7 +249,8 @@ nobase_dist_pkgdata_DATA = \
 	examples/occupancy-regression.ll examples/peephole.mir examples/pred-copy.mir \
 	examples/regression-gate examples/saddr-scratch.mir examples/saddr-to-vaddr.mir \
 	examples/switches.lua \
-	examples/llvm-bugs/aperture-from-null.ll examples/llvm-bugs/bswap-64-true16.ll \
+	examples/llvm-bugs/aperture-from-null.ll \
+	examples/llvm-bugs/bitcmp-flips-earlier-select.ll examples/llvm-bugs/bswap-64-true16.ll \
 	examples/llvm-bugs/cttz-64-loses-clamp.ll examples/llvm-bugs/dot4-takes-or-for-add.ll \
 	examples/llvm-bugs/exp2-of-half-flushed.ll examples/llvm-bugs/fneg-of-select-dropped.ll \
 	examples/llvm-bugs/fptoui-to-i1.ll examples/llvm-bugs/gisel-debug-value-unused.ll \
@@ -259,6 +260,7 @@ nobase_dist_pkgdata_DATA = \
 	examples/llvm-bugs/gisel-shuffle-dropped.ll \
 	examples/llvm-bugs/gisel-store-24-bit-vector.ll examples/llvm-bugs/gisel-uniform-phi.ll \
 	examples/llvm-bugs/minus-zero-in-high-half.ll \
+	examples/llvm-bugs/negative-literal-for-asm.ll \
 	examples/llvm-bugs/poison-spoils-neighbour.ll \
 	examples/llvm-bugs/promote-alloca-wrapped-index.ll \
 	examples/llvm-bugs/release-without-wait.ll examples/llvm-bugs/scaled-offset-zext.ll \
@@ -316,7 +318,7 @@ test_support = \
 	tests/data/wave-kernels.c \
 	tests/fuzz/commands.seed tests/fuzz/rule.seed tests/fuzz/run \
 	tests/harness/bench.lua tests/harness/init.lua tests/harness/llvm_tests.lua \
-	tests/harness/manual.lua tests/harness/shapes.lua \
+	tests/harness/manual.lua tests/harness/shapes.lua tests/harness/wave_case.lua \
 	tests/property/allocate.lua tests/property/generate.lua tests/property/walk.lua \
 	tests/source/programs.lua \
 	tests/terminal/init.lua

@@ -310,6 +310,20 @@ t.case("a witness names the source that is wrong, and the instruction that made 
   t.contains(parting.wrong.writer.text, "$vgpr7 = COPY $vgpr5")
 end)
 
+t.case("a witness names a select that takes the wrong one of two right values", function()
+  local common = [[liveins: $vgpr0, $vgpr1, $vgpr2_vgpr3
+    $vgpr4 = V_XOR_B32_e32 1000001, $vgpr0, implicit $exec
+    $vgpr5 = V_XOR_B32_e32 2000002, $vgpr0, implicit $exec
+    $sgpr8_sgpr9 = @@ $vgpr0, $vgpr1, implicit $exec
+    $vgpr6 = V_CNDMASK_B32_e64 0, $vgpr4, 0, $vgpr5, $sgpr8_sgpr9, implicit $exec
+    $vgpr7 = COPY $vgpr6
+    GLOBAL_STORE_DWORD $vgpr2_vgpr3, $vgpr7, 0, 0, implicit $exec
+    S_ENDPGM 0]]
+  local parting = expect("differs", common, "V_CMP_LT_U32_e64", "V_CMP_GE_U32_e64").witness.parting
+  t.contains(parting.text, "V_CNDMASK")
+  t.contains(parting.wrong.writer.text, "V_CMP_GE_U32")
+end)
+
 t.case("a wrong value is followed through LDS into the lane that made it", function()
   local common = [[%0:vgpr_32 = V_MBCNT_LO_U32_B32_e64 -1, 0, implicit $exec
     %1:vgpr_32 = V_LSHLREV_B32_e32 2, %0, implicit $exec

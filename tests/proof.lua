@@ -311,6 +311,38 @@ case("a scalar keeps only the wave's last trip", {
   (LOOP:gsub("INSIDE", "- $vgpr4 = COPY $sgpr8"):gsub("AFTER", "+ $vgpr4 = COPY $sgpr8")),
 })
 
+for written, fails in pairs { [""] = false, ["%0.sub1:vreg_64 = COPY $sgpr8"] = {} } do
+  case("a part may hold anything after a loop, unless that writes it: " .. written, {
+    fails = fails,
+    (LOOP:gsub("%u%u%u%u%u+", {
+      INSIDE = "- undef %0.sub0:vreg_64 = COPY $sgpr8\n" .. (fails and "- " .. written .. "\n" or "")
+        .. "+ $vgpr4 = COPY $sgpr8",
+      AFTER = [[- $vgpr4_vgpr5 = V_LSHLREV_B64_e64 1, %0 ...
+        + $vgpr5 = V_NOT_B32_e32 $vgpr1 ...
+        + $vgpr4_vgpr5 = V_LSHLREV_B64_e64 1, $vgpr4_vgpr5 ...]],
+    })),
+  })
+end
+
+t.case("a PHI below the top of its block, and a tied operand that has come apart, are never proved", function()
+  for _, body in ipairs {
+    [[%0:vgpr_32 = COPY $vgpr0
+      bb.1:
+      - %1:vgpr_32 = PHI %0, %bb.0
+      %2:vgpr_32 = V_NOT_B32_e32 $vgpr1 ...
+      + %1:vgpr_32 = PHI %0, %bb.0
+      S_ENDPGM 0, implicit %1, implicit %2]],
+    [[$vgpr4 = COPY $vgpr1
+      - $vgpr4 = V_FMAC_F32_e32 $vgpr0, $vgpr0, $vgpr4, implicit $mode ...
+      + $vgpr5 = V_FMAC_F32_e32 $vgpr0, $vgpr0, $vgpr4, implicit $mode ...
+      + $vgpr4 = COPY $vgpr5
+      S_ENDPGM 0, implicit $vgpr4]],
+  } do
+    local result = t.ask(side({ body }, "-"), "compare --waves=4 " .. side({ body }, "+"))
+    t.equal({ body, type(result.verdict), result.proved or false }, { body, "string", false })
+  end
+end)
+
 -- Calls and memory
 
 for register, fails in pairs { ["$vgpr40"] = false, ["$vgpr39"] = { "what is left by SI_CALL" } } do

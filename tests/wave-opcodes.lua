@@ -2,6 +2,8 @@
 -- The expected values are worked out by hand from AMD's instruction set manuals.
 
 local t = require "harness"
+-- The cases leave out the implicit operands that an opcode always has.
+local case = require "harness.wave_case"
 
 local UNDEFINED = false
 local FLUSHES = "fp32-input-denormals: false, fp32-output-denormals: false"
@@ -11,31 +13,6 @@ local function mode(keys)
 end
 
 local APPLIES_OMOD = mode("ieee: false, " .. FLUSHES)
-
--- The cases leave out the implicit operands that an opcode always has.
-local function run(spec)
-  local file = t.mir { cpu = spec.cpu, attr = spec.attr, header = spec.header, spec[1] .. "\nS_ENDPGM 0" }
-  local commands = { "wave start " .. (spec.start or ""), "wave continue" }
-  local names = {}
-  for name in pairs(spec.expect) do
-    names[#names + 1] = name
-    commands[#commands + 1] = "wave print " .. name
-  end
-  local _, answers = t.ask(file, table.unpack(commands))
-  t.equal({ answers[2].state, answers[2].problem }, { "finished" })
-  for index, name in ipairs(names) do
-    local wanted, values = spec.expect[name], answers[index + 2].values
-    for lane, value in pairs(type(wanted) == "table" and wanted or { [0] = wanted }) do
-      t.equal({ name, lane, values[lane + 1] }, { name, lane, value })
-    end
-  end
-end
-
-local function case(name, spec)
-  t.case(name, function()
-    run(spec)
-  end)
-end
 
 -- Each line is "INSTRUCTION -> BITS", where the bits are those of lane 0, in dwords from the lowest,
 -- and ? is undefined. %u is undefined, and %p has only its low half, 0x0102. Hex is for constants.

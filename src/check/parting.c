@@ -6,14 +6,15 @@
  *
  * A wrong register or spill slot gives a familiar value, so the origin is then the instruction that
  * reads it. The first version's arithmetic is therefore also indexed with each source left out in
- * turn. If the origin matches one such entry, the source that was left out is the wrong value. */
+ * turn. If the origin matches one such entry, the source that was left out is the wrong value. A
+ * select whose condition is wrong is found in the same way. */
 #include "check/parting.h"
 
-#include "wave/run/steps.h"
+#include "wave/run/access.h"
 
 /* The arithmetic step that is running, as the lane sees it. */
 typedef struct LaneArithmetic {
-    const void *operation; /* NULL for any other step */
+    const Operation *operation; /* NULL for any other step */
     unsigned count;
     uint32_t sources[MAX_SOURCES];
     const Write *writers[MAX_SOURCES];
@@ -24,7 +25,10 @@ typedef struct PartingSide {
     Observer plain; /* the trace's own handlers */
     PartingTrace *parting;
     LaneArithmetic computation;
-    bool has_read; /* in this step */
+    /* A store reads each dword of its data, then its address, and then writes the dwords in turn.
+     */
+    const Write *stored[MOST_ACCESS_DWORDS];
+    unsigned reads, writes;
 } PartingSide;
 
 /* What the first version had in the place that an entry leaves out. */
@@ -68,20 +72,17 @@ static void see_step(Observer *self, Machine *machine, const Step *step)
         computation->sources[i] = machine_read(machine, &step->in[i], 0, &room)->value[trace->lane];
         computation->writers[i] = trace_writer(trace->copied, trace->lane, ALL_BYTES);
     }
-    side->has_read = false;
+    side->reads = side->writes = 0;
     side->plain.step(self, machine, step);
 }
 
-/* What a store copies is its data, which it reads before its address. */
 static void see_read(Observer *self, Machine *machine, const Write *writes, LaneMask lanes,
                      bool is_condition)
 {
     PartingSide *side = (PartingSide *)self;
-    const Write *copied = side->trace.copied;
     side->plain.read(self, machine, writes, lanes, is_condition);
-    if (side->has_read && machine->step->run == run_store)
-        side->trace.copied = copied;
-    side->has_read = true;
+    if (machine->step->run == run_store && side->reads < access_dwords(&machine->step->access))
+        side->stored[side->reads++] = side->trace.copied;
 }
 
 static void expect(PartingTrace *parting, void *key, uint32_t value)
@@ -164,6 +165,19 @@ static bool is_commonplace(uint32_t value)
     return value + SMALL <= 2 * SMALL || !(value << 1) || (value & EXPONENT) == EXPONENT;
 }
 
+/* Whether the first version chose between the same values, but always the other way. */
+static bool is_misled(const PartingTrace *parting)
+{
+    const LaneArithmetic *computation = &parting->sides[1].computation;
+    for (unsigned i = 0; computation->operation && i < computation->count; i++) {
+        const Expected *expected = find_expected(parting, computation, i);
+        if (computation->operation->sources[i] == AS_BIT && expected &&
+            expected->value != computation->sources[i])
+            return true;
+    }
+    return false;
+}
+
 static const Write *origin_of(const PartingTrace *parting, const Write *write, uint32_t value)
 {
     const PartingSide *side = &parting->sides[1];
@@ -181,6 +195,11 @@ static const Write *origin_of(const PartingTrace *parting, const Write *write, u
         return inherited;
     if (is_constant(step))
         return NULL;
+    const Write *moved = trace_writer(write->copied, write->lane, ALL_BYTES);
+    if (moved && moved->origin)
+        return moved->origin;
+    if (is_misled(parting) && !is_commonplace(value))
+        return inherited ? inherited : write;
     if (!g_hash_table_contains(parting->values, GUINT_TO_POINTER(value)))
         return inherited ? inherited : write;
     return is_commonplace(value) && !is_repeated ? inherited : NULL;
@@ -192,6 +211,9 @@ static const Write *see_write(Observer *self, Machine *machine, const Write *old
     PartingSide *side = (PartingSide *)self;
     PartingTrace *parting = side->parting;
     Trace *trace = &side->trace;
+    if (side->reads)
+        trace->copied = side->stored[side->writes % side->reads];
+    side->writes += lanes >> trace->lane & 1;
     Write *write = (Write *)side->plain.write(self, machine, older, lanes, bytes, value);
     if (lanes && side == &parting->sides[1] && machine->step->run == run_store)
         g_ptr_array_add(parting->stores, write);

@@ -39,11 +39,6 @@ static json_t *heading_lines(const Columns *columns, unsigned focus)
     return columns->shown->len ? json_pack("[o]", result_string(line->str)) : json_array();
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-    return (int)(*(LiveTrack *const *)a)->first - (int)(*(LiveTrack *const *)b)->first;
-}
-
 /* For each column, the registers that have it in turn. */
 static json_t *describe_owners(const Columns *columns)
 {
@@ -55,7 +50,7 @@ static json_t *describe_owners(const Columns *columns)
         for (LiveTrack *track = g_array_index(columns->shown, Column, i).tracks; track;
              track = track->next_in_column)
             g_ptr_array_add(tracks, track);
-        g_ptr_array_sort(tracks, compare_starts);
+        g_ptr_array_sort(tracks, columns_compare_starts);
         for (unsigned n = 0; n < tracks->len; n++)
             json_array_append_new(names,
                                   result_string(columns_name(columns, tracks->pdata[n]).text));

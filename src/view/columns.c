@@ -183,7 +183,7 @@ static void pack(Packing *packing, LiveTrack **tracks, unsigned count, unsigned 
     }
 }
 
-static int compare_starts(const void *a, const void *b)
+int columns_compare_starts(const void *a, const void *b)
 {
     const LiveTrack *x = *(LiveTrack *const *)a, *y = *(LiveTrack *const *)b;
     return x->first != y->first ? (int)x->first - (int)y->first
@@ -312,7 +312,7 @@ void columns_lay_out(Columns *columns, const Listing *listing, const Row *rows, 
         tracks_join_passing(&survey);
     if (survey.has_virtual)
         qsort(survey.tracks->pdata + survey.pinned, survey.tracks->len - survey.pinned,
-              sizeof(LiveTrack *), compare_starts);
+              sizeof(LiveTrack *), columns_compare_starts);
 
     g_autoptr(GArray) list = g_array_new(false, true, sizeof(Column));
     if (columns->style != COLUMNS_AUTO)

@@ -96,3 +96,6 @@ const char *columns_glyph(Mark mark);
 extern const char *const column_style_names[];
 extern const char *const column_bank_names[];
 extern const Bank column_banks[];
+
+/* Orders pointers to LiveTrack by their first rows. */
+int columns_compare_starts(const void *a, const void *b);

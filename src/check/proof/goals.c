@@ -199,6 +199,32 @@ static bool split_phi(Prover *prover, uint32_t index)
     return true;
 }
 
+/* Whether nothing but undefined values is merged into a term of the first function. */
+static bool is_always_undefined(Prover *prover, TermRef ref)
+{
+    const ValueGraph *graph = prover->before;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) open = g_array_new(false, false, sizeof(TermRef));
+    for (g_array_append_val(open, ref); open->len && prover->work_left; prover->work_left--) {
+        ref = graph_resolve(graph, pop(open));
+        const ValueTerm *term = graph_term(graph, ref);
+        if (term->kind == TERM_UNDEF || !g_hash_table_add(seen, GUINT_TO_POINTER(ref)))
+            continue;
+        if (term->kind != TERM_SELECT && term->kind != TERM_PHI)
+            return false;
+        bool is_phi = term->kind == TERM_PHI;
+        for (unsigned i = is_phi ? graph_segment(graph, term->segment)->predecessor_count : 2;
+             i--;) {
+            TermRef input = (is_phi ? graph_phi_input(graph, term, i)
+                             : i    ? term->x
+                                    : term->y) |
+                            term_part(ref);
+            g_array_append_val(open, input);
+        }
+    }
+    return !open->len;
+}
+
 static void expand_terms(Prover *prover, uint32_t index)
 {
     ProofGoal goal = *prover_goal(prover, index);
@@ -216,7 +242,7 @@ static void expand_terms(Prover *prover, uint32_t index)
         need_terms(prover, index, x->y | term_part(goal.a), y->y | term_part(goal.b), goal.lanes);
         need_terms(prover, index, x->z, y->z, BDD_TRUE);
         need_terms(prover, index, x->x, y->x, BDD_TRUE);
-    } else if (!split_phi(prover, index)) {
+    } else if (!split_phi(prover, index) && !is_always_undefined(prover, goal.a)) {
         bool is_same_result = x->kind == TERM_RESULT && y->kind == TERM_RESULT &&
                               x->hash == y->hash &&
                               graph_computation(prover->before, x->x)->kind < COMPUTES_STORE;

@@ -2,9 +2,16 @@
  * the IR that inputs cannot be made to keep, such as alignment, are checked too. */
 #pragma once
 
+#include "wave/machine.h"
+
 enum {
     CHOICES_USUAL,
     CHOICES_OF_PADDING, /* the bits between an integer of odd width and its byte's end are flipped
                          */
     CHOICES_OF_FLOATS,  /* and all above: floats err, in a way of each number's own */
 };
+
+/* For an atomic. Lanes take their turns from the lowest up, with each turn xored with this. */
+unsigned choices_order_of_turns(Machine *machine, const Step *step, LaneMask lanes);
+/* The lanes whose results may be anything. */
+LaneMask choices_open_results(const Machine *machine, const Step *step, LaneMask out_of_range);

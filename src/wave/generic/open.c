@@ -128,13 +128,8 @@ void build_fault_in_reruns(Generic *g, const char *why)
 
 static void run_require_uniform(Machine *machine, const Step *step)
 {
-    for (unsigned dword = 0; is_rerun(machine) && dword < step->in[0].dwords; dword++) {
-        Lanes room;
-        const Lanes *value = machine_read(machine, &step->in[0], dword, &room);
-        if (machine->exec & ~lanes_holding(value, value->value[lanes_first(machine->exec)]))
-            machine_fault(machine, "lanes disagree on an operand that must be uniform",
-                          machine->exec);
-    }
+    if (is_rerun(machine) && machine_lanes_disagree(machine, &step->in[0], machine->exec))
+        machine_fault(machine, "lanes disagree on an operand that must be uniform", machine->exec);
 }
 
 void build_require_uniform(Generic *g, Ref value)
@@ -388,4 +383,21 @@ void build_leeway(Generic *g, FloatLeeway leeway, Typed result, const Typed *sou
     FloatLeeway *payload = COMPILE_PAYLOAD(g->compiler, FloatLeeway);
     *payload = leeway;
     compile_step(g->compiler, run_leeway, result.ref, in, count)->payload = payload;
+}
+
+/* Where lanes disagree on a buffer's scalar operands, the compiler's waterfall loop serves them in
+ * groups, so reruns try other orders. */
+unsigned choices_order_of_turns(Machine *machine, const Step *step, LaneMask lanes)
+{
+    uint64_t choices = machine->group->choices;
+    bool is_open = choices >= CHOICES_OF_FLOATS && step->access.space == SPACE_BUFFER &&
+                   (machine_lanes_disagree(machine, &step->in[IN_BASE], lanes) ||
+                    machine_lanes_disagree(machine, &step->in[IN_SCALAR_OFFSET], lanes));
+    return is_open ? (scramble(choices / 2, 0) ^ -(choices % 2)) % LANES : 0;
+}
+
+/* Out of range each lane gets zero, unless the compiler has made one atomic of them all. */
+LaneMask choices_open_results(const Machine *machine, const Step *step, LaneMask out_of_range)
+{
+    return machine->group->choices && step->access.space == SPACE_BUFFER ? out_of_range : 0;
 }

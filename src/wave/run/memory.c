@@ -310,29 +310,6 @@ void run_store(Machine *machine, const Step *step)
     access_store(machine, step, &step->access, lanes, data, bytes);
 }
 
-static bool lanes_disagree(Machine *machine, const Ref *ref, LaneMask lanes)
-{
-    for (unsigned dword = 0; ref->kind && lanes && dword < ref->dwords; dword++) {
-        Lanes room;
-        const Lanes *value = machine_read(machine, ref, dword, &room);
-        if (lanes & ~lanes_holding(value, value->value[lanes_first(lanes)]))
-            return true;
-    }
-    return false;
-}
-
-/* Lanes take their turns from the lowest up. But where they disagree on a buffer's scalar operands,
- * the compiler's waterfall loop serves them in groups, so reruns of the source try other orders.
- * The result is what to xor each turn with. */
-static unsigned order_of_turns(Machine *machine, const Step *step, LaneMask lanes)
-{
-    uint64_t choices = machine->group->choices;
-    bool is_open = choices >= CHOICES_OF_FLOATS && step->access.space == SPACE_BUFFER &&
-                   (lanes_disagree(machine, &step->in[IN_BASE], lanes) ||
-                    lanes_disagree(machine, &step->in[IN_SCALAR_OFFSET], lanes));
-    return is_open ? (scramble(choices / 2, 0) ^ -(choices % 2)) % LANES : 0;
-}
-
 void run_atomic(Machine *machine, const Step *step)
 {
     const Access *access = &step->access;
@@ -346,7 +323,8 @@ void run_atomic(Machine *machine, const Step *step)
         batch.in[1 + i / 2][i % 2] =
             machine_read(machine, &step->in[IN_DATA + i / 2], i % 2, &room[i / 2][i % 2]);
     LaneMask undefined = addresses.undefined, on_stack = addresses.on_stack;
-    for (unsigned turn = 0, order = order_of_turns(machine, step, lanes); turn < LANES; turn++) {
+    for (unsigned turn = 0, order = choices_order_of_turns(machine, step, lanes); turn < LANES;
+         turn++) {
         unsigned lane = turn ^ order;
         if (!(lanes & lane_bit(lane)))
             continue;
@@ -361,10 +339,7 @@ void run_atomic(Machine *machine, const Step *step)
             lanes_set(&returned[dword], lane, lanes_get(&old[dword], lane));
         machine->work++;
     }
-    /* Out of range each lane gets zero, unless the compiler has made one atomic of them all. So
-     * reruns of the source leave that open. */
-    LaneMask open =
-        machine->group->choices && access->space == SPACE_BUFFER ? addresses.clipped : 0;
+    LaneMask open = choices_open_results(machine, step, addresses.clipped);
     for (unsigned dword = 0; dword < access_dwords(access); dword++) {
         lanes_mark(&returned[dword], open, UINT32_MAX);
         machine_write(machine, &step->out, dword, &returned[dword], lanes);

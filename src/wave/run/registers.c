@@ -308,3 +308,14 @@ void run_forget(Machine *machine, const Step *step)
         return;
     run_move(machine, &move);
 }
+
+bool machine_lanes_disagree(Machine *machine, const Ref *ref, LaneMask lanes)
+{
+    for (unsigned dword = 0; ref->kind && lanes && dword < ref->dwords; dword++) {
+        Lanes room;
+        const Lanes *value = machine_read(machine, ref, dword, &room);
+        if (lanes & ~lanes_holding(value, value->value[lanes_first(lanes)]))
+            return true;
+    }
+    return false;
+}
