@@ -95,10 +95,10 @@ debugger_sources = \
 	src/function/source_loc.h src/function/variables.c src/function/variables.h \
 	src/function/version.c src/function/version.h src/function/work_group.c \
 	src/function/work_group.h \
-	src/ir/cache.c src/ir/cache.h src/ir/change.c src/ir/change.h src/ir/debug_loc.c \
-	src/ir/debug_loc.h src/ir/draft.c src/ir/draft.h src/ir/edit.c src/ir/edit.h \
-	src/ir/function.c src/ir/history.c src/ir/history.h src/ir/instr.c \
-	src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c src/ir/journal.h \
+	src/ir/assembly.c src/ir/assembly.h src/ir/cache.c src/ir/cache.h src/ir/change.c \
+	src/ir/change.h src/ir/debug_loc.c src/ir/debug_loc.h src/ir/draft.c src/ir/draft.h \
+	src/ir/edit.c src/ir/edit.h src/ir/function.c src/ir/history.c src/ir/history.h \
+	src/ir/instr.c src/ir/instr_flags.def src/ir/ir.h src/ir/journal.c src/ir/journal.h \
 	src/ir/memory_operand.c src/ir/memory_operand.h src/ir/module.c src/ir/module.h \
 	src/ir/tokens.c src/ir/tokens.h src/ir/vreg.c \
 	src/llc/align.c src/llc/align.h src/llc/analyses.c src/llc/analyses.h src/llc/assembly.c \
@@ -263,9 +263,11 @@ nobase_dist_pkgdata_DATA = \
 	examples/llvm-bugs/negative-literal-for-asm.ll \
 	examples/llvm-bugs/poison-spoils-neighbour.ll \
 	examples/llvm-bugs/promote-alloca-wrapped-index.ll \
-	examples/llvm-bugs/release-without-wait.ll examples/llvm-bugs/scaled-offset-zext.ll \
-	examples/llvm-bugs/udiv-24-bits.ll examples/llvm-bugs/unsigned-index-as-signed.ll \
-	examples/llvm-bugs/wave-reduce-add-constant.ll examples/llvm-bugs/zero-minus-x.ll \
+	examples/llvm-bugs/release-without-wait.ll examples/llvm-bugs/rsq-of-denormal.ll \
+	examples/llvm-bugs/scaled-offset-zext.ll examples/llvm-bugs/udiv-24-bits.ll \
+	examples/llvm-bugs/unsigned-index-as-signed.ll \
+	examples/llvm-bugs/wave-reduce-add-constant.ll \
+	examples/llvm-bugs/whole-wave-spill-to-agpr.ll examples/llvm-bugs/zero-minus-x.ll \
 	lua/annotations.lua lua/prelude.lua \
 	lua/mirdbg/copies.lua lua/mirdbg/pressure.lua lua/mirdbg/rules.lua
 

@@ -221,6 +221,21 @@ case(
   { { "V_XOR_B32", "V_OR_B32", "offset 396 of what argument 0" }, { "V_AND_B32", "V_OR_B32", "$vgpr0" } }
 )
 
+t.case("a result of one byte that is undefined has no defined padding", function()
+  local file = ir "define i8 @f(ptr addrspace(1) %p) #0 { store i32 1, ptr addrspace(1) %p ret i8 poison }"
+  t.equal(compare(compile(file), compile(file, "processimpdefs")).verdict, "same")
+end)
+
+t.case("a witness for a chain call's operands is explained", function()
+  local file = ir([[declare amdgpu_cs_chain void @next(i32)
+    define amdgpu_cs void @f(ptr inreg %g, i32 %v) #0 {
+      call void (ptr, i32, i32, i32, i32, ...) @llvm.amdgcn.cs.chain(ptr %g, i32 -1, i32 inreg 7, i32 %v, i32 0)
+      unreachable
+    }]], "gfx1030")
+  local selected = compile(file)
+  t.contains(compare(selected, replaced(selected, "S_MOV_B32 7", "S_MOV_B32 8")).witness.what, "$sgpr0")
+end)
+
 t.case("callee-saved registers count whatever keys the header lacks", function()
   local body = "liveins: $vgpr0\n%s = S_MOV_B32 1\nS_SETPC_B64_return undef $sgpr30_sgpr31, implicit $vgpr0"
   for header, verdict in pairs {

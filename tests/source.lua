@@ -101,6 +101,70 @@ t.case("a fault of selection names the IR instruction with the wrong value", fun
   t.equal(answer.witness.ir, "%twice = fsub half %difference, %negated")
 end)
 
+-- Right compiles that have looked wrong: a name, the flags, and then the IR of a function f.
+for _, row in ipairs {
+  { "a float sum that is already a loop at -O0 may be regrouped", "-mcpu=gfx1030", [[
+    define amdgpu_kernel void @f(ptr addrspace(1) %p, ptr addrspace(1) %q) {
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %at = getelementptr float, ptr addrspace(1) %q, i32 %id
+      %term = load float, ptr addrspace(1) %at
+      %old = atomicrmw fadd ptr addrspace(1) %p, float %term syncscope("agent") monotonic
+      ret void
+    }]] },
+  { "lanes take their turns at an atomic as the waterfall loop has them", "-mcpu=gfx1200 -O0", [[
+    define i32 @f(ptr addrspace(8) inreg %buffer, i32 %x, i32 %offset) {
+      %few = and i32 %offset, 4
+      %other = xor i32 %few, 4
+      %old = call i32 @llvm.amdgcn.raw.ptr.buffer.atomic.swap(i32 %x, ptr addrspace(8) %buffer, i32 %other, i32 %few,
+        i32 0)
+      ret i32 %old
+    }]] },
+  { "a shader's unreachable last block does not return", "-mtriple=amdgcn-- -mcpu=gfx1250", [[
+    define amdgpu_ps float @f(i32 inreg %n, float %x) {
+      %positive = icmp sgt i32 %n, 0
+      br i1 %positive, label %done, label %never
+    done:
+      ret float %x
+    never:
+      store volatile i32 5, ptr addrspace(1) poison
+      unreachable
+    }]] },
+  { "a chain call's scratch descriptor is no argument", "-mtriple=amdgcn-amd-amdpal -mcpu=gfx1030", [[
+    declare amdgpu_cs_chain void @next(i32 inreg, i32)
+    define amdgpu_cs void @f(i32 inreg %s, i32 %v) {
+      call void (ptr, i32, i32, i32, i32, ...) @llvm.amdgcn.cs.chain(ptr @next, i32 -1, i32 inreg %s, i32 %v, i32 0)
+      unreachable
+    }]] },
+  { "assembly with no effects may be moved past its like", "-mcpu=gfx1100 -O1", [[
+    define i32 @f() {
+      %low = call i32 asm "; $0", "=s"()
+      %other = call i32 asm "; $0", "=s"()
+      %high = lshr i32 %other, 16
+      %sum = sub i32 %high, %low
+      ret i32 %sum
+    }]] },
+} do
+  t.case(row[1], function()
+    t.needs "llc-22"
+    local argv = { "--llc=llc-22", "bisect" }
+    for flag in row[2]:gmatch "%S+" do
+      table.insert(argv, 1, flag)
+    end
+    local answer = t.ask(t.write("right.ll", TRIPLE .. row[3]), table.unpack(argv))
+    t.equal({ answer.verdict, answer.verdict ~= "same" and answer.summary }, { "same", false })
+  end)
+end
+
+t.case("a Mesa shader's arguments are found, though llc crashes before it has written any header", function()
+  t.needs "llc-22"
+  local llc = script("llc-22", 'case "$*" in *-O0* | *version*) exec llc-22 "$@" ;; esac\n'
+    .. 'llc-22 "$@" >/dev/null; kill -ABRT $$')
+  local file = t.write("mesa.ll", 'target triple = "amdgcn-mesa-mesa3d"\n'
+    .. "define amdgpu_ps i32 @f(i32 inreg %a, i32 inreg %b) {\n  %r = sub i32 %a, %b\n  ret i32 %r\n}\n")
+  local answer = t.ask(file, "--llc=" .. llc, "-mcpu=gfx1030", "bisect")
+  t.equal({ answer.verdict, answer.reference }, { "undecided", "source" })
+end)
+
 t.case("a source that cannot be run leaves the verdict undecided, and the rest is judged", function()
   t.needs "llc-22"
   local file = t.write("mixed.ll", TRIPLE .. [[

@@ -4,6 +4,7 @@
 
 #include "compare/key.h"
 #include "function/version.h"
+#include "ir/assembly.h"
 
 /* Pseudo-instructions that a later release put in the place of a plain one. */
 static Opcode plain_opcode(Opcode opcode)
@@ -41,7 +42,7 @@ static bool is_noise(const Instr *mi, const Operand *op)
 {
     if (op->kind == OPERAND_REG_MASK || op->flags & REG_IMPLICIT)
         return true;
-    bool is_asm = mi->opcode == OP_INLINEASM || mi->opcode == OP_INLINEASM_BR;
+    bool is_asm = opcode_is_assembly(mi->opcode);
     return op->kind == OPERAND_TEXT && (is_asm || *op->symbol->text == '!');
 }
 

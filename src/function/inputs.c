@@ -175,6 +175,9 @@ static void find_specials(InputLayout *layout)
         infer_kernel_specials(layout);
     else if (!inputs->knows_specials && is_from_log && layout->convention == CC_C)
         infer_function_specials(layout);
+    else if (!inputs->knows_specials && is_from_log && calling_conv_is_shader(layout->convention) &&
+             targets_system(fn, "mesa3d"))
+        inputs->specials[INPUT_IMPLICIT_BUFFER_POINTER].reg = REG_OF_DWORDS(DWORD_SGPR0, 2);
     inputs->knows_specials |= is_from_log || calling_conv_is_shader(layout->convention);
     if (span_length(layout->ir.definition) && gpu_has(&fn->gpu, FEATURE_ARCHITECTED_SGPRS))
         add_architected_ids(layout);

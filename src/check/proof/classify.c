@@ -1,5 +1,6 @@
 #include "check/proof/classify.h"
 
+#include "ir/assembly.h"
 #include "ir/memory_operand.h"
 #include "target/modifiers.h"
 #include "target/traits.h"
@@ -109,6 +110,8 @@ ComputationKind classify_kind(const Gpu *gpu, const Instr *mi)
                 return COMPUTES_OTHER;
         return COMPUTES_WAIT;
     }
+    if (opcode == OP_INLINEASM && !assembly_flags(mi))
+        return COMPUTES_VALUE;
     if (instr_is(mi, IS_SIDE_EFFECTS | IS_CALL | IS_RETURN | IS_TERMINATOR | IS_BARRIER |
                          IS_VARIADIC | IS_EXPORT) ||
         is_atomic(opcode) || opcode == OP_S_GETPC_B64 || opcode == OP_S_GETPC_B64_pseudo)

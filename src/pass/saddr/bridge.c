@@ -1,5 +1,6 @@
 #include "pass/saddr/bridge.h"
 
+#include "ir/assembly.h"
 #include "pass/saddr/score.h"
 
 Instr *bridge_of(const Fixer *fixer, const Operand *op)
@@ -43,7 +44,7 @@ static bool takes_vector(const Fixer *fixer, const Instr *mi, int index)
 {
     if (instr_is_debug(mi))
         return true;
-    if (!fixer_may_edit(mi) || mi->opcode == OP_INLINEASM || mi->opcode == OP_INLINEASM_BR)
+    if (!fixer_may_edit(mi) || opcode_is_assembly(mi->opcode))
         return false;
     if (mi->operands[index].flags & REG_IMPLICIT)
         return true;

@@ -80,16 +80,11 @@ static inline bool at_operands_end(const Parser *p)
     return at_line_end(p) || peek(p) == '{' || looking_at(p, "::");
 }
 
-static bool is_inline_asm(Opcode opcode)
-{
-    return opcode == OP_INLINEASM || opcode == OP_INLINEASM_BR;
-}
-
 /* A CFI directive has commas of its own, and llc explains the numbers in inline asm by comments. */
 static bool parse_odd_operand(Parser *p, Opcode opcode, Operand *operand)
 {
     const char *start = p->at;
-    bool is_asm = is_inline_asm(opcode);
+    bool is_asm = opcode_is_assembly(opcode);
     if (is_asm && !g_ascii_isdigit(peek(p)))
         return parser_operand(p, 0, operand);
     Span text;
@@ -132,7 +127,7 @@ static bool take_usual_operand(Parser *p, Draft *draft)
 static bool parse_operands(Parser *p, Draft *draft)
 {
     Opcode opcode = draft->instr.opcode;
-    bool is_plain = opcode != OP_CFI_INSTRUCTION && !is_inline_asm(opcode);
+    bool is_plain = opcode != OP_CFI_INSTRUCTION && !opcode_is_assembly(opcode);
     for (skip_blanks(p); !at_operands_end(p); skip_blanks(p)) {
         if (is_plain && take_usual_operand(p, draft))
             continue;
@@ -196,7 +191,7 @@ static void name_subreg_indices(Draft *draft)
 static void put_implicits_last(Draft *draft)
 {
     Operand *operands = draft->operands;
-    if (is_inline_asm(draft->instr.opcode))
+    if (opcode_is_assembly(draft->instr.opcode))
         return;
     for (int gap = instr_explicit_count(&draft->instr), i = gap; i < draft->instr.count; i++) {
         Operand moved = operands[i];

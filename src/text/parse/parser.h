@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/limits.h"
+#include "ir/assembly.h"
 #include "ir/edit.h"
 
 typedef struct Parser {
@@ -112,7 +113,7 @@ bool parser_instr(Parser *p, Draft *draft);
  * their own. So there the index of a tied def is one more than its place. */
 static inline int unlisted_operands(const Instr *mi)
 {
-    bool is_asm = mi->opcode == OP_INLINEASM || mi->opcode == OP_INLINEASM_BR;
+    bool is_asm = opcode_is_assembly(mi->opcode);
     return is_asm && mi->count > 1 && mi->operands[1].kind == OPERAND_TEXT &&
            *mi->operands[1].symbol->text == '$';
 }

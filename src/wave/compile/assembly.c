@@ -1,30 +1,11 @@
 /* Inline assembly. With side effects it is like a call. Without, it may be moved or merged, so its
  * results are a hash of its text and its inputs. */
+#include "ir/assembly.h"
 #include "function/conventions.h"
 #include "function/frame.h"
 #include "wave/compile/compile.h"
 
-enum { HAS_SIDE_EFFECTS = 1, GROUP_KIND_BITS = 3, GROUP_CLOBBER = 4, DWORDS_PER_RESULT = 32 };
-
-/* In a .mir file numbers say what the assembly does and what each group of operands is. A dump has
- * words for them. All are kept as text, and so is an operand that is a number. */
-static const char *text_of(const Operand *op)
-{
-    return op->kind == OPERAND_TEXT ? op->symbol->text : "";
-}
-
-static bool is_numbered(const Instr *mi)
-{
-    return mi->count > 1 && g_ascii_isdigit(*text_of(&mi->operands[1]));
-}
-
-static bool has_side_effects(const Instr *mi)
-{
-    const char *source = mi->operands[0].symbol->text, *end = strrchr(source, '"');
-    if (is_numbered(mi))
-        return g_ascii_strtoull(text_of(&mi->operands[1]), NULL, 10) & HAS_SIDE_EFFECTS;
-    return strstr(end ? end : source, "[sideeffect]");
-}
+enum { GROUP_KIND_BITS = 3, GROUP_CLOBBER = 4, DWORDS_PER_RESULT = 32 };
 
 typedef struct AssemblyOperands {
     GArray *in, *out, *clobbers; /* of Ref */
@@ -41,12 +22,12 @@ static void sort_operands(Compiler *compiler, const AssemblyOperands *operands)
     const Instr *mi = compiler->mi;
     bool is_clobber = false;
     unsigned left = 0; /* of the group */
-    for (int i = 1 + is_numbered(mi); i < mi->count; i++) {
+    for (int i = 1 + assembly_is_numbered(mi); i < mi->count; i++) {
         const Operand *op = &mi->operands[i];
-        const char *text = text_of(op);
+        const char *text = assembly_text(op);
         uint64_t number = g_ascii_strtoull(text, NULL, 10);
         bool is_number = g_ascii_isdigit(*text);
-        if (*text == '$' || (is_number && !left && is_numbered(mi))) {
+        if (*text == '$' || (is_number && !left && assembly_is_numbered(mi))) {
             is_clobber = is_number ? (number & low_bits(GROUP_KIND_BITS)) == GROUP_CLOBBER
                                    : strstr(text, "[clobber") != NULL;
             left = is_number ? (uint16_t)number >> GROUP_KIND_BITS : 1;
@@ -110,7 +91,7 @@ void compile_assembly(Compiler *compiler)
     if (overwrites_frame_pointer(compiler, out))
         compile_step(compiler, run_meaningless, (Ref){0}, NULL, 0)->words =
             "inline assembly overwrites the stack or frame pointer";
-    bool is_pure = !has_side_effects(mi);
+    bool is_pure = !(assembly_flags(mi) & ASSEMBLY_SIDE_EFFECTS);
     Ref digest = compile_temporary(compiler, REF_VECTOR, 1);
     if (!is_pure)
         compile_step(compiler, run_assembly, (Ref){0}, (Ref *)in->data, in->len)->words = text;

@@ -15,10 +15,11 @@ static const void *keep_array(Compiler *compiler, const GArray *array, unsigned 
     return size ? arena_copy(&compiler->program->arena, array->data, size) : NULL;
 }
 
-static bool is_scratch_descriptor(const Compiler *compiler, const Ref *ref)
+static bool is_scratch_descriptor(const Compiler *compiler, const CallSite *site, const Ref *ref)
 {
-    return compiler->program->stack_shift && ref->kind == REF_SCALAR && ref->slot == DWORD_SGPR0 &&
-           ref->dwords == 4;
+    enum { IN_CHAIN = 48 };
+    return compiler->program->stack_shift && ref->kind == REF_SCALAR &&
+           ref->slot == DWORD_SGPR0 + (site->is_chain ? IN_CHAIN : 0U) && ref->dwords == 4;
 }
 
 #define FOR_PARTS(part, parts)                                                                     \
@@ -103,7 +104,7 @@ static void describe_arguments(Compiler *compiler, CallSite *site, const IrFunct
 {
     g_autoptr(GArray) shown = g_array_new(false, false, sizeof(Ref));
     for (unsigned i = 0; i < arguments->len; i++)
-        if (!is_scratch_descriptor(compiler, &g_array_index(arguments, Ref, i)))
+        if (!is_scratch_descriptor(compiler, site, &g_array_index(arguments, Ref, i)))
             g_array_append_val(shown, g_array_index(arguments, Ref, i));
     g_autoptr(FunctionInputs) signature =
         callee ? function_inputs_of_callee(compiler->fn, *callee) : NULL;

@@ -295,15 +295,25 @@ static void count_code_bytes(Compiler *compiler, const Instr *mi)
         compiler->bytes_past_pc = 0;
 }
 
+/* Only once that pseudo is lowered does a shader return by running off its last block. */
+static bool returns_to_epilog(const Function *fn)
+{
+    FOR_BLOCKS (block, fn)
+        if (block->last && block->last->opcode == OP_SI_RETURN_TO_EPILOG)
+            return true;
+    return false;
+}
+
 static void close_block(Compiler *compiler, const Block *block)
 {
     compiler->mi = block->last;
     compiler->whole_wave = false;
     if (block->next && !(block->head->lists_successors && !block->head->successor_count))
         return;
-    if (span_length(compiler->fn->ir_definition) && block->head->label[0] && block->next)
+    bool is_dead_end = block->next || returns_to_epilog(compiler->fn);
+    if (span_length(compiler->fn->ir_definition) && block->head->label[0] && is_dead_end)
         compile_step(compiler, run_unreachable, (Ref){0}, NULL, 0);
-    if (block->next || !compile_fall_into_epilog(compiler))
+    if (is_dead_end || !compile_fall_into_epilog(compiler))
         compile_step(compiler, run_end, (Ref){0}, NULL, 0)->words = "the end";
 }
 

@@ -11,7 +11,7 @@ enum {
     CHOICES_OF_FLOATS,  /* and all above: floats err, in a way of each number's own */
 };
 
-/* For an atomic. Lanes take their turns from the lowest up, with each turn xored with this. */
-unsigned choices_order_of_turns(Machine *machine, const Step *step, LaneMask lanes);
+/* Lists the lanes of an atomic in the order of their turns, and returns how many they are. */
+unsigned choices_order_lanes(Machine *machine, const Step *step, LaneMask lanes, uint8_t *order);
 /* The lanes whose results may be anything. */
 LaneMask choices_open_results(const Machine *machine, const Step *step, LaneMask out_of_range);

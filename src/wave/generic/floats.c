@@ -172,8 +172,11 @@ static void arithmetic(Generic *g, const Typed *v)
     static const char *const stems[] = {"ADD", "SUB", "MUL", "FMA", "MAD"};
     unsigned count = g->detail >= FUSES ? 3 : 2;
     FloatLeeway leeway = generic_leeway(g, v[0]);
-    apply(g, stems[g->detail], v, count);
-    if (leeway.flags & INSTR_REASSOC) {
+    /* At -O0 an atomic sum that the GPU lacks is already a loop, before any terms are combined. */
+    bool is_atomic = g->detail < MULTIPLIES && strstr(g->mi->block->head->label, "atomicrmw.start");
+    apply(g, stems[g->detail],
+          is_atomic ? (Typed[]){v[0], v[1], generic_summand(g, v[2]), v[3]} : v, count);
+    if (leeway.flags & INSTR_REASSOC || is_atomic) {
         leeway.error = g->detail == MULTIPLIES ? ERROR_RELATIVE : ERROR_SUM;
         leeway.needs_normals = true;
     } else if (g->detail == MULTIPLIES && leeway.flags & INSTR_CONTRACT && multiplies_sum(g)) {

@@ -126,9 +126,21 @@ void build_fault_in_reruns(Generic *g, const char *why)
     build_only_end(g, opening);
 }
 
+static LaneMask lanes_like(Machine *machine, const Ref *ref, unsigned lane)
+{
+    LaneMask alike = UINT64_MAX;
+    for (unsigned dword = 0; ref->kind && dword < ref->dwords; dword++) {
+        Lanes room;
+        const Lanes *value = machine_read(machine, ref, dword, &room);
+        alike &= lanes_holding(value, value->value[lane]);
+    }
+    return alike;
+}
+
 static void run_require_uniform(Machine *machine, const Step *step)
 {
-    if (is_rerun(machine) && machine_lanes_disagree(machine, &step->in[0], machine->exec))
+    if (is_rerun(machine) &&
+        machine->exec & ~lanes_like(machine, &step->in[0], lanes_first(machine->exec)))
         machine_fault(machine, "lanes disagree on an operand that must be uniform", machine->exec);
 }
 
@@ -385,15 +397,26 @@ void build_leeway(Generic *g, FloatLeeway leeway, Typed result, const Typed *sou
     compile_step(g->compiler, run_leeway, result.ref, in, count)->payload = payload;
 }
 
-/* Where lanes disagree on a buffer's scalar operands, the compiler's waterfall loop serves them in
- * groups, so reruns try other orders. */
-unsigned choices_order_of_turns(Machine *machine, const Step *step, LaneMask lanes)
+/* Where lanes disagree on a buffer's scalar operands, they are served in groups, as by LLVM's
+ * waterfall loop. Any other order would be as right, so reruns try some. */
+unsigned choices_order_lanes(Machine *machine, const Step *step, LaneMask lanes, uint8_t *order)
 {
     uint64_t choices = machine->group->choices;
-    bool is_open = choices >= CHOICES_OF_FLOATS && step->access.space == SPACE_BUFFER &&
-                   (machine_lanes_disagree(machine, &step->in[IN_BASE], lanes) ||
-                    machine_lanes_disagree(machine, &step->in[IN_SCALAR_OFFSET], lanes));
-    return is_open ? (scramble(choices / 2, 0) ^ -(choices % 2)) % LANES : 0;
+    unsigned count = 0, groups = 0;
+    for (LaneMask alike = lanes; lanes; lanes &= ~alike, groups++) {
+        if (step->access.space == SPACE_BUFFER)
+            alike = lanes & lanes_like(machine, &step->in[IN_BASE], lanes_first(lanes)) &
+                    lanes_like(machine, &step->in[IN_SCALAR_OFFSET], lanes_first(lanes));
+        FOR_LANES (lane, alike)
+            order[count++] = lane;
+    }
+    for (unsigned i = 1; groups > 1 && choices >= CHOICES_OF_FLOATS && i < count; i++) {
+        unsigned other = scramble(choices, i) % (i + 1);
+        uint8_t lane = order[i];
+        order[i] = order[other];
+        order[other] = lane;
+    }
+    return count;
 }
 
 /* Out of range each lane gets zero, unless the compiler has made one atomic of them all. */

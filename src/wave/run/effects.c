@@ -38,6 +38,8 @@ static void add_operand(Machine *machine, Effect *effect, const Ref *ref)
                                         machine_read(machine, ref, dword, &room));
         shown->ref = *ref;
         shown->dword = dword;
+        for (unsigned byte = ref->bytes; byte && byte < DWORD_BYTES; byte++)
+            shown->lanes.undefined[byte] = UINT64_MAX;
         shown->lanes.writes = !machine->tracer ? NULL
                               : scalar         ? frame->scalar_writes[slot]
                               : vector         ? frame->vectors[slot]->writes

@@ -323,11 +323,10 @@ void run_atomic(Machine *machine, const Step *step)
         batch.in[1 + i / 2][i % 2] =
             machine_read(machine, &step->in[IN_DATA + i / 2], i % 2, &room[i / 2][i % 2]);
     LaneMask undefined = addresses.undefined, on_stack = addresses.on_stack;
-    for (unsigned turn = 0, order = choices_order_of_turns(machine, step, lanes); turn < LANES;
+    uint8_t order[LANES];
+    for (unsigned turn = 0, turns = choices_order_lanes(machine, step, lanes, order); turn < turns;
          turn++) {
-        unsigned lane = turn ^ order;
-        if (!(lanes & lane_bit(lane)))
-            continue;
+        unsigned lane = order[turn];
         addresses.lanes = lane_bit(lane);
         addresses.undefined = undefined & addresses.lanes;
         addresses.on_stack = on_stack & addresses.lanes;

@@ -116,6 +116,7 @@ static const Lanes *read_lanes_below(const Ref *ref, Lanes *room)
 const Lanes *machine_read(Machine *machine, const Ref *ref, unsigned dword, Lanes *room)
 {
     const Lanes *lanes;
+    room->writes = NULL;
     if (G_LIKELY(ref->kind == REF_VECTOR && dword < ref->dwords))
         lanes = frame_vector(machine, machine->frame, ref->slot + dword);
     else if (ref->flags & REF_MASK)
@@ -307,15 +308,4 @@ void run_forget(Machine *machine, const Step *step)
     if (step->out.kind == REF_SCALAR && step->out.slot - SLOT_EXEC < 2)
         return;
     run_move(machine, &move);
-}
-
-bool machine_lanes_disagree(Machine *machine, const Ref *ref, LaneMask lanes)
-{
-    for (unsigned dword = 0; ref->kind && lanes && dword < ref->dwords; dword++) {
-        Lanes room;
-        const Lanes *value = machine_read(machine, ref, dword, &room);
-        if (lanes & ~lanes_holding(value, value->value[lanes_first(lanes)]))
-            return true;
-    }
-    return false;
 }

@@ -87,8 +87,6 @@ void machine_write_word(Machine *machine, const Ref *ref, unsigned dword, Word w
 const Lanes *machine_read_spilled(Machine *machine, const Ref *ref, unsigned dword, Lanes *room);
 /* Whether its lanes may differ just now. */
 bool machine_is_vector(const Machine *machine, const Ref *ref);
-/* Whether some of those lanes do. */
-bool machine_lanes_disagree(Machine *machine, const Ref *ref, LaneMask lanes);
 
 /* stack.c. The addresses are in each lane's private memory. */
 uint32_t stack_object_address(const Frame *frame, uint32_t index);
