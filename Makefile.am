@@ -250,6 +250,7 @@ nobase_dist_pkgdata_DATA = \
 	examples/regression-gate examples/saddr-scratch.mir examples/saddr-to-vaddr.mir \
 	examples/switches.lua \
 	examples/llvm-bugs/aperture-from-null.ll \
+	examples/llvm-bugs/bfloat-product-loses-minus-zero.ll \
 	examples/llvm-bugs/bitcmp-flips-earlier-select.ll examples/llvm-bugs/bswap-64-true16.ll \
 	examples/llvm-bugs/cttz-64-loses-clamp.ll examples/llvm-bugs/dot4-takes-or-for-add.ll \
 	examples/llvm-bugs/exp2-of-half-flushed.ll examples/llvm-bugs/fneg-of-select-dropped.ll \
@@ -262,8 +263,10 @@ nobase_dist_pkgdata_DATA = \
 	examples/llvm-bugs/minus-zero-in-high-half.ll \
 	examples/llvm-bugs/negative-literal-for-asm.ll \
 	examples/llvm-bugs/poison-spoils-neighbour.ll \
+	examples/llvm-bugs/preload-without-offset.ll \
 	examples/llvm-bugs/promote-alloca-wrapped-index.ll \
-	examples/llvm-bugs/release-without-wait.ll examples/llvm-bugs/rsq-of-denormal.ll \
+	examples/llvm-bugs/release-without-wait.ll \
+	examples/llvm-bugs/reload-in-whole-wave-mode.ll examples/llvm-bugs/rsq-of-denormal.ll \
 	examples/llvm-bugs/scaled-offset-zext.ll examples/llvm-bugs/udiv-24-bits.ll \
 	examples/llvm-bugs/unsigned-index-as-signed.ll \
 	examples/llvm-bugs/wave-reduce-add-constant.ll \

@@ -310,6 +310,11 @@ t.case("a witness names the source that is wrong, and the instruction that made 
   t.contains(parting.wrong.writer.text, "$vgpr7 = COPY $vgpr5")
 end)
 
+t.case("a value that is partly undefined shows the rest", function()
+  local common = "%0:vgpr_32 = IMPLICIT_DEF\n%1:vgpr_32 = V_LSHL_OR_B32_e64 %0, 16, @@, implicit $exec\n"
+  t.equal(expect("differs", common .. "S_ENDPGM 0, implicit %1", "17", "18").witness.second.known, "0x????0012")
+end)
+
 t.case("a witness names a select that takes the wrong one of two right values", function()
   local common = [[liveins: $vgpr0, $vgpr1, $vgpr2_vgpr3
     $vgpr4 = V_XOR_B32_e32 1000001, $vgpr0, implicit $exec

@@ -35,7 +35,7 @@ local function judge_faulty_llc(rows, attributes)
   local answers = verdicts(right, "--llc=" .. llc)
   for i, row in ipairs(rows) do
     t.equal(row[3] .. ": " .. answers["f" .. i].verdict, row[3] .. ": " .. row[1])
-    t.equal(answers["f" .. i].reference, "source")
+    t.equal(answers["f" .. i].reference, row[1] == "undecided" and "first" or "source")
   end
 end
 
@@ -53,6 +53,14 @@ t.case("poison may become anything, and only poison", function()
     { "differs", "i32", "%r = {zext|sext} T %x to i64", returns = "i64" },
     { "differs", "i32", "%r = icmp {slt|sle} T %x, %y", returns = "i1" },
     { "differs", "i32", "%r = add T %x, {%y|poison}" },
+  }
+end)
+
+t.case("a loop that no longer ends differs, unless its end hangs on an estimate", function()
+  local loop = "br label %%l; l:; %%q = %s; %%b = %s; br i1 %%b, label %%l, label %%e; e:; %%r = freeze T %%x"
+  judge_faulty_llc {
+    { "differs", "i32", loop:format("and T %x, 6", "icmp eq T %q, {7|6}") },
+    { "undecided", "float", loop:format("fdiv arcp afn T 1.0, %x", "fcmp oeq T %q, 0.0") },
   }
 end)
 
@@ -143,6 +151,26 @@ for _, row in ipairs {
       %sum = sub i32 %high, %low
       ret i32 %sum
     }]] },
+  { "the padding of a GWS operand is not compared", "-mcpu=gfx90a", [[
+    define amdgpu_kernel void @f(i32 %count) {
+      call void @llvm.amdgcn.ds.gws.barrier(i32 %count, i32 0)
+      ret void
+    }]] },
+  { "a sample needs no helper lanes where there are no levels of detail", "-mtriple=amdgcn-- -mcpu=gfx90a", [[
+    define amdgpu_ps float @f(<8 x i32> inreg %image, <4 x i32> inreg %sampler, float %u, i32 %keep) {
+      %kept = icmp ugt i32 %keep, 5
+      br i1 %kept, label %sample, label %drop
+    drop:
+      call void @llvm.amdgcn.wqm.demote(i1 false)
+      br label %sample
+    sample:
+      %v = call float @llvm.amdgcn.image.sample.1d(i32 1, float %u, <8 x i32> %image, <4 x i32> %sampler, i1 0,
+        i32 0, i32 0)
+      %twice = fadd float %v, %v
+      %w = call float @llvm.amdgcn.image.sample.1d(i32 1, float %twice, <8 x i32> %image, <4 x i32> %sampler, i1 0,
+        i32 0, i32 0)
+      ret float %w
+    }]] },
 } do
   t.case(row[1], function()
     t.needs "llc-22"
@@ -157,11 +185,11 @@ end
 
 t.case("a Mesa shader's arguments are found, though llc crashes before it has written any header", function()
   t.needs "llc-22"
-  local llc = script("llc-22", 'case "$*" in *-O0* | *version*) exec llc-22 "$@" ;; esac\n'
+  local llc = script("llc-22", 'case "$*" in *-O0* | *-stop-before* | *irtranslator*) exec llc-22 "$@" ;; esac\n'
     .. 'llc-22 "$@" >/dev/null; kill -ABRT $$')
   local file = t.write("mesa.ll", 'target triple = "amdgcn-mesa-mesa3d"\n'
     .. "define amdgpu_ps i32 @f(i32 inreg %a, i32 inreg %b) {\n  %r = sub i32 %a, %b\n  ret i32 %r\n}\n")
-  local answer = t.ask(file, "--llc=" .. llc, "-mcpu=gfx1030", "bisect")
+  local answer = t.ask(file, "--llc=" .. llc, "-mtriple=amdgcn-mesa-mesa3d", "-mcpu=gfx1030", "bisect")
   t.equal({ answer.verdict, answer.reference }, { "undecided", "source" })
 end)
 

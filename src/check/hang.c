@@ -58,9 +58,11 @@ static WorkGroup *count_turns(LoopWatch *watch, const WorkGroup *earlier, uint64
 static bool has_open_path(const WorkGroup *source)
 {
     g_autoptr(WorkGroup) rerun = work_group_new(source->program);
+    rerun->strict = true;
     for (rerun->choices = 1; rerun->choices <= SOURCE_RERUNS; rerun->choices++) {
-        tester_run(rerun, source->inputs, source->work + 1);
-        if (rerun->state != RUN_FINISHED || rerun->work != source->work)
+        tester_run(rerun, source->inputs, tester_rerun_limit(source));
+        if (rerun->state != RUN_FINISHED ||
+            memcmp(rerun->visited, source->visited, source->program->blocks->len) != 0)
             return true;
     }
     return false;

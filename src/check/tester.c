@@ -62,6 +62,11 @@ uint64_t tester_wave_limit(const Program *program)
     return WAVE_WORK + (uint64_t)WAVE_WORK_PER_STEP * program->steps->len;
 }
 
+uint64_t tester_rerun_limit(const WorkGroup *usual)
+{
+    return 8 * usual->work + tester_wave_limit(usual->program);
+}
+
 static void set_cause(Tester *tester, unsigned side, Moment culprit, const char *why)
 {
     static const char *const names[][2] = {{"first version", "second version"},

@@ -32,6 +32,8 @@ void tester_run(WorkGroup *group, const Inputs *inputs, uint64_t limit);
 void tester_run_waves(WorkGroup *group, const Inputs *inputs, uint64_t wave_limit);
 /* How much work one wave of the program may take before it seems endless. */
 uint64_t tester_wave_limit(const Program *program);
+/* For a run of the source under other choices, which has steps of its own. */
+uint64_t tester_rerun_limit(const WorkGroup *usual);
 
 typedef enum Evidence { EVIDENCE_SAME, EVIDENCE_DIFFERS, EVIDENCE_NONE } Evidence;
 

@@ -167,7 +167,7 @@ Leeway source_judge_difference(Comparison *comparison, WorkGroup *first, WorkGro
         if (rerun->choices == (g_hash_table_size(spreads) ? MOST_RERUNS : RERUNS_IF_NOTHING_MOVES))
             return LEEWAY_NONE;
         tolerance.choices = ++rerun->choices;
-        tester_run(rerun, first->inputs, 8 * first->work + tester_wave_limit(first->program));
+        tester_run(rerun, first->inputs, tester_rerun_limit(first));
         Comparison noting = {
             .takes_bits = comparison->takes_bits, .allows = note_rerun, .data = &tolerance};
         if (rerun->state != RUN_FINISHED || outcomes_differ(&noting, first, rerun))

@@ -26,9 +26,14 @@ void version_show_instr(const json_t *instr, GString *out)
 
 static json_t *describe_word(Word word)
 {
-    return json_pack("{sI ss so*}", "value", (json_int_t)word.value, "hex",
-                     label_printf("0x%08x", word.value).text, "undefined",
-                     word.undefined ? json_true() : NULL);
+    Label hex = label_printf("0x%08x", word.value), known = hex;
+    for (unsigned digit = 0; digit < 2 * DWORD_BYTES; digit++)
+        if (word.undefined << 4 * digit >> 28)
+            known.text[strlen("0x") + digit] = '?';
+    bool is_partial = word.undefined && word.undefined != UINT32_MAX;
+    return json_pack("{sI ss so* ss*}", "value", (json_int_t)word.value, "hex", hex.text,
+                     "undefined", word.undefined ? json_true() : NULL, "known",
+                     is_partial ? known.text : NULL);
 }
 
 static json_t *describe_moment(const Trial *trial, unsigned side, Moment moment)
@@ -180,7 +185,9 @@ json_t *trial_result(const Trial *trial)
 
 static void show_word(const json_t *word, GString *out)
 {
-    if (json_object_get(word, "undefined"))
+    if (json_object_get(word, "known"))
+        g_string_append(out, result_text(word, "known"));
+    else if (json_object_get(word, "undefined"))
         g_string_append(out, "undefined");
     else
         g_string_append_printf(out, "%s (%d)", result_text(word, "hex"),

@@ -193,6 +193,9 @@ void compile_opaque(Compiler *compiler)
     g_autoptr(GArray) in = g_array_new(false, false, sizeof(Ref));
     for (int i = opcode_def_count(mi->opcode); i < opcode_operand_count(mi->opcode); i++) {
         Ref operand = compile_operand(compiler, i);
+        /* From gfx90a on, its data is in a pair only to be aligned. */
+        if (opcode_has(mi->opcode, TRAIT_GWS))
+            operand.dwords = MIN(operand.dwords, 1);
         g_array_append_val(in, operand);
     }
     if (instr_reads(mi, REG_M0))

@@ -230,8 +230,9 @@ static bool survey(LanePlan *plan, Function *fn)
              opcode == OP_SI_INIT_WHOLE_WAVE || opcode == OP_SI_WHOLE_WAVE_FUNC_SETUP))
             plan->sets_exec = mi;
     }
-    plan->has_derivatives =
-        plan->has_derivatives && ir_calling_convention(ir_function_of(fn)) == CC_PS;
+    /* A GPU with no levels of detail has no use for them. */
+    plan->has_derivatives &= ir_calling_convention(ir_function_of(fn)) == CC_PS &&
+                             gpu_has(&fn->gpu, FEATURE_EXTENDED_IMAGE_INSTS);
     plan->has_helpers =
         !plan->is_lowered && (plan->has_helpers || (plan->has_derivatives && has_virtual));
     plan->has_live_mask |= plan->has_helpers;
