@@ -254,12 +254,19 @@ nobase_dist_pkgdata_DATA = \
 	examples/llvm-bugs/bitcmp-flips-earlier-select.ll examples/llvm-bugs/bswap-64-true16.ll \
 	examples/llvm-bugs/cttz-64-loses-clamp.ll examples/llvm-bugs/dot4-takes-or-for-add.ll \
 	examples/llvm-bugs/exp2-of-half-flushed.ll examples/llvm-bugs/fneg-of-select-dropped.ll \
-	examples/llvm-bugs/fptoui-to-i1.ll examples/llvm-bugs/gisel-debug-value-unused.ll \
-	examples/llvm-bugs/gisel-lds-in-callee.ll examples/llvm-bugs/gisel-movrel-64.ll \
-	examples/llvm-bugs/gisel-or-all-ones.ll examples/llvm-bugs/gisel-sext-inreg-scalar.ll \
+	examples/llvm-bugs/fptoui-to-i1.ll examples/llvm-bugs/gisel-bfloat-vector-convention.ll \
+	examples/llvm-bugs/gisel-compares-low-half.ll \
+	examples/llvm-bugs/gisel-debug-value-unused.ll \
+	examples/llvm-bugs/gisel-field-of-32-bits.ll \
+	examples/llvm-bugs/gisel-lds-fill-not-awaited.ll \
+	examples/llvm-bugs/gisel-lds-in-callee.ll examples/llvm-bugs/gisel-maximum-drops-nan.ll \
+	examples/llvm-bugs/gisel-movrel-64.ll examples/llvm-bugs/gisel-or-all-ones.ll \
+	examples/llvm-bugs/gisel-sext-inreg-scalar.ll \
 	examples/llvm-bugs/gisel-sext-inreg-vector.ll \
 	examples/llvm-bugs/gisel-shuffle-dropped.ll \
+	examples/llvm-bugs/gisel-sinks-before-exec.ll \
 	examples/llvm-bugs/gisel-store-24-bit-vector.ll examples/llvm-bugs/gisel-uniform-phi.ll \
+	examples/llvm-bugs/gisel-volatile-store-dropped.ll \
 	examples/llvm-bugs/minus-zero-in-high-half.ll \
 	examples/llvm-bugs/negative-literal-for-asm.ll \
 	examples/llvm-bugs/poison-spoils-neighbour.ll \

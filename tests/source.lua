@@ -171,6 +171,18 @@ for _, row in ipairs {
         i32 0, i32 0)
       ret float %w
     }]] },
+  { "a flat pointer to the stack names its lane", "-mcpu=gfx1250", [[
+    define ptr @f(ptr addrspace(5) %p, ptr addrspace(1) %out) {
+      %flat = addrspacecast ptr addrspace(5) %p to ptr
+      %private = call i1 @llvm.amdgcn.is.private(ptr %flat)
+      store i1 %private, ptr addrspace(1) %out
+      ret ptr %flat
+    }]] },
+  { "a byte that is stored with a format has no defined extension", "-mcpu=gfx900 -global-isel", [[
+    define i32 @f(i8 %x, ptr addrspace(8) inreg %buffer, i32 %at) {
+      call void @llvm.amdgcn.raw.ptr.tbuffer.store.i8(i8 %x, ptr addrspace(8) %buffer, i32 %at, i32 0, i32 68, i32 0)
+      ret i32 %at
+    }]] },
 } do
   t.case(row[1], function()
     t.needs "llc-22"
@@ -185,11 +197,26 @@ end
 
 t.case("a Mesa shader's arguments are found, though llc crashes before it has written any header", function()
   t.needs "llc-22"
-  local llc = script("llc-22", 'case "$*" in *-O0* | *-stop-before* | *irtranslator*) exec llc-22 "$@" ;; esac\n'
+  local llc = script("llc-22", 'case "$*" in *-O0* | *-stop-before*) exec llc-22 "$@" ;; esac\n'
     .. 'llc-22 "$@" >/dev/null; kill -ABRT $$')
   local file = t.write("mesa.ll", 'target triple = "amdgcn-mesa-mesa3d"\n'
     .. "define amdgpu_ps i32 @f(i32 inreg %a, i32 inreg %b) {\n  %r = sub i32 %a, %b\n  ret i32 %r\n}\n")
   local answer = t.ask(file, "--llc=" .. llc, "-mtriple=amdgcn-mesa-mesa3d", "-mcpu=gfx1030", "bisect")
+  t.equal({ answer.verdict, answer.reference }, { "undecided", "source" })
+end)
+
+t.case("a kernel is held against its source, though IRTranslator crashes on the next function", function()
+  t.needs "llc-22"
+  local file = t.write("crash.ll", 'target triple = "amdgcn--"\n' .. [[
+    define amdgpu_kernel void @f(ptr addrspace(1) %out, i32 %x) {
+      store i32 %x, ptr addrspace(1) %out
+      ret void
+    }
+    define float @g(bfloat %x) {
+      %wide = fpext bfloat %x to float
+      ret float %wide
+    }]])
+  local answer = t.ask(file, "--llc=llc-22", "-mcpu=gfx1100", "-global-isel", "bisect")
   t.equal({ answer.verdict, answer.reference }, { "undecided", "source" })
 end)
 

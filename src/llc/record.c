@@ -151,7 +151,8 @@ static Selection *stop_at(const Recorder *recorder, const char *flag, GError **e
 /* Where selection fails, an earlier stop still gives the IR. */
 static bool find_whole(Recorder *recorder, Process *selecting, GError **error)
 {
-    static const char *const earlier[] = {"-stop-after=irtranslator", "-stop-before=amdgpu-isel"};
+    static const char *const earlier[] = {"-stop-after=irtranslator", "-stop-before=irtranslator",
+                                          "-stop-before=amdgpu-isel"};
     recorder->is_selected = (recorder->whole = finish_selecting(selecting, error));
     for (size_t i = 0; i < G_N_ELEMENTS(earlier) && !recorder->whole && !*error; i++)
         recorder->whole = stop_at(recorder, earlier[i], error);

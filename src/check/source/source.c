@@ -13,6 +13,10 @@ Version *source_version(Function *fn, Label *why_not, GError **error)
         *why_not = label_printf("llc reported an error, so its code need not be that of the IR");
         return NULL;
     }
+    if (capture_made(fn) && !span_length(fn->ir_definition)) {
+        *why_not = label_printf("llc failed before it could say where the arguments are");
+        return NULL;
+    }
     Function *source = capture_made(fn) ? source_of(fn, &fault) : NULL;
     *why_not = label_printf("%s", fault ? fault->message : "");
     if (g_error_matches(fault, DIAG_ERROR, DIAG_INTERRUPTED))

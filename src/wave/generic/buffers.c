@@ -97,6 +97,12 @@ static void compile_transfer(Generic *g, const BufferAccess *it)
                   addressing(it));
     Typed data = it->stores ? build_packed(g, value)
                             : build_temporary(g, 32 * (dwords_for(bits) + has_status));
+    /* A format takes a whole dword, and nothing says how a byte is extended to one. */
+    if (it->stores && it->is_formatted && !it->has_halves && bits < 32) {
+        data = build_temporary(g, 32);
+        build_undefined(g, data);
+        build_insert(g, data, 0, value);
+    }
     address(g, &stand_in, it);
     stand_in_set_at(&stand_in, 0, data.ref);
     stand_in_compile(g, &stand_in);

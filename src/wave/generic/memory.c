@@ -438,12 +438,34 @@ static uint32_t aperture_of(int space)
     return address_in(space == ADDRSPACE_LOCAL ? REGION_LOCAL : REGION_PRIVATE, 0) >> 32;
 }
 
+/* From gfx1250 on, a flat pointer to the stack has its lane's number in these bits of its top. */
+enum { LANE_BITS_END = 25 };
+
+static bool names_lane(const Generic *g, int space)
+{
+    return space == ADDRSPACE_PRIVATE && gpu_has(&g->fn->gpu, FEATURE_GLOBALLY_ADDRESSABLE_SCRATCH);
+}
+
+static void add_lane(Generic *g, Typed high)
+{
+    unsigned wave_size = g->compiler->program->wave_size;
+    Typed lane = build_temporary(g, 32);
+    for (unsigned half = 0; half * HALF_WAVE < wave_size; half++)
+        build_step(g, "MBCNT_LO_U32_B32", lane.ref,
+                   REFS(ref_constant(-1), half ? lane.ref : ref_constant(0),
+                        (Ref){REF_LANES_BELOW, 1, .slot = half}));
+    build_into(g, high, INTEGER_OR, high,
+               build_with(g, INTEGER_SHL, lane, LANE_BITS_END - __builtin_ctz(wave_size)));
+}
+
 /* The null pointer of LDS and of the stack is all ones. */
 static void cast_pointer(Generic *g, Typed to, Typed from, bool may_be_null)
 {
     Typed value = from;
     if (has_aperture(from) && to.space == ADDRSPACE_FLAT) {
         value = with_high_dword(g, from, aperture_of(from.space));
+        if (names_lane(g, from.space))
+            add_lane(g, typed_dword(value, 1));
     } else if (from.space == ADDRSPACE_CONSTANT_32BIT && to.bits == 64) {
         value = with_high_dword(g, from, info_number(g, "highBitsOf32BitAddress"));
     } else if (has_aperture(from) || (has_aperture(to) && from.space != ADDRSPACE_FLAT)) {
@@ -497,8 +519,10 @@ void generic_cast_nonnull(Generic *g, const Typed *v)
 
 void generic_is_in_space(Generic *g, const Typed *v)
 {
-    build_compare_into(g, v[0], RELATION_EQUAL, typed_dword(v[2], 1),
-                       typed_constant(32, aperture_of(g->detail)));
+    Typed high = typed_dword(v[2], 1);
+    if (names_lane(g, g->detail))
+        high = build_with(g, INTEGER_AND, high, ~low_bits(LANE_BITS_END));
+    build_compare_into(g, v[0], RELATION_EQUAL, high, typed_constant(32, aperture_of(g->detail)));
 }
 
 const GenericRow generic_memory_rows[] = {

@@ -40,6 +40,8 @@ void generic_apply(Generic *g, const GenericRow *row, const Typed *v, unsigned c
         row->compile(g, v);
     } else if (v[0].bits > WIDEST_SCALAR) {
         generic_refuse(g, "has an integer that is too wide");
+    } else if (g->mi->opcode == OP_G_PTRTOINT && v[0].count != v[1].count) {
+        generic_refuse(g, "makes a vector of one pointer, which LLVM's verifier refuses");
     } else {
         unsigned used[] = {g->scratch_used[0], g->scratch_used[1]};
         for (unsigned element = 0; element < typed_elements(v[0]); element++) {

@@ -1,0 +1,9 @@
+; Wrong: a scalar comparison of the high halves of two registers is selected on their low halves.
+; Right: the halves are shifted down first.
+; RUN: mirdbg --batch --llc llc-22 -mcpu=gfx1151 -global-isel -e 'fails llc:instruction-select' %s
+target triple = "amdgcn-amd-amdhsa"
+
+define <2 x half> @f(<2 x half> inreg %x, <2 x half> inreg %y) {
+  %result = call <2 x half> @llvm.maximum.v2f16(<2 x half> %x, <2 x half> %y)
+  ret <2 x half> %result
+}
