@@ -33,6 +33,14 @@ t.case("in a long history the first state that differs is found", function()
   t.equal(t.ask(t.mir { ONE }, script(edits), "bisect").state.number, 401)
 end)
 
+t.case("the caller of a function that is compiled wrongly leads to that function's pass", function()
+  t.needs "llc-22"
+  local file = t.root .. "/examples/llvm-bugs/gisel-lds-in-callee.ll"
+  local _, answers = t.ask(file, "--llc=llc-22", "-mcpu=gfx900", "-global-isel", "function kernel", "bisect", "history")
+  t.equal({ answers[2].verdict, answers[2].callee, answers[2].pass }, { "differs", "callee", "llc:legalizer" })
+  t.equal({ answers[3]["function"], answers[3].state }, { "callee", answers[2].state.number })
+end)
+
 t.case("steps that are all proved need no wave", function()
   local result =
     t.ask(t.mir { ONE }, "insert bb.0:1 $sgpr1 = COPY $sgpr0", "insert bb.0:2 $sgpr0 = COPY $sgpr1", "bisect")

@@ -314,16 +314,44 @@ static bool judge_history(const BisectRun *run, GError **error)
     return true;
 }
 
-bool bisect_run(Function *fn, Revision *last, Effort effort, Bisection *bisection, GError **error)
+static bool bisect_one(Function *fn, Revision *last, Effort effort, Bisection *bisection,
+                       GError **error)
 {
     Revision *present = history_current(fn);
-    *bisection = (Bisection){.undecided = g_array_new(false, false, sizeof(UndecidedState))};
+    *bisection =
+        (Bisection){.fn = fn, .undecided = g_array_new(false, false, sizeof(UndecidedState))};
     g_autoptr(GPtrArray) path = path_to(last);
     history_visit(fn, history_root(fn));
     g_autoptr(Version) root = version_new(fn, history_root(fn), NULL);
     bool done = judge_history(&(BisectRun){fn, effort, path, root, bisection}, error);
     history_visit(fn, present);
     return done;
+}
+
+/* A callee runs in its last state, so any fault of its own shows in its caller's first. */
+static bool blame_callee(Effort effort, Bisection *bisection, GError **error)
+{
+    g_autoptr(GPtrArray) reached = module_reached_from(bisection->fn);
+    for (unsigned i = reached->len; --i;) {
+        Function *callee = reached->pdata[i];
+        g_auto(Bisection) own;
+        if (!bisect_one(callee, history_current(callee), effort, &own, error))
+            return false;
+        if (own.culprit) {
+            Bisection callers = *bisection;
+            *bisection = own;
+            own = callers;
+            break;
+        }
+    }
+    return true;
+}
+
+bool bisect_run(Function *fn, Revision *last, Effort effort, Bisection *bisection, GError **error)
+{
+    return bisect_one(fn, last, effort, bisection, error) &&
+           (!bisection->from_source || bisection->culprit != history_root(fn) ||
+            blame_callee(effort, bisection, error));
 }
 
 bool bisect_prepare(Function *fn, GError **error)

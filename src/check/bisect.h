@@ -11,6 +11,7 @@ typedef struct UndecidedState {
 typedef struct Bisection {
     Verdict verdict;
     bool from_source;  /* whether the states were held against the IR */
+    Function *fn;      /* that the rest is about: the one that was asked for, or a wrong callee */
     Revision *culprit; /* the first that differs, or NULL */
     /* The culprit's; or else the last that was the same, by waves if any needed them; or NULL. */
     Trial *trial;

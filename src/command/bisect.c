@@ -108,11 +108,17 @@ static json_t *bisect_here(Call *call, Effort effort, GError **error)
     g_auto(Bisection) bisection;
     if (!bisect_run(call->fn, history_current(call->fn), effort, &bisection, error))
         return NULL;
+    json_t *result = describe_bisection(&bisection);
+    if (bisection.fn != call->fn) {
+        json_object_set_new(result, "callee", result_string(bisection.fn->name));
+        if (!call->repeated)
+            session_select(call->session, bisection.fn);
+    }
     if (bisection.culprit) {
         check_remember(call->session, bisection.trial);
-        history_goto(call->fn, bisection.culprit);
+        history_goto(bisection.fn, bisection.culprit);
     }
-    return describe_bisection(&bisection);
+    return result;
 }
 
 json_t *bisect_command_run(Call *call, GError **error)
@@ -167,6 +173,9 @@ void bisect_command_show(const json_t *result, GString *out)
 {
     const json_t *state = json_object_get(result, "state");
     long checks = result_number(result, "checks"), proofs = result_number(result, "proofs");
+    if (json_object_get(result, "callee"))
+        g_string_append_printf(out, "It calls %s, which is wrong by itself. In that function:\n",
+                               result_text(result, "callee"));
     if (state) {
         if (result_number(state, "number"))
             g_string_append_printf(

@@ -173,8 +173,8 @@ static bool append_first_difference(GString *out, Module *module, GError **error
         g_autoptr(GString) text = g_string_new(NULL);
         trial_show(result, text);
         append_block(g_string_append(out, "\n**Witness**\n"), "text", text->str);
-        history_goto(fn, bisection.culprit);
-        print_body(g_string_truncate(text, 0), fn);
+        history_goto(bisection.fn, bisection.culprit);
+        print_body(g_string_truncate(text, 0), bisection.fn);
         append_block(g_string_append(out, "\n**What the pass made**\n"), "text", text->str);
         break;
     }

@@ -54,3 +54,23 @@ Function *module_find(const Module *module, const char *name)
 {
     return g_hash_table_lookup(module->by_name, name);
 }
+
+GPtrArray *module_reached_from(const Function *start)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GPtrArray *reached = g_ptr_array_new();
+    g_hash_table_add(seen, (Function *)start);
+    g_ptr_array_add(reached, (Function *)start);
+    for (unsigned i = 0; i < reached->len; i++) {
+        const Function *fn = reached->pdata[i];
+        FOR_ALL_INSTRS (mi, fn)
+            FOR_OPERANDS (op, mi) {
+                Function *callee = op->kind == OPERAND_SYMBOL && op->symbol->name
+                                       ? module_find(start->module, op->symbol->name)
+                                       : NULL;
+                if (callee && g_hash_table_add(seen, callee))
+                    g_ptr_array_add(reached, callee);
+            }
+    }
+    return reached;
+}

@@ -33,3 +33,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Module, module_free)
 
 void module_add(Module *module, Function *fn);
 Function *module_find(const Module *module, const char *name);
+/* The function, and then those of its module that it names, or that they do, the nearest first. */
+GPtrArray *module_reached_from(const Function *start);

@@ -152,22 +152,10 @@ static Module *translate_all(Module *compiled, GError **error)
 /* The first function that is reached from this one, and that has no translation. */
 static const Function *find_untranslated(const Function *start)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) reached = g_ptr_array_new();
-    g_ptr_array_add(reached, (void *)start);
-    for (unsigned i = 0; i < reached->len; i++) {
-        const Function *fn = reached->pdata[i];
-        if (has_failed(fn))
-            return fn;
-        FOR_ALL_INSTRS (mi, fn)
-            FOR_OPERANDS (op, mi) {
-                Function *callee = op->kind == OPERAND_SYMBOL && op->symbol->name
-                                       ? module_find(fn->module, op->symbol->name)
-                                       : NULL;
-                if (callee && g_hash_table_add(seen, callee))
-                    g_ptr_array_add(reached, callee);
-            }
-    }
+    g_autoptr(GPtrArray) reached = module_reached_from(start);
+    for (unsigned i = 0; i < reached->len; i++)
+        if (has_failed(reached->pdata[i]))
+            return reached->pdata[i];
     return NULL;
 }
 

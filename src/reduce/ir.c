@@ -25,7 +25,7 @@ static char *guilty_pass(Function *fn, GError **error)
     g_auto(Bisection) bisection = {0};
     if (!bisect_run(fn, last_state(fn), (Effort){0}, &bisection, error) || !bisection.culprit)
         return NULL;
-    const PassRecord *record = timeline_record_of(fn, bisection.culprit);
+    const PassRecord *record = timeline_record_of(bisection.fn, bisection.culprit);
     return g_strconcat(LLC_PREFIX,
                        record ? record->name : timeline_bare_name(bisection.culprit->pass), NULL);
 }
