@@ -252,9 +252,10 @@ nobase_dist_pkgdata_DATA = \
 	examples/llvm-bugs/aperture-from-null.ll \
 	examples/llvm-bugs/bfloat-product-loses-minus-zero.ll \
 	examples/llvm-bugs/bitcmp-flips-earlier-select.ll examples/llvm-bugs/bswap-64-true16.ll \
-	examples/llvm-bugs/cttz-64-loses-clamp.ll examples/llvm-bugs/dot4-takes-or-for-add.ll \
-	examples/llvm-bugs/exp2-of-half-flushed.ll examples/llvm-bugs/fneg-of-select-dropped.ll \
-	examples/llvm-bugs/fptoui-to-i1.ll examples/llvm-bugs/gisel-bfloat-vector-convention.ll \
+	examples/llvm-bugs/cttz-64-loses-clamp.ll examples/llvm-bugs/dot2-negates-with-abs.ll \
+	examples/llvm-bugs/dot4-takes-or-for-add.ll examples/llvm-bugs/exp2-of-half-flushed.ll \
+	examples/llvm-bugs/fneg-of-select-dropped.ll examples/llvm-bugs/fptoui-to-i1.ll \
+	examples/llvm-bugs/gisel-bfloat-vector-convention.ll \
 	examples/llvm-bugs/gisel-compares-low-half.ll \
 	examples/llvm-bugs/gisel-debug-value-unused.ll \
 	examples/llvm-bugs/gisel-field-of-32-bits.ll \

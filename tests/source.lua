@@ -183,6 +183,14 @@ for _, row in ipairs {
       call void @llvm.amdgcn.raw.ptr.tbuffer.store.i8(i8 %x, ptr addrspace(8) %buffer, i32 %at, i32 0, i32 68, i32 0)
       ret i32 %at
     }]] },
+  { "two inactive lanes' values may be set by one dual instruction", "-mcpu=gfx1250", [[
+    define i32 @f(i32 %x, i32 %y) {
+      %a = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 0)
+      %b = call i32 @llvm.amdgcn.set.inactive.i32(i32 %y, i32 0)
+      %both = sub i32 %a, %b
+      %r = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %both)
+      ret i32 %r
+    }]] },
 } do
   t.case(row[1], function()
     t.needs "llc-22"

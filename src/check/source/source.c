@@ -7,9 +7,9 @@
 Version *source_version(Function *fn, Label *why_not, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    /* After an error llc goes on, with stubs in place of what it could not compile. */
-    if (capture_made(fn) &&
-        g_error_matches(capture_of(fn->module)->failure, PROCESS_ERROR, PROCESS_REFUSED)) {
+    /* After an error that is not fatal llc goes on, with stubs for what it could not compile. */
+    const GError *failure = capture_made(fn) ? capture_of(fn->module)->failure : NULL;
+    if (failure && strstr(failure->message, "\nerror: ")) {
         *why_not = label_printf("llc reported an error, so its code need not be that of the IR");
         return NULL;
     }

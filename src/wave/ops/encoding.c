@@ -63,7 +63,9 @@ static unsigned arity(const Meaning *meaning)
  * leaves on that operand the undef flag that it had before si-wqm filled it in. */
 static bool is_saved_exec(const Instr *mi, const Operand *operand)
 {
-    if (mi->opcode != OP_V_CNDMASK_B32_e64 || !operand_is_physical(operand))
+    bool selects =
+        mi->opcode == OP_V_CNDMASK_B32_e64 || opcode_has(mi->opcode, TRAIT_DUAL_EXPLICIT_MASK);
+    if (!selects || !operand_is_physical(operand))
         return false;
     while ((mi = mi->prev))
         if (instr_writes(mi, operand->reg))
