@@ -256,12 +256,12 @@ nobase_dist_pkgdata_DATA = \
 	examples/llvm-bugs/dot4-takes-or-for-add.ll examples/llvm-bugs/exp2-of-half-flushed.ll \
 	examples/llvm-bugs/fneg-of-select-dropped.ll examples/llvm-bugs/fptoui-to-i1.ll \
 	examples/llvm-bugs/gisel-bfloat-vector-convention.ll \
-	examples/llvm-bugs/gisel-compares-low-half.ll \
 	examples/llvm-bugs/gisel-debug-value-unused.ll \
 	examples/llvm-bugs/gisel-field-of-32-bits.ll \
+	examples/llvm-bugs/gisel-high-half-of-sgpr.ll \
 	examples/llvm-bugs/gisel-lds-fill-not-awaited.ll \
-	examples/llvm-bugs/gisel-lds-in-callee.ll examples/llvm-bugs/gisel-maximum-drops-nan.ll \
-	examples/llvm-bugs/gisel-movrel-64.ll examples/llvm-bugs/gisel-or-all-ones.ll \
+	examples/llvm-bugs/gisel-lds-in-callee.ll examples/llvm-bugs/gisel-mask-as-boolean.ll \
+	examples/llvm-bugs/gisel-maximum-drops-nan.ll examples/llvm-bugs/gisel-movrel-64.ll \
 	examples/llvm-bugs/gisel-sext-inreg-scalar.ll \
 	examples/llvm-bugs/gisel-sext-inreg-vector.ll \
 	examples/llvm-bugs/gisel-shuffle-dropped.ll \
@@ -269,7 +269,7 @@ nobase_dist_pkgdata_DATA = \
 	examples/llvm-bugs/gisel-store-24-bit-vector.ll examples/llvm-bugs/gisel-uniform-phi.ll \
 	examples/llvm-bugs/gisel-volatile-store-dropped.ll \
 	examples/llvm-bugs/minus-zero-in-high-half.ll \
-	examples/llvm-bugs/negative-literal-for-asm.ll \
+	examples/llvm-bugs/negative-literal-for-asm.ll examples/llvm-bugs/or-all-ones.ll \
 	examples/llvm-bugs/poison-spoils-neighbour.ll \
 	examples/llvm-bugs/preload-without-offset.ll \
 	examples/llvm-bugs/promote-alloca-wrapped-index.ll \

@@ -317,9 +317,9 @@ for written, fails in pairs { [""] = false, ["%0.sub1:vreg_64 = COPY $sgpr8"] = 
     (LOOP:gsub("%u%u%u%u%u+", {
       INSIDE = "- undef %0.sub0:vreg_64 = COPY $sgpr8\n" .. (fails and "- " .. written .. "\n" or "")
         .. "+ $vgpr4 = COPY $sgpr8",
-      AFTER = [[- $vgpr4_vgpr5 = V_LSHLREV_B64_e64 1, %0 ...
+      AFTER = [[- $vgpr4_vgpr5 = V_LSHRREV_B64_e64 1, %0 ...
         + $vgpr5 = V_NOT_B32_e32 $vgpr1 ...
-        + $vgpr4_vgpr5 = V_LSHLREV_B64_e64 1, $vgpr4_vgpr5 ...]],
+        + $vgpr4_vgpr5 = V_LSHRREV_B64_e64 1, $vgpr4_vgpr5 ...]],
     })),
   })
 end
@@ -342,6 +342,18 @@ t.case("a PHI below the top of its block, and a tied operand that has come apart
     t.equal({ body, type(result.verdict), result.proved or false }, { body, "string", false })
   end
 end)
+
+for _, row in ipairs { { "$vgpr6", 0 }, { "$vgpr7", 0, {} }, { "$vgpr6", 1, {} } } do
+  case(("only an unclamped sum's low dword ignores the high dwords: %s, clamp %d"):format(row[1], row[2]), {
+    fails = row[3],
+    ([[
+    - $vgpr6_vgpr7, $vcc = V_MAD_U64_U32_e64 $vgpr0, $vgpr1, $vgpr2_vgpr3, CLAMP ...
+    + $vgpr3 = COPY $vgpr0
+    + $vgpr6_vgpr7, $vcc = V_MAD_U64_U32_e64 $vgpr0, $vgpr1, $vgpr2_vgpr3, CLAMP ...
+      S_ENDPGM 0, implicit SHOWN
+    ]]):gsub("%u%u%u%u%u+", { SHOWN = row[1], CLAMP = row[2] }),
+  })
+end
 
 -- Calls and memory
 

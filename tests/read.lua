@@ -317,4 +317,12 @@ t.case("nor do they from a filter, which keeps them for a pipe", function()
   t.contains(on_terminal.out, "; \\x1b[2J")
 end)
 
+t.case("a NUL byte far into the debug metadata hangs nothing", function()
+  local file = t.write("nul.mir", table.concat({ "--- |", "  ; " .. ("x"):rep(70000),
+    "  define void @f() !dbg !3 { ret void }", '  !3 = distinct !DISubprogram(name: "f")',
+    "  !5 = !DILocation(line: 2,\0 scope: !3)", "...", "---", "name: f", "body: |", "  bb.0:",
+    "    %0:sreg_32 = S_MOV_B32 0, debug-location !5", "    S_ENDPGM 0, implicit %0", "...\n" }, "\n"))
+  t.contains(t.mirdbg({ "-mcpu=gfx900", "--batch", file, "-e", "list --source", seconds = 60 }).out, "S_MOV_B32")
+end)
+
 t.done()

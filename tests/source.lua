@@ -191,6 +191,12 @@ for _, row in ipairs {
       %r = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %both)
       ret i32 %r
     }]] },
+  { "a quotient may be regrouped with a product that underflows", "-mcpu=gfx900", [[
+    define double @f(double %x, double %y) {
+      %product = fmul double %x, %y
+      %r = fdiv reassoc nnan double %product, %y
+      ret double %r
+    }]] },
 } do
   t.case(row[1], function()
     t.needs "llc-22"

@@ -10,7 +10,7 @@ Span span_take_balanced(Span *rest, const char *stops)
             quote = *at == quote ? 0 : quote;
         else if (g_ascii_isalnum(*at))
             continue;
-        else if (!depth && strchr(stops, *at))
+        else if (!depth && *at && strchr(stops, *at))
             break;
         else if (*at == '"' || *at == '`')
             quote = *at;

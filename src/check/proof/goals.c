@@ -152,7 +152,8 @@ uint32_t goals_of_terms(Prover *prover, TermRef a, TermRef b, Bdd lanes)
     if (first->kind >= COMPUTES_STORE ||
         (need_same_exec(x, first) && !have_same_exec(prover, first, second)))
         return goals_find(prover, GOAL_TERMS, a, b, lanes);
-    return goals_find(prover, GOAL_COMPUTATIONS, x->x, y->x, BDD_FALSE);
+    return goals_find(prover, GOAL_COMPUTATIONS, x->x, y->x,
+                      first->carries_up && !x->y ? BDD_TRUE : BDD_FALSE);
 }
 
 static void need_terms(Prover *prover, uint32_t index, TermRef a, TermRef b, Bdd lanes)
@@ -329,13 +330,15 @@ static void expand_computations(Prover *prover, uint32_t index)
     }
     const Computation *a = graph_computation(prover->before, goal->a);
     const Computation *b = graph_computation(prover->after, goal->b);
-    bool is_swapped = goal->is_swapped;
+    bool is_swapped = goal->is_swapped, wants_low = goal->lanes == BDD_TRUE;
     Bdd active =
         bdd_and(prover->table, prover_lanes_before(prover, a->exec), prover->execs.lanes[b->exec]);
     for (uint32_t i = a->use_count; i--;) {
         uint32_t use = use_index(b, i, is_swapped);
         const TermUse *x = graph_use(prover->before, a->first_use + i),
                       *y = graph_use(prover->after, use);
+        if (wants_low && i && x->operand >= 0 && x[-1].operand == x->operand)
+            continue;
         Bdd lanes = x->is_scalar && y->is_scalar ? BDD_TRUE : lanes_read(prover, x, active);
         uint32_t below = mask_goal(prover, x, y, active);
         rest_on(prover, (GoalLink){index, use, .is_swapped = is_swapped},

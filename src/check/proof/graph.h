@@ -92,6 +92,7 @@ typedef struct Computation {
     ExecUse exec_use;
     bool has_odd_address;  /* more than registers and `offset` go into its address */
     bool clobbers_unknown; /* a call that is taken to clobber everything, for want of its mask */
+    bool carries_up;       /* its first result's low dword comes from its sources' low dwords */
     uint8_t source_uses;   /* how many uses each of those two sources has */
     uint32_t modifiers[2]; /* of those sources */
     uint32_t first_word, word_count; /* all else that tells operations apart, in `words` */

@@ -414,6 +414,9 @@ void operation_translate(GraphBuilder *builder)
     computation->exec_use = !description.names_vector ? EXEC_UNUSED
                             : per_lane                ? EXEC_PER_LANE
                                                       : EXEC_ACROSS;
+    const Operand *clamp = instr_operand(mi, OPND_CLAMP);
+    computation->carries_up = opcode_has(mi->opcode, TRAIT_CARRIES_UP) &&
+                              (!clamp || (operand_is_imm(clamp) && !clamp->imm));
     computation_describe(builder, computation);
     for (uint32_t i = 0; i < computation->use_count && mi->count < builder->mi->count; i++) {
         TermUse *use = graph_use(builder->graph, computation->first_use + i);

@@ -20,7 +20,7 @@ typedef enum __attribute__((packed)) GoalFailure {
 /* `a` is in the first graph, and `b` in the second. */
 typedef struct ProofGoal {
     uint32_t a, b;
-    Bdd lanes;
+    Bdd lanes; /* of terms; for computations, BDD_TRUE if only a low dword is wanted */
     GoalKind kind;
     GoalFailure failure;
     bool is_swapped, may_swap; /* the way that it is being tried, and whether another is left */

@@ -233,6 +233,9 @@ static bool is_anything(const FloatCase *it)
             (leeway->needs_normals && is_extreme(leeway->source, size)))
             return true;
     }
+    /* LLVM makes x of x * y / y, though the product may have vanished. */
+    if (leeway->flags & INSTR_REASSOC && leeway->divides && it->result == 0)
+        return true;
     if (leeway->error == ERROR_PRODUCT)
         return is_finite && it->count > 1 &&
                fabs(it->sources[0] * it->sources[1]) > limits_of(leeway->source).greatest;

@@ -1,5 +1,5 @@
-; Wrong: a scalar comparison of the high halves of two registers is selected on their low halves.
-; Right: the halves are shifted down first.
+; Wrong: with 16-bit registers, the high half of an SGPR is read as its low half.
+; Right: it is shifted down first, so each element is compared with its own.
 ; RUN: mirdbg --batch --llc llc-22 -mcpu=gfx1151 -global-isel -e 'fails llc:instruction-select' %s
 target triple = "amdgcn-amd-amdhsa"
 
