@@ -278,7 +278,8 @@ nobase_dist_pkgdata_DATA = \
 	examples/llvm-bugs/scaled-offset-zext.ll examples/llvm-bugs/udiv-24-bits.ll \
 	examples/llvm-bugs/unsigned-index-as-signed.ll \
 	examples/llvm-bugs/wave-reduce-add-constant.ll \
-	examples/llvm-bugs/whole-wave-spill-to-agpr.ll examples/llvm-bugs/zero-minus-x.ll \
+	examples/llvm-bugs/whole-wave-spill-to-agpr.ll examples/llvm-bugs/xcnt-lost-at-join.ll \
+	examples/llvm-bugs/zero-minus-x.ll \
 	lua/annotations.lua lua/prelude.lua \
 	lua/mirdbg/copies.lua lua/mirdbg/pressure.lua lua/mirdbg/rules.lua
 

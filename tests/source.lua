@@ -109,6 +109,20 @@ t.case("a fault of selection names the IR instruction with the wrong value", fun
   t.equal(answer.witness.ir, "%twice = fsub half %difference, %negated")
 end)
 
+t.case("a value that comes from memory is put down to its load, and not to the address", function()
+  t.needs "llc-22"
+  local text = TRIPLE .. [[
+    define i32 @f(ptr addrspace(1) %p) {
+      %at = getelementptr i32, ptr addrspace(1) %p, i32 @@
+      %value = load i32, ptr addrspace(1) %at
+      ret i32 %value
+    }]]
+  local wrong = t.write("wrong.ll", (text:gsub("@@", "6")))
+  local llc = script("llc-22", ('case "$*" in *-O0*) exec llc-22 "$@" ;; esac\nexec llc-22 "$@" <%s'):format(wrong))
+  local answer = t.ask(t.write("right.ll", (text:gsub("@@", "5"))), "--llc=" .. llc, "-mcpu=gfx900", "bisect")
+  t.contains(answer.witness.ir, "%value = load")
+end)
+
 -- Right compiles that have looked wrong: a name, the flags, and then the IR of a function f.
 for _, row in ipairs {
   { "a float sum that is already a loop at -O0 may be regrouped", "-mcpu=gfx1030", [[

@@ -174,7 +174,9 @@ const Revision *wait_announce_failure(Session *session, const char *advice)
         return failure;
     Label words;
     check_verdict(session, failure, &words);
-    session_print(session, CHANNEL_WARNING, "Step %u (%s) changes the result: %s. %s shows where.",
-                  failure->number, failure->pass, words.text, advice);
+    Span how = span_of(words.text);
+    span_take_prefix(&how, verdict_name(VERDICT_DIFFERS));
+    session_print(session, CHANNEL_WARNING, "Step %u (%s) changes the result%s. %s shows where.",
+                  failure->number, failure->pass, how.start, advice);
     return *announced = failure;
 }

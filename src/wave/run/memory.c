@@ -252,6 +252,8 @@ void access_load(Machine *machine, const Step *step, const Access *access, LaneM
 {
     Addresses addresses;
     access_locate(machine, step, access, lanes, &addresses);
+    /* What it copies is a store, or an input that nothing wrote, and never its address. */
+    machine_note_read(machine, NULL, UINT64_MAX, false);
     load(machine, &addresses, access->bytes, data);
     if (machine->observers) {
         const Lanes *loaded[MOST_ACCESS_DWORDS];
