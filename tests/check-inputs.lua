@@ -138,4 +138,20 @@ t.case("a saved log is judged as its .ll is", function()
   end
 end)
 
+t.case("a result that needs a tiny index and a large count is reached", function()
+  t.needs "llc-22"
+  local file = t.write("tiny.ll", [[target triple = "amdgcn--"
+    define amdgpu_ps float @f(i32 inreg %i, i32 inreg %j, i32 inreg %count, float %x) {
+      %array = alloca [900 x float], addrspace(5)
+      call void @llvm.amdgcn.init.exec.from.input(i32 %count, i32 8)
+      %to = getelementptr inbounds float, ptr addrspace(5) %array, i32 1
+      store float %x, ptr addrspace(5) %to
+      %k = or i32 %i, %j
+      %from = getelementptr inbounds float, ptr addrspace(5) %array, i32 %k
+      %r = load float, ptr addrspace(5) %from
+      ret float %r
+    }]])
+  t.equal(t.ask(file, "--llc=llc-22", "-mcpu=gfx1030", "bisect --waves=16").verdict, "same")
+end)
+
 t.done()

@@ -206,10 +206,14 @@ void search_next_inputs(Search *search, Inputs *inputs)
         inputs_vary(inputs, random);
     } else {
         fresh_inputs(search, inputs);
-        /* Some code has a result only for an index of 0 or 1, or ends only after a few turns. */
-        if (!search->tester.comparison.compared &&
-            ((warm && random % 2) || search->first->state == RUN_ENDLESS))
+        if (search->tester.comparison.compared)
+            return;
+        /* Some code has a result only for an index of 0 or 1, or ends only after a few turns. It
+         * may want a larger count or mask as well. */
+        if ((warm && random % 2) || search->first->state == RUN_ENDLESS)
             inputs_make_tiny(inputs);
+        if (warm && random % 4 == 3)
+            inputs_vary(inputs, random);
     }
 }
 
