@@ -275,8 +275,8 @@ nobase_dist_pkgdata_DATA = \
 	examples/llvm-bugs/promote-alloca-wrapped-index.ll \
 	examples/llvm-bugs/release-without-wait.ll \
 	examples/llvm-bugs/reload-in-whole-wave-mode.ll examples/llvm-bugs/rsq-of-denormal.ll \
-	examples/llvm-bugs/scaled-offset-zext.ll examples/llvm-bugs/udiv-24-bits.ll \
-	examples/llvm-bugs/unsigned-index-as-signed.ll \
+	examples/llvm-bugs/scaled-offset-zext.ll examples/llvm-bugs/select-becomes-minimum.ll \
+	examples/llvm-bugs/udiv-24-bits.ll examples/llvm-bugs/unsigned-index-as-signed.ll \
 	examples/llvm-bugs/wave-reduce-add-constant.ll \
 	examples/llvm-bugs/whole-wave-spill-to-agpr.ll examples/llvm-bugs/xcnt-lost-at-join.ll \
 	examples/llvm-bugs/zero-minus-x.ll \
