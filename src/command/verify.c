@@ -127,7 +127,8 @@ const Command verify_commands[] = {
          "code that is past the passes which insert them, it finds missing waits and wait states. "
          "See mirdbg-verify(7).\n\n"
          "A fault moves the cursor to it and makes the exit status 1. The status is 3 if the only "
-         "faults are ones that a pass of llc's may have yet to mend.",
+         "faults are ones that a pass of llc's may have yet to mend, or doubts about how far back "
+         "XNACK replays a clause.",
      .flags = NEEDS_FUNCTION,
      .run = run_verify,
      .show = show_verify},

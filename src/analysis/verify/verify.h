@@ -9,7 +9,7 @@ typedef struct Fault {
     int operand;      /* or -1 */
     const char *kind; /* a fixed word for the broken rule, such as "undefined-read" */
     char *message;
-    bool is_unsure; /* it is no fault if a pass of llc's has yet to run, which may be so */
+    bool is_unsure; /* a pass of llc's may have yet to run, or the rule may not reach this far */
 } Fault;
 
 /* An array of Fault, in layout order, that frees its messages. */

@@ -36,12 +36,12 @@ static Ref register_of(const ArgumentPart *part, unsigned dwords)
 static void narrow(GArray *refs, const GArray *parts)
 {
     uint8_t bytes[DWORD_COUNT] = {0};
-    FOR_PARTS(part, parts)
-    if (part->home == ARGUMENT_IN_REGISTER) {
-        bool fills = !part->parameter || part->parameter->is_extended;
-        uint8_t *known = &bytes[part->at / DWORD_BYTES];
-        *known = MAX(*known, fills ? DWORD_BYTES : part->at % DWORD_BYTES + part->leaf.bytes);
-    }
+    FOR_PARTS (part, parts)
+        if (part->home == ARGUMENT_IN_REGISTER) {
+            bool fills = !part->parameter || part->parameter->is_extended;
+            uint8_t *known = &bytes[part->at / DWORD_BYTES];
+            *known = MAX(*known, fills ? DWORD_BYTES : part->at % DWORD_BYTES + part->leaf.bytes);
+        }
     for (unsigned i = 0; i < refs->len; i++) {
         Ref *ref = &g_array_index(refs, Ref, i);
         unsigned dword = ref->slot + (ref->kind == REF_VECTOR ? DWORD_VGPR0 : 0);
@@ -70,8 +70,7 @@ static void find_pointers(Compiler *compiler, CallSite *site, const IrFunction *
     if (ir_has_keyword(*callee, "memory") || ir_has_keyword(*callee, "readnone") ||
         ir_has_keyword(*callee, "readonly"))
         return;
-    FOR_PARTS(part, parts)
-    {
+    FOR_PARTS (part, parts) {
         PointerArgument pointer = {.is_written = !part->parameter || !part->parameter->is_read_only,
                                    .argument = part->argument};
         if (part->home != ARGUMENT_IN_REGISTER || part->is_high ||
@@ -90,12 +89,12 @@ static void find_extended_results(Compiler *compiler, CallSite *site,
                                   const FunctionInputs *signature)
 {
     g_autoptr(GArray) extended = g_array_new(false, false, sizeof(ExtendedResult));
-    FOR_PARTS(part, signature->result_parts)
-    if (signature->result.is_extended && part->leaf.bits < 32) {
-        ExtendedResult result = {register_of(part, 1), part->leaf.bits,
-                                 signature->result.is_signed};
-        g_array_append_val(extended, result);
-    }
+    FOR_PARTS (part, signature->result_parts)
+        if (signature->result.is_extended && part->leaf.bits < 32) {
+            ExtendedResult result = {register_of(part, 1), part->leaf.bits,
+                                     signature->result.is_signed};
+            g_array_append_val(extended, result);
+        }
     site->extended = keep_array(compiler, extended, &site->extended_count);
 }
 
@@ -199,9 +198,9 @@ bool compile_fall_into_epilog(Compiler *compiler)
     g_autoptr(GArray) results = g_array_new(false, false, sizeof(Ref));
     if (!calling_conv_is_shader(ir_calling_convention(ir_function_of(compiler->fn))))
         return false;
-    FOR_PARTS(part, function_inputs_of(compiler->fn)->result_parts)
-    if (part->at % DWORD_BYTES == 0)
-        g_array_append_vals(results, (Ref[]){register_of(part, 1)}, 1);
+    FOR_PARTS (part, function_inputs_of(compiler->fn)->result_parts)
+        if (part->at % DWORD_BYTES == 0)
+            g_array_append_vals(results, (Ref[]){register_of(part, 1)}, 1);
     if (results->len)
         emit_return(compiler, results);
     return results->len;

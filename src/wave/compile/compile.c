@@ -40,8 +40,7 @@ static const CompilerPart *const parts[] = {&generic_part, &shader_part};
 static void decode_any(Decoded *decoded, Opcode opcode)
 {
     Decoded blank = {.support = SUPPORT_EXACT, .family = opcode_family(opcode)};
-    FOR_HOOKS(part, decode)
-    {
+    FOR_HOOKS (part, decode) {
         *decoded = blank;
         if (part->decode(decoded, opcode))
             return;
@@ -93,8 +92,8 @@ uint64_t compile_tag(Compiler *compiler, Span family)
 
 Ref compile_adapt(Compiler *compiler, const Operand *operand, Ref ref)
 {
-    FOR_HOOKS(part, adapt)
-    ref = part->adapt(compiler, operand, ref);
+    FOR_HOOKS (part, adapt)
+        ref = part->adapt(compiler, operand, ref);
     return ref;
 }
 
@@ -260,8 +259,8 @@ static void compile_instr(FunctionCompiler *outer, Instr *mi)
     if (instr_is_phi(mi) || instr_is_debug(mi) || (hoisted && !masks))
         return;
     begin_instr(outer, mi);
-    FOR_HOOKS(part, before)
-    part->before(compiler);
+    FOR_HOOKS (part, before)
+        part->before(compiler);
     if (outer->tracks_liveness)
         forget_stale_parts(compiler, mi);
     if (!hoisted && (mi->opcode == OP_SI_END_CF || mi->opcode == OP_SI_ELSE))
@@ -273,12 +272,12 @@ static void compile_instr(FunctionCompiler *outer, Instr *mi)
         begin_instr(outer, mi);
     }
     bool is_done = compiler->problem;
-    FOR_HOOKS(part, compile)
-    is_done = is_done || part->compile(compiler);
+    FOR_HOOKS (part, compile)
+        is_done = is_done || part->compile(compiler);
     if (!is_done)
         compiler->decoded->compile(compiler);
-    FOR_HOOKS(part, after)
-    part->after(compiler);
+    FOR_HOOKS (part, after)
+        part->after(compiler);
     end_instr(outer, !masks);
     if (!masks && instr_is(mi, IS_TERMINATOR) && !instr_is(mi, IS_BRANCH))
         copy_phi_inputs(outer, mi->block, mi);
@@ -326,8 +325,8 @@ static void compile_block(FunctionCompiler *outer, const Block *block)
     compile_step(compiler, run_block, (Ref){0}, NULL, 0)->block = index;
     take_phis(outer, block, REF_SCALAR);
     hoist_restores(outer, block);
-    FOR_HOOKS(part, open_block)
-    part->open_block(compiler, block);
+    FOR_HOOKS (part, open_block)
+        part->open_block(compiler, block);
     take_phis(outer, block, REF_VECTOR);
     const Instr *terminator = block_first_terminator(block);
     FOR_INSTRS (mi, block) {
@@ -414,16 +413,16 @@ Program *program_compile(Function *fn, Library *library)
     compile_read_frame(compiler);
     compiler->program->keeps_fences =
         !compiler->program->has_frame || !stage_may_have_lowered_fences(fn);
-    FOR_HOOKS(part, begin)
-    part->begin(compiler);
+    FOR_HOOKS (part, begin)
+        part->begin(compiler);
     if (survey(&outer))
         leave_room_for_frame(compiler);
     FOR_BLOCKS (block, fn)
         compile_block(&outer, block);
     if (!fn->first)
         compile_step(compiler, run_end, (Ref){0}, NULL, 0)->words = "the end";
-    FOR_HOOKS(part, end)
-    part->end(compiler);
+    FOR_HOOKS (part, end)
+        part->end(compiler);
     g_hash_table_unref(compiler->meanings);
     g_hash_table_unref(compiler->objects);
     arena_free(&outer.arena);

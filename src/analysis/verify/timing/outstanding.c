@@ -30,9 +30,9 @@ void holds_add(GArray *holds, Hold hold)
 void holds_drop(GArray *holds, bool ends(const Hold *hold, const void *data), const void *data)
 {
     unsigned kept = 0;
-    FOR_HOLDS(hold, holds)
-    if (!ends(hold, data))
-        *hold_at(holds, kept++) = *hold;
+    FOR_HOLDS (hold, holds)
+        if (!ends(hold, data))
+            *hold_at(holds, kept++) = *hold;
     g_array_set_size(holds, kept);
 }
 
@@ -51,11 +51,13 @@ void holds_wait(GArray *holds, Waits waits)
 void holds_age(GArray *holds, const Gpu *gpu, WaitCounter counter, WaitQueue queue)
 {
     unsigned limit = counter_limit(gpu, counter), oldest = limit - (counter != COUNTER_EXPORT);
-    FOR_HOLDS(hold, holds)
-    hold->age += queue && hold->counter == counter && hold->queue == queue && hold->age < oldest;
-    if (counter == COUNTER_LOAD)
-        FOR_HOLDS(hold, holds)
-    hold->loads += hold->counter == COUNTER_TRANSLATION && hold->queue && hold->loads < limit;
+    FOR_HOLDS (hold, holds) {
+        hold->age +=
+            queue && hold->counter == counter && hold->queue == queue && hold->age < oldest;
+        if (counter == COUNTER_LOAD)
+            hold->loads +=
+                hold->counter == COUNTER_TRANSLATION && hold->queue && hold->loads < limit;
+    }
     if (counter == COUNTER_EXPORT) {
         Waits full = waits_none();
         full.counts[counter] = limit;
@@ -68,8 +70,7 @@ bool holds_join(GArray *holds, const GArray *other)
 {
     bool is_younger = false;
     unsigned ours = 0, added = 0;
-    FOR_HOLDS(theirs, other)
-    {
+    FOR_HOLDS (theirs, other) {
         uint64_t key = key_of(theirs);
         while (ours < holds->len && key_of(hold_at(holds, ours)) < key)
             ours++;

@@ -56,10 +56,10 @@ static void need_registers(WaitFlow *flow, WaitNeed *need, const Instr *mi)
     FOR_OPERANDS (op, mi) {
         Reg reg = timing_register(flow->gpu, mi, op);
         if (reg)
-            FOR_HOLDS(hold, flow->holds)
-        if (hold->kind != HOLD_MEMORY && reg_overlaps(hold->reg, reg) &&
-            conflicts(hold, &flow->effects[mi->id], operand_is_def(op)))
-            need_hold(need, hold, op);
+            FOR_HOLDS (hold, flow->holds)
+                if (hold->kind != HOLD_MEMORY && reg_overlaps(hold->reg, reg) &&
+                    conflicts(hold, &flow->effects[mi->id], operand_is_def(op)))
+                    need_hold(need, hold, op);
     }
 }
 
@@ -80,20 +80,20 @@ static void need_memory(WaitFlow *flow, WaitNeed *need, const Instr *mi)
 {
     const IssueEffect *effect = &flow->effects[mi->id];
     bool returns = returns_to_caller(mi);
-    FOR_HOLDS(hold, flow->holds)
-    if (returns
-            ? !outlasts_calls(hold) && hold->counter != COUNTER_TRANSLATION
-            : hold->does & effect->needs || (hold->does & DOES_FILL_LDS && effect->accesses_lds &&
-                                             issue_may_alias(hold->instr, mi)))
-        need_hold(need, hold, NULL);
+    FOR_HOLDS (hold, flow->holds)
+        if (returns ? !outlasts_calls(hold) && hold->counter != COUNTER_TRANSLATION
+                    : hold->does & effect->needs ||
+                          (hold->does & DOES_FILL_LDS && effect->accesses_lds &&
+                           issue_may_alias(hold->instr, mi)))
+            need_hold(need, hold, NULL);
 }
 
 /* One wait at the entry is to end all that the caller left. */
 static void need_all_of_caller(WaitFlow *flow, WaitNeed *need)
 {
-    FOR_HOLDS(hold, flow->holds)
-    if (!hold->instr)
-        need->waits.counts[hold->counter] = 0;
+    FOR_HOLDS (hold, flow->holds)
+        if (!hold->instr)
+            need->waits.counts[hold->counter] = 0;
 }
 
 /* Reports. */
@@ -141,9 +141,9 @@ static void note_open_accesses(WaitFlow *flow, Instr *mi)
     flow->access_count++;
     for (unsigned does = 1; does <= effect->publishes; does <<= 1) {
         WaitNeed need = {.waits = waits_none()};
-        FOR_HOLDS(hold, flow->holds)
-        if (hold->does & does & effect->publishes)
-            need_hold(&need, hold, NULL);
+        FOR_HOLDS (hold, flow->holds)
+            if (hold->does & does & effect->publishes)
+                need_hold(&need, hold, NULL);
         if (need.exists)
             findings_add(
                 flow->open->findings, mi, NULL, "missing-wait",
@@ -183,9 +183,9 @@ static void apply_wait(WaitFlow *flow, Waits waits)
     if (!gpu_has(flow->gpu, FEATURE_WAIT_XCNT))
         return;
     holds_drop(flow->holds, is_translated, &waits);
-    FOR_HOLDS(hold, flow->holds)
-    if (hold->counter == COUNTER_STORE)
-        return;
+    FOR_HOLDS (hold, flow->holds)
+        if (hold->counter == COUNTER_STORE)
+            return;
     holds_drop(flow->holds, is_before_last_loads, &waits);
 }
 
@@ -206,9 +206,10 @@ static void follow_translations(WaitFlow *flow, const Instr *mi)
     Waits waits = waits_none();
     FOR_OPERANDS (op, mi) {
         Reg reg = operand_is_def(op) ? timing_register(flow->gpu, mi, op) : NO_REG;
-        FOR_HOLDS(hold, flow->holds)
-        if (reg && hold->counter == COUNTER_TRANSLATION && reg_overlaps(hold->reg, reg))
-            waits.counts[COUNTER_TRANSLATION] = MIN(waits.counts[COUNTER_TRANSLATION], hold->age);
+        FOR_HOLDS (hold, flow->holds)
+            if (reg && hold->counter == COUNTER_TRANSLATION && reg_overlaps(hold->reg, reg))
+                waits.counts[COUNTER_TRANSLATION] =
+                    MIN(waits.counts[COUNTER_TRANSLATION], hold->age);
     }
     holds_wait(flow->holds, waits);
 }
